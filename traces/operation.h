@@ -1,0 +1,75 @@
+/* What a program asked of the GPU, in the order it asked: launches, copies and waits. */
+#ifndef TRACES_OPERATION_H
+#define TRACES_OPERATION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define NO_OPERATION UINT32_MAX
+enum { TENSOR_MAP_BYTES = 128, CARVEOUT_DEFAULT = -1 };
+
+struct dimensions {
+    uint32_t x, y, z;
+};
+
+static inline uint64_t dimensions_volume(struct dimensions size)
+{
+    return (uint64_t)size.x * size.y * size.z;
+}
+
+/* A CUtensorMap, as the hardware reads it. */
+struct tensor_map {
+    uint8_t bytes[TENSOR_MAP_BYTES];
+};
+
+enum launch_flag {
+    LAUNCH_COOPERATIVE = 1 << 0,
+    LAUNCH_PROGRAMMATIC = 1 << 1, /* may start before the previous kernel of its stream ends */
+};
+
+struct launch {
+    const char *name;            /* mangled */
+    const char *untraced_reason; /* NULL if it was traced; otherwise it has no code and no blocks */
+    uint32_t code_id;
+    uint32_t flags;                         /* enum launch_flag */
+    struct dimensions grid, block, cluster; /* the grid counts blocks; no cluster is 1 x 1 x 1 */
+    uint32_t registers_per_thread;
+    uint32_t shared_bytes; /* static plus dynamic, without what the driver reserves */
+    uint32_t local_bytes_per_thread;
+    int32_t carveout_percent; /* the program's preference, or CARVEOUT_DEFAULT */
+    uint32_t parent;          /* the operation that launched it from the device, or NO_OPERATION */
+    double weight;            /* launches that this one stands for: 1 unless sampled */
+    uint64_t warp_instructions;
+    uint32_t tensor_map_count;
+    const struct tensor_map *tensor_maps;
+};
+
+enum copy_kind { COPY_HOST_TO_DEVICE, COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE, COPY_MEMSET };
+
+struct copy {
+    enum copy_kind kind;
+    uint64_t destination, source; /* device addresses; 0 for the host's side */
+    uint64_t bytes;
+    bool host_is_pinned;
+};
+
+enum operation_kind {
+    OPERATION_LAUNCH,
+    OPERATION_COPY,
+    OPERATION_HOST_WAIT, /* the host blocks until the dependences are done, so nothing later starts before them */
+};
+
+struct operation {
+    enum operation_kind kind;
+    uint32_t stream; /* numbered from 0 in order of first use; a stream's operations run in order */
+    /* Earlier operations that must end first, beyond stream order: events, the legacy default stream, graph edges. */
+    uint32_t dependence_count;
+    const uint32_t *dependences;
+    uint32_t graph_launch; /* the same non-zero number for the nodes of one graph launch; else 0 */
+    const char *range;     /* the NVTX ranges open at the call, outermost first, joined by '/'; or NULL */
+    double measured_ns;    /* 0 if not measured. Only for showing: no prediction reads it */
+    struct launch launch;  /* OPERATION_LAUNCH */
+    struct copy copy;      /* OPERATION_COPY */
+};
+
+#endif
