@@ -1,0 +1,169 @@
+/* A GPU, as numbers. archs/parameters.c gives each field's key, unit, range and meaning. */
+#ifndef ARCHS_ARCH_H
+#define ARCHS_ARCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { ARCH_TEXT_BYTES = 64, ARCH_LIST_ITEMS = 32, MAX_WARPS_PER_SM = 64, MAX_SUB_CORES = 4 };
+
+/* SM cycles plus nanoseconds: the second part stays as it is when the SM clock moves. */
+struct duration {
+    double cycles, ns;
+};
+
+static inline double duration_cycles(struct duration duration, double clock_hz)
+{
+    return duration.cycles + duration.ns * clock_hz * 1e-9;
+}
+
+static inline double duration_ns(struct duration duration, double clock_hz)
+{
+    return duration.ns + duration.cycles * 1e9 / clock_hz;
+}
+
+struct number_list {
+    uint32_t count;
+    uint64_t items[ARCH_LIST_ITEMS];
+};
+
+struct arch_sm {
+    uint32_t count;
+    double clock_hz;
+    struct number_list gpc_sizes;
+    uint32_t sub_cores;
+    char scheduler[ARCH_TEXT_BYTES];
+    uint32_t max_warps, max_blocks, max_threads_per_block;
+    uint32_t registers, max_registers_per_thread, register_unit, register_parts;
+    uint32_t register_banks, register_ports;
+    uint32_t branch_cycles, divergence_cycles;
+    uint32_t barrier_cycles, barrier_cycles_per_warp;
+};
+
+struct arch_pipe {
+    uint32_t lanes; /* results per SM and cycle */
+    uint32_t latency_cycles;
+};
+
+struct arch_pipes {
+    struct arch_pipe fp32, imad, alu, fp16, fp64, sfu, convert, convert64, uniform;
+    uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles;
+    uint32_t queue_depth;
+};
+
+/* Rates are dense multiply-adds per SM and cycle; 0 where the card lacks the type. */
+struct arch_tensor {
+    uint32_t fp16, fp16_fp32_sum, bf16, tf32, fp8, int8, fp64;
+    double mma_efficiency;
+    uint32_t latency_cycles;
+    bool has_wgmma;
+    uint32_t wgmma_latency_cycles, wgmma_queue_cycles;
+};
+
+struct arch_shared {
+    uint64_t size_bytes, max_per_block_bytes, unit_bytes, reserved_bytes;
+    struct number_list carveouts_bytes;
+    uint32_t banks;
+    uint32_t latency_cycles;
+    uint32_t atomic_cycles;
+    uint32_t mbarrier_cycles;
+};
+
+struct arch_cache {
+    uint64_t size_bytes;
+    uint32_t ways;
+    char replacement[ARCH_TEXT_BYTES];
+    struct duration latency;
+};
+
+struct arch_l1 {
+    struct arch_cache cache;
+    bool includes_shared;
+    bool allocates_on_write;
+    uint32_t tags_per_cycle;
+    uint32_t queue_depth;
+    uint32_t misses_in_flight, writes_in_flight;
+};
+
+struct arch_fetch {
+    uint64_t l0_bytes, l1_bytes;
+    uint32_t l1_cycles, prefetch_lines;
+    uint64_t constant_bytes;
+    uint32_t constant_cycles, constant_miss_cycles;
+};
+
+struct arch_interconnect {
+    double sm_read_bytes_per_cycle, sm_write_bytes_per_cycle, sm_requests_per_cycle;
+    double gpc_read_bytes_per_s, gpc_write_bytes_per_s;
+};
+
+struct arch_l2 {
+    struct arch_cache cache;
+    uint32_t slices, partitions;
+    double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
+    struct duration far_latency, atomic_latency, atomic_interval, fence_latency;
+};
+
+struct arch_dram {
+    uint64_t size_bytes;
+    double bandwidth_bytes_per_s;
+    struct duration latency;
+    uint32_t channels, banks;
+    uint64_t access_bytes, row_bytes;
+    double efficiency;
+    struct duration row_cycle, activate_interval, turnaround, queue_time;
+    uint32_t write_batch;
+};
+
+struct arch_tma {
+    bool is_present;
+    struct duration latency;
+    double requests_per_cycle;
+    uint32_t requests_in_flight;
+};
+
+struct arch_cluster {
+    uint32_t max_blocks;
+    struct duration latency;
+    double bytes_per_cycle;
+};
+
+struct arch_launch {
+    struct duration latency, end_latency, gap;
+    struct duration block_interval, sm_block_interval, block_latency;
+    double warp_interval_cycles;
+};
+
+struct arch_host {
+    struct duration launch_cost, copy_latency;
+    double pinned_bytes_per_s, pageable_bytes_per_s;
+    uint32_t copy_engines;
+};
+
+struct arch_clock {
+    bool is_pinned;
+    double tensor_droop;
+};
+
+struct arch {
+    char name[ARCH_TEXT_BYTES];       /* "h100-sxm" */
+    char title[ARCH_TEXT_BYTES];      /* "NVIDIA H100 SXM" */
+    char generation[ARCH_TEXT_BYTES]; /* only for showing */
+    uint32_t target_sm;               /* 90 */
+    struct arch_sm sm;
+    struct arch_pipes pipes;
+    struct arch_tensor tensor;
+    struct arch_shared shared;
+    struct arch_l1 l1;
+    struct arch_fetch fetch;
+    struct arch_interconnect interconnect;
+    struct arch_l2 l2;
+    struct arch_dram dram;
+    struct arch_tma tma;
+    struct arch_cluster cluster;
+    struct arch_launch launch;
+    struct arch_host host;
+    struct arch_clock clock;
+};
+
+#endif

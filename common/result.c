@@ -1,0 +1,60 @@
+#include "common/result.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+const struct limiter_row limiter_rows[LIMITER_COUNT] = {
+    [LIMITER_LAUNCH] = {"launch", "the fixed cost of a launch"},
+    [LIMITER_BLOCK_RATE] = {"block_rate", "the rate at which blocks start"},
+    [LIMITER_ISSUE] = {"issue", "instruction issue"},
+    [LIMITER_FP32] = {"fp32", "the FP32 pipe"},
+    [LIMITER_INTEGER] = {"integer", "the integer pipe"},
+    [LIMITER_FP16] = {"fp16", "the FP16 pipe"},
+    [LIMITER_FP64] = {"fp64", "the FP64 pipe"},
+    [LIMITER_SFU] = {"sfu", "the special-function and conversion pipe"},
+    [LIMITER_TENSOR] = {"tensor", "the tensor cores"},
+    [LIMITER_L1] = {"l1", "L1 and shared-memory bandwidth"},
+    [LIMITER_INTERCONNECT] = {"interconnect", "the interconnect between the SMs and L2"},
+    [LIMITER_L2] = {"l2", "L2 bandwidth"},
+    [LIMITER_ATOMICS] = {"atomics", "atomic operations in L2"},
+    [LIMITER_DRAM] = {"dram", "DRAM bandwidth"},
+    [LIMITER_LATENCY] = {"latency", "latency"},
+};
+
+static bool has_note(const struct result *result, const char *note)
+{
+    for (size_t i = 0; i < result->notes.count; i++)
+        if (!strcmp(result->notes.items[i], note))
+            return true;
+    return false;
+}
+
+bool result_add_note(struct result *result, const char *format, ...)
+{
+    char *note;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&note, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return false;
+    bool is_known = has_note(result, note);
+    if (!is_known && array_push(&result->notes, note))
+        return true;
+    free(note);
+    return is_known;
+}
+
+void result_free(struct result *result)
+{
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        free(result->kernels.items[i].name);
+        free(result->kernels.items[i].range);
+    }
+    for (size_t i = 0; i < result->notes.count; i++)
+        free(result->notes.items[i]);
+    array_free(&result->kernels);
+    array_free(&result->copies);
+    array_free(&result->notes);
+}

@@ -1,0 +1,72 @@
+/* A prediction for one GPU: what every report is made from. It owns its strings. */
+#ifndef COMMON_RESULT_H
+#define COMMON_RESULT_H
+
+#include "common/array.h"
+#include "common/counters.h"
+
+#include <stdint.h>
+
+/* Each resource sets a least time. The limiter is the one that explains the prediction. */
+enum limiter {
+    LIMITER_LAUNCH,
+    LIMITER_BLOCK_RATE,
+    LIMITER_ISSUE,
+    LIMITER_FP32,
+    LIMITER_INTEGER,
+    LIMITER_FP16,
+    LIMITER_FP64,
+    LIMITER_SFU,
+    LIMITER_TENSOR,
+    LIMITER_L1,
+    LIMITER_INTERCONNECT,
+    LIMITER_L2,
+    LIMITER_ATOMICS,
+    LIMITER_DRAM,
+    LIMITER_LATENCY, /* no resource is near its limit; it has no bound */
+    LIMITER_COUNT
+};
+
+struct limiter_row {
+    const char *name;   /* in JSON and CSV: "dram" */
+    const char *phrase; /* in a sentence: "DRAM bandwidth" */
+};
+
+extern const struct limiter_row limiter_rows[LIMITER_COUNT];
+
+struct kernel_result {
+    char *name;         /* mangled */
+    char *range;        /* NVTX, or NULL */
+    uint32_t operation; /* its index in the trace */
+    uint32_t stream;
+    const char *method; /* "sim", "sampled" or "model"; "untraced" if there is no prediction */
+    double start_us, time_us, clock_mhz;
+    double measured_us; /* copied from the trace for showing, or 0 */
+    uint64_t cycles, warp_instructions;
+    enum limiter limiter;
+    double bounds_us[LIMITER_COUNT];
+    double counters[COUNTER_COUNT];
+};
+
+struct copy_result {
+    const char *kind; /* "host_to_device", "device_to_host", "device_to_device" or "memset" */
+    uint32_t operation, stream;
+    uint64_t bytes;
+    double start_us, time_us, measured_us;
+};
+
+struct result {
+    double time_us;       /* during which at least one kernel ran: their sum, unless streams overlap */
+    double span_us;       /* from the first kernel or copy to the last, if the host were never late */
+    double wall_us;       /* the same when the host takes host.launch_cost for each call */
+    bool is_launch_bound; /* the GPU mostly waits for the host */
+    ARRAY(struct kernel_result) kernels;
+    ARRAY(struct copy_result) copies;
+    ARRAY(char *) notes; /* every approximation and omission, as sentences */
+};
+
+/* A note that is already there is not added again. False when memory ran out. */
+bool result_add_note(struct result *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void result_free(struct result *result);
+
+#endif

@@ -1,0 +1,28 @@
+/* Timing by replay. */
+#ifndef SIM_SIM_H
+#define SIM_SIM_H
+
+#include "archs/arch.h"
+#include "common/result.h"
+#include "traces/reader.h"
+
+enum cache_start {
+    CACHE_PROGRAM, /* what the trace's earlier kernels and copies left */
+    CACHE_WARM,    /* what one pass over all the kernels leaves */
+    CACHE_COLD,    /* clean lines of other data */
+};
+
+struct sim_options {
+    enum cache_start cache;
+    /* Launches for which this is false are left out, as if the program had not made them. NULL keeps all. */
+    bool (*keeps_kernel)(void *context, const char *mangled_name);
+    /* Called now and then with the share of warp instructions replayed. May be NULL. */
+    void (*report_progress)(void *context, double done);
+    void *context;
+};
+
+/* `result` starts zeroed, and needs result_free even after a failure. */
+bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_options *options, struct result *result,
+             struct error *error);
+
+#endif
