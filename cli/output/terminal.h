@@ -1,0 +1,26 @@
+/* Messages and progress on stderr, and text made safe for a terminal. */
+#ifndef CLI_OUTPUT_TERMINAL_H
+#define CLI_OUTPUT_TERMINAL_H
+
+#include <stdbool.h>
+
+/* Returns `pointer`, or ends the program with a message if it is NULL. For small allocations while printing. */
+void *allocated(void *pointer) __attribute__((returns_nonnull));
+
+/* A new string in which control characters and bytes that are not UTF-8 are written as \xNN. */
+char *escape_text(const char *text);
+
+/* The same, for formats that have their own way to hold ASCII's control characters. */
+char *escape_bad_utf8(const char *text);
+
+/* Prints "warpclock: ..." and a newline on stderr, escaped, after clearing any progress line. */
+void print_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints on stdout, escaped but for newlines. For sentences that hold users' text. */
+void print_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Shows "label 42%" a few times a second, if stderr is a terminal. A negative `done` shows the label alone. */
+void progress_show(const char *label, double done);
+void progress_clear(void);
+
+#endif
