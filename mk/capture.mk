@@ -1,0 +1,32 @@
+# The library that `capture` and `measure` load into other programs. It exports only its entry points, and opens the
+# driver and CUPTI at run time.
+LIBRARY_SOURCES += $(wildcard frontend/capture/*.c frontend/waits/*.c)
+CAPTURE_LIBRARY := $(BUILD)/libwarpclock-capture.so
+
+capture_objects = $(patsubst %.c,$(BUILD)/pic/%.o,$(wildcard $(1)))
+INJECTED_OBJECTS := $(call capture_objects,frontend/capture/inject/*.c)
+CAPTURE_SUPPORT := $(call capture_objects,common/*.c traces/*.c frontend/sass/*.c frontend/capture/*.c frontend/waits/*.c)
+
+# Without sanitizers, whose runtime the traced program lacks.
+CAPTURE_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -fPIC -fvisibility=hidden
+
+$(BUILD)/pic/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CUDA_CPPFLAGS) $(CAPTURE_CFLAGS) -DBUILT_WITH_TOOLKIT='"$(cuda_root)"' \
+	    -MMD -MP -c $< -o $@
+
+$(BUILD)/pic/support.a: $(CAPTURE_SUPPORT)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(CAPTURE_LIBRARY): $(INJECTED_OBJECTS) $(BUILD)/pic/support.a
+	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-z,defs,-z,nodelete,--exclude-libs,ALL $^ -lsupc++ -lz -lm -pthread -o $@
+
+.PHONY: capture-library
+all: capture-library
+ifdef HAVE_CUPTI
+capture-library: $(CAPTURE_LIBRARY)
+else
+capture-library:
+	@echo "No CUDA Toolkit with CUPTI was found, so capture and measure are left out; 'make cuda-tools' installs one."
+endif
