@@ -48,4 +48,5 @@ e2e-test: all
 clean:
 	rm -rf $(BUILD)
 
+.DELETE_ON_ERROR:
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,0 +1,171 @@
+#include "archs/card.h"
+
+#include "archs/catalog.h"
+#include "archs/config_file.h"
+#include "archs/values.h"
+#include "common/text.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_CHAIN_FILES = 32 };
+
+/* One file of a chain of bases. */
+struct link {
+    char path[PATH_MAX];
+    const struct builtin_config *builtin; /* NULL for a user's file */
+    const struct link *user;              /* the file that has this one as its base, or NULL */
+};
+
+static bool fail_at(const char *place, struct error *error)
+{
+    struct error cause = *error;
+    return fail(error, "%s: %s", place, cause.message);
+}
+
+static unsigned next_turn(const struct card *card)
+{
+    unsigned last = 0;
+    for (size_t i = 0; i < parameter_count; i++)
+        last = card->origins[i].turn > last ? card->origins[i].turn : last;
+    return last + 1;
+}
+
+static bool assign(struct card *card, const char *key, const char *value, const char *place, const char *comment,
+                   struct error *error)
+{
+    const struct parameter *parameter = parameter_find(key, error);
+    if (!parameter || !parameter_parse(parameter, value, &card->arch, error))
+        return fail_at(place, error);
+    struct origin *origin = &card->origins[parameter - parameters];
+    free(origin->place);
+    free(origin->comment);
+    *origin = (struct origin){strdup(place), strdup(comment), next_turn(card)};
+    return (origin->place && origin->comment) || fail_out_of_memory(error);
+}
+
+bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error)
+{
+    return assign(card, key, value, place, "", error);
+}
+
+/* A built-in name wins over a file that happens to have it. A user's path is relative to the file that gives it. */
+static bool resolve(const char *name, struct link *link, struct error *error)
+{
+    const struct link *user = link->user;
+    bool is_path = strchr(name, '/') || strcasestr(name, ".cfg");
+    if (user && user->builtin)
+        link->builtin = catalog_file(name);
+    if (!link->builtin && !is_path)
+        link->builtin = catalog_card(name, error);
+    if (link->builtin) {
+        text_append(link->path, sizeof link->path, "%s.cfg", link->builtin->name);
+        return true;
+    }
+    const char *slash = user && *name != '/' ? strrchr(user->path, '/') : NULL;
+    if (slash)
+        text_append(link->path, sizeof link->path, "%.*s/", (int)(slash - user->path), user->path);
+    text_append(link->path, sizeof link->path, "%s", name);
+    struct stat status;
+    return is_path || (!stat(link->path, &status) && S_ISREG(status.st_mode));
+}
+
+static bool same_file(const struct link *a, const struct link *b)
+{
+    struct stat of_a, of_b;
+    if (a->builtin || b->builtin)
+        return a->builtin == b->builtin;
+    return !stat(a->path, &of_a) && !stat(b->path, &of_b) && of_a.st_dev == of_b.st_dev && of_a.st_ino == of_b.st_ino;
+}
+
+static bool check_chain(const struct link *link, struct error *error)
+{
+    unsigned length = 1;
+    for (const struct link *user = link->user; user; user = user->user, length++)
+        if (same_file(link, user))
+            return fail(error, "the bases go round in a circle, back to %s; end the chain at a built-in GPU",
+                        user->path);
+    return length <= MAX_CHAIN_FILES || fail(error, "over %d files in one chain of bases; join some", MAX_CHAIN_FILES);
+}
+
+/* A file that names no card must not pass for its base, so it is called after itself. */
+static bool name_after_file(struct card *card, const struct link *link, const struct config_file *file,
+                            struct error *error)
+{
+    const char *slash = strrchr(link->path, '/'), *stem = slash ? slash + 1 : link->path;
+    const struct setting *given = config_file_find(file, "name");
+    bool has_suffix = strlen(stem) > strlen(".cfg") && text_ends_with(stem, ".cfg");
+    char name[ARCH_TEXT_BYTES] = "";
+    text_append(name, sizeof name, "%.*s", (int)(strlen(stem) - (has_suffix ? strlen(".cfg") : 0)), stem);
+    return card_set(card, "name", name, link->path, error) &&
+           card_set(card, "title", given && *given->value && strlen(given->value) < sizeof name ? given->value : name,
+                    link->path, error);
+}
+
+static bool load_link(struct card *card, const struct link *link, struct error *error);
+
+static bool apply_setting(struct card *card, const struct link *link, const struct setting *setting,
+                          struct error *error)
+{
+    char place[PATH_MAX + 16] = "";
+    text_append(place, sizeof place, "%s:%u", link->path, setting->line);
+    if (strcmp(setting->key, "base") != 0)
+        return assign(card, setting->key, setting->value, place, setting->comment, error);
+    struct link base = {.user = link};
+    if (!resolve(setting->value, &base, error) || !check_chain(&base, error))
+        return fail_at(place, error);
+    return load_link(card, &base, error);
+}
+
+static bool load_link(struct card *card, const struct link *link, struct error *error)
+{
+    struct config_file file = {0};
+    bool is_loaded = link->builtin ? config_file_parse(link->path, link->builtin->text, &file, error)
+                                   : config_file_read(link->path, &file, error);
+    const struct setting *base = config_file_find(&file, "base");
+    is_loaded = is_loaded && (!base || apply_setting(card, link, base, error)) &&
+                (link->builtin || name_after_file(card, link, &file, error));
+    for (size_t i = 0; is_loaded && i < file.settings.count; i++)
+        is_loaded = &file.settings.items[i] == base || apply_setting(card, link, &file.settings.items[i], error);
+    config_file_free(&file);
+    return is_loaded;
+}
+
+static bool check_complete(const struct card *card, const char *path, struct error *error)
+{
+    for (size_t i = 0; i < parameter_count; i++)
+        if (!card->origins[i].place)
+            return fail(error, "%s gives no %s; add it, or inherit from a card with a line such as base = \"h100\";",
+                        path, parameters[i].key);
+    return true;
+}
+
+bool card_load(const char *name, struct card *card, struct error *error)
+{
+    card->origins = calloc(parameter_count, sizeof *card->origins);
+    if (!card->origins)
+        return fail_out_of_memory(error);
+    struct link link = {0};
+    return resolve(name, &link, error) && load_link(card, &link, error) && check_complete(card, link.path, error) &&
+           card_check(card, error);
+}
+
+void card_free(struct card *card)
+{
+    for (size_t i = 0; card->origins && i < parameter_count; i++) {
+        free(card->origins[i].place);
+        free(card->origins[i].comment);
+    }
+    free(card->origins);
+    card->origins = NULL;
+}
+
+bool arch_load(const char *name, struct arch *arch, struct error *error)
+{
+    struct card card = {0};
+    bool is_loaded = card_load(name, &card, error);
+    *arch = card.arch;
+    card_free(&card);
+    return is_loaded;
+}

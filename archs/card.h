@@ -1,0 +1,39 @@
+/* Loads a GPU from its chain of config files, and remembers where each value came from. */
+#ifndef ARCHS_CARD_H
+#define ARCHS_CARD_H
+
+#include "archs/arch.h"
+#include "common/array.h"
+#include "common/error.h"
+
+struct origin {
+    char *place;   /* "my.cfg:7", "hopper.cfg:12" or "--set" */
+    char *comment; /* the comment on that line, or "" */
+    unsigned turn; /* later ones override earlier ones */
+};
+
+struct card {
+    struct arch arch;
+    struct origin *origins; /* one for each row of the parameter table */
+};
+
+struct card_list {
+    ARRAY(struct card) cards;
+};
+
+/* `name` is a built-in card, by any of its names, or the path of a file. */
+bool arch_load(const char *name, struct arch *arch, struct error *error);
+
+/* The same, with origins. `card` starts zeroed, and needs card_free even after a failure. */
+bool card_load(const char *name, struct card *card, struct error *error);
+void card_free(struct card *card);
+
+/* `place` says in messages who asked. After the last change, call card_check, which tests keys against each other. */
+bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error);
+bool card_check(const struct card *card, struct error *error);
+
+/* Appends the cards of "A,B,my.cfg". "all" stands for every built-in one, oldest first. */
+bool card_list_load(const char *names, struct card_list *list, struct error *error);
+void card_list_free(struct card_list *list);
+
+#endif

@@ -1,0 +1,84 @@
+/* The rules are those of the CUDA Toolkit's occupancy calculator. */
+#include "archs/occupancy.h"
+
+#include "common/numbers.h"
+
+#include <inttypes.h>
+
+/* The driver rounds a wish up to a size that the hardware has. */
+static uint64_t carveout_holding(const struct arch_shared *shared, uint64_t bytes)
+{
+    for (uint32_t i = 0; i < shared->carveouts_bytes.count; i++)
+        if (shared->carveouts_bytes.items[i] >= bytes)
+            return min_u64(shared->carveouts_bytes.items[i], shared->size_bytes);
+    return shared->size_bytes;
+}
+
+/* A warp's registers come from one part of the file, so what is left over in each part is lost. */
+static uint32_t blocks_by_registers(const struct arch_sm *sm, const struct occupancy *occupancy)
+{
+    if (!occupancy->registers_per_warp)
+        return sm->max_blocks;
+    uint32_t warps_per_part = sm->registers / sm->register_parts / occupancy->registers_per_warp;
+    return warps_per_part * sm->register_parts / occupancy->warps_per_block;
+}
+
+static bool check_demand(const struct arch *arch, struct block_demand demand, struct error *error)
+{
+    uint64_t max_threads = min_u64(arch->sm.max_threads_per_block, (uint64_t)arch->sm.max_warps * WARP_LANES);
+    if (!demand.threads || demand.threads > max_threads)
+        return fail(error, "a block has %" PRIu32 " threads, and %s allows 1 to %" PRIu64 "; use another block size",
+                    demand.threads, arch->name, max_threads);
+    if (demand.registers_per_thread > arch->sm.max_registers_per_thread)
+        return fail(error,
+                    "a thread needs %" PRIu32 " registers, and %s allows %" PRIu32 "; compile with -maxrregcount",
+                    demand.registers_per_thread, arch->name, arch->sm.max_registers_per_thread);
+    return true;
+}
+
+static bool check_fit(const struct arch *arch, struct block_demand demand, const struct occupancy *occupancy,
+                      struct error *error)
+{
+    if (demand.shared_bytes > arch->shared.max_per_block_bytes || !occupancy->limit_shared) {
+        uint64_t usable_bytes = arch->shared.size_bytes - min_u64(arch->shared.size_bytes, arch->shared.reserved_bytes);
+        return fail(error,
+                    "a block needs %" PRIu64 " B of shared memory, and %s allows %" PRIu64
+                    " B; use smaller tiles or a GPU with more",
+                    demand.shared_bytes, arch->name, min_u64(arch->shared.max_per_block_bytes, usable_bytes));
+    }
+    if (!occupancy->limit_registers)
+        return fail(error,
+                    "%" PRIu32 " threads of %" PRIu32 " registers do not fit the %" PRIu32
+                    " registers of an SM of %s; use smaller blocks",
+                    demand.threads, demand.registers_per_thread, arch->sm.registers, arch->name);
+    return true;
+}
+
+bool occupancy_of(const struct arch *arch, struct block_demand demand, int carveout_percent,
+                  struct occupancy *occupancy, struct error *error)
+{
+    const struct arch_sm *sm = &arch->sm;
+    const struct arch_shared *shared = &arch->shared;
+    if (!check_demand(arch, demand, error))
+        return false;
+    uint64_t block_bytes = round_up(demand.shared_bytes + shared->reserved_bytes, shared->unit_bytes);
+    uint64_t offered_bytes = shared->size_bytes;
+    if (carveout_percent >= 0)
+        offered_bytes =
+            carveout_holding(shared, max_u64(block_bytes, offered_bytes * (uint64_t)carveout_percent / 100));
+
+    *occupancy = (struct occupancy){
+        .warps_per_block = (uint32_t)divide_up(demand.threads, WARP_LANES),
+        .registers_per_warp = (uint32_t)round_up(demand.registers_per_thread * WARP_LANES, sm->register_unit),
+        .shared_bytes_per_block = block_bytes,
+        .limit_blocks = sm->max_blocks,
+        .limit_shared = block_bytes ? (uint32_t)(offered_bytes / block_bytes) : sm->max_blocks,
+    };
+    occupancy->limit_warps = sm->max_warps / occupancy->warps_per_block;
+    occupancy->limit_registers = blocks_by_registers(sm, occupancy);
+    occupancy->blocks_per_sm = (uint32_t)min_u64(min_u64(occupancy->limit_blocks, occupancy->limit_warps),
+                                                 min_u64(occupancy->limit_registers, occupancy->limit_shared));
+    occupancy->carveout_bytes =
+        carveout_percent >= 0 ? offered_bytes : carveout_holding(shared, occupancy->blocks_per_sm * block_bytes);
+    return check_fit(arch, demand, occupancy, error);
+}
