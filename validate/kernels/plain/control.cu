@@ -121,21 +121,27 @@ __global__ void __launch_bounds__(1024, 2) spill_registers(unsigned *out, int ro
 
 CASE(register_spills, WARM) { run_per_thread(c, spill_registers, 264, 1024, 8); }
 
-template <int LENGTH> __global__ void straight_code(unsigned *out, int rounds)
+// About 3,500 instructions with no branch.
+template <int PART> __device__ __forceinline__ void mix_at_length(unsigned &a, unsigned &b, float &x, float &y)
+{
+#pragma unroll
+    for (int k = PART * 768; k < (PART + 1) * 768; k++) {
+        a = a * (2 * k + 3) + b;
+        b = (b ^ a) & ~(k << 4);
+        x = x * 0.5F + y;
+        y = y * 0.25F + k;
+    }
+}
+
+template <int... PARTS> __global__ void straight_code(unsigned *out, int rounds)
 {
     unsigned a = global_thread(), b = a * 3;
     float x = a, y = b;
 #pragma unroll 1
     for (int round = 0; round < rounds; round++)
-#pragma unroll
-        for (int k = 0; k < LENGTH; k++) {
-            a = a * (2 * k + 3) + b;
-            b = (b ^ a) & ~(k << 4);
-            x = x * 0.5F + y;
-            y = y * 0.25F + k;
-        }
+        (mix_at_length<PARTS>(a, b, x, y), ...);
     out[global_thread()] = a + b + __float_as_uint(x + y);
 }
 
-CASE(code_of_50kb, WARM_AND_COLD) { run_per_thread(c, straight_code<768>, 264, 128, 1); }
-CASE(code_of_160kb_looped, WARM) { run_per_thread(c, straight_code<2560>, 132, 64, 3); }
+CASE(code_of_55kb, WARM_AND_COLD) { run_per_thread(c, straight_code<0>, 264, 128, 1); }
+CASE(code_of_165kb_looped, WARM) { run_per_thread(c, straight_code<0, 1, 2>, 132, 64, 3); }
