@@ -42,7 +42,7 @@ static void print_table(const struct timings *timings)
 static void print_csv(const struct timings *timings)
 {
     struct csv_row row = {.stream = stdout};
-    csv_headings(&row, "name,grid_x,grid_y,grid_z,block_x,block_y,block_z,stream,start_ns,duration_ns");
+    csv_headings(&row, "name,grid_x,grid_y,grid_z,block_x,block_y,block_z,stream,start_ns,duration_ns,region");
     csv_end_row(&row);
     for (size_t i = 0; i < timings->list.count; i++) {
         const struct timing_record *record = &timings->list.items[i].record;
@@ -54,6 +54,7 @@ static void print_csv(const struct timings *timings)
         csv_text(&row, timings->list.items[i].name);
         for (size_t column = 0; column < COUNT_OF(numbers); column++)
             csv_number(&row, (double)numbers[column]);
+        csv_number(&row, timings->list.items[i].region);
         csv_end_row(&row);
     }
 }

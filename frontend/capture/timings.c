@@ -40,9 +40,12 @@ static bool read_records(struct timings *timings, FILE *file)
 static void keep_region(struct timings *timings, size_t first, const struct name_filter *filter, bool is_open)
 {
     size_t kept = first;
+    uint32_t region = 0;
     for (size_t i = first; i < timings->list.count; i++) {
         struct timing timing = timings->list.items[i];
         uint32_t kind = timing.record.kind;
+        region += kind == TIMING_START && !is_open;
+        timing.region = region;
         if (kind == TIMING_START || kind == TIMING_STOP)
             is_open = kind == TIMING_START;
         if (is_open && (kind == TIMING_COPY || (kind == TIMING_KERNEL && name_filter_keeps(filter, timing.name)))) {

@@ -24,7 +24,8 @@ struct timing_record {
 
 struct timing {
     struct timing_record record;
-    char *name; /* mangled; empty for a copy */
+    char *name;      /* mangled; empty for a copy */
+    uint32_t region; /* how often its process had opened the region by then */
 };
 
 /* The region's kernels and copies in the order of the calls, a process at a time. Starts count from the earliest. */
