@@ -1,5 +1,4 @@
 # Validation: `make validate` and `make bench` need no GPU; `make measurements` and `make corpus` do.
-NVCC ?= nvcc
 CASES_ARCH ?= sm_90
 CASES_BUILD := $(BUILD)/cases/$(CASES_ARCH)
 CASES_NVCCFLAGS := -std=c++17 -O2 -lineinfo -arch=$(CASES_ARCH)

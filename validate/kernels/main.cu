@@ -1,5 +1,6 @@
 // Runs validation cases: once for a trace, repeatedly for timing, or once on prepared caches for counters.
 // The launches that count lie between cudaProfilerStart and Stop, in an NVTX range named CASE or CASE:CACHE.
+// A line on stdout names each such region.
 #include "case.cuh"
 
 #include <chrono>
@@ -47,6 +48,7 @@ static void raise_clock()
 
 static void run_marked(const std::string &range, const Case::Launches &launches)
 {
+    printf("region %s\n", range.c_str());
     check(cudaProfilerStart());
     nvtxRangePushA(range.c_str());
     launches();
@@ -85,9 +87,10 @@ static const Mode MODES[] = {
 
 static void run_case(const Mode &mode, const CaseDefinition &definition)
 {
-    printf("%s\n", definition.name);
-    if (!mode.run)
+    if (!mode.run) {
+        puts(definition.name);
         return;
+    }
     Case state([&](const Case::Launches &launches) { mode.run(definition, launches); }, !mode.is_measured);
     definition.body(state);
 }
@@ -116,8 +119,10 @@ int main(int argc, char **argv)
         }
         chosen.push_back(*definition);
     }
-    if (mode->is_measured)
+    if (mode->is_measured) {
+        printf("built with nvcc %d.%d.%d\n", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
         raise_clock();
+    }
     for (const CaseDefinition &definition : chosen)
         run_case(*mode, definition);
     return 0;

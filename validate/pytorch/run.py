@@ -1,7 +1,7 @@
 """Runs a suite of PyTorch cases: once for a trace, repeatedly for timing, or once on prepared caches for counters.
 
 The launches that count lie between cudaProfilerStart and Stop, in an NVTX range named CASE or CASE:CACHE.
-Each folder beside this file is a suite.
+A line on stdout names each such region. Each folder beside this file is a suite.
 """
 
 import argparse
@@ -41,6 +41,7 @@ def raise_clock() -> None:
 
 def run_marked(name: str, launches: Launches) -> None:
     torch.cuda.synchronize()
+    print("region", name, flush=True)
     time.sleep(PAUSE_S)
     with torch.cuda.profiler.profile(), torch.cuda.nvtx.range(name):
         launches()
@@ -63,7 +64,6 @@ def run_case(mode: str, case: Case) -> None:
 
 
 def succeeds(mode: str, case: Case) -> bool:
-    print(case.name, flush=True)
     try:
         run_case(mode, case)
     except Exception:  # noqa: BLE001 - one case that a card cannot run must not cost the rest
@@ -79,8 +79,8 @@ def load_suite(suite: str) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mode", choices=["once", *MEASURED_PASSES])
     parser.add_argument("suite")
+    parser.add_argument("mode", choices=["once", *MEASURED_PASSES])
     parser.add_argument("--only", default="", metavar="REGEX", help="run the cases whose name matches")
     parser.add_argument("--share", nargs=2, type=int, default=[0, 1], metavar=("I", "N"), help="run every Nth from I")
     options = parser.parse_args()
@@ -93,6 +93,7 @@ def main() -> int:
     # The backward pass then launches from this thread, inside its NVTX range.
     torch.autograd.set_multithreading_enabled(False)
     if options.mode != "once":
+        print(f"built with PyTorch {torch.__version__}, cuDNN {torch.backends.cudnn.version()}", flush=True)
         raise_clock()
     first, step = options.share
     failures = [case.name for case in chosen[first::step] if not succeeds(options.mode, case)]
