@@ -23,6 +23,7 @@ fi
 folder=$2
 mkdir -p "$folder"
 
-# Logs stay for a look if anything fails.
-work=$(mktemp -d)
-trap 'if [[ $? == 0 ]]; then rm -r "$work"; else echo "$0 failed; the logs are in $work" >&2; fi' EXIT
+# Logs and raw results.
+work=${LOGS:-$repository/build/logs/$(basename "$0" .sh)-$suite}
+mkdir -p "$work"
+trap '[[ $? == 0 ]] || echo "$0 failed; see $work" >&2' EXIT
