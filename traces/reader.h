@@ -32,6 +32,10 @@ const struct code *trace_code(struct trace *trace, uint32_t code_id, struct erro
 struct launch_reader *launch_open(struct trace *trace, uint32_t operation_index, struct error *error);
 void launch_close(struct launch_reader *reader);
 
+/* Long warps are read from the file again as they run. If it changed or failed meanwhile, they end early and this
+ * fails, as does every later launch_read_block. Ask once, after the last block has run. */
+bool launch_stayed_intact(struct launch_reader *reader, struct error *error);
+
 /* Blocks are numbered with x fastest. Any order works; a nearly rising one is fast. */
 struct block_trace *launch_read_block(struct launch_reader *reader, uint64_t block_index, struct error *error);
 void block_release(struct block_trace *block);

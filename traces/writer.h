@@ -1,4 +1,5 @@
-/* Writes a .wct trace in bounded memory. A file is a trace only once it is sealed. */
+/* Writes a .wct trace in bounded memory. A file is a trace only once it is sealed. The recorder_ functions may run on
+ * many threads; the others on one at a time. */
 #ifndef TRACES_WRITER_H
 #define TRACES_WRITER_H
 

@@ -1,0 +1,18 @@
+/* Copies operations from one trace to another without decoding their blocks. */
+#ifndef TRACES_COPY_H
+#define TRACES_COPY_H
+
+#include "traces/reader.h"
+#include "traces/writer.h"
+
+struct copy_options {
+    const bool *keeps;  /* for each operation of the source, or NULL for all */
+    bool drops_listing; /* leaves out every instruction's text */
+};
+
+/* The copies get streams and graph launches of their own, after those that the writer has. Operations that were
+ * ordered through one that is left out stay ordered. */
+bool trace_writer_append_trace(struct trace_writer *writer, struct trace *source, struct copy_options options,
+                               struct error *error);
+
+#endif
