@@ -5,6 +5,9 @@ PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -pthread
 # x86-64-v2 (2009 on) has the bit count that the simulator leans on.
 PROJECT_CFLAGS += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2)
 
+PROJECT_CFLAGS += -ffunction-sections -fdata-sections
+LDFLAGS += -Wl,--gc-sections
+
 # STATIC=1 makes a binary for machines that lack these libraries. libstdc++ is only for its demangler.
 SHARED_LIBRARIES := -lconfig -lyajl -lcsv -llzma -lstdc++
 STATIC_LIBRARIES := -Wl,-Bstatic $(SHARED_LIBRARIES:-lyajl=-lyajl_s) -Wl,-Bdynamic

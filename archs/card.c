@@ -47,7 +47,7 @@ static bool assign(struct card *card, const char *key, const char *value, const 
 
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error)
 {
-    return assign(card, key, value, place, "", error);
+    return assign(card, key, value, place, value, error);
 }
 
 /* A built-in name wins over a file that happens to have it. A user's path is relative to the file that gives it. */
@@ -98,9 +98,8 @@ static bool name_after_file(struct card *card, const struct link *link, const st
     bool has_suffix = strlen(stem) > strlen(".cfg") && text_ends_with(stem, ".cfg");
     char name[ARCH_TEXT_BYTES] = "";
     text_append(name, sizeof name, "%.*s", (int)(strlen(stem) - (has_suffix ? strlen(".cfg") : 0)), stem);
-    return card_set(card, "name", name, link->path, error) &&
-           card_set(card, "title", given && *given->value && strlen(given->value) < sizeof name ? given->value : name,
-                    link->path, error);
+    const char *title = given && *given->value && strlen(given->value) < sizeof name ? given->value : name;
+    return assign(card, "name", name, link->path, "", error) && assign(card, "title", title, link->path, "", error);
 }
 
 static bool load_link(struct card *card, const struct link *link, struct error *error);

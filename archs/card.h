@@ -8,7 +8,7 @@
 
 struct origin {
     char *place;   /* "my.cfg:7", "hopper.cfg:12" or "--set" */
-    char *comment; /* the comment on that line, or "" */
+    char *comment; /* the comment on that line, or ""; from card_set, the value as it was typed */
     unsigned turn; /* later ones override earlier ones */
 };
 

@@ -1,0 +1,123 @@
+/* Several GPUs side by side. */
+#include "cli/output/table.h"
+#include "cli/output/terminal.h"
+#include "cli/report/groups.h"
+#include "cli/report/parts.h"
+#include "common/names.h"
+#include "common/text.h"
+
+#include <string.h>
+
+enum { MAX_GPU_COLUMNS = 6, MAX_KERNEL_ROWS = 20 };
+
+static const struct prediction *first_result(const struct report *report)
+{
+    size_t i = 0;
+    while (i + 1 < report->count && report->predictions[i].failure)
+        i++;
+    return &report->predictions[i];
+}
+
+static struct value_text remarks_on(const struct prediction *prediction, const struct group *all)
+{
+    struct value_text remarks = describe_changes(prediction->card);
+    if (all->measured_us > 0 && measures_same_gpu(prediction))
+        text_append(remarks.text, sizeof remarks.text, "measured %s, error %s", format_time(all->measured_us).text,
+                    format_error(all->predicted_of_measured_us, all->measured_us).text);
+    if (all->untraced_launches)
+        text_append(remarks.text, sizeof remarks.text, "%s%zu untraced", *remarks.text ? "; " : "",
+                    all->untraced_launches);
+    if (prediction->result.is_launch_bound && all->launches > 1)
+        text_append(remarks.text, sizeof remarks.text, "%slaunch-bound", *remarks.text ? "; " : "");
+    return remarks;
+}
+
+static void add_gpu_row(struct table *table, const struct prediction *prediction, double reference_us)
+{
+    const struct result *result = &prediction->result;
+    table_cell(table, "%s", prediction->card->arch.name);
+    if (prediction->failure) {
+        table_cell(table, "cannot run");
+        table_end_row(table);
+        return;
+    }
+    struct group all = group_all(result);
+    table_cell(table, "%s", format_time(result->time_us).text);
+    if (result->time_us > 0) {
+        table_cell(table, "%.2fx", reference_us / result->time_us);
+        table_cell(table, "%s", format_time(result->wall_us).text);
+        table_cell(table, "%.0f%%", all.occupancy_by_us / all.time_us);
+        table_cell(table, "%.0f", all.dram_bytes / result->time_us / 1e3);
+        table_cell(table, "%s", limiter_rows[group_limiter(&all)].name);
+    } else {
+        table_cells(table, "||||");
+    }
+    table_cell(table, "%s", remarks_on(prediction, &all).text);
+}
+
+static void add_kernel_cells(struct table *table, const struct group_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->groups.count; i++) {
+        const struct group *group = &list->groups.items[i];
+        if (strcmp(group->key, name) != 0)
+            continue;
+        bool is_untraced = group->untraced_launches == group->launches;
+        table_cell(table, "%s", is_untraced ? "untraced" : format_time(group->time_us).text);
+        table_cell(table, "%s", is_untraced ? "" : limiter_rows[group_limiter(group)].name);
+        return;
+    }
+    table_cells(table, "-|");
+}
+
+static void print_by_kernel(const struct report *report, const struct group_list *lists, const struct group_list *rows)
+{
+    char alignment[2 * MAX_GPU_COLUMNS + 2] = "l";
+    struct table table = {.alignment = alignment};
+    table_cell(&table, "Kernel");
+    for (size_t i = 0; i < report->count; i++) {
+        text_append(alignment, sizeof alignment, "rl");
+        table_cell(&table, "%s", report->predictions[i].card->arch.name);
+        table_cells(&table, "");
+    }
+    for (size_t row = 0; row < rows->groups.count && row < MAX_KERNEL_ROWS; row++) {
+        char *name = allocated(name_shortened(rows->groups.items[row].key, SHOWN_NAME_BYTES));
+        table_cell(&table, "%s", name);
+        free(name);
+        for (size_t i = 0; i < report->count; i++)
+            add_kernel_cells(&table, &lists[i], rows->groups.items[row].key);
+    }
+    if (rows->groups.count > MAX_KERNEL_ROWS)
+        table_cell(&table, "and %zu more, which --csv lists", rows->groups.count - MAX_KERNEL_ROWS);
+    putchar('\n');
+    table_print(&table, stdout);
+}
+
+static void print_kernels_if_several(const struct report *report)
+{
+    struct group_list lists[MAX_GPU_COLUMNS] = {0};
+    for (size_t i = 0; i < report->count; i++)
+        lists[i] = group_by_name(&report->predictions[i].result);
+    const struct group_list *rows = &lists[first_result(report) - report->predictions];
+    if (rows->groups.count > 1)
+        print_by_kernel(report, lists, rows);
+    for (size_t i = 0; i < report->count; i++)
+        array_free(&lists[i].groups);
+}
+
+void print_comparison(const struct report *report)
+{
+    struct table table = {.alignment = "lrrrrrll"};
+    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Occupancy|DRAM GB/s|Limiter|");
+    for (size_t i = 0; i < report->count; i++)
+        add_gpu_row(&table, &report->predictions[i], first_result(report)->result.time_us);
+    table_print(&table, stdout);
+    if (report->count <= MAX_GPU_COLUMNS)
+        print_kernels_if_several(report);
+    const char *gap = "\n";
+    for (size_t i = 0; i < report->count; i++)
+        if (report->predictions[i].failure) {
+            print_text("%sNot on %s: %s\n", gap, report->predictions[i].card->arch.name,
+                       report->predictions[i].failure);
+            gap = "";
+        }
+}

@@ -1,0 +1,68 @@
+/* One CSV row for each launch on each GPU. docs/cli.md describes the columns. */
+#include "cli/output/csv.h"
+#include "cli/output/terminal.h"
+#include "cli/report/parts.h"
+#include "common/names.h"
+#include "common/text.h"
+
+#include <math.h>
+
+static void write_headings(struct csv_row *row)
+{
+    csv_headings(row, "arch,set,name,demangled_name,method,time_us,cycles,warp_instructions,limiter,measured_us,"
+                      "clock_mhz,start_us,operation,stream,range,note");
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        csv_text(row, counter_rows[counter].name);
+    csv_end_row(row);
+}
+
+static void write_note(struct csv_row *row, const char *reason, const char *incomplete_reason)
+{
+    char *note = allocated(text_format("%s%s%s%s", reason ? reason : "", reason && incomplete_reason ? "; " : "",
+                                       incomplete_reason ? "incomplete trace: " : "",
+                                       incomplete_reason ? incomplete_reason : ""));
+    csv_text(row, note);
+    free(note);
+}
+
+static void write_kernel(struct csv_row *row, const struct prediction *prediction, const struct kernel_result *kernel)
+{
+    /* Adding NAN empties a field. */
+    double unknown = prediction->failure || kernel_is_untraced(kernel) ? NAN : 0;
+    double unplaced = prediction->failure ? NAN : 0;
+    char *demangled = allocated(name_demangled(kernel->name));
+    csv_text(row, prediction->card->arch.name);
+    csv_text(row, describe_changes(prediction->card).text);
+    csv_text(row, kernel->name);
+    csv_text(row, demangled);
+    csv_text(row, kernel->method);
+    csv_number(row, kernel->time_us + unknown);
+    csv_number(row, (double)kernel->cycles + unknown);
+    csv_number(row, (double)kernel->warp_instructions + unknown);
+    csv_text(row, isnan(unknown) ? NULL : limiter_rows[kernel->limiter].name);
+    csv_number(row, kernel->measured_us > 0 ? kernel->measured_us : NAN);
+    csv_number(row, kernel->clock_mhz + unknown);
+    csv_number(row, kernel->start_us + unplaced);
+    csv_number(row, kernel->operation + unplaced);
+    csv_number(row, kernel->stream + unplaced);
+    csv_text(row, kernel->range);
+    write_note(row, prediction->failure ? prediction->failure : untraced_reason_of(prediction, kernel),
+               incomplete_reason_of(prediction));
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        csv_number(row, kernel->counters[counter] + unknown);
+    csv_end_row(row);
+    free(demangled);
+}
+
+void print_csv_report(const struct report *report)
+{
+    struct csv_row row = {.stream = stdout};
+    write_headings(&row);
+    for (size_t i = 0; i < report->count; i++) {
+        const struct prediction *prediction = &report->predictions[i];
+        if (prediction->failure)
+            write_kernel(&row, prediction, &(struct kernel_result){.name = "", .method = "failed"});
+        for (size_t k = 0; k < prediction->result.kernels.count; k++)
+            write_kernel(&row, prediction, &prediction->result.kernels.items[k]);
+    }
+}

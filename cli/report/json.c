@@ -1,0 +1,139 @@
+/* The JSON that scripts depend on: add fields, and take none away. docs/cli.md describes them. */
+#include "cli/output/json.h"
+#include "cli/cards.h"
+#include "cli/output/terminal.h"
+#include "cli/report/explain.h"
+#include "cli/report/parts.h"
+#include "common/names.h"
+
+#include <math.h>
+
+static void write_dimensions(yajl_gen json, const char *key, struct dimensions size)
+{
+    json_begin_array(json, key);
+    json_count(json, NULL, size.x);
+    json_count(json, NULL, size.y);
+    json_count(json, NULL, size.z);
+    json_end_array(json);
+}
+
+static void write_explanation(yajl_gen json, const struct kernel_result *kernel)
+{
+    json_text(json, "explanation", explain_limiter(kernel).text);
+    json_number(json, "clock_mhz", kernel->clock_mhz);
+    json_begin_object(json, "bounds_us");
+    for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++)
+        if (limiter != LIMITER_LATENCY)
+            json_number(json, limiter_rows[limiter].name, kernel->bounds_us[limiter]);
+    json_end_object(json);
+}
+
+static void write_kernel(yajl_gen json, const struct prediction *prediction, const struct kernel_result *kernel)
+{
+    const struct launch *launch = launch_of(prediction, kernel);
+    bool is_predicted = !kernel_is_untraced(kernel);
+    char *demangled = allocated(name_demangled(kernel->name));
+    json_begin_object(json, NULL);
+    json_text(json, "name", kernel->name);
+    json_text(json, "demangled_name", demangled);
+    json_text(json, "method", kernel->method);
+    json_number(json, "time_us", is_predicted ? kernel->time_us : NAN);
+    json_number(json, "cycles", is_predicted ? (double)kernel->cycles : NAN);
+    json_number(json, "warp_instructions", is_predicted ? (double)kernel->warp_instructions : NAN);
+    json_text(json, "limiter", is_predicted ? limiter_rows[kernel->limiter].name : NULL);
+    if (kernel->measured_us > 0)
+        json_number(json, "measured_us", kernel->measured_us);
+    json_number(json, "start_us", kernel->start_us);
+    json_count(json, "operation", kernel->operation);
+    json_count(json, "stream", kernel->stream);
+    json_text(json, "range", kernel->range);
+    if (launch) {
+        write_dimensions(json, "grid", launch->grid);
+        write_dimensions(json, "block", launch->block);
+    }
+    if (is_predicted)
+        write_explanation(json, kernel);
+    else
+        json_text(json, "untraced_reason", untraced_reason_of(prediction, kernel));
+    json_begin_object(json, "counters");
+    for (enum counter counter = 0; is_predicted && counter < COUNTER_COUNT; counter++)
+        json_number(json, counter_rows[counter].name, kernel->counters[counter]);
+    json_end_object(json);
+    json_end_object(json);
+    free(demangled);
+}
+
+static void write_copy(yajl_gen json, const struct copy_result *copy)
+{
+    json_begin_object(json, NULL);
+    json_text(json, "kind", copy->kind);
+    json_count(json, "bytes", copy->bytes);
+    json_number(json, "time_us", copy->time_us);
+    if (copy->measured_us > 0)
+        json_number(json, "measured_us", copy->measured_us);
+    json_number(json, "start_us", copy->start_us);
+    json_count(json, "operation", copy->operation);
+    json_count(json, "stream", copy->stream);
+    json_end_object(json);
+}
+
+static void write_setup(yajl_gen json, const struct prediction *prediction)
+{
+    const struct card *card = prediction->card;
+    json_text(json, "arch", card->arch.name);
+    json_begin_object(json, "set");
+    for (size_t i = 0; i < parameter_count; i++)
+        if (origin_is_option(&card->origins[i]))
+            json_text(json, parameters[i].key, card->origins[i].comment);
+    json_end_object(json);
+    if (!prediction->trace)
+        return;
+    json_begin_object(json, "trace");
+    json_text(json, "producer", prediction->trace->producer);
+    json_text(json, "device", prediction->trace->device);
+    json_text(json, "incomplete_reason", prediction->trace->incomplete_reason);
+    json_end_object(json);
+}
+
+static void write_prediction(yajl_gen json, const struct prediction *prediction)
+{
+    const struct result *result = &prediction->result;
+    const struct arch *arch = &prediction->card->arch;
+    json_begin_object(json, NULL);
+    write_setup(json, prediction);
+    json_number(json, "time_us", prediction->failure ? NAN : result->time_us);
+    if (prediction->failure) {
+        json_text(json, "error", prediction->failure);
+    } else {
+        json_number(json, "span_us", result->span_us);
+        json_number(json, "wall_us", result->wall_us);
+        json_number(json, "host_launch_cost_us", duration_ns(arch->host.launch_cost, arch->sm.clock_hz) / 1e3);
+        json_flag(json, "launch_bound", result->is_launch_bound);
+    }
+    json_begin_array(json, "notes");
+    for (size_t i = 0; i < result->notes.count; i++)
+        json_text(json, NULL, result->notes.items[i]);
+    if (prediction->failure)
+        json_text(json, NULL, prediction->failure);
+    json_end_array(json);
+    json_begin_array(json, "kernels");
+    for (size_t i = 0; i < result->kernels.count; i++)
+        write_kernel(json, prediction, &result->kernels.items[i]);
+    json_end_array(json);
+    json_begin_array(json, "copies");
+    for (size_t i = 0; i < result->copies.count; i++)
+        write_copy(json, &result->copies.items[i]);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void print_json_report(const struct report *report)
+{
+    yajl_gen json = json_begin(stdout);
+    json_count(json, "schema", 1);
+    json_begin_array(json, "results");
+    for (size_t i = 0; i < report->count; i++)
+        write_prediction(json, &report->predictions[i]);
+    json_end_array(json);
+    json_end(json);
+}

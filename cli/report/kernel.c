@@ -1,0 +1,182 @@
+/* The long form: one launch, with its counters, bounds and stalls. */
+#include "cli/output/table.h"
+#include "cli/output/terminal.h"
+#include "cli/report/explain.h"
+#include "cli/report/parts.h"
+#include "common/names.h"
+#include "common/text.h"
+
+#include <math.h>
+
+enum { SECTOR_BYTES = 32, BAR_COLUMNS = 20, HEADING_NAME_BYTES = 116, INDENT = 2 };
+static const double LEAST_SHOWN_PERCENT = 1;
+
+static struct short_text format_dimensions(struct dimensions size)
+{
+    struct short_text text = {""};
+    text_append(text.text, sizeof text.text, "%u", size.x);
+    if (size.y > 1 || size.z > 1)
+        text_append(text.text, sizeof text.text, "x%u", size.y);
+    if (size.z > 1)
+        text_append(text.text, sizeof text.text, "x%u", size.z);
+    return text;
+}
+
+static void add_launch_row(struct table *table, const struct launch *launch)
+{
+    bool has_clusters = dimensions_volume(launch->cluster) > 1;
+    table_cell(table, "Launch");
+    table_cell(table, "grid %s, block %s%s%s, %u registers a thread, %s of shared memory",
+               format_dimensions(launch->grid).text, format_dimensions(launch->block).text,
+               has_clusters ? ", cluster " : "", has_clusters ? format_dimensions(launch->cluster).text : "",
+               launch->registers_per_thread, format_quantity(launch->shared_bytes, DIMENSION_BYTES).text);
+}
+
+static void add_measured_row(struct table *table, const struct prediction *prediction,
+                             const struct kernel_result *kernel)
+{
+    const char *device = prediction->trace ? prediction->trace->device : "";
+    bool has_error = measures_same_gpu(prediction) && !kernel_is_untraced(kernel);
+    table_cell(table, "Measured");
+    table_cell(table, "%s%s%s%s%s", format_time(kernel->measured_us).text, *device ? " on " : "", device,
+               has_error ? ", error " : "", has_error ? format_error(kernel->time_us, kernel->measured_us).text : "");
+}
+
+static void add_sm_rows(struct table *table, const struct kernel_result *kernel)
+{
+    const double *counters = kernel->counters;
+    table_cell(table, "Issue");
+    table_cell(table, "%s warp instructions of %.1f lanes, in %.0f%% of the issue slots",
+               format_count((double)kernel->warp_instructions).text, counters[COUNTER_THREADS_PER_INSTRUCTION],
+               counters[COUNTER_ISSUE_ACTIVE]);
+    table_cell(table, "Occupancy");
+    table_cell(table, "%.0f%% achieved, %.0f%% possible (%s), %.2f waves", counters[COUNTER_ACHIEVED_OCCUPANCY],
+               counters[COUNTER_POSSIBLE_OCCUPANCY], explain_occupancy(kernel).text, counters[COUNTER_WAVES]);
+    double passes = counters[COUNTER_SHARED_LOAD_WAVEFRONTS] + counters[COUNTER_SHARED_STORE_WAVEFRONTS];
+    double conflicts = counters[COUNTER_SHARED_LOAD_CONFLICTS] + counters[COUNTER_SHARED_STORE_CONFLICTS];
+    if (passes > 0) {
+        table_cell(table, "Shared");
+        table_cell(table, "%s passes, %.0f%% of them from bank conflicts", format_count(passes).text,
+                   percent_of(conflicts, passes));
+    }
+}
+
+static struct sentence describe_requests(double sectors, double requests)
+{
+    struct sentence traffic = {""};
+    text_append(traffic.text, sizeof traffic.text, "%s", format_bytes(sectors * SECTOR_BYTES).text);
+    if (requests > 0)
+        text_append(traffic.text, sizeof traffic.text, " (%.1f sectors a request)", sectors / requests);
+    return traffic;
+}
+
+static void add_memory_rows(struct table *table, const struct kernel_result *kernel, const struct arch *arch)
+{
+    const double *counters = kernel->counters;
+    double dram_bytes = counters[COUNTER_DRAM_READ_BYTES] + counters[COUNTER_DRAM_WRITE_BYTES];
+    double dram_bytes_per_s = kernel->time_us > 0 ? dram_bytes / kernel->time_us * 1e6 : 0;
+    table_cell(table, "L1");
+    table_cell(table, "%s read, %s written, %.0f%% hits",
+               describe_requests(counters[COUNTER_L1_LOAD_SECTORS], counters[COUNTER_L1_LOAD_REQUESTS]).text,
+               describe_requests(counters[COUNTER_L1_STORE_SECTORS], counters[COUNTER_L1_STORE_REQUESTS]).text,
+               counters[COUNTER_L1_HIT_RATE]);
+    table_cell(table, "L2");
+    table_cell(table, "%s read, %s written, %.0f%% hits",
+               format_bytes(counters[COUNTER_L2_READ_SECTORS] * SECTOR_BYTES).text,
+               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * SECTOR_BYTES).text, counters[COUNTER_L2_HIT_RATE]);
+    table_cell(table, "DRAM");
+    table_cell(table, "%s read, %s written, %.0f GB/s (%.0f%% of the peak)",
+               format_bytes(counters[COUNTER_DRAM_READ_BYTES]).text,
+               format_bytes(counters[COUNTER_DRAM_WRITE_BYTES]).text, dram_bytes_per_s / 1e9,
+               percent_of(dram_bytes_per_s, arch->dram.bandwidth_bytes_per_s));
+}
+
+static void add_share_cells(struct table *table, double percent)
+{
+    table_cell(table, "%.0f%%", percent);
+    table_cell(table, "%.*s", (int)lround(fmin(percent, 100) * BAR_COLUMNS / 100), "####################");
+}
+
+/* The index of the largest value after `previous` in falling order, or -1. Start with -1. */
+static int next_largest(const double *values, int count, int previous)
+{
+    int next = -1;
+    for (int i = 0; i < count; i++) {
+        bool is_left = previous < 0 || values[i] < values[previous] || (values[i] == values[previous] && i > previous);
+        if (is_left && (next < 0 || values[i] > values[next]))
+            next = i;
+    }
+    return next;
+}
+
+static void print_bounds(const struct kernel_result *kernel)
+{
+    struct table table = {.alignment = "lrrl", .indent = INDENT};
+    table_cells(&table, "Least time that each resource allows|||");
+    for (int i = -1; (i = next_largest(kernel->bounds_us, LIMITER_COUNT, i)) >= 0;) {
+        double percent = percent_of(kernel->bounds_us[i], kernel->time_us);
+        if (percent < LEAST_SHOWN_PERCENT)
+            break;
+        table_cell(&table, "  %s", limiter_rows[i].phrase);
+        table_cell(&table, "%s", format_time(kernel->bounds_us[i]).text);
+        add_share_cells(&table, percent);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+}
+
+static void print_stalls(const struct kernel_result *kernel)
+{
+    const double *stalls = &kernel->counters[COUNTER_FIRST_STALL];
+    struct table table = {.alignment = "lrll", .indent = INDENT};
+    table_cells(&table, "Warp time by stall reason|||");
+    for (int i = -1; (i = next_largest(stalls, COUNTER_COUNT - COUNTER_FIRST_STALL, i)) >= 0;) {
+        double percent = percent_of(stalls[i], stalled_warp_cycles(kernel));
+        if (percent < LEAST_SHOWN_PERCENT)
+            break;
+        table_cell(&table, "  %s", stall_name(COUNTER_FIRST_STALL + i).text);
+        add_share_cells(&table, percent);
+        table_cell(&table, "%s", counter_rows[COUNTER_FIRST_STALL + i].help);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+}
+
+static void add_time_row(struct table *table, const struct prediction *prediction, const struct kernel_result *kernel)
+{
+    const char *reason = untraced_reason_of(prediction, kernel);
+    table_cell(table, "Time");
+    if (kernel_is_untraced(kernel))
+        table_cell(table, "not predicted: the launch is untraced%s%s", reason ? ": " : "", reason ? reason : "");
+    else
+        table_cell(table, "%s (%s cycles at %.0f MHz)", format_time(kernel->time_us).text,
+                   format_count((double)kernel->cycles).text, kernel->clock_mhz);
+}
+
+void print_kernel_details(const struct prediction *prediction, const struct kernel_result *kernel)
+{
+    char *name = allocated(name_shortened(kernel->name, HEADING_NAME_BYTES));
+    struct table heading = {.alignment = "l"}, table = {.alignment = "ll", .indent = INDENT};
+    table_cell(&heading, "%s%s%s", name, kernel->range ? "  in " : "", kernel->range ? kernel->range : "");
+    putchar('\n');
+    table_print(&heading, stdout);
+    free(name);
+
+    add_time_row(&table, prediction, kernel);
+    if (kernel->measured_us > 0)
+        add_measured_row(&table, prediction, kernel);
+    if (kernel_is_untraced(kernel)) {
+        table_print(&table, stdout);
+        return;
+    }
+    table_cell(&table, "Why");
+    table_cell(&table, "%s", explain_limiter(kernel).text);
+    if (launch_of(prediction, kernel))
+        add_launch_row(&table, launch_of(prediction, kernel));
+    add_sm_rows(&table, kernel);
+    add_memory_rows(&table, kernel, &prediction->card->arch);
+    table_print(&table, stdout);
+    print_bounds(kernel);
+    if (stalled_warp_cycles(kernel) > 0)
+        print_stalls(kernel);
+}

@@ -1,0 +1,166 @@
+/* The short form, for many launches: sums by kernel and by range, the copies, and the program's totals. */
+#include "cli/output/table.h"
+#include "cli/output/terminal.h"
+#include "cli/report/groups.h"
+#include "cli/report/parts.h"
+#include "common/names.h"
+#include "common/text.h"
+
+#include <string.h>
+
+enum { MAX_KERNEL_ROWS = 40, MAX_RANGE_ROWS = 20, MAX_COPY_KINDS = 8 };
+
+/* The cells from "Launches" to "Error". */
+static void add_time_cells(struct table *table, const struct group *group, double total_us, bool shows_error)
+{
+    table_cell(table, "%zu", group->launches);
+    if (group->untraced_launches == group->launches) {
+        table_cells(table, "untraced|");
+    } else {
+        table_cell(table, "%s", format_time(group->time_us).text);
+        table_cell(table, "%.1f%%", percent_of(group->time_us, total_us));
+    }
+    bool is_measured = group->measured_us > 0;
+    table_cell(table, "%s", is_measured ? format_time(group->measured_us).text : "");
+    table_cell(table, "%s",
+               is_measured && shows_error ? format_error(group->predicted_of_measured_us, group->measured_us).text
+                                          : "");
+}
+
+static void add_time_headings(struct table *table, const struct group *all, bool shows_error)
+{
+    table_cells(table, "Launches|Time|Share");
+    table_cells(table, all->measured_us > 0 ? "Measured" : "");
+    table_cells(table, all->measured_us > 0 && shows_error ? "Error" : "");
+}
+
+static void add_kernel_row(struct table *table, const struct group *group, double total_us, bool shows_error)
+{
+    char *name = allocated(name_shortened(group->key, SHOWN_NAME_BYTES));
+    table_cell(table, "%s", name);
+    free(name);
+    add_time_cells(table, group, total_us, shows_error);
+    if (group->time_us > 0) {
+        table_cell(table, "%.0f%%", group->occupancy_by_us / group->time_us);
+        table_cell(table, "%.0f", group->dram_bytes / group->time_us / 1e3);
+        table_cell(table, "%s", limiter_rows[group_limiter(group)].name);
+        if (group->untraced_launches)
+            table_cell(table, "%zu untraced", group->untraced_launches);
+    }
+    table_end_row(table);
+}
+
+static void print_kernels(const struct result *result, const struct group *all, bool shows_error)
+{
+    struct group_list list = group_by_name(result);
+    struct table table = {.alignment = "lrrrrrrrll"};
+    struct group rest = {0};
+    size_t rest_count = 0;
+    table_cell(&table, "Kernel");
+    add_time_headings(&table, all, shows_error);
+    table_cells(&table, "Occupancy|DRAM GB/s|Limiter|");
+    for (size_t i = 0; i < list.groups.count; i++) {
+        const struct group *group = &list.groups.items[i];
+        if (i < MAX_KERNEL_ROWS || group->untraced_launches) {
+            add_kernel_row(&table, group, all->time_us, shows_error);
+            continue;
+        }
+        rest_count++;
+        rest.launches += group->launches;
+        rest.time_us += group->time_us;
+    }
+    if (rest_count) {
+        table_cell(&table, "and %zu more, which --csv lists", rest_count);
+        add_time_cells(&table, &rest, all->time_us, false);
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+    array_free(&list.groups);
+}
+
+static void print_ranges(const struct result *result, const struct group *all, bool shows_error)
+{
+    struct group_list list = group_by_range(result);
+    if (!list.groups.count)
+        return;
+    struct table table = {.alignment = "lrrrrr"};
+    table_cell(&table, "NVTX range");
+    add_time_headings(&table, all, shows_error);
+    for (size_t i = 0; i < list.groups.count && i < MAX_RANGE_ROWS; i++) {
+        const struct group *group = &list.groups.items[i];
+        size_t cut = group->key_bytes > SHOWN_NAME_BYTES ? group->key_bytes - SHOWN_NAME_BYTES : 0;
+        table_cell(&table, "%s%.*s", cut ? "..." : "", (int)(group->key_bytes - cut), group->key + cut);
+        add_time_cells(&table, group, all->time_us, shows_error);
+    }
+    if (list.groups.count > MAX_RANGE_ROWS)
+        table_cell(&table, "and %zu more, which --csv lists", list.groups.count - MAX_RANGE_ROWS);
+    putchar('\n');
+    table_print(&table, stdout);
+    array_free(&list.groups);
+}
+
+void print_kernel_groups(const struct prediction *prediction)
+{
+    struct group all = group_all(&prediction->result);
+    print_kernels(&prediction->result, &all, measures_same_gpu(prediction));
+    print_ranges(&prediction->result, &all, measures_same_gpu(prediction));
+}
+
+static void add_copy_rows(struct table *table, const struct result *result)
+{
+    struct {
+        const char *kind;
+        size_t count;
+        double bytes, time_us;
+    } sums[MAX_COPY_KINDS] = {0};
+    for (size_t i = 0; i < result->copies.count; i++) {
+        const struct copy_result *copy = &result->copies.items[i];
+        size_t at = 0;
+        while (at + 1 < MAX_COPY_KINDS && sums[at].kind && strcmp(sums[at].kind, copy->kind) != 0)
+            at++;
+        sums[at].kind = copy->kind;
+        sums[at].count++;
+        sums[at].bytes += (double)copy->bytes;
+        sums[at].time_us += copy->time_us;
+    }
+    for (size_t at = 0; at < MAX_COPY_KINDS && sums[at].kind; at++) {
+        table_cells(table, at ? "" : "Copies");
+        table_cell(table, "%s", format_time(sums[at].time_us).text);
+        table_cell(table, "%zu %s, %s", sums[at].count, sums[at].kind, format_bytes(sums[at].bytes).text);
+    }
+}
+
+static void add_kernel_total_rows(struct table *table, const struct prediction *prediction)
+{
+    struct group all = group_all(&prediction->result);
+    char untraced[64] = "";
+    if (all.untraced_launches)
+        text_append(untraced, sizeof untraced, "; %zu untraced, and not in this time", all.untraced_launches);
+    table_cell(table, "GPU time");
+    table_cell(table, "%s", format_time(prediction->result.time_us).text);
+    table_cell(table, "%zu launch%s%s", all.launches, all.launches == 1 ? "" : "es", untraced);
+    if (all.measured_us <= 0)
+        return;
+    const char *device = prediction->trace ? prediction->trace->device : "";
+    bool shows_error = measures_same_gpu(prediction);
+    table_cell(table, "Measured");
+    table_cell(table, "%s", format_time(all.measured_us).text);
+    table_cell(table, "summed over launches%s%s%s%s", *device ? " on " : "", device, shows_error ? ", error " : "",
+               shows_error ? format_error(all.predicted_of_measured_us, all.measured_us).text : "");
+}
+
+void print_program_totals(const struct prediction *prediction)
+{
+    const struct result *result = &prediction->result;
+    const struct arch *arch = &prediction->card->arch;
+    struct table table = {.alignment = "lrl"};
+    add_kernel_total_rows(&table, prediction);
+    add_copy_rows(&table, result);
+    table_cell(&table, "Wall clock");
+    table_cell(&table, "%s", format_time(result->wall_us).text);
+    table_cell(&table, "if the host takes %s a call (host.launch_cost): %s",
+               format_quantity(duration_ns(arch->host.launch_cost, arch->sm.clock_hz), DIMENSION_TIME).text,
+               result->is_launch_bound ? "launch-bound, so the GPU mostly waits for the host" : "not launch-bound");
+    putchar('\n');
+    table_print(&table, stdout);
+}
