@@ -29,6 +29,7 @@ struct sass_operand {
     bool negated;   /* -R0, !P0 */
     bool inverted;  /* ~R0 */
     bool absolute;  /* |R0| */
+    bool reused;    /* R0.reuse */
     /* Addresses and constants: base * scale + uniform + value. Absent parts are SASS_RZ and SASS_URZ. */
     uint8_t base, uniform, scale;
     uint8_t base_bits;  /* 64 for R2.64, 32 for R2.U32, 0 if the text does not say: see sass_address_is_wide */

@@ -1,0 +1,40 @@
+/* Runs nvdisasm on raw code. Its time then depends on the kernel alone, however large the cubin around it is. */
+#include "frontend/sass/listing.h"
+#include "frontend/sass/tools.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HOPPER_SM = 90 };
+
+static char *run_nvdisasm(char *program, const uint8_t *code, size_t bytes, uint32_t target_sm, struct error *error)
+{
+    char *text = NULL;
+    int file = memfd_create("sass", MFD_CLOEXEC);
+    if (file >= 0 && pwrite(file, code, bytes, 0) == (ssize_t)bytes) {
+        char target[16];
+        snprintf(target, sizeof target, "SM%u%s", target_sm, target_sm == HOPPER_SM ? "a" : "");
+        text = cuda_tool_output((char *[]){program, "-ndf", "-b", target, "/dev/stdin", NULL}, file, error);
+    } else {
+        error_set(error, "cannot hand code to nvdisasm: %s", strerror(errno));
+    }
+    if (file >= 0)
+        close(file);
+    return text;
+}
+
+bool sass_disassemble(const uint8_t *code, size_t bytes, uint32_t target_sm, struct sass_listing *listing,
+                      struct error *error)
+{
+    *listing = (struct sass_listing){0};
+    char *program = cuda_tool_find("nvdisasm", error);
+    char *text = program ? run_nvdisasm(program, code, bytes, target_sm, error) : NULL;
+    bool done = text && sass_parse_listing(text, code, bytes, target_sm, listing, error);
+    free(text);
+    free(program);
+    return done;
+}
