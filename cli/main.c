@@ -12,6 +12,8 @@
 // clang-format off
 #define EACH_COMMAND(COMMAND) \
     COMMAND(measure) \
+    COMMAND(info) \
+    COMMAND(trim) \
     COMMAND(archs) \
     /* end */
 // clang-format on

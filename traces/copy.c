@@ -50,11 +50,11 @@ static bool copy_blocks(struct copier *copier, const struct launch *launch, uint
     struct record_output *output = &copier->writer->output;
     struct directory directory = {0};
     bool ok = directory_read(&directory, input, *offset, launch, error) &&
-              output_copy(output, input, RECORD_PATTERNS, &directory.patterns_offset, error);
+              record_output_copy(output, input, RECORD_PATTERNS, &directory.patterns_offset, error);
     for (size_t i = 0; ok && i < directory.page_offsets.count; i++)
-        ok = output_copy(output, input, RECORD_PAGE, &directory.page_offsets.items[i], error);
+        ok = record_output_copy(output, input, RECORD_PAGE, &directory.page_offsets.items[i], error);
     for (size_t i = 0; ok && i < directory.chunks.count; i++)
-        ok = output_copy(output, input, RECORD_CHUNK, &directory.chunks.items[i].offset, error);
+        ok = record_output_copy(output, input, RECORD_CHUNK, &directory.chunks.items[i].offset, error);
     ok = ok && directory_write(&directory, output, offset, error);
     directory_free(&directory);
     return ok;

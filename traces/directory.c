@@ -18,7 +18,7 @@ bool directory_write(const struct directory *directory, struct record_output *ou
         put_varint(&content, zigzag(directory->chunks.items[i].offset - previous));
         previous = directory->chunks.items[i].offset;
     }
-    bool ok = output_share(output, RECORD_DIRECTORY, &content, offset, error);
+    bool ok = record_output_share(output, RECORD_DIRECTORY, &content, offset, error);
     array_free(&content);
     return ok;
 }
@@ -53,7 +53,7 @@ bool directory_read(struct directory *directory, const struct record_input *inpu
                     const struct launch *launch, struct error *error)
 {
     struct sink content = {0};
-    bool ok = input_read(input, offset, RECORD_DIRECTORY, &content, error) &&
+    bool ok = record_input_read(input, offset, RECORD_DIRECTORY, &content, error) &&
               decode(directory, input, source_of(&content), launch, error);
     array_free(&content);
     return ok;

@@ -128,7 +128,7 @@ static bool load_chunk(struct launch_reader *reader, struct cached_chunk *cached
         return fail(error, "%s: %s has no block %" PRIu64 "; its last is %" PRIu64, reader->input->path,
                     reader->launch->name, block, dimensions_volume(reader->launch->grid) - 1);
     struct sink content = {0};
-    bool ok = input_read(reader->input, entry->offset, RECORD_CHUNK, &content, error) &&
+    bool ok = record_input_read(reader->input, entry->offset, RECORD_CHUNK, &content, error) &&
               (chunk_decode(&cached->chunk, source_of(&content), entry->block_count * reader->block_warps,
                             reader->block_warps, directory->page_offsets.count) ||
                fail_damaged(error, reader->input, "a malformed chunk"));

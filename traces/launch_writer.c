@@ -85,7 +85,7 @@ bool launch_writer_add_page(struct launch_writer *launch, const struct sink *pag
 {
     struct error error;
     uint64_t offset;
-    bool ok = output_share(&launch->writer->output, RECORD_PAGE, page, &offset, &error);
+    bool ok = record_output_share(&launch->writer->output, RECORD_PAGE, page, &offset, &error);
     if (ok) {
         pthread_mutex_lock(&launch->lock);
         ok = number_page(launch, offset, number, &error);
@@ -132,7 +132,7 @@ static bool write_chunk(struct launch_writer *launch, struct warp_group *group, 
     chunk_writer_finish(chunk, &content);
     chunk_writer_free(chunk);
     struct chunk_entry entry = {.first_block = warp_group_first_block(group) + first, .block_count = *block - first};
-    ok = ok && output_share(&launch->writer->output, RECORD_CHUNK, &content, &entry.offset, error) &&
+    ok = ok && record_output_share(&launch->writer->output, RECORD_CHUNK, &content, &entry.offset, error) &&
          list_chunk(launch, entry, error);
     array_free(&content);
     return ok;

@@ -45,7 +45,8 @@ struct page *page_acquire(struct page_cache *cache, uint32_t number, struct erro
     }
     page = calloc(1, sizeof *page);
     if (!(page || fail_out_of_memory(error)) ||
-        !input_read(cache->input, cache->directory->page_offsets.items[number], RECORD_PAGE, &page->content, error)) {
+        !record_input_read(cache->input, cache->directory->page_offsets.items[number], RECORD_PAGE, &page->content,
+                           error)) {
         free_page(page);
         return NULL;
     }

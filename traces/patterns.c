@@ -133,7 +133,7 @@ bool pattern_table_write(const struct pattern_table *table, struct record_output
         if (at)
             sink_commit(&content, lanes_store(store_word(at, pattern->mask), pattern->mask, addresses, &anchor));
     }
-    bool ok = output_share(output, RECORD_PATTERNS, &content, offset, error);
+    bool ok = record_output_share(output, RECORD_PATTERNS, &content, offset, error);
     array_free(&content);
     return ok;
 }
@@ -157,7 +157,7 @@ struct pattern *patterns_read(const struct record_input *input, uint64_t offset,
 {
     struct sink content = {0};
     struct pattern *patterns = NULL;
-    bool ok = input_read(input, offset, RECORD_PATTERNS, &content, error);
+    bool ok = record_input_read(input, offset, RECORD_PATTERNS, &content, error);
     if (ok) {
         struct source source = source_of(&content);
         *count = PATTERN_FIRST_STORED + get_at_most(&source, LIMIT_PATTERNS - PATTERN_FIRST_STORED);

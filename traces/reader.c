@@ -9,7 +9,7 @@ static bool read_kept(struct trace *trace, uint64_t offset, enum record_tag tag,
     if (!array_push(&trace->contents, (struct sink){0}))
         return fail_out_of_memory(error);
     struct sink *content = &trace->contents.items[trace->contents.count - 1];
-    if (!input_read(&trace->input, offset, tag, content, error))
+    if (!record_input_read(&trace->input, offset, tag, content, error))
         return false;
     trace->content_bytes += content->count;
     if (trace->content_bytes > (size_t)LIMIT_OPERATION_BYTES + LIMIT_RECORD_BYTES)
@@ -55,7 +55,7 @@ static bool read_catalog(struct trace *trace, struct error *error)
 {
     uint64_t offset;
     struct source catalog;
-    if (!input_find_catalog(&trace->input, &offset, error) ||
+    if (!record_input_find_catalog(&trace->input, &offset, error) ||
         !read_kept(trace, offset, RECORD_CATALOG, &catalog, error))
         return false;
     if (get_varint(&catalog) != 0)
@@ -104,7 +104,7 @@ static bool read_journal(struct trace *trace, struct error *error)
                                                                                  [RECORD_DEVICE] = read_device,
                                                                                  [RECORD_MEASURED] = read_measured};
     struct record_header header;
-    for (uint64_t offset = FILE_HEADER_BYTES; input_peek(&trace->input, offset, &header);
+    for (uint64_t offset = FILE_HEADER_BYTES; record_input_peek(&trace->input, offset, &header);
          offset += sizeof header + header.stored_bytes)
         if (header.tag < COUNT_OF(handlers) && handlers[header.tag] && !handlers[header.tag](trace, offset, error))
             return false;
@@ -120,7 +120,7 @@ static struct trace *open_with(const char *path, bool (*read_contents)(struct tr
         return NULL;
     }
     pthread_mutex_init(&trace->code_lock, NULL);
-    if (!input_open(&trace->input, path, error) || !read_contents(trace, error)) {
+    if (!record_input_open(&trace->input, path, error) || !read_contents(trace, error)) {
         trace_close(trace);
         return NULL;
     }
@@ -158,7 +158,7 @@ void trace_close(struct trace *trace)
     array_free(&trace->operations);
     array_free(&trace->directory_offsets);
     array_free(&trace->contents);
-    input_close(&trace->input);
+    record_input_close(&trace->input);
     free(trace);
 }
 
@@ -172,7 +172,7 @@ static bool load_code(const struct trace *trace, struct code_entry *entry, struc
     struct stored_code *stored = calloc(1, sizeof *stored);
     if (!stored)
         return fail_out_of_memory(error);
-    bool ok = input_read(&trace->input, entry->offset, RECORD_CODE, &stored->content, error) &&
+    bool ok = record_input_read(&trace->input, entry->offset, RECORD_CODE, &stored->content, error) &&
               (code_decode(stored) || fail_damaged(error, &trace->input, "malformed code"));
     if (ok)
         entry->stored = stored;

@@ -47,7 +47,7 @@ static uint32_t checksum(const struct record_header *header, const uint8_t *stor
     return (uint32_t)(header->stored_bytes ? crc32(crc, stored, header->stored_bytes) : crc);
 }
 
-bool input_open(struct record_input *input, const char *path, struct error *error)
+bool record_input_open(struct record_input *input, const char *path, struct error *error)
 {
     /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
     *input = (struct record_input){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
@@ -70,14 +70,14 @@ bool input_open(struct record_input *input, const char *path, struct error *erro
     return input->version > 0 || fail_damaged(error, input, "its format version is 0");
 }
 
-void input_close(struct record_input *input)
+void record_input_close(struct record_input *input)
 {
     if (input->descriptor >= 0)
         close(input->descriptor);
     free(input->path);
 }
 
-bool input_find_catalog(const struct record_input *input, uint64_t *offset, struct error *error)
+bool record_input_find_catalog(const struct record_input *input, uint64_t *offset, struct error *error)
 {
     struct {
         struct record_header header;
@@ -92,7 +92,7 @@ bool input_find_catalog(const struct record_input *input, uint64_t *offset, stru
     return true;
 }
 
-bool input_peek(const struct record_input *input, uint64_t offset, struct record_header *header)
+bool record_input_peek(const struct record_input *input, uint64_t offset, struct record_header *header)
 {
     return offset < input->file_bytes && read_fully(input->descriptor, header, sizeof *header, offset) &&
            offset + sizeof *header + header->stored_bytes <= input->file_bytes;
@@ -103,7 +103,7 @@ static bool read_stored(const struct record_input *input, uint64_t offset, enum 
                         struct error *error)
 {
     struct record_header header;
-    if (!input_peek(input, offset, &header) || header.tag != tag)
+    if (!record_input_peek(input, offset, &header) || header.tag != tag)
         return fail_damaged(error, input, "a record is missing");
     if (header.content_bytes > (tag == RECORD_PAGE ? LIMIT_PAGE_BYTES : LIMIT_RECORD_BYTES) ||
         header.stored_bytes > header.content_bytes || header.content_bytes / DEFLATE_BEST_RATIO > header.stored_bytes)
@@ -139,11 +139,25 @@ static bool expand(const struct record_input *input, const struct sink *stored, 
     return true;
 }
 
-bool input_read(const struct record_input *input, uint64_t offset, enum record_tag tag, struct sink *content,
-                struct error *error)
+bool record_input_read(const struct record_input *input, uint64_t offset, enum record_tag tag, struct sink *content,
+                       struct error *error)
 {
     struct sink stored = {0};
     bool ok = read_stored(input, offset, tag, &stored, error) && expand(input, &stored, content, error);
+    array_free(&stored);
+    return ok;
+}
+
+bool record_input_check_all(const struct record_input *input, struct error *error)
+{
+    struct sink stored = {0};
+    bool ok = true;
+    for (uint64_t offset = FILE_HEADER_BYTES; ok && offset < input->file_bytes; offset += stored.count) {
+        struct record_header header = {0};
+        record_input_peek(input, offset, &header);
+        stored.count = 0;
+        ok = read_stored(input, offset, (enum record_tag)header.tag, &stored, error);
+    }
     array_free(&stored);
     return ok;
 }
@@ -165,7 +179,7 @@ static void append(struct record_output *output, const void *bytes, size_t count
         output->write_errno = errno;
 }
 
-bool output_open(struct record_output *output, int descriptor, const char *path, struct error *error)
+bool record_output_open(struct record_output *output, int descriptor, const char *path, struct error *error)
 {
     *output = (struct record_output){.descriptor = descriptor, .path = path, .lock = PTHREAD_MUTEX_INITIALIZER};
     if (descriptor < 0)
@@ -180,7 +194,7 @@ bool output_open(struct record_output *output, int descriptor, const char *path,
     return !output->write_errno || fail_to_write(error, path, output->write_errno);
 }
 
-void output_close(struct record_output *output)
+void record_output_close(struct record_output *output)
 {
     if (output->descriptor >= 0)
         close(output->descriptor);
@@ -240,14 +254,14 @@ static bool pack_and_place(struct record_output *output, enum record_tag tag, co
     return ok;
 }
 
-bool output_add(struct record_output *output, enum record_tag tag, const struct sink *content, uint64_t *offset,
-                struct error *error)
+bool record_output_add(struct record_output *output, enum record_tag tag, const struct sink *content, uint64_t *offset,
+                       struct error *error)
 {
     return pack_and_place(output, tag, content, NULL, offset, error);
 }
 
-bool output_share(struct record_output *output, enum record_tag tag, const struct sink *content, uint64_t *offset,
-                  struct error *error)
+bool record_output_share(struct record_output *output, enum record_tag tag, const struct sink *content,
+                         uint64_t *offset, struct error *error)
 {
     if (content->failed)
         return fail_out_of_memory(error);
@@ -258,8 +272,8 @@ bool output_share(struct record_output *output, enum record_tag tag, const struc
     return *offset || pack_and_place(output, tag, content, &fingerprint, offset, error);
 }
 
-bool output_copy(struct record_output *output, const struct record_input *input, enum record_tag tag, uint64_t *offset,
-                 struct error *error)
+bool record_output_copy(struct record_output *output, const struct record_input *input, enum record_tag tag,
+                        uint64_t *offset, struct error *error)
 {
     struct sink stored = {0};
     struct sink content = {0};
@@ -273,12 +287,12 @@ bool output_copy(struct record_output *output, const struct record_input *input,
     return ok;
 }
 
-bool output_seal(struct record_output *output, uint64_t catalog_offset, struct error *error)
+bool record_output_seal(struct record_output *output, uint64_t catalog_offset, struct error *error)
 {
     struct seal seal = {catalog_offset, output->file_bytes + sizeof(struct record_header) + sizeof seal};
     const struct sink content = {.items = (uint8_t *)&seal, .count = sizeof seal};
     uint64_t offset;
-    if (!output_add(output, RECORD_SEAL, &content, &offset, error))
+    if (!record_output_add(output, RECORD_SEAL, &content, &offset, error))
         return false;
     /* Some file systems report a full disk only now. */
     int status = close(output->descriptor);

@@ -38,16 +38,19 @@ struct record_input {
     fail((error), "%s is in a newer trace format than this warpclock reads; update warpclock", (input)->path)
 
 /* Close it even after a failure. */
-bool input_open(struct record_input *input, const char *path, struct error *error);
-void input_close(struct record_input *input);
-bool input_find_catalog(const struct record_input *input, uint64_t *offset, struct error *error);
+bool record_input_open(struct record_input *input, const char *path, struct error *error);
+void record_input_close(struct record_input *input);
+bool record_input_find_catalog(const struct record_input *input, uint64_t *offset, struct error *error);
 
 /* False if the file does not hold the whole of a record there. */
-bool input_peek(const struct record_input *input, uint64_t offset, struct record_header *header);
+bool record_input_peek(const struct record_input *input, uint64_t offset, struct record_header *header);
 
 /* Replaces `content`, and leaves ITEM_BYTES zeros after it. Any thread may call it. */
-bool input_read(const struct record_input *input, uint64_t offset, enum record_tag tag, struct sink *content,
-                struct error *error);
+bool record_input_read(const struct record_input *input, uint64_t offset, enum record_tag tag, struct sink *content,
+                       struct error *error);
+
+/* Checks every record's checksum, whatever its tag and whether or not anything refers to it. */
+bool record_input_check_all(const struct record_input *input, struct error *error);
 
 /* Tells contents apart: 96 bits from two unrelated hashes, and the length. */
 struct fingerprint {
@@ -73,18 +76,18 @@ struct record_output {
 };
 
 /* Takes the descriptor and writes the file's header. Close it even after a failure. */
-bool output_open(struct record_output *output, int descriptor, const char *path, struct error *error);
-void output_close(struct record_output *output);
-bool output_add(struct record_output *output, enum record_tag tag, const struct sink *content, uint64_t *offset,
-                struct error *error);
+bool record_output_open(struct record_output *output, int descriptor, const char *path, struct error *error);
+void record_output_close(struct record_output *output);
+bool record_output_add(struct record_output *output, enum record_tag tag, const struct sink *content, uint64_t *offset,
+                       struct error *error);
 
 /* These two give the offset of an equal record instead, if they remember one. */
-bool output_share(struct record_output *output, enum record_tag tag, const struct sink *content, uint64_t *offset,
-                  struct error *error);
-bool output_copy(struct record_output *output, const struct record_input *input, enum record_tag tag, uint64_t *offset,
-                 struct error *error);
+bool record_output_share(struct record_output *output, enum record_tag tag, const struct sink *content,
+                         uint64_t *offset, struct error *error);
+bool record_output_copy(struct record_output *output, const struct record_input *input, enum record_tag tag,
+                        uint64_t *offset, struct error *error);
 
-bool output_seal(struct record_output *output, uint64_t catalog_offset, struct error *error);
+bool record_output_seal(struct record_output *output, uint64_t catalog_offset, struct error *error);
 
 #define fail_to_write(error, path, number) \
     fail((error), "cannot write %s: %s; choose a writable folder with enough free space", (path), strerror(number))

@@ -49,7 +49,7 @@ static struct trace_writer *create(const char *path, int (*create_file)(struct t
         (void)fail_out_of_memory(error);
         return NULL;
     }
-    if (output_open(&writer->output, create_file(writer), writer->path, error))
+    if (record_output_open(&writer->output, create_file(writer), writer->path, error))
         return writer;
     trace_writer_discard(writer);
     return NULL;
@@ -76,7 +76,7 @@ void trace_writer_discard(struct trace_writer *writer)
 {
     if (!writer)
         return;
-    output_close(&writer->output);
+    record_output_close(&writer->output);
     if (writer->unsealed_path)
         unlink(writer->unsealed_path);
     for (size_t i = 0; i < writer->operations.count; i++)
@@ -93,7 +93,7 @@ void trace_writer_discard(struct trace_writer *writer)
 static bool journal(struct trace_writer *writer, enum record_tag tag, struct sink *content, struct error *error)
 {
     uint64_t offset;
-    bool ok = writer->unsealed_path || output_add(&writer->output, tag, content, &offset, error);
+    bool ok = writer->unsealed_path || record_output_add(&writer->output, tag, content, &offset, error);
     array_free(content);
     return ok;
 }
@@ -118,7 +118,8 @@ static bool store_code(struct trace_writer *writer, const struct sink *content, 
             return true;
     if (!array_reserve(&writer->codes, writer->codes.count + 1))
         return fail_out_of_memory(error);
-    return output_add(&writer->output, RECORD_CODE, content, &code.offset, error) && array_push(&writer->codes, code);
+    return record_output_add(&writer->output, RECORD_CODE, content, &code.offset, error) &&
+           array_push(&writer->codes, code);
 }
 
 bool writer_add_code(struct trace_writer *writer, const struct code *code, bool with_listing, uint32_t *code_id,
@@ -219,7 +220,7 @@ static bool write_operations(struct trace_writer *writer, struct sink *offsets, 
         if (batch.count < BATCH_BYTES && i + 1 < writer->operations.count)
             continue;
         uint64_t offset = 0;
-        ok = output_add(&writer->output, RECORD_OPERATIONS, &batch, &offset, error);
+        ok = record_output_add(&writer->output, RECORD_OPERATIONS, &batch, &offset, error);
         put_varint(offsets, offset);
         batch.count = 0;
     }
@@ -243,7 +244,7 @@ static bool write_catalog(struct trace_writer *writer, const char *producer, con
     offsets.count = 0;
     bool ok = write_operations(writer, &offsets, error);
     put_section(&catalog, &offsets);
-    ok = ok && output_add(&writer->output, RECORD_CATALOG, &catalog, offset, error);
+    ok = ok && record_output_add(&writer->output, RECORD_CATALOG, &catalog, offset, error);
     array_free(&catalog);
     array_free(&offsets);
     return ok;
@@ -254,7 +255,7 @@ bool trace_writer_seal(struct trace_writer *writer, const char *producer, const 
 {
     uint64_t offset;
     bool ok = write_catalog(writer, producer, incomplete_reason, &offset, error) &&
-              output_seal(&writer->output, offset, error);
+              record_output_seal(&writer->output, offset, error);
     if (ok && writer->unsealed_path && rename(writer->unsealed_path, writer->path) != 0)
         ok = fail_to_write(error, writer->path, errno);
     if (ok) {
