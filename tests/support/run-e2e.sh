@@ -23,5 +23,5 @@ for test; do
     esac
 done
 
-echo "End-to-end tests: $passed passed, $skipped skipped, $failed failed"
+echo "End-to-end: $passed passed, $skipped skipped, $failed failed"
 [[ $failed == 0 ]]

@@ -1,0 +1,21 @@
+# Targets for a fresh machine. They install what is missing, then run make again so that it finds what they installed.
+JOBS ?= $(shell nproc)
+SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+install_packages = CC="$(CC)" CPPFLAGS="$(CPPFLAGS)" scripts/install-packages.sh
+
+.PHONY: test sanitize cuda-tools
+
+test:
+	@$(install_packages) build test
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/unit-tests
+	@$(MAKE) $(SUBMAKE_FLAGS) --output-sync=line --keep-going unit-test e2e-test
+
+SANITIZER_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# A finding must not pass for the status 1 that a test of bad input expects.
+sanitize:
+	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
+	    $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZER_CFLAGS)" test
+
+cuda-tools:
+	@$(install_packages) pip
+	@scripts/install-cuda-tools.sh "$(CUDA_TOOLS_DIR)"
