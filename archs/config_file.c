@@ -79,6 +79,11 @@ static bool prepare_text(struct parser *parser, const char *text, char *copy)
         if (text_starts_with(text, "@include"))
             return fail(parser->error, "%s:%zu: @include is not supported; write base = \"FILE\"; instead",
                         parser->label, line);
+        if (!isascii(*text))
+            return fail(
+                parser->error,
+                "%s:%zu: a character that is not ASCII, such as a curly quote, stands outside quotes; retype it",
+                parser->label, line);
         if (is_line_comment(text))
             parser->comments.items[line - 1] = text + strspn(text, "#/ \t");
         for (size_t i = 0; i < bytes; i++)
@@ -192,6 +197,16 @@ static bool read_text(const char *path, char *text, struct error *error)
     return true;
 }
 
+/* Old Macs end a line with a lone CR, and text pasted from a page has no-break spaces. */
+static void normalize_spaces(char *text)
+{
+    for (; *text; text++)
+        if (text[0] == '\r' && text[1] != '\n')
+            text[0] = '\n';
+        else if (text_starts_with(text, "\u00a0"))
+            text[0] = text[1] = ' ';
+}
+
 bool config_file_read(const char *path, struct config_file *file, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
@@ -199,6 +214,7 @@ bool config_file_read(const char *path, struct config_file *file, struct error *
     if (!text)
         return fail_out_of_memory(error);
     bool is_read = read_text(path, text, error);
+    normalize_spaces(text);
     size_t skipped = text_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
     is_read = is_read && config_file_parse(path, text + skipped, file, error);
     free(text);

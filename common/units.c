@@ -52,7 +52,7 @@ static const char *read_term(const char *text, enum dimension dimension, double 
 {
     char *number_end;
     double number = strtod(text, &number_end);
-    if (number_end == text || !isfinite(number))
+    if (number_end == text)
         return NULL;
     const char *name = skip_spaces(number_end);
     size_t length = strcspn(name, " \t+");
@@ -64,7 +64,7 @@ static const char *read_term(const char *text, enum dimension dimension, double 
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (units[i].dimension == dimension && strcasestr(units[i].aliases, word)) {
             *value = number * units[i].scale;
-            return skip_spaces(name + length);
+            return isfinite(*value) ? skip_spaces(name + length) : NULL;
         }
     return NULL;
 }

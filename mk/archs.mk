@@ -10,3 +10,9 @@ $(BUILTIN_CONFIGS_SOURCE): archs/embed.awk $(sort $(wildcard archs/*.cfg)) archs
 .PHONY: docs
 docs: $(BUILD)/warpclock
 	$< archs --parameters > docs/parameters.md
+
+ifdef HAVE_CUDA
+e2e-test: $(BUILD)/occupancy-oracle
+$(BUILD)/occupancy-oracle: tests/archs/occupancy_oracle.cu $(BUILD)/libwarpclock.a
+	$(CXX) -I. $(CUDA_CPPFLAGS) $(CFLAGS) $(LDFLAGS) -x c++ $< -x none $(BUILD)/libwarpclock.a $(LDLIBS) -o $@
+endif
