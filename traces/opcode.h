@@ -1,0 +1,85 @@
+/* What a mnemonic means for timing. Traces keep the spelling, so a better table also improves old traces. */
+#ifndef TRACES_OPCODE_H
+#define TRACES_OPCODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum opcode_class {
+    CLASS_ALU,
+    CLASS_FP32,
+    CLASS_IMAD,
+    CLASS_FP16,
+    CLASS_FP64,
+    CLASS_SFU,
+    CLASS_CONVERT,
+    CLASS_CONVERT64,
+    CLASS_UNIFORM,
+    CLASS_SPECIAL_REGISTER,
+    CLASS_CONTROL, /* takes an issue slot and no pipe */
+    CLASS_BRANCH,
+    CLASS_SHUFFLE,
+    CLASS_WARP_REDUCE,
+    CLASS_MMA,
+    CLASS_WGMMA,
+    CLASS_WGMMA_WAIT,
+    CLASS_LOAD,
+    CLASS_STORE,
+    CLASS_ATOMIC,    /* returns the old value */
+    CLASS_REDUCTION, /* does not */
+    CLASS_MATRIX_LOAD,
+    CLASS_MATRIX_STORE,
+    CLASS_CONSTANT_LOAD,
+    CLASS_TEXTURE,
+    CLASS_ASYNC_COPY,
+    CLASS_COMMIT_COPIES,
+    CLASS_WAIT_COUNT, /* until a scoreboard is at most some count */
+    CLASS_FENCE,
+    CLASS_BLOCK_FENCE,
+    CLASS_INVALIDATE_L1,
+    CLASS_PREFETCH,
+    CLASS_BARRIER,
+    CLASS_BARRIER_ARRIVE,
+    CLASS_MBARRIER_INIT,
+    CLASS_MBARRIER_ARRIVE,
+    CLASS_MBARRIER_WAIT,
+    CLASS_COPIES_ARRIVE, /* at an mbarrier, once earlier asynchronous copies have landed */
+    CLASS_REMOTE_STORE,  /* to another block's shared memory, counted by its mbarrier */
+    CLASS_BULK_LOAD,
+    CLASS_BULK_STORE,
+    CLASS_BULK_REDUCTION,
+    CLASS_BULK_PREFETCH,
+    CLASS_CLUSTER_ARRIVE,
+    CLASS_CLUSTER_WAIT,
+    CLASS_SET_REGISTERS,
+    CLASS_SLEEP,
+    CLASS_COUNT
+};
+
+enum address_space { SPACE_NONE, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_GENERIC };
+
+enum tensor_type {
+    TENSOR_FP16,
+    TENSOR_FP16_FP32_SUM,
+    TENSOR_BF16,
+    TENSOR_TF32,
+    TENSOR_FP8,
+    TENSOR_INT8,
+    TENSOR_FP64,
+};
+
+struct opcode {
+    enum opcode_class class;
+    enum address_space space;
+    bool is_known;        /* otherwise it is classed as an ALU instruction */
+    bool skips_l1;        /* a load that must see other SMs' writes, or is not worth keeping */
+    bool fetches_line;    /* asks L2 to fetch all 128 bytes on a miss */
+    uint8_t access_bytes; /* per lane; for a matrix load or store, the number of matrices */
+    uint8_t passes;       /* through its pipe: 2 for a 64-bit integer product */
+    enum tensor_type tensor_type;
+    uint32_t m, n, k; /* of an mma; k counts dense steps */
+};
+
+struct opcode opcode_of(const char *mnemonic);
+
+#endif
