@@ -149,6 +149,7 @@ struct arch {
     char name[ARCH_TEXT_BYTES];       /* "h100-sxm" */
     char title[ARCH_TEXT_BYTES];      /* "NVIDIA H100 SXM" */
     char generation[ARCH_TEXT_BYTES]; /* only for showing */
+    char evidence[ARCH_TEXT_BYTES];   /* likewise */
     uint32_t target_sm;               /* 90 */
     struct arch_sm sm;
     struct arch_pipes pipes;

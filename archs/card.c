@@ -89,7 +89,7 @@ static bool check_chain(const struct link *link, struct error *error)
     return length <= MAX_CHAIN_FILES || fail(error, "over %d files in one chain of bases; join some", MAX_CHAIN_FILES);
 }
 
-/* A file that names no card must not pass for its base, so it is called after itself. */
+/* A file that names no card must not pass for its base, so it is called after itself and counts as unchecked. */
 static bool name_after_file(struct card *card, const struct link *link, const struct config_file *file,
                             struct error *error)
 {
@@ -99,7 +99,8 @@ static bool name_after_file(struct card *card, const struct link *link, const st
     char name[ARCH_TEXT_BYTES] = "";
     text_append(name, sizeof name, "%.*s", (int)(strlen(stem) - (has_suffix ? strlen(".cfg") : 0)), stem);
     const char *title = given && *given->value && strlen(given->value) < sizeof name ? given->value : name;
-    return assign(card, "name", name, link->path, "", error) && assign(card, "title", title, link->path, "", error);
+    return assign(card, "name", name, link->path, "", error) && assign(card, "title", title, link->path, "", error) &&
+           assign(card, "evidence", "data sheets", link->path, "", error);
 }
 
 static bool load_link(struct card *card, const struct link *link, struct error *error);

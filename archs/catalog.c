@@ -10,6 +10,23 @@
 static const struct {
     const char *name, *card;
 } short_names[] = {
+    {"fermi", "gtx480"},
+    {"kepler", "k40"},
+    {"k20", "k20c"},
+    {"k20m", "k20c"},
+    {"k40c", "k40"},
+    {"k40m", "k40"},
+    {"maxwell", "gtx980"},
+    {"pascal", "p100-pcie"},
+    {"p100", "p100-pcie"},
+    {"p100-pcie-16gb", "p100-pcie"},
+    {"volta", "v100-sxm2"},
+    {"v100", "v100-sxm2"},
+    {"v100-sxm", "v100-sxm2"},
+    {"v100-sxm2-16gb", "v100-sxm2"},
+    {"v100-sxm2-32gb", "v100-sxm2"},
+    {"v100-pcie-16gb", "v100-pcie"},
+    {"v100-pcie-32gb", "v100-pcie"},
     {"turing", "t4"},
     {"ampere", "a100-sxm-80gb"},
     {"ada", "l40s"},
@@ -40,7 +57,7 @@ static void simplify(const char *name, struct spelling *spelling)
     static const char *const brands[] = {"nvidia", "geforce", "tesla", "jetson", "rtx", "gtx"};
     *spelling = (struct spelling){.model = spelling->text};
     for (; *name; name++)
-        if (!strchr(" -_", *name))
+        if (!strchr(" -_()", *name))
             text_append(spelling->text, sizeof spelling->text, "%c", tolower((unsigned char)*name));
     for (size_t i = 0; i < COUNT_OF(brands); i++)
         if (text_starts_with(spelling->model, brands[i]))

@@ -14,6 +14,8 @@ const struct parameter parameters[] = {
     ROW("name", TEXT, name, 0, 0, "The name that --arch takes"),
     ROW("title", TEXT, title, 0, 0, "The card's full name"),
     ROW("generation", TEXT, generation, 0, 0, "The generation's name, only for showing"),
+    ROW("evidence", TEXT, evidence, 0, 0,
+        "What predictions were checked against, only for showing: measured, public data or data sheets"),
     ROW("target", COUNT, target_sm, 20, 999,
         "Compute capability times ten; stall counts in a trace hold only for their own target"),
 

@@ -13,8 +13,8 @@ enum { MAX_SHOWN_VALUE_BYTES = 32, CONFIG_COMMENT_COLUMN = 44 };
 
 static void print_catalog(const struct card_list *list)
 {
-    struct table table = {.alignment = "lllrrrrrrrr"};
-    table_cells(&table, "Name|GPU|Generation|Target|SMs|MHz|FP32 TFLOP/s|FP16 tensor|L2|DRAM|GB/s");
+    struct table table = {.alignment = "lllrrrrrrrrl"};
+    table_cells(&table, "Name|GPU|Generation|Target|SMs|MHz|FP32 TFLOP/s|FP16 tensor|L2|DRAM|GB/s|Trust");
     for (size_t i = 0; i < list->cards.count; i++) {
         const struct arch *arch = &list->cards.items[i].arch;
         double tflops_per_lane = 2e-12 * arch->sm.count * arch->sm.clock_hz;
@@ -29,6 +29,7 @@ static void print_catalog(const struct card_list *list)
         table_cell(&table, "%s", format_quantity((double)arch->l2.cache.size_bytes, DIMENSION_BYTES).text);
         table_cell(&table, "%s", format_quantity((double)arch->dram.size_bytes, DIMENSION_BYTES).text);
         table_cell(&table, "%.0f", arch->dram.bandwidth_bytes_per_s / 1e9);
+        table_cell(&table, "%s", arch->evidence);
     }
     table_print(&table, stdout);
     puts("\nPeaks are dense, at the clock shown. --arch also takes a short form (a100), a generation or a .cfg file.");

@@ -52,6 +52,7 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
     } else {
         table_cells(table, "||||");
     }
+    table_cell(table, "%s", trust_in(prediction->card));
     table_cell(table, "%s", remarks_on(prediction, &all).text);
 }
 
@@ -106,8 +107,8 @@ static void print_kernels_if_several(const struct report *report)
 
 void print_comparison(const struct report *report)
 {
-    struct table table = {.alignment = "lrrrrrll"};
-    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Occupancy|DRAM GB/s|Limiter|");
+    struct table table = {.alignment = "lrrrrrlll"};
+    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Occupancy|DRAM GB/s|Limiter|Trust|");
     for (size_t i = 0; i < report->count; i++)
         add_gpu_row(&table, &report->predictions[i], first_result(report)->result.time_us);
     table_print(&table, stdout);

@@ -81,6 +81,7 @@ static void write_setup(yajl_gen json, const struct prediction *prediction)
 {
     const struct card *card = prediction->card;
     json_text(json, "arch", card->arch.name);
+    json_text(json, "trust", trust_in(card));
     json_begin_object(json, "set");
     for (size_t i = 0; i < parameter_count; i++)
         if (origin_is_option(&card->origins[i]))

@@ -25,6 +25,9 @@ const char *incomplete_reason_of(const struct prediction *prediction);
 /* "l2.size=25 MiB; sm.count=66", or "" if no option changed the card. */
 struct value_text describe_changes(const struct card *card);
 
+/* What a card's predictions were checked against; "what-if" once an option has changed more than its clock. */
+const char *trust_in(const struct card *card);
+
 /* False where the trace's times were measured on another GPU than the predicted one, so that a gap is no error. */
 bool measures_same_gpu(const struct prediction *prediction);
 

@@ -47,6 +47,14 @@ struct value_text describe_changes(const struct card *card)
     return changes;
 }
 
+const char *trust_in(const struct card *card)
+{
+    for (size_t i = 0; i < parameter_count; i++)
+        if (origin_is_option(&card->origins[i]) && !strstr(parameters[i].key, "clock"))
+            return "what-if";
+    return card->arch.evidence;
+}
+
 bool measures_same_gpu(const struct prediction *prediction)
 {
     struct error unknown;

@@ -41,6 +41,33 @@ TEST(peak_rates_match_the_data_sheets)
     }
 }
 
+TEST(peak_rates_without_tensor_cores_match_the_data_sheets)
+{
+    static const struct {
+        const char *name;
+        double fp32_tflops, fp64_tflops;
+    } sheets[] = {{"gtx480", 1.345, 0.168},  {"c2050", 1.03, 0.515},      {"gt630", 0.311, 0.0259},
+                  {"k20c", 3.52, 1.17},      {"k40", 4.29, 1.43},         {"gtx980", 4.98, 0.156},
+                  {"m40", 6.84, 0.214},      {"gtx1080ti", 11.34, 0.354}, {"titan-xp", 12.15, 0.38},
+                  {"v100-pcie", 14.1, 7.07}, {"v100-sxm2", 15.7, 7.8}};
+    for (size_t i = 0; i < COUNT_OF(sheets); i++) {
+        struct arch arch = load(sheets[i].name);
+        double tflops_per_lane = 2e-12 * arch.sm.count * arch.sm.clock_hz;
+        CU_ASSERT_DOUBLE_EQUAL(tflops_per_lane * arch.pipes.fp32.lanes / sheets[i].fp32_tflops, 1, 0.01);
+        CU_ASSERT_DOUBLE_EQUAL(tflops_per_lane * arch.pipes.fp64.lanes / sheets[i].fp64_tflops, 1, 0.01);
+    }
+}
+
+TEST(every_generation_names_a_card_of_its_own)
+{
+    static const char *const generations[] = {"Fermi",  "Kepler", "Maxwell", "Pascal", "Volta",
+                                              "Turing", "Ampere", "Ada",     "Hopper"};
+    for (size_t i = 0; i < COUNT_OF(generations); i++) {
+        struct arch arch = load(generations[i]);
+        CU_ASSERT_STRING_EQUAL(arch.generation, generations[i]);
+    }
+}
+
 TEST(short_forms_resolve_to_a_card)
 {
     static const char *const pairs[][2] = {{"H100", "h100-sxm"},
@@ -50,6 +77,8 @@ TEST(short_forms_resolve_to_a_card)
                                            {"NVIDIA H100 80GB HBM3", "h100-sxm"},
                                            {"NVIDIA GeForce RTX 4090", "rtx4090"},
                                            {"Tesla T4", "t4"},
+                                           {"Tesla V100-SXM2-16GB", "v100-sxm2"},
+                                           {"TITAN X (Pascal)", "titanx-pascal"},
                                            {"h100_pcie", "h100-pcie"}};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         struct arch arch = load(pairs[i][0]);
@@ -62,7 +91,7 @@ TEST(every_value_of_every_card_survives_printing)
     struct card_list list = {0};
     struct error error;
     CU_ASSERT(card_list_load("all", &list, &error));
-    CU_ASSERT(list.cards.count >= 16);
+    CU_ASSERT(list.cards.count >= 34);
     for (size_t c = 0; c < list.cards.count; c++) {
         const struct arch *arch = &list.cards.items[c].arch;
         struct arch copy = {0};
@@ -87,6 +116,7 @@ TEST(a_file_overrides_its_bases_and_is_named_after_itself)
         card_load(write_config("child.cfg", "sm.count = 27; # halved # twice\nbase = \"parent.cfg\";"), &card, &error));
     CU_ASSERT_STRING_EQUAL(card.arch.name, "child");
     CU_ASSERT_STRING_EQUAL(card.arch.title, "child");
+    CU_ASSERT_STRING_EQUAL(card.arch.evidence, "data sheets");
     CU_ASSERT_EQUAL(card.arch.sm.count, 27);
     CU_ASSERT_EQUAL(card.arch.sm.clock_hz, 1e9);
     CU_ASSERT_EQUAL(card.arch.l2.cache.size_bytes, 40 * MIB);

@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../support/e2e.sh"
 
 succeeds warpclock archs
-prints '^a100-sxm-80gb .* 108 +1410 +19\.5 +312 +40 MiB +80 GiB +2039$'
+prints '^a100-sxm-80gb .* 108 +1410 +19\.5 +312 +40 MiB +80 GiB +2039 +[a-z ]+$'
 succeeds warpclock archs Ampere
 prints '^name +a100-sxm-80gb '
 prints '^l2\.size +40 MiB +ampere\.cfg:[0-9]+ +data sheet$'
