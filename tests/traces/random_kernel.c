@@ -200,11 +200,6 @@ bool random_kernel_write(const struct random_kernel *kernel, struct trace_writer
     return ok;
 }
 
-static bool same_text(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 static bool same_instruction(const struct instruction *a, const struct instruction *b)
 {
     return same_text(a->mnemonic, b->mnemonic) && same_text(a->text, b->text) && a->offset_bytes == b->offset_bytes &&

@@ -5,6 +5,8 @@
 #include "traces/reader.h"
 #include "traces/writer.h"
 
+#include <string.h>
+
 struct random_kernel {
     uint64_t seed;
     struct dimensions grid;
@@ -17,6 +19,11 @@ struct random_kernel {
 static inline uint64_t next_random(uint64_t *state)
 {
     return mix_bits(*state += UINT64_C(0x2545f4914f6cdd1d));
+}
+
+static inline bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
 /* Records the warps in a scattered order. */

@@ -78,3 +78,47 @@ TEST(runs_that_follow_on_with_one_mask_are_joined)
     launch_close(reader);
     trace_close(trace);
 }
+
+enum { LOOP_TURNS = 700 };
+
+static uint64_t scattered_address(uint64_t warp_index, uint64_t turn)
+{
+    return mix_bits(warp_index * LOOP_TURNS + turn) | 1;
+}
+
+static void scatter(struct test_warp *warp)
+{
+    for (uint64_t turn = 0; turn < LOOP_TURNS; turn++)
+        warp_access(warp, 0, scattered_address(warp->index, turn), 0);
+}
+
+static bool block_is_scattered(struct launch_reader *reader, uint64_t index)
+{
+    struct error error;
+    struct block_trace *block = launch_read_block(reader, index, &error);
+    bool is_same = block;
+    for (uint64_t turn = 0; is_same && turn < LOOP_TURNS; turn++) {
+        struct run run;
+        struct operands operands;
+        is_same = cursor_next_run(block_warp(block, 0), &run);
+        cursor_next_operands(block_warp(block, 0), &operands);
+        is_same &= operands.addresses[0].base == scattered_address(index, turn);
+    }
+    block_release(block);
+    return is_same;
+}
+
+/* 4,000 warps of 9.8 kB pass the 32 MiB that the writer holds in memory. */
+TEST(warps_that_were_spilled_to_disk_come_back_unchanged)
+{
+    enum { BLOCKS = 4000 };
+    static const char *const lines[] = {"LDG ; sets=1", NULL};
+    struct trace *trace = build_trace(&(struct test_kernel){.lines = lines, .warp = scatter, .blocks = BLOCKS});
+    struct error error;
+    struct launch_reader *reader = launch_open(trace, 0, &error);
+    for (uint64_t index = 0; index < BLOCKS; index += 3)
+        CU_ASSERT(block_is_scattered(reader, index));
+    CU_ASSERT_PTR_NULL(launch_read_block(reader, BLOCKS, &error));
+    launch_close(reader);
+    trace_close(trace);
+}
