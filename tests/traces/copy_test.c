@@ -60,7 +60,8 @@ TEST(a_part_cut_anywhere_gives_its_finished_operations)
     struct sink whole = load_bytes(path);
     unsigned counts_seen = 0;
     uint32_t count = SAMPLE_COUNT;
-    for (off_t length = (off_t)whole.count; length >= 0; length -= length > 1500 && count < SAMPLE_UNTRACED ? 997 : 13) {
+    for (off_t length = (off_t)whole.count; length >= 0;
+         length -= length > 1500 && count < SAMPLE_UNTRACED ? 997 : 13) {
         CU_ASSERT_EQUAL(truncate(path, length), 0);
         struct trace *trace = seal_parts(path, 1);
         CU_ASSERT(trace_summary(trace)->operation_count <= count);
@@ -101,7 +102,8 @@ TEST(an_order_that_ran_through_dropped_operations_is_kept)
     build_operation(writer, &(struct operation){OPERATION_COPY, .stream = 1, 1, (uint32_t[]){0}});
     build_operation(writer, &(struct operation){OPERATION_COPY, .stream = 1});
     build_operation(writer, &(struct operation){OPERATION_COPY, .stream = 2, 1, (uint32_t[]){2}});
-    struct trace *trace = copy_of(build_end(writer), (struct copy_options){.keeps = (bool[]){true, false, false, true}});
+    struct trace *trace =
+        copy_of(build_end(writer), (struct copy_options){.keeps = (bool[]){true, false, false, true}});
     CU_ASSERT_EQUAL_FATAL(trace_summary(trace)->operation_count, 2);
     const struct operation *last = &trace_summary(trace)->operations[1];
     CU_ASSERT(last->stream == 1 && last->dependence_count == 1 && last->dependences[0] == 0);

@@ -120,7 +120,8 @@ static struct sink inflate_record(const struct sink *file, uint64_t offset, uint
     if (header.stored_bytes == bytes)
         memcpy(content.items, file->items + offset + sizeof header, bytes);
     else
-        CU_ASSERT_EQUAL(uncompress(content.items, &bytes, file->items + offset + sizeof header, header.stored_bytes), Z_OK);
+        CU_ASSERT_EQUAL(uncompress(content.items, &bytes, file->items + offset + sizeof header, header.stored_bytes),
+                        Z_OK);
     content.count = bytes;
     *tag = header.tag;
     return content;

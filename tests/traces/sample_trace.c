@@ -11,14 +11,19 @@ static const struct tensor_map tensor_maps[] = {{{1, 2, 3}}, {{[TENSOR_MAP_BYTES
 
 static const struct operation operations[SAMPLE_COUNT] = {
     [SAMPLE_COPY] = {OPERATION_COPY, .measured_ns = 2500, .copy = {COPY_HOST_TO_DEVICE, 0x7f0000000000, 0, 4096, true}},
-    [SAMPLE_UNTRACED] = {OPERATION_LAUNCH, .stream = 1, .dependence_count = 1, .dependences = (const uint32_t[]){SAMPLE_IRREGULAR},
-                         .launch = {"_Z6hiddenv", "its code is not available", .grid = {7, 1, 1}, .block = {32, 1, 1}, .cluster = {1, 1, 1},
-                                    .carveout_percent = CARVEOUT_DEFAULT, .parent = NO_OPERATION, .weight = 1}},
+    [SAMPLE_UNTRACED] = {OPERATION_LAUNCH, .stream = 1, .dependence_count = 1,
+                         .dependences = (const uint32_t[]){SAMPLE_IRREGULAR},
+                         .launch = {"_Z6hiddenv", "its code is not available", .grid = {7, 1, 1}, .block = {32, 1, 1},
+                                    .cluster = {1, 1, 1}, .carveout_percent = CARVEOUT_DEFAULT, .parent = NO_OPERATION,
+                                    .weight = 1}},
     [SAMPLE_ADD] = {OPERATION_LAUNCH, .stream = 1, .graph_launch = 1, .range = "step/forward", .measured_ns = 4250,
-                    .launch = {"_Z3addPf", .code_id = 2, .flags = LAUNCH_COOPERATIVE, .grid = {4, 2, 1}, .block = {16, 4, 1}, .cluster = {2, 1, 1},
-                               .registers_per_thread = 18, .shared_bytes = 1024, .local_bytes_per_thread = 8, .carveout_percent = 50,
-                               .parent = SAMPLE_REGULAR, .weight = 3, .warp_instructions = 4 * 16, .tensor_map_count = 2, .tensor_maps = tensor_maps}},
-    [SAMPLE_WAIT] = {OPERATION_HOST_WAIT, .dependence_count = 2, .dependences = (const uint32_t[]){SAMPLE_IRREGULAR, SAMPLE_ADD}},
+                    .launch = {"_Z3addPf", .code_id = 2, .flags = LAUNCH_COOPERATIVE, .grid = {4, 2, 1},
+                               .block = {16, 4, 1}, .cluster = {2, 1, 1}, .registers_per_thread = 18,
+                               .shared_bytes = 1024, .local_bytes_per_thread = 8, .carveout_percent = 50,
+                               .parent = SAMPLE_REGULAR, .weight = 3, .warp_instructions = 4 * 16,
+                               .tensor_map_count = 2, .tensor_maps = tensor_maps}},
+    [SAMPLE_WAIT] = {OPERATION_HOST_WAIT, .dependence_count = 2,
+                     .dependences = (const uint32_t[]){SAMPLE_IRREGULAR, SAMPLE_ADD}},
 };
 
 static void add(struct test_warp *warp)
@@ -32,7 +37,8 @@ static void add(struct test_warp *warp)
 
 bool sample_write(struct trace_writer *writer, struct error *error)
 {
-    static const char *const lines[] = {"LDG.E R2 = R4:2 ; write=2 stall=4 sets=1 line=7", "FADD R3 = R2 R2 ; wait=2 reuse=1 line=8",
+    static const char *const lines[] = {"LDG.E R2 = R4:2 ; write=2 stall=4 sets=1 line=7",
+                                        "FADD R3 = R2 R2 ; wait=2 reuse=1 line=8",
                                         "STG.E R6:2 R3 ; read=0 sets=1 line=8", "EXIT ; recorded", NULL};
     if (!(trace_writer_set_device(writer, "NVIDIA H100 80GB HBM3", error) &&
           trace_writer_add_operation(writer, &operations[SAMPLE_COPY], error) &&
@@ -55,7 +61,8 @@ static bool same_launch(const struct launch *a, const struct launch *b)
 {
     return same_text(a->name, b->name) && same_text(a->untraced_reason, b->untraced_reason) &&
            a->code_id == b->code_id && a->flags == b->flags && same_items(&a->grid, &b->grid, sizeof a->grid) &&
-           same_items(&a->block, &b->block, sizeof a->block) && same_items(&a->cluster, &b->cluster, sizeof a->cluster) &&
+           same_items(&a->block, &b->block, sizeof a->block) &&
+           same_items(&a->cluster, &b->cluster, sizeof a->cluster) &&
            a->registers_per_thread == b->registers_per_thread && a->shared_bytes == b->shared_bytes &&
            a->local_bytes_per_thread == b->local_bytes_per_thread && a->carveout_percent == b->carveout_percent &&
            a->parent == b->parent && a->weight == b->weight && a->warp_instructions == b->warp_instructions &&

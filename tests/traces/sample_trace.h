@@ -4,7 +4,15 @@
 
 #include "tests/traces/random_kernel.h"
 
-enum sample_operation { SAMPLE_COPY, SAMPLE_REGULAR, SAMPLE_IRREGULAR, SAMPLE_UNTRACED, SAMPLE_ADD, SAMPLE_WAIT, SAMPLE_COUNT };
+enum sample_operation {
+    SAMPLE_COPY,
+    SAMPLE_REGULAR,
+    SAMPLE_IRREGULAR,
+    SAMPLE_UNTRACED,
+    SAMPLE_ADD,
+    SAMPLE_WAIT,
+    SAMPLE_COUNT
+};
 
 /* Everything but the seal. */
 bool sample_write(struct trace_writer *writer, struct error *error);

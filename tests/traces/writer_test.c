@@ -61,7 +61,7 @@ TEST(a_grid_past_the_limit_is_refused_at_once)
 
 TEST(code_that_the_simulator_could_not_index_by_is_refused)
 {
-    static const char *const faults[] = {"MOV R254:4 = R1", "MOV R1 = UR64", "ISETP P8 = R1",    "LDG ; write=6",
+    static const char *const faults[] = {"MOV R254:4 = R1", "MOV R1 = UR64", "ISETP P8 = R1",       "LDG ; write=6",
                                          "NOP ; wait=6",    "LDG ; sets=3",  "UTMALDG ; values=13", "LDC ; bank=32"};
     struct trace_writer *writer = build_begin();
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
