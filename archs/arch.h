@@ -145,6 +145,17 @@ struct arch_clock {
     double tensor_droop;
 };
 
+struct arch_power {
+    double limit_w, active_w;
+    double clock_headroom;
+};
+
+/* At the voltage of sm.clock, with random data. A byte from DRAM costs all three levels. */
+struct arch_energy {
+    double fp32_pj_per_flop, fp64_pj_per_flop, tensor_pj_per_flop;
+    double l1_pj_per_byte, l2_pj_per_byte, dram_pj_per_byte;
+};
+
 struct arch {
     char name[ARCH_TEXT_BYTES];       /* "h100-sxm" */
     char title[ARCH_TEXT_BYTES];      /* "NVIDIA H100 SXM" */
@@ -165,6 +176,8 @@ struct arch {
     struct arch_launch launch;
     struct arch_host host;
     struct arch_clock clock;
+    struct arch_power power;
+    struct arch_energy energy;
 };
 
 #endif

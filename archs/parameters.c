@@ -182,6 +182,17 @@ const struct parameter parameters[] = {
     ROW("clock.pinned", FLAG, clock.is_pinned, 0, 1, "Hold sm.clock whatever the load"),
     ROW("clock.tensor_droop", REAL, clock.tensor_droop, 0, 0.9,
         "Share of the clock lost when all tensor cores are busy with random data"),
+
+    ROW("power.limit", REAL, power.limit_w, 1, 1e5, "Watts that the board may draw; its clock falls to stay within them"),
+    ROW("power.active", REAL, power.active_w, 0, 1e5, "Watts with the clocks up and no kernel running"),
+    ROW("power.clock_headroom", REAL, power.clock_headroom, 0, 1,
+        "Share by which the clock rises above sm.clock while power allows"),
+    ROW("energy.fp32", REAL, energy.fp32_pj_per_flop, 0, 1e4, "Picojoules for an FP32 FLOP, with its instruction"),
+    ROW("energy.fp64", REAL, energy.fp64_pj_per_flop, 0, 1e4, "The same for FP64"),
+    ROW("energy.tensor", REAL, energy.tensor_pj_per_flop, 0, 1e4, "The same for FP16 on the tensor cores"),
+    ROW("energy.l1", REAL, energy.l1_pj_per_byte, 0, 1e4, "Picojoules for a byte of L1 or shared memory"),
+    ROW("energy.l2", REAL, energy.l2_pj_per_byte, 0, 1e4, "Added for a byte that comes from L2"),
+    ROW("energy.dram", REAL, energy.dram_pj_per_byte, 0, 1e4, "Added to that for a byte from DRAM"),
 };
 // clang-format on
 
