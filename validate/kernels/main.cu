@@ -91,6 +91,7 @@ static void run_case(const Mode &mode, const CaseDefinition &definition)
         puts(definition.name);
         return;
     }
+    printf("case %s\n", definition.name);
     Case state([&](const Case::Launches &launches) { mode.run(definition, launches); }, !mode.is_measured);
     definition.body(state);
 }
@@ -119,6 +120,7 @@ int main(int argc, char **argv)
         }
         chosen.push_back(*definition);
     }
+    setlinebuf(stdout); // the log must be whole if a case ends the program
     if (mode->is_measured) {
         printf("built with nvcc %d.%d.%d\n", __CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__);
         raise_clock();

@@ -6,7 +6,6 @@ A line on stdout names each such region. Each folder beside this file is a suite
 
 import argparse
 import importlib
-import re
 import sys
 import time
 import traceback
@@ -49,6 +48,7 @@ def run_marked(name: str, launches: Launches) -> None:
 
 
 def run_case(mode: str, case: Case) -> None:
+    print("case", case.name, flush=True)
     torch.manual_seed(0)
     launches = case.set_up()
     for _ in range(WARM_UP_PASSES):
@@ -80,23 +80,25 @@ def load_suite(suite: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite")
-    parser.add_argument("mode", choices=["once", *MEASURED_PASSES])
-    parser.add_argument("--only", default="", metavar="REGEX", help="run the cases whose name matches")
-    parser.add_argument("--share", nargs=2, type=int, default=[0, 1], metavar=("I", "N"), help="run every Nth from I")
+    parser.add_argument("mode", choices=["list", "once", *MEASURED_PASSES])
+    parser.add_argument("cases", nargs="*", metavar="case", help="by default all")
     options = parser.parse_args()
 
     load_suite(options.suite)
-    chosen = [case for case in CASES if re.search(options.only, case.name)]
-    if not chosen:
-        parser.error(f"no case of the suite '{options.suite}' matches")
+    by_name = {case.name: case for case in CASES}
+    for name in set(options.cases) - set(by_name):
+        parser.error(f"the suite '{options.suite}' has no case '{name}'; the mode 'list' names them")
+    chosen = [by_name[name] for name in options.cases or by_name]
+    if options.mode == "list":
+        print(*(case.name for case in chosen), sep="\n")
+        return 0
     torch.set_default_device("cuda")
     # The backward pass then launches from this thread, inside its NVTX range.
     torch.autograd.set_multithreading_enabled(False)
     if options.mode != "once":
         print(f"built with PyTorch {torch.__version__}, cuDNN {torch.backends.cudnn.version()}", flush=True)
         raise_clock()
-    first, step = options.share
-    failures = [case.name for case in chosen[first::step] if not succeeds(options.mode, case)]
+    failures = [case.name for case in chosen if not succeeds(options.mode, case)]
     if failures:
         print("failed:", *failures, file=sys.stderr)
     return 1 if failures else 0

@@ -32,16 +32,21 @@ FNR == 1 {
         order[++launch_count] = launch
         kernels[launch] = kernel
     }
-    if (kernels[launch] != kernel) {
-        print "launch " launch " is not the same kernel in every repeat" > "/dev/stderr"
-        exit 1
-    }
+    label_of[launch] = labels[$at["region"]]
+    if (kernels[launch] != kernel)
+        is_unsteady[label_of[launch]] = 1
     durations[launch, ++repeats[launch]] = $at["duration_ns"] + 0
 }
 
 END {
     print "case,cache,launch,kernel,grid,block,time_us,spread_us"
     for (n = 1; n <= launch_count; n++)
-        printf "%s,%s,%.3f,%.3f\n", order[n], kernels[order[n]], quantile(order[n], 0.5) / 1000,
-            (quantile(order[n], 0.75) - quantile(order[n], 0.25)) / 1000
+        if (!(label_of[order[n]] in is_unsteady))
+            printf "%s,%s,%.3f,%.3f\n", order[n], kernels[order[n]], quantile(order[n], 0.5) / 1000,
+                (quantile(order[n], 0.75) - quantile(order[n], 0.25)) / 1000
+    for (label in is_unsteady) {
+        print label " is left out: it does not launch the same kernels in every repeat" > "/dev/stderr"
+        status = 1
+    }
+    exit status
 }

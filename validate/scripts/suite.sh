@@ -9,7 +9,7 @@ warpclock=${WARPCLOCK:-$repository/build/warpclock}
 suite=${1:-}
 
 if [[ $# -lt 2 ]]; then
-    echo "usage: $0 SUITE FOLDER" >&2
+    echo "usage: $0 SUITE FOLDER [CASE]..." >&2
     exit 2
 elif [[ -d $repository/validate/kernels/$suite ]]; then
     program=("${CASES_BUILD:-$repository/build/cases/sm_90}/$suite")
@@ -21,6 +21,7 @@ else
 fi
 
 folder=$2
+chosen=("${@:3}")
 mkdir -p "$folder"
 
 # Logs and raw results.
