@@ -1,0 +1,17 @@
+/* The report of `warpclock validate`, in each format. */
+#ifndef CLI_OUTPUT_VALIDATION_H
+#define CLI_OUTPUT_VALIDATION_H
+
+#include "validate/summary.h"
+
+struct validation_report {
+    const struct case_list *list;
+    const struct summary *summary;
+    bool shows_launches, shows_counters;
+};
+
+void validation_print_table(const struct validation_report *report);
+void validation_print_json(const struct validation_report *report);
+void validation_print_csv(const struct validation_report *report);
+
+#endif

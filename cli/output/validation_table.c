@@ -1,0 +1,125 @@
+/* The validation report for people: the cases, then the errors of counters, then those of times. */
+#include "cli/output/table.h"
+#include "cli/output/terminal.h"
+#include "cli/output/validation.h"
+#include "common/names.h"
+#include "common/units.h"
+
+#include <math.h>
+
+enum { KERNEL_COLUMNS = 60 };
+
+/* Without --counters, only these are summarized. */
+static const bool is_main_counter[COUNTER_COUNT] = {
+    [COUNTER_INSTRUCTIONS] = true,           [COUNTER_ACHIEVED_OCCUPANCY] = true,
+    [COUNTER_L1_LOAD_SECTORS] = true,        [COUNTER_L1_HIT_RATE] = true,
+    [COUNTER_SHARED_LOAD_WAVEFRONTS] = true, [COUNTER_L2_SM_SECTORS] = true,
+    [COUNTER_L2_LINK_SECTORS] = true,        [COUNTER_L2_HIT_RATE] = true,
+    [COUNTER_DRAM_READ_BYTES] = true,        [COUNTER_DRAM_WRITE_BYTES] = true,
+};
+
+static struct short_text format_counter(double value)
+{
+    return value < 1000 ? format_plain(round(value * 10) / 10) : format_count(value);
+}
+
+static void add_counters(struct table *table, struct launch_span span)
+{
+    for (int counter = 0; counter < COUNTER_COUNT; counter++) {
+        struct comparison values = compare_counter(span, counter);
+        if (isnan(values.measured) || (values.measured == 0 && values.predicted == 0))
+            continue;
+        table_cells(table, "|");
+        table_cell(table, "    %s", counter_rows[counter].name);
+        table_cell(table, "%s", format_counter(values.measured).text);
+        table_cell(table, "%s", format_counter(values.predicted).text);
+        table_cell(table, "%+.1f%%", values.error_percent);
+        table_end_row(table);
+    }
+}
+
+static void add_span(struct table *table, struct launch_span span, bool shows_counters)
+{
+    struct comparison time = compare_time(span);
+    table_cell(table, "%.2f us", time.measured);
+    table_cell(table, "%.2f us", time.predicted);
+    table_cell(table, "%+.1f%%", time.error_percent);
+    table_cell(table, "%+.0f%%", time.baseline_error_percent);
+    table_cell(table, "%s", limiter_rows[main_limiter(span)].name);
+    if (shows_counters)
+        add_counters(table, span);
+}
+
+static void add_launches(struct table *table, const struct validation_case *one, bool shows_counters)
+{
+    for (size_t i = 0; i < one->launches.count; i++) {
+        char *name = allocated(name_shortened(one->launches.items[i].kernel, KERNEL_COLUMNS));
+        table_cells(table, "|");
+        table_cell(table, "  %zu %s", i, name);
+        free(name);
+        add_span(table, (struct launch_span){one, i, 1}, shows_counters);
+    }
+}
+
+static void print_cases(const struct validation_report *report)
+{
+    struct table table = {.alignment = "lllrrrrl"};
+    table_cells(&table, "card|suite|case|measured|predicted|error|roofline|limiter");
+    for (size_t i = 0; i < report->list->cases.count; i++) {
+        const struct validation_case *one = &report->list->cases.items[i];
+        if (one->outcome != CASE_PREDICTED)
+            continue;
+        table_cell(&table, "%s", one->arch->name);
+        table_cell(&table, "%s", one->suite);
+        table_cell(&table, "%s", one->label);
+        add_span(&table, whole_case(one), report->shows_counters && !report->shows_launches);
+        if (report->shows_launches)
+            add_launches(&table, one, report->shows_counters);
+    }
+    table_print(&table, stdout);
+}
+
+static void add_summary_row(struct table *table, const struct summary_row *row)
+{
+    table_cell(table, "%s", row->arch->name);
+    table_cell(table, "%s", row->suite);
+    if (row->quantity == QUANTITY_SPEEDUP)
+        table_cell(table, "speed-up over %s", row->reference->name);
+    else
+        table_cell(table, "%s", row->quantity == QUANTITY_TIME ? "time" : counter_rows[row->counter].name);
+    table_cell(table, "%zu", row->case_count);
+    table_cell(table, "%.1f%%", row->mape_percent);
+    table_cell(table, "%.1f%%", row->p90_percent);
+    table_cell(table, "%.1f%%", row->worst_percent);
+    table_cell(table, "%s", row->worst_case);
+    if (row->quantity == QUANTITY_COUNTER)
+        table_end_row(table);
+    else
+        table_cell(table, "%.1f%%", row->baseline_mape_percent);
+}
+
+static void print_summary(const struct validation_report *report, enum quantity quantity, const char *baseline_heading)
+{
+    struct table table = {.alignment = "lllrrrrlr"};
+    for (size_t i = 0; i < report->summary->rows.count; i++) {
+        const struct summary_row *row = &report->summary->rows.items[i];
+        bool is_hidden = quantity == QUANTITY_COUNTER && !report->shows_counters && !is_main_counter[row->counter];
+        if (row->quantity != quantity || is_hidden)
+            continue;
+        if (table.cells.count == 0) {
+            putchar('\n');
+            table_cells(&table, "card|suite|quantity|cases|MAPE|90th pct|worst|worst case");
+            table_cell(&table, "%s", baseline_heading);
+        }
+        add_summary_row(&table, row);
+    }
+    table_print(&table, stdout);
+}
+
+void validation_print_table(const struct validation_report *report)
+{
+    print_cases(report);
+    print_summary(report, QUANTITY_COUNTER, "");
+    print_summary(report, QUANTITY_SPEEDUP, "MAPE if none");
+    print_summary(report, QUANTITY_TIME, "roofline MAPE");
+}

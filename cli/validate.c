@@ -1,0 +1,207 @@
+/* warpclock validate: predicts kernels whose time was measured on real cards, and reports the error. */
+#include "cli/cards.h"
+#include "cli/data_folders.h"
+#include "cli/output/terminal.h"
+#include "cli/output/validation.h"
+#include "common/text.h"
+#include "validate/predict.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_THREADS = 1024 };
+
+struct validation {
+    const struct arguments *arguments;
+    enum output_format format;
+    double ceiling_percent;
+    regex_t labels;
+    struct case_choice choice;
+    struct predict_options prediction;
+    char measurements[PATH_MAX], corpus[PATH_MAX];
+    struct card_list cards;
+    struct case_list list;
+    struct summary summary;
+};
+
+static void report_progress(double done)
+{
+    progress_show("Simulating", done);
+}
+
+static bool read_options(struct validation *validation, struct error *error)
+{
+    const struct arguments *arguments = validation->arguments;
+    uint64_t threads = sysconf(_SC_NPROCESSORS_ONLN);
+    if (!option_format(arguments, &validation->format, error) ||
+        !option_count(arguments, "threads", 1, MAX_THREADS, &threads, error) ||
+        !option_number(arguments, "max-error", 0, INFINITY, &validation->ceiling_percent, error))
+        return false;
+    validation->prediction.threads = threads;
+    validation->choice.suite = option_value(arguments, "suite");
+    const char *pattern = option_value(arguments, "case");
+    if (pattern && regcomp(&validation->labels, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return fail(error, "--case '%s' is not a regular expression; see 'man 7 regex'", pattern);
+    validation->choice.labels = pattern ? &validation->labels : NULL;
+    return true;
+}
+
+static bool check_folder(const char *option, const char *path, struct error *error)
+{
+    struct stat status;
+    return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+           fail(error, "%s is not a folder; give --%s one that exists", path, option);
+}
+
+static bool find_folders(struct validation *validation, struct error *error)
+{
+    const char *folder = option_value(validation->arguments, "measurements");
+    if (folder)
+        text_append(validation->measurements, PATH_MAX, "%s", folder);
+    else if (!find_data_folder("validate/measurements", validation->measurements))
+        return fail(error, "the bundled measurements are not beside the program; name them with --measurements");
+    if (!check_folder("measurements", validation->measurements, error))
+        return false;
+    for (size_t at = 0; (folder = option_next(validation->arguments, "traces", &at));) {
+        if (!check_folder("traces", folder, error))
+            return false;
+        if (!array_push(&validation->prediction.trace_folders, folder))
+            return fail_out_of_memory(error);
+    }
+    return !find_data_folder("traces/corpus", validation->corpus) ||
+           array_push(&validation->prediction.trace_folders, validation->corpus) || fail_out_of_memory(error);
+}
+
+static enum status choose_cards(struct validation *validation, struct error *error)
+{
+    if (option_is_given(validation->arguments, "arch"))
+        return load_arch_option(validation->arguments, &validation->cards, error);
+    char names[PATH_MAX];
+    if (!measured_cards(validation->measurements, names, sizeof names, error))
+        return STATUS_FAILED;
+    return load_cards(names, validation->arguments, &validation->cards, error);
+}
+
+static bool load_cases(struct validation *validation, struct error *error)
+{
+    for (size_t i = 0; i < validation->cards.cards.count; i++)
+        if (!cases_load(validation->measurements, &validation->cards.cards.items[i].arch, &validation->choice,
+                        &validation->list, error))
+            return false;
+    return validation->list.cases.count > 0 ||
+           fail(error,
+                "no case in %s matches; a suite is a SUITE.times.csv there, and a case looks like copy_32mb:warm",
+                validation->measurements);
+}
+
+static size_t count_outcome(const struct case_list *list, enum case_outcome outcome)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->cases.count; i++)
+        count += list->cases.items[i].outcome == outcome;
+    return count;
+}
+
+/* No case leaves the statistics in silence. */
+static void report_omissions(const struct case_list *list)
+{
+    size_t untraced = count_outcome(list, CASE_NO_TRACE), unlike = count_outcome(list, CASE_OTHER_KERNELS);
+    if (untraced)
+        print_message("skipped %zu of %zu cases that have no trace; 'make traces' captures them, for --traces",
+                      untraced, list->cases.count);
+    if (unlike)
+        print_message("skipped %zu of %zu cases whose card ran other kernels than the trace holds; --json names them",
+                      unlike, list->cases.count);
+    for (size_t i = 0; i < list->cases.count; i++) {
+        const struct validation_case *one = &list->cases.items[i];
+        if (one->outcome == CASE_FAILED)
+            print_message("%s on %s: %s", one->label, one->arch->name, one->failure ? one->failure : "out of memory");
+    }
+}
+
+static bool check_ceiling(const struct validation *validation, struct error *error)
+{
+    for (size_t i = 0; i < validation->summary.rows.count; i++) {
+        const struct summary_row *row = &validation->summary.rows.items[i];
+        if (row->quantity == QUANTITY_TIME && row->mape_percent > validation->ceiling_percent)
+            return fail(error, "the MAPE of %s on %s is %.2f%%, above the ceiling of %g%%; start with %s", row->suite,
+                        row->arch->name, row->mape_percent, validation->ceiling_percent, row->worst_case);
+    }
+    return true;
+}
+
+static bool report(const struct validation *validation, struct error *error)
+{
+    static void (*const printers[])(const struct validation_report *) = {[FORMAT_TABLE] = validation_print_table,
+                                                                         [FORMAT_JSON] = validation_print_json,
+                                                                         [FORMAT_CSV] = validation_print_csv};
+    const struct case_list *list = &validation->list;
+    if (count_outcome(list, CASE_NO_TRACE) == list->cases.count)
+        return fail(error, "no chosen case has a trace; 'make traces' captures them, and --traces names their folder");
+    printers[validation->format](&(struct validation_report){list, &validation->summary,
+                                                             option_is_given(validation->arguments, "launches"),
+                                                             option_is_given(validation->arguments, "counters")});
+    fflush(stdout);
+    report_omissions(list);
+    return count_outcome(list, CASE_FAILED) == 0 && count_outcome(list, CASE_PREDICTED) > 0 &&
+           check_ceiling(validation, error);
+}
+
+static enum status validate(struct validation *validation, struct error *error)
+{
+    if (!read_options(validation, error))
+        return STATUS_WRONG_USAGE;
+    enum status status = find_folders(validation, error) ? choose_cards(validation, error) : STATUS_FAILED;
+    if (status != STATUS_DONE)
+        return status;
+    bool is_predicted = load_cases(validation, error) &&
+                        cases_predict(&validation->list, &validation->prediction, error) &&
+                        summarize(&validation->list, &validation->summary, error);
+    progress_clear();
+    return status_of(is_predicted && report(validation, error));
+}
+
+static enum status run(const struct arguments *arguments, struct error *error)
+{
+    struct validation validation = {
+        .arguments = arguments, .ceiling_percent = INFINITY, .prediction.report_progress = report_progress};
+    enum status status = validate(&validation, error);
+    if (validation.choice.labels)
+        regfree(&validation.labels);
+    array_free(&validation.prediction.trace_folders);
+    array_free(&validation.summary.rows);
+    cases_free(&validation.list);
+    card_list_free(&validation.cards);
+    return status;
+}
+
+static const struct option_row options[] = {
+    {"arch", "ARCH", "measured GPUs, separated by commas; by default all of them", .can_repeat = true},
+    {.name = "suite", .value = "NAME", .help = "only this suite: plain, library, steps, ..."},
+    {.name = "case", .value = "REGEX", .help = "only the cases that match, as NAME:warm or NAME:cold"},
+    {"traces", "DIR", "look for SUITE/CASE.wct here before the bundled traces", .can_repeat = true},
+    {.name = "measurements", .value = "DIR", .help = "read CARD/SUITE.times.csv here, and not the bundled ones"},
+    SET_OPTION,
+    CLOCK_OPTION,
+    {.name = "launches", .help = "compare each launch of a case too"},
+    {.name = "counters", .help = "compare every measured counter too"},
+    {.name = "max-error", .value = "PERCENT", .help = "fail if the MAPE of a suite's times is higher"},
+    {.name = "threads", .value = "N", .help = "cases at a time; by default one for each core"},
+    {.name = "json", .help = "print JSON"},
+    {.name = "csv", .help = "print CSV, a row for each case and GPU"},
+    {0},
+};
+
+const struct command validate_command = {
+    .name = "validate",
+    .summary = "compare predictions with measurements of real GPUs",
+    .usage = "[OPTIONS]",
+    .description =
+        "Simulates the traces of measured kernels and prints predicted beside measured. Then come the mean\n"
+        "absolute percentage error (MAPE), its 90th percentile and the worst, for each GPU and suite. It needs\n"
+        "no GPU.\n",
+    .syntax = {options},
+    .run = run,
+};

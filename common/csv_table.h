@@ -1,0 +1,20 @@
+/* A CSV file with a row of headings, read whole. */
+#ifndef COMMON_CSV_TABLE_H
+#define COMMON_CSV_TABLE_H
+
+#include "common/array.h"
+#include "common/error.h"
+
+struct csv_table {
+    size_t column_count, row_count; /* without the headings */
+    ARRAY(char *) fields;           /* in reading order, headings first */
+};
+
+/* Every row must be as long as the headings. `table` starts zeroed, and needs csv_table_free even after a failure. */
+bool csv_table_read(const char *path, struct csv_table *table, struct error *error);
+void csv_table_free(struct csv_table *table);
+
+/* NULL if there is no such column. */
+const char *csv_table_field(const struct csv_table *table, size_t row, const char *heading);
+
+#endif

@@ -1,0 +1,60 @@
+/* Validation cases: what was measured on a card, and what became of predicting it. */
+#ifndef VALIDATE_CASES_H
+#define VALIDATE_CASES_H
+
+#include "sim/sim.h"
+
+#include <regex.h>
+
+enum { CASE_NAME_BYTES = 96 };
+
+struct measured_launch {
+    char *kernel; /* mangled */
+    struct dimensions grid, block;
+    double time_us;
+    double counters[COUNTER_COUNT]; /* NAN where none was measured */
+};
+
+enum case_outcome {
+    CASE_NO_TRACE,
+    CASE_OTHER_KERNELS, /* the card was measured with other kernels than the trace holds */
+    CASE_FAILED,
+    CASE_PREDICTED,
+};
+
+struct validation_case {
+    char suite[CASE_NAME_BYTES], name[CASE_NAME_BYTES];
+    char label[CASE_NAME_BYTES + sizeof ":warm"];
+    enum cache_start cache;
+    const struct arch *arch;
+    ARRAY(struct measured_launch) launches;
+
+    enum case_outcome outcome;
+    char *trace_path;     /* NULL with CASE_NO_TRACE */
+    char *failure;        /* with CASE_FAILED */
+    struct result result; /* with CASE_PREDICTED: a kernel for each measured launch */
+};
+
+struct case_list {
+    ARRAY(struct validation_case) cases;
+};
+
+struct case_choice {
+    const char *suite;     /* NULL for all */
+    const regex_t *labels; /* NULL for all */
+};
+
+/* The names of FOLDER's subfolders, in order and separated by commas. */
+bool measured_cards(const char *folder, char *names, size_t names_bytes, struct error *error);
+
+/* Appends the chosen cases of FOLDER/CARD/SUITE.times.csv, with the counters of SUITE.counters.csv if that exists.
+ * `arch` must outlive the list. */
+bool cases_load(const char *folder, const struct arch *arch, const struct case_choice *choice, struct case_list *list,
+                struct error *error);
+void cases_free(struct case_list *list);
+
+/* NULL if the list has none. */
+struct validation_case *cases_find(const struct case_list *list, const struct arch *arch, const char *suite,
+                                   const char *label);
+
+#endif
