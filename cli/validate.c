@@ -7,6 +7,7 @@
 #include "validate/predict.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
