@@ -37,7 +37,6 @@ MMA(Fp64Small, double, "d", FP64, 256, "m8n8k4.row.col.f64.f64.f64.f64 {%0, %1},
 #define IF_PRESENT(text) ""
 #endif
 MMA(Fp64, double, "d", FP64, 1024, "m16n8k8.row.col.f64.f64.f64.f64" FULL);
-MMA(Fp8, unsigned, "r", FP8, 4096, "m16n8k32.row.col.f32.e4m3.e4m3.f32" FULL);
 
 constexpr int PER_TURN = 64;
 
@@ -100,7 +99,6 @@ EXPERIMENT_FOR(AMPERE, mma, types)
 EXPERIMENT_FOR(HOPPER, mma, hopper_types)
 {
     report_mma<Fp64>("fp64");
-    report_mma<Fp8>("fp8");
 }
 
 EXPERIMENT_FOR(AMPERE, mma, beside_fp32)
