@@ -24,19 +24,19 @@ static inline Lanes strided(unsigned stride_bytes, unsigned active = ALL_LANES)
 
 /* An access is a type whose `run` returns what it read.
  * In `text`, %0 to %3 are the words read, %4 the global address, %5 the shared one and %6 to %9 words to write. */
-#define ACCESS(Name, words_read, text)                                                                     \
-    struct Name {                                                                                          \
-        DEVICE unsigned run(char *global, unsigned shared, uint4 data)                                     \
-        {                                                                                                  \
-            unsigned words[4], sum = 0;                                                                    \
-            asm volatile(text                                                                              \
-                         : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])                  \
+#define ACCESS(Name, words_read, text)                                                                  \
+    struct Name {                                                                                       \
+        DEVICE unsigned run(char *global, unsigned shared, uint4 data)                                  \
+        {                                                                                               \
+            unsigned words[4], sum = 0;                                                                 \
+            asm volatile(text                                                                           \
+                         : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])               \
                          : "l"(global), "r"(shared), "r"(data.x), "r"(data.y), "r"(data.z), "r"(data.w) \
-                         : "memory");                                                                      \
-            for (int i = 0; i < (words_read); i++)                                                         \
-                sum ^= words[i];                                                                           \
-            return sum;                                                                                    \
-        }                                                                                                  \
+                         : "memory");                                                                   \
+            for (int i = 0; i < (words_read); i++)                                                      \
+                sum ^= words[i];                                                                        \
+            return sum;                                                                                 \
+        }                                                                                               \
     }
 
 /* Relaxed loads at block scope hit in L1 like plain ones, but stay in their loop. */
@@ -51,7 +51,8 @@ ACCESS(Shuffle, 1, "shfl.sync.bfly.b32 %0, %5, 1, 31, 0xffffffff;");
 constexpr unsigned ACCESS_TURNS = 128, ACCESS_UNROLL = 8;
 
 /* `zero` hides from the compiler that every access is to the same place. */
-template <typename Even, typename Odd> static __global__ void repeat_access(char *data, Lanes lanes, unsigned zero, unsigned *out)
+template <typename Even, typename Odd>
+static __global__ void repeat_access(char *data, Lanes lanes, unsigned zero, unsigned *out)
 {
     unsigned offset = lanes.offsets[lane_id()], sum = 0;
     char *globals[ACCESS_UNROLL];
@@ -64,18 +65,19 @@ template <typename Even, typename Odd> static __global__ void repeat_access(char
         return;
     unsigned start = start_block();
 #pragma unroll 1
-        for (unsigned turn = 0; turn < ACCESS_TURNS; turn++) {
+    for (unsigned turn = 0; turn < ACCESS_TURNS; turn++) {
 #pragma unroll
-            for (unsigned i = 0; i < ACCESS_UNROLL; i += 2) {
-                sum ^= Even::run(globals[i], shareds[i], words) ^ Odd::run(globals[i + 1], shareds[i + 1], words);
-            }
+        for (unsigned i = 0; i < ACCESS_UNROLL; i += 2) {
+            sum ^= Even::run(globals[i], shareds[i], words) ^ Odd::run(globals[i + 1], shareds[i + 1], words);
+        }
     }
     keep(sum, out);
     finish_block(start, out);
 }
 
 /* Cycles of the SM per warp instruction. */
-template <typename Even, typename Odd = Even> static double access_cycles(const Lanes &lanes, unsigned warps = 16, size_t shared_bytes = KIB)
+template <typename Even, typename Odd = Even>
+static double access_cycles(const Lanes &lanes, unsigned warps = 16, size_t shared_bytes = KIB)
 {
     Shape shape = {1, warps * WARP, shared_bytes};
     return warm_readings([&] { launch(repeat_access<Even, Odd>, shape, gpu().arena, lanes, 0U, gpu().out); }, 1)[0] /
@@ -103,7 +105,12 @@ template <typename Access> static __global__ void chain_access(char *data, Lanes
 template <typename Access> static double access_latency(const Lanes &lanes)
 {
     char *zeros = (char *)gpu().out + MIB;
-    return warm_readings([&] { launch(chain_access<Access>, {1, WARP, 32 * KIB}, zeros, lanes, gpu().out); }, 1)[0] / ACCESS_TURNS;
+    return warm_readings(
+               [&] {
+                   launch(chain_access<Access>, {1, WARP, 32 * KIB}, zeros, lanes, gpu().out);
+               },
+               1)[0] /
+           ACCESS_TURNS;
 }
 
 #endif

@@ -17,13 +17,15 @@ template <int BYTES, bool BYPASS> DEVICE void copy_async(unsigned to, const char
 template <int BYTES, bool BYPASS, int COPIES, int PENDING>
 static __global__ void copy_rows(const char *data, unsigned row_bytes, unsigned footprint, unsigned *out)
 {
-    unsigned byte = threadIdx.x * BYTES, pitch = max(2 * row_bytes, 256U), step = blockDim.x * BYTES / row_bytes * pitch;
+    unsigned byte = threadIdx.x * BYTES, pitch = max(2 * row_bytes, 256U),
+             step = blockDim.x * BYTES / row_bytes * pitch;
     unsigned from = blockIdx.x * 499 * pitch + byte / row_bytes * pitch + byte % row_bytes, start = start_block();
 #pragma unroll 1
     for (unsigned turn = 0; turn < TURNS; turn++) {
 #pragma unroll
         for (int i = 0; i < COPIES; i++, from += step)
-            copy_async<BYTES, BYPASS>(shared_address(shared_data) + i * blockDim.x * BYTES + byte, data + (from & (footprint - 1)));
+            copy_async<BYTES, BYPASS>(shared_address(shared_data) + i * blockDim.x * BYTES + byte,
+                                      data + (from & (footprint - 1)));
 #if HAS_AMPERE
         asm volatile("cp.async.commit_group; cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
 #endif
@@ -36,12 +38,16 @@ template <int BYTES, bool BYPASS> static void report_copies(const char *name, un
 {
     for (unsigned row_bytes : {32, 64, 128}) {
         auto cycles_each = [&](auto kernel, Shape shape, unsigned copies) {
-            return mean(warm_readings([&] { launch(kernel, shape, gpu().arena, row_bytes, footprint, gpu().out); }, shape.blocks)) / (TURNS * copies);
+            return mean(warm_readings([&] { launch(kernel, shape, gpu().arena, row_bytes, footprint, gpu().out); },
+                                      shape.blocks)) /
+                   (TURNS * copies);
         };
         auto pipelined = copy_rows<BYTES, BYPASS, 4, 3>;
         report(label("%s/row_bytes=%u", name, row_bytes),
-               {cycles_each(copy_rows<BYTES, BYPASS, 1, 0>, {1, WARP, 32 * KIB}, 1), cycles_each(pipelined, {1, 16 * WARP, 32 * KIB}, 64),
-                cycles_each(pipelined, {gpu().sms, 16 * WARP, 32 * KIB}, 64)}, "cycles");
+               {cycles_each(copy_rows<BYTES, BYPASS, 1, 0>, {1, WARP, 32 * KIB}, 1),
+                cycles_each(pipelined, {1, 16 * WARP, 32 * KIB}, 64),
+                cycles_each(pipelined, {gpu().sms, 16 * WARP, 32 * KIB}, 64)},
+               "cycles");
     }
 }
 
@@ -112,7 +118,9 @@ EXPERIMENT_FOR(HOPPER, async, steps)
         return warm_readings([&] { launch(kernel, {1, threads, 8 * KIB}, threads, gpu().out); }, 1)[0] / TURNS;
     };
     auto by_threads = [&](const char *name, auto kernel) {
-        report(name, {step_cycles(kernel, 1), step_cycles(kernel, WARP), step_cycles(kernel, 128), step_cycles(kernel, 512)}, "cycles");
+        report(name,
+               {step_cycles(kernel, 1), step_cycles(kernel, WARP), step_cycles(kernel, 128), step_cycles(kernel, 512)},
+               "cycles");
     };
     report("threads", {1, 32, 128, 512}, "axis");
     by_threads("passing_wait", repeat_step<PASSING_WAIT>);

@@ -41,7 +41,8 @@ DEVICE half2 add(half2 *address, half2 step)
     return step;
 }
 
-template <typename Value, bool RETURNS> static __global__ void add_atomically(char *data, Spread spread, Value step, unsigned *out)
+template <typename Value, bool RETURNS>
+static __global__ void add_atomically(char *data, Spread spread, Value step, unsigned *out)
 {
     const unsigned scale = sizeof(Value) / 4, warps = gridDim.x * blockDim.x / WARP;
     if (lane_id() >= spread.lanes)
@@ -50,7 +51,8 @@ template <typename Value, bool RETURNS> static __global__ void add_atomically(ch
 #pragma unroll 4
     for (unsigned turn = 0; turn < ATOMIC_TURNS; turn++) {
         unsigned warp = turn * warps + thread_id() / WARP;
-        unsigned offset = spread.random ? scramble(warp * WARP + lane_id()) * 4 : warp * spread.warp_stride + lane_id() * spread.lane_stride;
+        unsigned offset = spread.random ? scramble(warp * WARP + lane_id()) * 4
+                                        : warp * spread.warp_stride + lane_id() * spread.lane_stride;
         Value *address = (Value *)(data + (offset * scale & (spread.footprint - 1)));
         Value old = add(address, step);
         if (RETURNS)
@@ -61,7 +63,11 @@ template <typename Value, bool RETURNS> static __global__ void add_atomically(ch
 
 template <typename Value, bool RETURNS> static double requests_per_ns(const Spread &spread, unsigned blocks, Value step)
 {
-    double us = time_us([&] { launch(add_atomically<Value, RETURNS>, {blocks, 1024}, gpu().arena, spread, step, gpu().out); }, 1);
+    double us = time_us(
+        [&] {
+            launch(add_atomically<Value, RETURNS>, {blocks, 1024}, gpu().arena, spread, step, gpu().out);
+        },
+        1);
     return blocks * 1024.0 / WARP * ATOMIC_TURNS / (us - 1.5) / 1e3;
 }
 
@@ -71,9 +77,11 @@ EXPERIMENT(atomics, rate)
     for (unsigned blocks : {gpu().sms, 1U})
         for (const Spread &spread : SPREADS)
             report(label("sms=%s/%s", blocks > 1 ? "all" : "1", spread.name),
-                   {requests_per_ns<unsigned, false>(spread, blocks, 1), requests_per_ns<float, false>(spread, blocks, 1),
-                    requests_per_ns<double, false>(spread, blocks, 1), requests_per_ns<half2, false>(spread, blocks, half2{}),
-                    requests_per_ns<unsigned, true>(spread, blocks, 1), requests_per_ns<float, true>(spread, blocks, 1)},
+                   {requests_per_ns<unsigned, false>(spread, blocks, 1),
+                    requests_per_ns<float, false>(spread, blocks, 1), requests_per_ns<double, false>(spread, blocks, 1),
+                    requests_per_ns<half2, false>(spread, blocks, half2{}),
+                    requests_per_ns<unsigned, true>(spread, blocks, 1),
+                    requests_per_ns<float, true>(spread, blocks, 1)},
                    "requests/ns");
 }
 
@@ -110,7 +118,11 @@ template <Step STEP, bool STORE_FIRST> static void report_step(const char *name)
 {
     Series row;
     for (Shape shape : {Shape{1, 1}, Shape{1, WARP}, Shape{1, 256}, Shape{gpu().sms, 256}})
-        row.push_back(mean(warm_readings([&] { launch(repeat_step<STEP, STORE_FIRST>, shape, (unsigned *)gpu().arena, 0U, gpu().out); }, shape.blocks)) / STEPS);
+        row.push_back(
+            mean(warm_readings(
+                [&] { launch(repeat_step<STEP, STORE_FIRST>, shape, (unsigned *)gpu().arena, 0U, gpu().out); },
+                shape.blocks)) /
+            STEPS);
     report(name, row, "cycles");
 }
 

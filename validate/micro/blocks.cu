@@ -59,7 +59,8 @@ EXPERIMENT(blocks, warps)
         Series notes = run_noting(shape, 30000);
         report(label("warps=%u/slot", warps), notes_on_sm(notes, 0, NOTE_SLOT), "slot");
         report(label("warps=%u/start", warps), from_least(notes_on_sm(notes, 0, NOTE_START)), "cycles");
-        report(label("warps=%u/gpu_start", warps), deciles(from_least(slice(notes, NOTE_START_NS, SIZE_MAX, NOTES))), "ns");
+        report(label("warps=%u/gpu_start", warps), deciles(from_least(slice(notes, NOTE_START_NS, SIZE_MAX, NOTES))),
+               "ns");
     }
 }
 
@@ -99,7 +100,8 @@ EXPERIMENT(blocks, turnover)
             for (unsigned threads : {32, 128, 256, 512, 1024}) {
                 Shape shape = {1, threads, share ? gpu().block_shared_bytes / share - 2 * KIB : 0};
                 report(label("spin=%u/shared_share=%u/threads=%u", duration, share, threads),
-                       {turnover_cycles<END_PLAIN>(shape, duration, mhz), turnover_cycles<END_STORE>(shape, duration, mhz),
+                       {turnover_cycles<END_PLAIN>(shape, duration, mhz),
+                        turnover_cycles<END_STORE>(shape, duration, mhz),
                         turnover_cycles<END_REDUCTION>(shape, duration, mhz),
                         turnover_cycles<END_SCATTER>(shape, duration, mhz)},
                        "cycles");

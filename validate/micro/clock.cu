@@ -14,7 +14,9 @@ static Timeline read_timeline(unsigned turns)
 {
     const unsigned least_ns = 3000;
     Series marks = slice(readings(MARKS_AT + 2 * LAST_MARK + 2), MARKS_AT, SIZE_MAX);
-    auto between = [&](unsigned from, unsigned to, unsigned clock) { return unsigned(marks[2 * to + clock]) - unsigned(marks[2 * from + clock]); };
+    auto between = [&](unsigned from, unsigned to, unsigned clock) {
+        return unsigned(marks[2 * to + clock]) - unsigned(marks[2 * from + clock]);
+    };
     auto turn_of = [&](unsigned mark) { return mark == LAST_MARK ? turns - 1.0 : floor(ldexp(0.5, mark)); };
     Timeline timeline;
     for (unsigned from = 0, to = 1; to <= LAST_MARK; to++) {
@@ -31,7 +33,8 @@ static Timeline read_timeline(unsigned turns)
 double load_clock_mhz()
 {
     Series marks = slice(readings(MARKS_AT + 2 * LAST_MARK + 2), MARKS_AT, SIZE_MAX);
-    return (unsigned(marks[2 * LAST_MARK]) - unsigned(marks[0])) * 1e3 / (unsigned(marks[2 * LAST_MARK + 1]) - unsigned(marks[1]));
+    return (unsigned(marks[2 * LAST_MARK]) - unsigned(marks[0])) * 1e3 /
+           (unsigned(marks[2 * LAST_MARK + 1]) - unsigned(marks[1]));
 }
 
 static void rest()
@@ -70,7 +73,8 @@ EXPERIMENT(clock, trains)
                 }
                 return load_clock_mhz();
             };
-            report(label("%s/us=%.0f", load.name.c_str(), us), {train(1, false), train(10, false), train(10, true)}, "MHz");
+            report(label("%s/us=%.0f", load.name.c_str(), us), {train(1, false), train(10, false), train(10, true)},
+                   "MHz");
         }
 }
 

@@ -31,7 +31,10 @@ template <Step STEP> static __global__ void repeat_step(unsigned size, unsigned 
             HOPPER_ASM("ld.volatile.shared::cluster.u32 %0, [%1];" : "=r"(sum) : "r"(other + sum) : "memory");
         if (STEP == LOADS) {
             sum += fold(v);
-            HOPPER_ASM("ld.volatile.shared::cluster.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "r"(mine) : "memory");
+            HOPPER_ASM("ld.volatile.shared::cluster.v4.u32 {%0, %1, %2, %3}, [%4];"
+                       : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                       : "r"(mine)
+                       : "memory");
         }
         if (STEP == STORES)
             HOPPER_ASM("st.volatile.shared::cluster.v4.u32 [%0], {%1, %1, %1, %1};" ::"r"(mine), "r"(turn) : "memory");
@@ -67,10 +70,16 @@ EXPERIMENT_FOR(HOPPER, cluster, steps)
         unsigned most = resident_clusters(size);
         std::string name = label("size=%u/", size);
         report(name + "resident", most, "clusters");
-        report(name + "barrier_by_warps_1_12", {step_cycles<BARRIER>(size, WARP), step_cycles<BARRIER>(size, 12 * WARP)}, "cycles");
-        report(name + "relaxed_barrier_by_warps_1_12", {step_cycles<RELAXED_BARRIER>(size, WARP), step_cycles<RELAXED_BARRIER>(size, 12 * WARP)}, "cycles");
+        report(name + "barrier_by_warps_1_12",
+               {step_cycles<BARRIER>(size, WARP), step_cycles<BARRIER>(size, 12 * WARP)}, "cycles");
+        report(name + "relaxed_barrier_by_warps_1_12",
+               {step_cycles<RELAXED_BARRIER>(size, WARP), step_cycles<RELAXED_BARRIER>(size, 12 * WARP)}, "cycles");
         report(name + "load_latency", step_cycles<DEPENDENT_LOAD>(size, 1), "cycles");
-        report(name + "loads_alone_and_all", {turn_bytes / step_cycles<LOADS>(size, 1024), turn_bytes / step_cycles<LOADS>(size, 1024, most)}, "B/cycle");
-        report(name + "stores_alone_and_all", {turn_bytes / step_cycles<STORES>(size, 1024), turn_bytes / step_cycles<STORES>(size, 1024, most)}, "B/cycle");
+        report(name + "loads_alone_and_all",
+               {turn_bytes / step_cycles<LOADS>(size, 1024), turn_bytes / step_cycles<LOADS>(size, 1024, most)},
+               "B/cycle");
+        report(name + "stores_alone_and_all",
+               {turn_bytes / step_cycles<STORES>(size, 1024), turn_bytes / step_cycles<STORES>(size, 1024, most)},
+               "B/cycle");
     }
 }

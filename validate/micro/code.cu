@@ -27,12 +27,15 @@ static void evict_code()
 /* Cycles per 128 bytes of code in each pass (8 when fetch keeps up), then the duration of a one-pass kernel. */
 template <int KIBS> static void report_code()
 {
-    const std::pair<const char *, Action> histories[] = {
-        {"repeated", [] {}}, {"after_other_code", evict_code}, {"after_flush", flush_l2},
-        {"after_both", [] { evict_code(), flush_l2(); }}};
+    const std::pair<const char *, Action> histories[] = {{"repeated", [] {}},
+                                                         {"after_other_code", evict_code},
+                                                         {"after_flush", flush_l2},
+                                                         {"after_both", [] { evict_code(), flush_l2(); }}};
     for (Shape shape : {Shape{1, WARP}, Shape{gpu().sms, WARP}, Shape{gpu().sms, 4 * WARP}})
         for (auto &history : histories) {
-            auto run = [&](int passes) { history.second(), launch(straight_line<KIBS>, shape, 1.0F, passes, gpu().out); };
+            auto run = [&](int passes) {
+                history.second(), launch(straight_line<KIBS>, shape, 1.0F, passes, gpu().out);
+            };
             Series times = warm_readings([&] { run(PASSES); }, shape.blocks * PASSES), row;
             for (int pass = 0; pass < PASSES; pass++)
                 row.push_back(median(slice(times, pass, shape.blocks, PASSES)) / (KIBS * KIB / LINE_BYTES));
@@ -62,7 +65,8 @@ static __constant__ unsigned constant_words[16 * KIB - 64];
 
 /* All the constants are zero, so each read can depend on the one before. */
 template <bool PARAMETERS>
-static __global__ void read_constants(unsigned stride_words, unsigned *out, const __grid_constant__ Parameters parameters)
+static __global__ void read_constants(unsigned stride_words, unsigned *out,
+                                      const __grid_constant__ Parameters parameters)
 {
     unsigned *times = (unsigned *)shared_data + 1, at = threadIdx.x;
 #pragma unroll 1
@@ -110,11 +114,16 @@ EXPERIMENT(code, first_constants)
         report(history + "/parameters/stride=32", first_reads(read_constants<true>, 32), "cycles");
         report(history + "/parameters/stride=120", first_reads(read_constants<true>, 120), "cycles");
         for (unsigned stride : {32, 256, 1024})
-            report(history + label("/constants/stride=%u", stride), first_reads(read_constants<false>, stride), "cycles");
+            report(history + label("/constants/stride=%u", stride), first_reads(read_constants<false>, stride),
+                   "cycles");
         report(history + "/parameter_operands_1_4_16_60",
-               {duration(sum_parameters<1>), duration(sum_parameters<4>), duration(sum_parameters<16>), duration(sum_parameters<60>)}, "us");
+               {duration(sum_parameters<1>), duration(sum_parameters<4>), duration(sum_parameters<16>),
+                duration(sum_parameters<60>)},
+               "us");
         report(history + "/constant_operands_1_4_16_60",
-               {duration(sum_constants<1>), duration(sum_constants<4>), duration(sum_constants<16>), duration(sum_constants<60>)}, "us");
+               {duration(sum_constants<1>), duration(sum_constants<4>), duration(sum_constants<16>),
+                duration(sum_constants<60>)},
+               "us");
     }
 }
 
@@ -134,7 +143,12 @@ EXPERIMENT(code, constant_cache)
 {
     const unsigned reads = 16384;
     auto per_read = [&](unsigned threads, unsigned bytes, unsigned lane_words) {
-        return warm_readings([&] { launch(cycle_constants, {1, threads}, bytes / 4, lane_words, reads, gpu().out); }, 1)[0] / reads;
+        return warm_readings(
+                   [&] {
+                       launch(cycle_constants, {1, threads}, bytes / 4, lane_words, reads, gpu().out);
+                   },
+                   1)[0] /
+               reads;
     };
     for (unsigned bytes : {1024, 2048, 2560, 4096, 16384, 32768, 61440})
         report(label("bytes=%u", bytes), per_read(WARP, bytes, 0), "cycles");

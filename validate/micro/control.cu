@@ -11,11 +11,18 @@ DEVICE void work(float &value, int steps)
 }
 
 /* Cycles a turn for 1, 4 and 32 warps. */
-template <typename... Parameters> static void report_turns(const std::string &detail, void (*kernel)(int, unsigned *, Parameters...), Parameters... arguments)
+template <typename... Parameters>
+static void report_turns(const std::string &detail, void (*kernel)(int, unsigned *, Parameters...),
+                         Parameters... arguments)
 {
     Series row;
     for (unsigned warps : {1, 4, 32})
-        row.push_back(warm_readings([&] { launch(kernel, {1, warps * WARP}, TURNS, gpu().out, arguments...); }, 1)[0] / TURNS);
+        row.push_back(warm_readings(
+                          [&] {
+                              launch(kernel, {1, warps * WARP}, TURNS, gpu().out, arguments...);
+                          },
+                          1)[0] /
+                      TURNS);
     report(detail, row, "cycles");
 }
 

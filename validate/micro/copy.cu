@@ -43,7 +43,8 @@ EXPERIMENT(copy, duration)
             durations.push_back(time_us([&] { transfer.run((size_t)bytes); }, 3));
         report(transfer.name, durations, "us");
     });
-    report("device_to_device_gib", time_us([] { check(cudaMemcpyAsync(gpu().arena, gpu().arena + GIB, GIB, cudaMemcpyDefault)); }, 3), "us");
+    report("device_to_device_gib",
+           time_us([] { check(cudaMemcpyAsync(gpu().arena, gpu().arena + GIB, GIB, cudaMemcpyDefault)); }, 3), "us");
     report("memset_gib", time_us([] { check(cudaMemsetAsync(gpu().arena, 1, GIB)); }, 3), "us");
 }
 

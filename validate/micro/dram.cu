@@ -29,13 +29,15 @@ struct Pattern {
     size_t stride, footprint, wrap_bytes;
 };
 
-template <typename Element, Access ACCESS> static __global__ void touch_pieces(char *data, Pattern pattern, unsigned *out)
+template <typename Element, Access ACCESS>
+static __global__ void touch_pieces(char *data, Pattern pattern, unsigned *out)
 {
     Element *addresses[PER_THREAD];
     unsigned values[PER_THREAD], sum = 0, footprint_shift = __ffsll(pattern.footprint) - 1;
 #pragma unroll
     for (unsigned i = 0; i < PER_THREAD; i++) {
-        unsigned element = (blockIdx.x * PER_THREAD + i) * blockDim.x + threadIdx.x, piece = element >> pattern.piece_shift;
+        unsigned element = (blockIdx.x * PER_THREAD + i) * blockDim.x + threadIdx.x,
+                 piece = element >> pattern.piece_shift;
         size_t offset = (pattern.random ? scramble(piece) : piece) * pattern.stride;
         offset = (offset + (offset >> footprint_shift) * pattern.wrap_bytes) & (pattern.footprint - 1);
         addresses[i] = (Element *)(data + offset) + (element - (piece << pattern.piece_shift));
@@ -53,8 +55,10 @@ template <typename Element, Access ACCESS> static __global__ void touch_pieces(c
 /* Pieces of under 16 bytes are one word. */
 static double pieces_per_ns(Access access, size_t piece_bytes, Pattern pattern, size_t pieces)
 {
-    void (*const narrow[])(char *, Pattern, unsigned *) = {touch_pieces<unsigned, READ>, touch_pieces<unsigned, WRITE>, touch_pieces<unsigned, UPDATE>};
-    void (*const wide[])(char *, Pattern, unsigned *) = {touch_pieces<uint4, READ>, touch_pieces<uint4, WRITE>, touch_pieces<uint4, UPDATE>};
+    void (*const narrow[])(char *, Pattern, unsigned *) = {touch_pieces<unsigned, READ>, touch_pieces<unsigned, WRITE>,
+                                                           touch_pieces<unsigned, UPDATE>};
+    void (*const wide[])(char *, Pattern, unsigned *) = {touch_pieces<uint4, READ>, touch_pieces<uint4, WRITE>,
+                                                         touch_pieces<uint4, UPDATE>};
     pattern.piece_shift = piece_bytes < sizeof(uint4) ? 0 : __builtin_ctzl(piece_bytes / sizeof(uint4));
     Shape shape = {unsigned((pieces << pattern.piece_shift) / PER_THREAD / 256), 256};
     auto kernel = (piece_bytes < sizeof(uint4) ? narrow : wide)[access];
@@ -69,7 +73,8 @@ EXPERIMENT(dram, random)
         for (size_t bytes : {4, 32, 64, 128, 256, 512, 1024, 4096}) {
             Series rates;
             for (double mib : footprints_mib)
-                rates.push_back(pieces_per_ns(access, bytes, {0, true, bytes, size_t(mib) * MIB, 0}, std::min(8 * MIB, 512 * MIB / bytes)));
+                rates.push_back(pieces_per_ns(access, bytes, {0, true, bytes, size_t(mib) * MIB, 0},
+                                              std::min(8 * MIB, 512 * MIB / bytes)));
             report(label("%s/bytes=%zu", ACCESS_NAMES[access], bytes), rates, "pieces/ns");
         }
 }
@@ -82,13 +87,17 @@ EXPERIMENT(dram, strided)
         for (size_t bytes : {4, 16, 32, 64, 128}) {
             Series rates;
             for (double stride : strides)
-                rates.push_back(stride < bytes ? 0 : pieces_per_ns(access, bytes, {0, false, size_t(stride), 2 * GIB, LINE_BYTES}, 8 * MIB));
+                rates.push_back(
+                    stride < bytes
+                        ? 0
+                        : pieces_per_ns(access, bytes, {0, false, size_t(stride), 2 * GIB, LINE_BYTES}, 8 * MIB));
             report(label("%s/bytes=%zu", ACCESS_NAMES[access], bytes), rates, "pieces/ns");
         }
 }
 
 /* Block 0 times dependent loads while each warp of the others keeps LOADS requests of 512 bytes in flight. */
-template <int LOADS, bool COPY> static __global__ void chase_beside_stream(uint4 *data, size_t count, unsigned turns, unsigned *out)
+template <int LOADS, bool COPY>
+static __global__ void chase_beside_stream(uint4 *data, size_t count, unsigned turns, unsigned *out)
 {
     volatile unsigned *finished = out + 2;
     if (blockIdx.x == 0) {
@@ -122,10 +131,13 @@ template <int LOADS, bool COPY> static void report_loaded(unsigned warps)
 {
     size_t count = 768 * MIB / sizeof(uint4), per_turn = (gpu().sms - 1) * warps * WARP * LOADS;
     unsigned turns = (unsigned)std::min<size_t>(count / per_turn, 600);
-    double us = time_us([&] {
-        clear_readings(), flush_l2();
-        launch(chase_beside_stream<LOADS, COPY>, whole_gpu(warps * WARP), (uint4 *)gpu().arena, count, turns, gpu().out);
-    }, 3);
+    double us = time_us(
+        [&] {
+            clear_readings(), flush_l2();
+            launch(chase_beside_stream<LOADS, COPY>, whole_gpu(warps * WARP), (uint4 *)gpu().arena, count, turns,
+                   gpu().out);
+        },
+        3);
     Series chase = readings(2);
     std::string detail = label("%s/bytes_per_sm=%zu", COPY ? "copy" : "read", warps * WARP * LOADS * sizeof(uint4));
     report(detail, {gb_per_s((1.0 + COPY) * turns * per_turn * sizeof(uint4), us), chase[0] / chase[1]}, "GB/s cycles");

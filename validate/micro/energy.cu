@@ -14,7 +14,8 @@ static void report_power(const std::vector<Load> &loads)
         unsigned turns = prepare(load, KERNEL_US);
         double mhz = 0;
         auto reading = meter.measure([&] { load.start(turns), mhz = load_clock_mhz(); }, SETTLE_S, WINDOW_S);
-        report(load.name, {reading.watts, reading.calls_per_s * turns * load.units_per_turn / 1e9, mhz, meter.celsius()},
+        report(load.name,
+               {reading.watts, reading.calls_per_s * turns * load.units_per_turn / 1e9, mhz, meter.celsius()},
                label("W G%s/s MHz C", load.unit).c_str());
     }
 }

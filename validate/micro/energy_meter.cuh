@@ -43,7 +43,8 @@ class EnergyMeter
         double watts, calls_per_s;
     };
 
-    /* Calls `work` again and again. The counter steps about every 100 ms, so the window runs from one step to another. */
+    /* Calls `work` again and again. The counter steps about every 100 ms, so the window runs from one step to another.
+     */
     Reading measure(const std::function<void()> &work, double settle_s, double window_s) const
     {
         std::atomic<bool> finished(false);
@@ -87,7 +88,8 @@ class EnergyMeter
     double joules() const
     {
         unsigned long long millijoules;
-        return device && call("nvmlDeviceGetTotalEnergyConsumption", device, &millijoules) == 0 ? millijoules / 1e3 : NAN;
+        return device && call("nvmlDeviceGetTotalEnergyConsumption", device, &millijoules) == 0 ? millijoules / 1e3
+                                                                                                : NAN;
     }
 
     Step next_step() const

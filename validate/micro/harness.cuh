@@ -24,8 +24,8 @@ struct Experiment {
 };
 bool register_experiment(const Experiment &experiment);
 
-#define EXPERIMENT_FOR(generation, topic, what)                                                                  \
-    static void topic##_##what();                                                                                \
+#define EXPERIMENT_FOR(generation, topic, what)                                                                     \
+    static void topic##_##what();                                                                                   \
     static const bool topic##_##what##_known = register_experiment({#topic "." #what, generation, topic##_##what}); \
     static void topic##_##what()
 #define EXPERIMENT(topic, what) EXPERIMENT_FOR(VOLTA, topic, what)

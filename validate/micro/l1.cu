@@ -7,12 +7,16 @@ ACCESS(StoreGlobal8, 0, "st.global.v2.u32 [%4], {%6, %7};");
 ACCESS(StoreGlobal16, 0, "st.global.v4.u32 [%4], {%6, %7, %8, %9};");
 
 /* Columns: loads of 4, 8 and 16 bytes, then stores. Offsets are rounded down to the width. */
-template <typename Offset> static void report_layout(const std::string &detail, Offset offset, unsigned active = ALL_LANES)
+template <typename Offset>
+static void report_layout(const std::string &detail, Offset offset, unsigned active = ALL_LANES)
 {
-    auto lanes = [&](unsigned width) { return lay_out([&](unsigned lane) { return offset(lane, width) / width * width; }, active); };
+    auto lanes = [&](unsigned width) {
+        return lay_out([&](unsigned lane) { return offset(lane, width) / width * width; }, active);
+    };
     report(detail,
-           {access_cycles<LoadGlobal4>(lanes(4)), access_cycles<LoadGlobal8>(lanes(8)), access_cycles<LoadGlobal16>(lanes(16)),
-            access_cycles<StoreGlobal4>(lanes(4)), access_cycles<StoreGlobal8>(lanes(8)), access_cycles<StoreGlobal16>(lanes(16))},
+           {access_cycles<LoadGlobal4>(lanes(4)), access_cycles<LoadGlobal8>(lanes(8)),
+            access_cycles<LoadGlobal16>(lanes(16)), access_cycles<StoreGlobal4>(lanes(4)),
+            access_cycles<StoreGlobal8>(lanes(8)), access_cycles<StoreGlobal16>(lanes(16))},
            "cycles");
 }
 
@@ -20,9 +24,12 @@ EXPERIMENT(l1, requests)
 {
     report_layout("contiguous", [](unsigned lane, unsigned width) { return lane * width; });
     report_layout("contiguous_off_by_one", [](unsigned lane, unsigned width) { return (lane + 1) * width; });
-    report_layout("contiguous_off_by_sector", [](unsigned lane, unsigned width) { return lane * width + SECTOR_BYTES; });
-    report_layout("one_lane", [](unsigned lane, unsigned width) { return lane * width; }, 1);
-    report_layout("eight_lanes", [](unsigned lane, unsigned width) { return lane * width; }, 0xff);
+    report_layout("contiguous_off_by_sector",
+                  [](unsigned lane, unsigned width) { return lane * width + SECTOR_BYTES; });
+    report_layout(
+        "one_lane", [](unsigned lane, unsigned width) { return lane * width; }, 1);
+    report_layout(
+        "eight_lanes", [](unsigned lane, unsigned width) { return lane * width; }, 0xff);
     report_layout("pairs", [](unsigned lane, unsigned width) { return lane / 2 * width; });
     report_layout("eight_repeated", [](unsigned lane, unsigned width) { return lane % 8 * width; });
     for (unsigned stride : {0, 8, 12, 16, 24, 32, 48, 64, 96, 128, 144, 160, 256, 512, 1024, 4096, 16384})
@@ -39,7 +46,8 @@ EXPERIMENT(l1, requests)
     for (unsigned bytes : {128, 512, 2048, 16384, 65536})
         for (int draw = 0; draw < 2; draw++) {
             Lanes drawn = lay_out([=](unsigned) { return (unsigned)random() % bytes; });
-            report_layout(label("random_in=%u/draw=%d", bytes, draw), [&](unsigned lane, unsigned) { return drawn.offsets[lane]; });
+            report_layout(label("random_in=%u/draw=%d", bytes, draw),
+                          [&](unsigned lane, unsigned) { return drawn.offsets[lane]; });
         }
     report("bytes", access_cycles<LoadGlobal1>(strided(1)), "cycles");
     report("one_warp", access_cycles<LoadGlobal4>(strided(4), 1), "cycles");
@@ -50,7 +58,8 @@ EXPERIMENT(l1, latency)
 {
     for (unsigned stride : {0, 16, 32, 128, 144})
         report(label("stride=%u", stride),
-               {access_latency<LoadGlobal4>(strided(stride)), access_latency<LoadGlobal8>(strided(stride)), access_latency<LoadGlobal16>(strided(stride))},
+               {access_latency<LoadGlobal4>(strided(stride)), access_latency<LoadGlobal8>(strided(stride)),
+                access_latency<LoadGlobal16>(strided(stride))},
                "cycles");
 }
 
@@ -78,7 +87,8 @@ static double ring_latency(Shape shape, size_t bytes, size_t stride)
 
 EXPERIMENT(l1, capacity)
 {
-    const Series kibs = {8, 16, 20, 24, 28, 32, 48, 56, 64, 88, 96, 112, 120, 128, 144, 152, 160, 184, 192, 208, 216, 224, 232, 240, 248, 256, 288, 384};
+    const Series kibs = {8,   16,  20,  24,  28,  32,  48,  56,  64,  88,  96,  112, 120, 128,
+                         144, 152, 160, 184, 192, 208, 216, 224, 232, 240, 248, 256, 288, 384};
     auto report_rings = [&](const std::string &detail, Shape shape, size_t spread) {
         Series latencies;
         for (double kib : kibs)
@@ -107,7 +117,8 @@ static __global__ void miss_widely(const char *data, unsigned lanes_per_line, un
 #pragma unroll
         for (unsigned i = 0; i < 8; i++) {
             size_t element = (turn * 8 + i) * blockDim.x + threadIdx.x;
-            values[i] = load_l1(data + (element >> __popc(lanes_per_line - 1)) * LINE_BYTES + (element & (lanes_per_line - 1)) * SECTOR_BYTES);
+            values[i] = load_l1(data + (element >> __popc(lanes_per_line - 1)) * LINE_BYTES +
+                                (element & (lanes_per_line - 1)) * SECTOR_BYTES);
         }
 #pragma unroll
         for (unsigned i = 0; i < 8; i++)
@@ -127,10 +138,14 @@ EXPERIMENT(l1, misses)
                 Series rates;
                 check(cudaFuncSetAttribute(miss_widely, cudaFuncAttributePreferredSharedMemoryCarveout, percent));
                 for (unsigned warps = 1; warps <= 32; warps *= 2) {
-                    Action run = [&] { launch(miss_widely, {1, warps * WARP}, gpu().arena, sectors, turns, gpu().out); };
-                    rates.push_back(turns * 8.0 * warps * WARP / warm_readings([&] { from_dram ? flush_l2() : void(), run(); }, 1)[0]);
+                    Action run = [&] {
+                        launch(miss_widely, {1, warps * WARP}, gpu().arena, sectors, turns, gpu().out);
+                    };
+                    rates.push_back(turns * 8.0 * warps * WARP /
+                                    warm_readings([&] { from_dram ? flush_l2() : void(), run(); }, 1)[0]);
                 }
-                report(label("carveout_percent=%d/sectors=%u/%s", percent, sectors, from_dram ? "dram" : "l2"), rates, "sectors/cycle");
+                report(label("carveout_percent=%d/sectors=%u/%s", percent, sectors, from_dram ? "dram" : "l2"), rates,
+                       "sectors/cycle");
             }
 }
 
@@ -182,21 +197,32 @@ static __global__ void follow_miss(const char *data, unsigned delay_cycles, unsi
 
 EXPERIMENT(l1, policy)
 {
-    const char *const names[] = {"nothing", "load", "store_sector", "store_word", "load_then_store", "load_other_sector", "load_l2_only"};
+    const char *const names[] = {"nothing",           "load",        "store_sector", "store_word", "load_then_store",
+                                 "load_other_sector", "load_l2_only"};
     for (int before = 0; before < BEFORES; before++) {
         Series row;
         for (unsigned pause : {0, 2000})
-            row.push_back(median(warm_readings([&] { launch(load_after, {1, WARP, KIB}, (unsigned *)gpu().arena, (Before)before, pause, gpu().out); }, 32)));
+            row.push_back(median(warm_readings(
+                [&] {
+                    launch(load_after, {1, WARP, KIB}, (unsigned *)gpu().arena, (Before)before, pause, gpu().out);
+                },
+                32)));
         report(label("load_after_%s", names[before]), row, "cycles");
     }
     for (unsigned threads : {32, 512})
         for (unsigned words : {32, 256}) {
             Series times = warm_readings([&] { launch(use_local, {1, threads}, words, 0U, gpu().out); }, 2);
-            report(label("local/threads=%u/words=%u", threads, words), {times[0] / (8 * words * threads / WARP), times[1] / words}, "cycles");
+            report(label("local/threads=%u/words=%u", threads, words),
+                   {times[0] / (8 * words * threads / WARP), times[1] / words}, "cycles");
         }
     for (unsigned delay : {0, 200, 400}) {
-        Series times = warm_readings([&] { flush_l2(), launch(follow_miss, {1, 2 * WARP, KIB}, gpu().arena, delay, gpu().out); }, 64);
-        report(label("hit_on_miss/delay=%u", delay), {median(slice(times, 0, 32)), median(slice(times, 32, 32))}, "cycles");
+        Series times = warm_readings(
+            [&] {
+                flush_l2(), launch(follow_miss, {1, 2 * WARP, KIB}, gpu().arena, delay, gpu().out);
+            },
+            64);
+        report(label("hit_on_miss/delay=%u", delay), {median(slice(times, 0, 32)), median(slice(times, 32, 32))},
+               "cycles");
     }
 }
 
@@ -221,7 +247,11 @@ template <typename Second> static __global__ void overtake(char *data, unsigned 
 EXPERIMENT(l1, order)
 {
     auto by_warp = [](auto kernel) {
-        Series times = warm_readings([&] { flush_l2(), launch(kernel, {1, 5 * WARP, KIB}, gpu().arena, 0U, gpu().out); }, 5 * 32);
+        Series times = warm_readings(
+            [&] {
+                flush_l2(), launch(kernel, {1, 5 * WARP, KIB}, gpu().arena, 0U, gpu().out);
+            },
+            5 * 32);
         return Series{median(slice(times, 0, 32)), median(slice(times, 32, 32)), median(slice(times, 128, 32))};
     };
     report("hit_after_miss", by_warp(overtake<LoadGlobal4>), "cycles");

@@ -3,7 +3,8 @@
 
 #include <numeric>
 
-static const Series FOOTPRINTS_MIB = {2, 4, 8, 12, 16, 20, 22, 24, 26, 28, 30, 32, 36, 40, 44, 48, 52, 56, 64, 80, 96, 128};
+static const Series FOOTPRINTS_MIB = {2,  4,  8,  12, 16, 20, 22, 24, 26, 28, 30,
+                                      32, 36, 40, 44, 48, 52, 56, 64, 80, 96, 128};
 
 enum Use { READS, WRITES, COPIES };
 static const char *const USE_NAMES[] = {"read", "write", "copy"};
@@ -11,7 +12,9 @@ constexpr unsigned PIECE_ELEMENTS = 4096, SWEEP_THREADS = 1024;
 
 /* Blocks take pieces of 64 KiB in turn. With `rotation`, a piece goes to another block in each pass; `readers` blocks
  * take each piece at the same time. */
-template <Use USE> static __global__ void sweep(uint4 *data, unsigned pieces, unsigned passes, unsigned rotation, unsigned readers, unsigned *out)
+template <Use USE>
+static __global__ void sweep(uint4 *data, unsigned pieces, unsigned passes, unsigned rotation, unsigned readers,
+                             unsigned *out)
 {
     unsigned sum = 0, teams = gridDim.x / readers;
     for (unsigned pass = 0; pass < passes; pass++)
@@ -37,7 +40,8 @@ template <Use USE> static void report_sweeps(const char *sharing, unsigned rotat
         unsigned teams = gpu().sms / readers, piece_bytes = PIECE_ELEMENTS * sizeof(uint4);
         unsigned pieces = unsigned(mib * MIB / piece_bytes), passes = 8 + unsigned(600 / mib / readers);
         Shape shape = {teams * readers, SWEEP_THREADS};
-        double us = time_us([&] { launch(sweep<USE>, shape, (uint4 *)gpu().arena, pieces, passes, rotation, readers, gpu().out); }, 3);
+        double us = time_us(
+            [&] { launch(sweep<USE>, shape, (uint4 *)gpu().arena, pieces, passes, rotation, readers, gpu().out); }, 3);
         rates.push_back(gb_per_s(mib * MIB * passes * readers, us));
     }
     report(label("%s/%s", USE_NAMES[USE], sharing), rates, "GB/s");
@@ -87,7 +91,8 @@ EXPERIMENT(l2, survivors)
                     share = int(share * 100 / (probes / 16));
                 report(label("%s/mib=%zu/passes=%d", kind.name, mib, passes), hits, "%");
             }
-            report(label("%s/mib=%zu/flush", kind.name, mib), cold_time_us([&] { kind.run(mib * MIB), flush_l2(); }), "us");
+            report(label("%s/mib=%zu/flush", kind.name, mib), cold_time_us([&] { kind.run(mib * MIB), flush_l2(); }),
+                   "us");
         }
 }
 
@@ -100,13 +105,16 @@ struct Requests {
 constexpr unsigned PORT_TURNS = 128, PORT_UNROLL = 8;
 
 /* Each access takes `sectors_per_line` whole sectors from each of as many lines as it needs. */
-template <typename Element, Use USE> static __global__ void use_port(SmSet active, char *data, Requests requests, unsigned *out)
+template <typename Element, Use USE>
+static __global__ void use_port(SmSet active, char *data, Requests requests, unsigned *out)
 {
     if (!active.has[sm_id()])
         return;
     unsigned per_line = requests.sectors_per_line * SECTOR_BYTES / sizeof(Element), lines = blockDim.x / per_line;
     unsigned line = sm_id() * requests.sm_lines + threadIdx.x / per_line, sum = 0;
-    data += (threadIdx.x % per_line * sizeof(Element) + threadIdx.x / per_line * requests.sectors_per_line * SECTOR_BYTES) % LINE_BYTES;
+    data +=
+        (threadIdx.x % per_line * sizeof(Element) + threadIdx.x / per_line * requests.sectors_per_line * SECTOR_BYTES) %
+        LINE_BYTES;
     unsigned start = start_block();
 #pragma unroll 1
     for (unsigned turn = 0; turn < PORT_TURNS; turn++) {
@@ -133,7 +141,8 @@ template <typename Element, Use USE> static double port_rate(const std::vector<u
     for (unsigned sm : sms)
         active.has[sm] = true;
     clear_readings();
-    Series times = warm_readings([&] { launch(use_port<Element, USE>, whole_gpu(1024), active, gpu().arena, requests, gpu().out); }, gpu().sms);
+    Series times = warm_readings(
+        [&] { launch(use_port<Element, USE>, whole_gpu(1024), active, gpu().arena, requests, gpu().out); }, gpu().sms);
     return sms.size() * 1024.0 * sizeof(Element) * PORT_TURNS * PORT_UNROLL / largest(times);
 }
 
@@ -144,8 +153,9 @@ static void report_ports(const std::string &detail, const std::vector<unsigned> 
     for (unsigned sectors : {4, 2, 1}) {
         Requests requests = {sectors, RESIDENT_LINES - 1, SM_LINES};
         report(detail + label("/sectors=%u", sectors),
-               {port_rate<uint4, READS>(sms, requests), port_rate<uint4, WRITES>(sms, requests), port_rate<uint4, COPIES>(sms, requests),
-                port_rate<unsigned, READS>(sms, requests), port_rate<unsigned, WRITES>(sms, requests)},
+               {port_rate<uint4, READS>(sms, requests), port_rate<uint4, WRITES>(sms, requests),
+                port_rate<uint4, COPIES>(sms, requests), port_rate<unsigned, READS>(sms, requests),
+                port_rate<unsigned, WRITES>(sms, requests)},
                "B/cycle");
     }
 }
@@ -183,7 +193,8 @@ EXPERIMENT(l2, hot_lines)
     for (unsigned lines : {1, 2, 4, 8, 32, 128, 1024, 8192}) {
         std::vector<unsigned> all = first_sms(gpu().sms);
         report(label("lines=%u", lines),
-               {port_rate<unsigned, READS>(all, {4, lines - 1, SM_LINES}), port_rate<unsigned, READS>(all, {4, lines - 1, 0}),
+               {port_rate<unsigned, READS>(all, {4, lines - 1, SM_LINES}),
+                port_rate<unsigned, READS>(all, {4, lines - 1, 0}),
                 port_rate<unsigned, WRITES>(all, {4, lines - 1, SM_LINES})},
                "B/cycle");
     }

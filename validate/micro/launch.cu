@@ -106,7 +106,11 @@ static void report_by_history(const std::string &detail, const Action &work)
     const int repeats = 15;
     report(detail,
            {time_us(work, repeats), time_us([&] { check(cudaDeviceSynchronize()), work(); }, repeats),
-            time_us([&] { launch(empty_with_parameters<256>, {1024, 128}, Padding<256>{}), work(); }, repeats),
+            time_us(
+                [&] {
+                    launch(empty_with_parameters<256>, {1024, 128}, Padding<256>{}), work();
+                },
+                repeats),
             cold_time_us(work, repeats), cold_time_us([&] { check(cudaDeviceSynchronize()), work(); }, repeats)},
            "us");
 }
@@ -125,8 +129,9 @@ EXPERIMENT(launch, tiny)
         report_by_history(named("load_store"), [&] { launch(load_then_store, shape, in, out); });
     }
     for (int loads : {0, 1, 2, 4, 8, 32})
-        report_by_history(label("dependent_loads=%d", loads),
-                          [&] { launch(follow_links, {1, WARP}, (void **)gpu().arena, loads, out); });
+        report_by_history(label("dependent_loads=%d", loads), [&] {
+            launch(follow_links, {1, WARP}, (void **)gpu().arena, loads, out);
+        });
     for (unsigned duration : {0, 1000, 4000, 20000})
         report_by_history(label("spin_cycles=%u", duration), [&] { launch(wait_cycles, {1, WARP}, duration); });
 }

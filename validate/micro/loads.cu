@@ -2,13 +2,13 @@
 #include "validate/micro/operands.cuh"
 
 /* %0 comes from itself, %1 and %2. Operands differ from one instruction to the next, so that the data path switches. */
-#define ARITHMETIC(Name, Type, constraint, text)                                                      \
-    struct Name {                                                                                     \
-        using Value = Type;                                                                           \
-        DEVICE void run(Type &target, Type a, Type b)                                                 \
-        {                                                                                             \
-            asm volatile(text : "+" constraint(target) : constraint(a), constraint(b));               \
-        }                                                                                             \
+#define ARITHMETIC(Name, Type, constraint, text)                                        \
+    struct Name {                                                                       \
+        using Value = Type;                                                             \
+        DEVICE void run(Type &target, Type a, Type b)                                   \
+        {                                                                               \
+            asm volatile(text : "+" constraint(target) : constraint(a), constraint(b)); \
+        }                                                                               \
     }
 
 namespace
@@ -23,7 +23,8 @@ ARITHMETIC(Log2, unsigned, "r", "{ .reg .f32 t; abs.f32 t, %0; lg2.approx.ftz.f3
 
 constexpr unsigned CHAINS = 8, ROUNDS = 32, THREADS = 512;
 
-template <typename Operation> static __global__ void compute(const void *operands, unsigned lanes, unsigned turns, unsigned *out)
+template <typename Operation>
+static __global__ void compute(const void *operands, unsigned lanes, unsigned turns, unsigned *out)
 {
     typename Operation::Value sums[CHAINS], a[CHAINS], b[CHAINS], total = 0;
     auto *mine = (const typename Operation::Value *)operands + threadIdx.x;
@@ -51,19 +52,25 @@ static __global__ void sleep_turns(unsigned turns, unsigned *out)
     }
 }
 
-template <typename Operation> static Load arithmetic(const char *name, Format format, unsigned lanes = WARP, unsigned sms = gpu().sms)
+template <typename Operation>
+static Load arithmetic(const char *name, Format format, unsigned lanes = WARP, unsigned sms = gpu().sms)
 {
     Shape shape = whole_gpu(THREADS);
     shape.blocks = sms;
-    return {name, format, MIB, 1.0 * sms * THREADS / WARP * CHAINS * ROUNDS, "instructions",
-            [=](unsigned turns) { launch(compute<Operation>, shape, gpu().arena, lanes, turns, gpu().out); }};
+    return {name, format, MIB, 1.0 * sms * THREADS / WARP * CHAINS * ROUNDS, "instructions", [=](unsigned turns) {
+                launch(compute<Operation>, shape, gpu().arena, lanes, turns, gpu().out);
+            }};
 }
 
 std::vector<Load> core_loads()
 {
     return {
-        {"sleep_one_sm", ZEROS, MIB, 0, "instructions", [](unsigned turns) { launch(sleep_turns, {1, WARP}, turns, gpu().out); }},
-        {"sleep", ZEROS, MIB, 0, "instructions", [](unsigned turns) { launch(sleep_turns, whole_gpu(4 * WARP), turns, gpu().out); }},
+        {"sleep_one_sm", ZEROS, MIB, 0, "instructions",
+         [](unsigned turns) {
+             launch(sleep_turns, {1, WARP}, turns, gpu().out);
+         }},
+        {"sleep", ZEROS, MIB, 0, "instructions",
+         [](unsigned turns) { launch(sleep_turns, whole_gpu(4 * WARP), turns, gpu().out); }},
         arithmetic<Ffma>("fp32", FP32),
         arithmetic<Ffma>("fp32_half_of_the_sms", FP32, WARP, gpu().sms / 2),
         arithmetic<Ffma>("fp32_one_lane", FP32, 1),
@@ -96,10 +103,12 @@ template <Place PLACE> static __global__ void move(uint4 *data, unsigned piece_m
         for (unsigned i = 0; i < MOVES; i++) {
             uint4 &v = values[i];
             if (PLACE == FROM_SHARED)
-                asm volatile("ld.volatile.shared.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                asm volatile("ld.volatile.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+                             : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
                              : "r"(shared_address((uint4 *)shared_data + i % 4 * MOVER_THREADS + threadIdx.x)));
             else if (PLACE == FROM_L1)
-                asm volatile("ld.relaxed.cta.global.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+                asm volatile("ld.relaxed.cta.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                             : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
                              : "l"(piece + i % 2 * MOVER_THREADS));
             else if (PLACE == FROM_L2)
                 v = __ldcg(piece + i * MOVER_THREADS);
@@ -117,7 +126,11 @@ template <Place PLACE> static Load movement(const char *name, size_t bytes, Form
     const size_t piece_bytes = PIECE_ELEMENTS * sizeof(uint4);
     Shape shape = {gpu().sms, MOVER_THREADS, PLACE == FROM_SHARED ? piece_bytes / 2 : 0};
     unsigned piece_mask = PLACE == FROM_L1 ? 0 : unsigned(bytes / piece_bytes - 1);
-    return {name, format, bytes, 1.0 * gpu().sms * piece_bytes, "bytes",
+    return {name,
+            format,
+            bytes,
+            1.0 * gpu().sms * piece_bytes,
+            "bytes",
             [=](unsigned turns) { launch(move<PLACE>, shape, (uint4 *)gpu().arena, piece_mask, turns, gpu().out); }};
 }
 
@@ -125,9 +138,9 @@ std::vector<Load> memory_loads()
 {
     size_t inside_l2 = 1 << (31 - __builtin_clz(gpu().properties.l2CacheSize / 3));
     return {
-        movement<FROM_SHARED>("shared", MIB),      movement<FROM_L1>("l1", MIB),
-        movement<FROM_L2>("l2_read", inside_l2),   movement<TO_L2>("l2_write", inside_l2),
-        movement<FROM_L2>("dram_read", GIB),       movement<FROM_L2>("dram_read_zeros", GIB, ZEROS),
+        movement<FROM_SHARED>("shared", MIB),    movement<FROM_L1>("l1", MIB),
+        movement<FROM_L2>("l2_read", inside_l2), movement<TO_L2>("l2_write", inside_l2),
+        movement<FROM_L2>("dram_read", GIB),     movement<FROM_L2>("dram_read_zeros", GIB, ZEROS),
         movement<TO_L2>("dram_write", GIB),
     };
 }

@@ -29,7 +29,11 @@ DEVICE void arrive_expecting(unsigned barrier, unsigned bytes)
 
 DEVICE void wait_parity(unsigned barrier, unsigned parity)
 {
-    HOPPER_ASM("{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra again; }" ::"r"(barrier), "r"(parity) : "memory");
+    HOPPER_ASM(
+        "{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1; @!done bra again; }" ::"r"(
+            barrier),
+        "r"(parity)
+        : "memory");
 }
 
 DEVICE void fence_async()
@@ -39,7 +43,9 @@ DEVICE void fence_async()
 
 DEVICE void bulk_load(unsigned to, const void *from, unsigned bytes, unsigned barrier)
 {
-    HOPPER_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to), "l"(from), "r"(bytes), "r"(barrier) : "memory");
+    HOPPER_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
+               "l"(from), "r"(bytes), "r"(barrier)
+               : "memory");
 }
 
 DEVICE void sync_cluster()

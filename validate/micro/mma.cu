@@ -2,18 +2,18 @@
 #include "validate/micro/operands.cuh"
 
 /* %0 to %3 are the sums, %4 to %7 A, and %8 and %9 B. A shape names those that it needs. */
-#define MMA(Name, Type, constraint, format_, multiply_adds, text)                                                     \
-    struct Name {                                                                                                     \
-        using Value = Type;                                                                                           \
-        static constexpr Format FORMAT = format_;                                                                     \
-        static constexpr int MULTIPLY_ADDS = multiply_adds;                                                           \
-        DEVICE void run(Type *d, const Type *a, const Type *b)                                                        \
-        {                                                                                                             \
-            asm volatile(IF_PRESENT("mma.sync.aligned." text)                                                          \
-                         : "+" constraint(d[0]), "+" constraint(d[1]), "+" constraint(d[2]), "+" constraint(d[3])     \
-                         : constraint(a[0]), constraint(a[1]), constraint(a[2]), constraint(a[3]), constraint(b[0]),  \
-                           constraint(b[1]));                                                                         \
-        }                                                                                                             \
+#define MMA(Name, Type, constraint, format_, multiply_adds, text)                                                    \
+    struct Name {                                                                                                    \
+        using Value = Type;                                                                                          \
+        static constexpr Format FORMAT = format_;                                                                    \
+        static constexpr int MULTIPLY_ADDS = multiply_adds;                                                          \
+        DEVICE void run(Type *d, const Type *a, const Type *b)                                                       \
+        {                                                                                                            \
+            asm volatile(IF_PRESENT("mma.sync.aligned." text)                                                        \
+                         : "+" constraint(d[0]), "+" constraint(d[1]), "+" constraint(d[2]), "+" constraint(d[3])    \
+                         : constraint(a[0]), constraint(a[1]), constraint(a[2]), constraint(a[3]), constraint(b[0]), \
+                           constraint(b[1]));                                                                        \
+        }                                                                                                            \
     }
 #if HAS_AMPERE
 #define IF_PRESENT(text) text
@@ -23,7 +23,8 @@
 #define FULL " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
 #define HALF_K " {%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3};"
 
-MMA(Fp16, unsigned, "r", FP16, 2048, "m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1};");
+MMA(Fp16, unsigned, "r", FP16, 2048,
+    "m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1};");
 MMA(Fp16Fp32, unsigned, "r", FP16, 2048, "m16n8k16.row.col.f32.f16.f16.f32" FULL);
 MMA(Fp16Fp32Short, unsigned, "r", FP16, 1024, "m16n8k8.row.col.f32.f16.f16.f32" HALF_K);
 MMA(Bf16, unsigned, "r", BF16, 2048, "m16n8k16.row.col.f32.bf16.bf16.f32" FULL);
@@ -41,7 +42,8 @@ MMA(Fp64, double, "d", FP64, 1024, "m16n8k8.row.col.f64.f64.f64.f64" FULL);
 constexpr int PER_TURN = 64;
 
 /* Each mma is followed by FILLERS independent FP32 instructions. */
-template <typename Mma, int CHAINS, int FILLERS> static __global__ void multiply(const uint4 *operands, unsigned turns, unsigned *out)
+template <typename Mma, int CHAINS, int FILLERS>
+static __global__ void multiply(const uint4 *operands, unsigned turns, unsigned *out)
 {
     typename Mma::Value sums[CHAINS][4] = {}, a[16], b[8], total = 0;
     float fillers[8] = {1, 2, 3, 4, 5, 6, 7, 8};
@@ -72,7 +74,11 @@ template <typename Mma, int CHAINS, int FILLERS = 0> static double mma_cycles(un
     const unsigned turns = 64;
     const uint4 *operands = fill_operands(Mma::FORMAT, MIB);
     auto time = [&](unsigned count) {
-        return warm_readings([&] { launch(multiply<Mma, CHAINS, FILLERS>, {1, 4 * WARP * warps_per_sub_core}, operands, count, gpu().out); }, 1)[0];
+        return warm_readings(
+            [&] {
+                launch(multiply<Mma, CHAINS, FILLERS>, {1, 4 * WARP * warps_per_sub_core}, operands, count, gpu().out);
+            },
+            1)[0];
     };
     return (time(2 * turns) - time(turns)) / (turns * PER_TURN * warps_per_sub_core);
 }
@@ -80,7 +86,10 @@ template <typename Mma, int CHAINS, int FILLERS = 0> static double mma_cycles(un
 /* Columns: multiply-adds; latency; the interval for one warp, for two and for three. */
 template <typename Mma> static void report_mma(const char *name)
 {
-    report(name, {Mma::MULTIPLY_ADDS, mma_cycles<Mma, 1>(1), mma_cycles<Mma, 8>(1), mma_cycles<Mma, 8>(2), mma_cycles<Mma, 8>(3)}, "cycles");
+    report(name,
+           {Mma::MULTIPLY_ADDS, mma_cycles<Mma, 1>(1), mma_cycles<Mma, 8>(1), mma_cycles<Mma, 8>(2),
+            mma_cycles<Mma, 8>(3)},
+           "cycles");
 }
 
 EXPERIMENT_FOR(AMPERE, mma, types)
@@ -110,8 +119,14 @@ EXPERIMENT_FOR(AMPERE, mma, beside_fp32)
 template <typename Mma> static Load mma_load(const char *name)
 {
     const unsigned warps = 8;
-    return {name, Mma::FORMAT, MIB, 1.0 * gpu().sms * warps * PER_TURN * Mma::MULTIPLY_ADDS, "multiply-adds",
-            [=](unsigned turns) { launch(multiply<Mma, 8, 0>, whole_gpu(warps * WARP), (const uint4 *)gpu().arena, turns, gpu().out); }};
+    return {name,
+            Mma::FORMAT,
+            MIB,
+            1.0 * gpu().sms * warps * PER_TURN * Mma::MULTIPLY_ADDS,
+            "multiply-adds",
+            [=](unsigned turns) {
+                launch(multiply<Mma, 8, 0>, whole_gpu(warps * WARP), (const uint4 *)gpu().arena, turns, gpu().out);
+            }};
 }
 
 std::vector<Load> mma_loads()

@@ -26,13 +26,27 @@ template <typename Element> static void fill_as(size_t bytes, float scale = 1)
 const uint4 *fill_operands(Format format, size_t bytes)
 {
     switch (format) {
-    case ZEROS: check(cudaMemset(gpu().arena, 0, bytes)); break;
-    case FP16: fill_as<__half>(bytes); break;
-    case BF16: fill_as<__nv_bfloat16>(bytes); break;
-    case FP32: fill_as<float>(bytes); break;
-    case FP64: fill_as<double>(bytes); break;
-    case FP8: fill_as<__nv_fp8_e4m3>(bytes); break;
-    case INT8: fill_as<signed char>(bytes, 32); break;
+    case ZEROS:
+        check(cudaMemset(gpu().arena, 0, bytes));
+        break;
+    case FP16:
+        fill_as<__half>(bytes);
+        break;
+    case BF16:
+        fill_as<__nv_bfloat16>(bytes);
+        break;
+    case FP32:
+        fill_as<float>(bytes);
+        break;
+    case FP64:
+        fill_as<double>(bytes);
+        break;
+    case FP8:
+        fill_as<__nv_fp8_e4m3>(bytes);
+        break;
+    case INT8:
+        fill_as<signed char>(bytes, 32);
+        break;
     }
     return (const uint4 *)gpu().arena;
 }
@@ -50,6 +64,7 @@ unsigned prepare(const Load &load, double duration_us)
 {
     const unsigned trial_turns = 64;
     fill_operands(load.format, load.data_bytes);
-    double turn_us = (time_us([&] { load.start(2 * trial_turns); }, 1) - time_us([&] { load.start(trial_turns); }, 1)) / trial_turns;
+    double turn_us =
+        (time_us([&] { load.start(2 * trial_turns); }, 1) - time_us([&] { load.start(trial_turns); }, 1)) / trial_turns;
     return 2 + unsigned(duration_us / std::max(turn_us, 0.01));
 }

@@ -2,13 +2,13 @@
 #include "validate/micro/device.cuh"
 
 /* An operation sets %0 from %0 and %1; %2 is a constant. Values take turns as target, so nothing can be folded. */
-#define OPERATION(Name, Type, constraint, text)                                             \
-    struct Name {                                                                           \
-        using Value = Type;                                                                 \
-        DEVICE void run(Type &target, Type source, Type constant)                           \
-        {                                                                                   \
+#define OPERATION(Name, Type, constraint, text)                                                     \
+    struct Name {                                                                                   \
+        using Value = Type;                                                                         \
+        DEVICE void run(Type &target, Type source, Type constant)                                   \
+        {                                                                                           \
             asm volatile(text : "+" constraint(target) : constraint(source), constraint(constant)); \
-        }                                                                                   \
+        }                                                                                           \
     }
 #define WORD_OPERATION(Name, text) OPERATION(Name, unsigned, "r", text)
 #define WIDE_OPERATION(Name, text) OPERATION(Name, uint64_t, "l", text)
@@ -67,7 +67,8 @@ template <typename Operation, int CHAINS> struct Chains {
         constant = seed + threadIdx.x;
         for (int chain = 0; chain < CHAINS; chain++)
             for (int side = 0; side < 2; side++)
-                values[chain][side] = scramble(constant + chain * 64 + side * 32) * (typename Operation::Value)0x100000001;
+                values[chain][side] =
+                    scramble(constant + chain * 64 + side * 32) * (typename Operation::Value)0x100000001;
     }
 
     __device__ void step(int chain, int side)
@@ -85,7 +86,8 @@ template <typename Operation, int CHAINS> struct Chains {
     }
 };
 
-template <typename A, int A_CHAINS, typename B, int B_CHAINS> static __global__ void run_chains(unsigned seed, int turns, unsigned *out)
+template <typename A, int A_CHAINS, typename B, int B_CHAINS>
+static __global__ void run_chains(unsigned seed, int turns, unsigned *out)
 {
     Chains<A, A_CHAINS> a(seed);
     Chains<B, B_CHAINS> b(seed + 1000);
@@ -104,7 +106,9 @@ template <typename A, int A_CHAINS, typename B, int B_CHAINS> static __global__ 
 /* Cycles of one sub-core per instruction. Two run lengths take the start and the end out. */
 static double step_cycles(void (*kernel)(unsigned, int, unsigned *), unsigned warps_per_sub_core)
 {
-    auto time = [&](int turns) { return warm_readings([&] { launch(kernel, {1, 4 * WARP * warps_per_sub_core}, 1U, turns, gpu().out); }, 1)[0]; };
+    auto time = [&](int turns) {
+        return warm_readings([&] { launch(kernel, {1, 4 * WARP * warps_per_sub_core}, 1U, turns, gpu().out); }, 1)[0];
+    };
     return (time(2 * TURNS) - time(TURNS)) / (TURNS * STEPS_PER_TURN * warps_per_sub_core);
 }
 
@@ -112,7 +116,10 @@ static double step_cycles(void (*kernel)(unsigned, int, unsigned *), unsigned wa
 template <typename Operation> static void report_alone(const char *name)
 {
     auto independent = run_chains<Operation, 8, Operation, 0>;
-    report(name, {step_cycles(run_chains<Operation, 1, Operation, 0>, 1), step_cycles(independent, 1), step_cycles(independent, 4)}, "cycles");
+    report(name,
+           {step_cycles(run_chains<Operation, 1, Operation, 0>, 1), step_cycles(independent, 1),
+            step_cycles(independent, 4)},
+           "cycles");
 }
 #define ALONE(Operation) report_alone<Operation>(#Operation)
 
@@ -133,8 +140,10 @@ EXPERIMENT(pipes, alone)
 EXPERIMENT(pipes, pairs)
 {
     PAIR(Ffma, Imad), PAIR(Ffma, Shf), PAIR(Ffma, ImadWide), PAIR(Ffma, Hfma2), PAIR(Ffma, Dfma), PAIR(Imad, Shf);
-    PAIR(Imad, Hfma2), PAIR(Imad, Dfma), PAIR(Imad, Idp), PAIR(Imad, I2fp), PAIR(Imad, HalfToFloat), PAIR(Shf, ImadWide);
-    PAIR(Shf, Hfma2), PAIR(Shf, Dfma), PAIR(Shf, I2fp), PAIR(Shf, Fmnmx), PAIR(Dfma, Hfma2), PAIR(Ex2, F2i), PAIR(Ex2, Popc);
+    PAIR(Imad, Hfma2), PAIR(Imad, Dfma), PAIR(Imad, Idp), PAIR(Imad, I2fp), PAIR(Imad, HalfToFloat),
+        PAIR(Shf, ImadWide);
+    PAIR(Shf, Hfma2), PAIR(Shf, Dfma), PAIR(Shf, I2fp), PAIR(Shf, Fmnmx), PAIR(Dfma, Hfma2), PAIR(Ex2, F2i),
+        PAIR(Ex2, Popc);
     PAIR(Ex2, Shfl), PAIR(Ex2, FloatToDouble), PAIR(Dfma, FloatToDouble), PAIR(Ex2, Dfma);
     if (gpu().generation >= AMPERE)
         PAIR(Shf, F2fp), PAIR(Imad, F2fp), PAIR(Ex2, F2fp);
@@ -163,7 +172,8 @@ EXPERIMENT(pipes, scheduler)
         for (Shape shape : {Shape{1 * gpu().sms, 1024}, Shape{8 * gpu().sms, 128}, Shape{gpu().sms, 384}}) {
             unsigned warps = shape.blocks / gpu().sms * shape.threads / WARP / 4;
             clear_readings();
-            report(label("%s/threads=%u", name, shape.threads), warm_readings([&] { launch(kernel, shape, 1U, gpu().out); }, warps), "cycles");
+            report(label("%s/threads=%u", name, shape.threads),
+                   warm_readings([&] { launch(kernel, shape, 1U, gpu().out); }, warps), "cycles");
         }
     };
     finishes("ffma_chains=1", race<Ffma, 1>);

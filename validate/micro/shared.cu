@@ -26,13 +26,16 @@ template <typename Even, typename Odd = Even> static double shared_cycles(const 
 }
 
 /* Columns: loads of 4, 8 and 16 bytes, stores of the same, then the loads' latencies. */
-template <typename Index> static void report_layout(const std::string &detail, Index index, unsigned active = ALL_LANES, unsigned warps = 16)
+template <typename Index>
+static void report_layout(const std::string &detail, Index index, unsigned active = ALL_LANES, unsigned warps = 16)
 {
     auto lanes = [&](unsigned width) { return lay_out([&](unsigned lane) { return index(lane) * width; }, active); };
     report(detail,
-           {shared_cycles<LoadShared4>(lanes(4), warps), shared_cycles<LoadShared8>(lanes(8), warps), shared_cycles<LoadShared16>(lanes(16), warps),
-            shared_cycles<StoreShared4>(lanes(4), warps), shared_cycles<StoreShared8>(lanes(8), warps), shared_cycles<StoreShared16>(lanes(16), warps),
-            access_latency<LoadShared4>(lanes(4)), access_latency<LoadShared8>(lanes(8)), access_latency<LoadShared16>(lanes(16))},
+           {shared_cycles<LoadShared4>(lanes(4), warps), shared_cycles<LoadShared8>(lanes(8), warps),
+            shared_cycles<LoadShared16>(lanes(16), warps), shared_cycles<StoreShared4>(lanes(4), warps),
+            shared_cycles<StoreShared8>(lanes(8), warps), shared_cycles<StoreShared16>(lanes(16), warps),
+            access_latency<LoadShared4>(lanes(4)), access_latency<LoadShared8>(lanes(8)),
+            access_latency<LoadShared16>(lanes(16))},
            "cycles");
 }
 
@@ -46,9 +49,11 @@ EXPERIMENT(shared, requests)
     }
     report_layout("paired_two_apart", [](unsigned lane) { return lane / 4 * 2 + lane % 2; });
     for (unsigned active : {0x1, 0xff, 0xffff})
-        report_layout(label("active=%x", active), [](unsigned lane) { return lane; }, active);
+        report_layout(
+            label("active=%x", active), [](unsigned lane) { return lane; }, active);
     for (unsigned warps : {1, 2, 4, 32})
-        report_layout(label("warps=%u", warps), [](unsigned lane) { return lane; }, ALL_LANES, warps);
+        report_layout(
+            label("warps=%u", warps), [](unsigned lane) { return lane; }, ALL_LANES, warps);
 }
 
 EXPERIMENT(shared, matrices)
@@ -57,8 +62,8 @@ EXPERIMENT(shared, matrices)
         Lanes rows = strided(stride);
         report(label("stride=%u", stride),
                {shared_cycles<LoadMatrix1>(rows), shared_cycles<LoadMatrix2>(rows), shared_cycles<LoadMatrix4>(rows),
-                shared_cycles<LoadMatrix4Transposed>(rows), access_latency<LoadMatrix1>(rows), access_latency<LoadMatrix2>(rows),
-                access_latency<LoadMatrix4>(rows)},
+                shared_cycles<LoadMatrix4Transposed>(rows), access_latency<LoadMatrix1>(rows),
+                access_latency<LoadMatrix2>(rows), access_latency<LoadMatrix4>(rows)},
                "cycles");
     }
 }
@@ -73,8 +78,10 @@ EXPERIMENT_FOR(HOPPER, shared, matrix_stores)
 static void report_atomics(const std::string &detail, const Lanes &lanes)
 {
     report(detail,
-           {shared_cycles<AddShared>(lanes), shared_cycles<IncrementShared>(lanes), shared_cycles<FetchAddShared>(lanes), shared_cycles<MaxShared>(lanes),
-            shared_cycles<SwapShared>(lanes), shared_cycles<AddFloatShared>(lanes, 1), shared_cycles<AddFloatShared>(lanes), access_latency<FetchAddShared>(lanes)},
+           {shared_cycles<AddShared>(lanes), shared_cycles<IncrementShared>(lanes),
+            shared_cycles<FetchAddShared>(lanes), shared_cycles<MaxShared>(lanes), shared_cycles<SwapShared>(lanes),
+            shared_cycles<AddFloatShared>(lanes, 1), shared_cycles<AddFloatShared>(lanes),
+            access_latency<FetchAddShared>(lanes)},
            "cycles");
 }
 

@@ -35,12 +35,18 @@ struct StreamKind {
 };
 
 static const StreamKind STREAM_KINDS[] = {
-    {"read", stream<uint4, 1, 0>},           {"write", stream<uint4, 0, 1>},
-    {"copy", stream<uint4, 1, 1>},           {"read2_write1", stream<uint4, 2, 1>},
-    {"read3_write1", stream<uint4, 3, 1>},   {"read1_write2", stream<uint4, 1, 2>},
-    {"update", stream<uint4, 1, 1, true>},   {"read4", stream<uint4, 4, 0>},
-    {"write4", stream<uint4, 0, 4>},         {"read_4_bytes", stream<unsigned, 1, 0>},
-    {"copy_4_bytes", stream<unsigned, 1, 1>}, {"read2_write1_4_bytes", stream<unsigned, 2, 1>},
+    {"read", stream<uint4, 1, 0>},
+    {"write", stream<uint4, 0, 1>},
+    {"copy", stream<uint4, 1, 1>},
+    {"read2_write1", stream<uint4, 2, 1>},
+    {"read3_write1", stream<uint4, 3, 1>},
+    {"read1_write2", stream<uint4, 1, 2>},
+    {"update", stream<uint4, 1, 1, true>},
+    {"read4", stream<uint4, 4, 0>},
+    {"write4", stream<uint4, 0, 4>},
+    {"read_4_bytes", stream<unsigned, 1, 0>},
+    {"copy_4_bytes", stream<unsigned, 1, 1>},
+    {"read2_write1_4_bytes", stream<unsigned, 2, 1>},
 };
 
 /* One thread on the chosen SM times a load from each address in turn. */

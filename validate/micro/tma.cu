@@ -22,13 +22,25 @@ struct Box {
 template <Transfer TRANSFER> DEVICE void transfer(Box box, unsigned receivers)
 {
     if (TRANSFER == TILE_LOAD)
-        HOPPER_ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(box.shared), "l"(box.map), "r"(box.x), "r"(box.y), "r"(box.barrier) : "memory");
+        HOPPER_ASM(
+            "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::
+                "r"(box.shared),
+            "l"(box.map), "r"(box.x), "r"(box.y), "r"(box.barrier)
+            : "memory");
     if (TRANSFER == TILE_MULTICAST)
-        HOPPER_ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(box.shared), "l"(box.map), "r"(box.x), "r"(box.y), "r"(box.barrier), "h"(uint16_t((1 << receivers) - 1)) : "memory");
+        HOPPER_ASM("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster "
+                   "[%0], [%1, {%2, %3}], [%4], %5;" ::"r"(box.shared),
+                   "l"(box.map), "r"(box.x), "r"(box.y), "r"(box.barrier), "h"(uint16_t((1 << receivers) - 1))
+                   : "memory");
     if (TRANSFER == TILE_STORE || TRANSFER == TILE_STORE_READ)
-        HOPPER_ASM("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%1, {%2, %3}], [%0];" ::"r"(box.shared), "l"(box.map), "r"(box.x), "r"(box.y) : "memory");
+        HOPPER_ASM("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%1, {%2, %3}], [%0];" ::"r"(box.shared),
+                   "l"(box.map), "r"(box.x), "r"(box.y)
+                   : "memory");
     if (TRANSFER == TILE_REDUCE)
-        HOPPER_ASM("cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%1, {%2, %3}], [%0];" ::"r"(box.shared), "l"(box.map), "r"(box.x), "r"(box.y) : "memory");
+        HOPPER_ASM(
+            "cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [%1, {%2, %3}], [%0];" ::"r"(box.shared),
+            "l"(box.map), "r"(box.x), "r"(box.y)
+            : "memory");
     if (TRANSFER >= TILE_STORE)
         HOPPER_ASM("cp.async.bulk.commit_group;" ::: "memory");
 }
@@ -45,11 +57,13 @@ template <Transfer TRANSFER> DEVICE void wait_for_room(unsigned barriers, unsign
 
 /* Each turn has a barrier of its own, so that a block may run ahead of those that it multicasts to. */
 template <Transfer TRANSFER>
-static __global__ void move_tiles(const __grid_constant__ CUtensorMap map, const char *data, Tiling tiling, unsigned *out)
+static __global__ void move_tiles(const __grid_constant__ CUtensorMap map, const char *data, Tiling tiling,
+                                  unsigned *out)
 {
     const unsigned base = shared_address(shared_data), bytes = tiling.row_bytes * tiling.rows;
     const unsigned across_shift = __ffs(tiling.pitch / tiling.row_bytes) - 1, tile_mask = tiling.footprint / bytes - 1;
-    const unsigned parts = TRANSFER == TILE_MULTICAST ? tiling.sharers : 1, first_row = blockIdx.x % parts * tiling.rows / parts;
+    const unsigned parts = TRANSFER == TILE_MULTICAST ? tiling.sharers : 1,
+                   first_row = blockIdx.x % parts * tiling.rows / parts;
     const unsigned teams = gridDim.x / tiling.sharers, stage_bytes = (bytes + 1023) / 1024 * 1024;
     for (unsigned turn = 0; turn < TURNS; turn++)
         init_mbarrier(base + turn * MBARRIER_BYTES, 1), arrive_expecting(base + turn * MBARRIER_BYTES, bytes);
@@ -58,7 +72,8 @@ static __global__ void move_tiles(const __grid_constant__ CUtensorMap map, const
     unsigned tile = blockIdx.x / tiling.sharers, stage = 0, start = cycles(), second = 0;
 #pragma unroll 1
     for (unsigned turn = 0; turn < TURNS; turn++, tile = (tile + teams) & tile_mask) {
-        Box box = {&map, (tile & ((1 << across_shift) - 1)) * tiling.row_bytes / 4, (tile >> across_shift) * tiling.rows + first_row,
+        Box box = {&map, (tile & ((1 << across_shift) - 1)) * tiling.row_bytes / 4,
+                   (tile >> across_shift) * tiling.rows + first_row,
                    base + TILES_AT + stage * stage_bytes + first_row * tiling.row_bytes, base + turn * MBARRIER_BYTES};
         stage = stage + 1 == tiling.stages ? 0 : stage + 1;
         wait_for_room<TRANSFER>(base, turn, tiling.stages);
@@ -83,9 +98,12 @@ static CUtensorMap make_map(const Tiling &tiling, unsigned parts)
     CUtensorMap map;
     const cuuint64_t sizes[] = {tiling.pitch / 4, GIB / tiling.pitch}, pitch = tiling.pitch;
     const cuuint32_t box[] = {tiling.row_bytes / 4, tiling.rows / parts}, steps[] = {1, 1};
-    auto swizzle = tiling.row_bytes == 128 ? CU_TENSOR_MAP_SWIZZLE_128B : tiling.row_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B : CU_TENSOR_MAP_SWIZZLE_NONE;
-    if (encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, gpu().arena, sizes, &pitch, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle,
-               CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS)
+    auto swizzle = tiling.row_bytes == 128  ? CU_TENSOR_MAP_SWIZZLE_128B
+                   : tiling.row_bytes == 64 ? CU_TENSOR_MAP_SWIZZLE_64B
+                                            : CU_TENSOR_MAP_SWIZZLE_NONE;
+    if (encode(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, gpu().arena, sizes, &pitch, box, steps,
+               CU_TENSOR_MAP_INTERLEAVE_NONE, swizzle, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+               CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS)
         check(cudaErrorInvalidValue);
     return map;
 }
@@ -99,11 +117,15 @@ template <Transfer TRANSFER> static Timing time_tiles(Tiling tiling, unsigned bl
     unsigned parts = TRANSFER == TILE_MULTICAST ? tiling.sharers : 1;
     CUtensorMap map = make_map(tiling, parts);
     Shape shape = {blocks, 1, gpu().block_shared_bytes, parts > 1 ? parts : 0};
-    Series times = warm_readings([&] { cold ? flush_l2() : void(), launch(move_tiles<TRANSFER>, shape, map, gpu().arena, tiling, gpu().out); }, 2 * blocks);
+    Series times = warm_readings(
+        [&] { cold ? flush_l2() : void(), launch(move_tiles<TRANSFER>, shape, map, gpu().arena, tiling, gpu().out); },
+        2 * blocks);
     return {mean(slice(times, 0, blocks)) / TURNS, times[blocks]};
 }
 
-static const std::pair<unsigned, unsigned> BOXES[] = {{128, 2}, {128, 8}, {128, 32}, {128, 64}, {128, 128}, {128, 256}, {16, 256}, {32, 256}, {64, 256}, {256, 64}, {1024, 16}};
+static const std::pair<unsigned, unsigned> BOXES[] = {{128, 2},   {128, 8},   {128, 32}, {128, 64},
+                                                      {128, 128}, {128, 256}, {16, 256}, {32, 256},
+                                                      {64, 256},  {256, 64},  {1024, 16}};
 
 /* One copy at a time. Columns: a flat load and a tile from L2; the first tile of a kernel, with its descriptor; a tile
  * from DRAM; multicast to two; a store, until it is visible and until its source is free; a reduction. */
@@ -113,9 +135,11 @@ EXPERIMENT_FOR(HOPPER, tma, latency)
         Tiling tiling = {row_bytes, rows, 1}, paired = {row_bytes, rows, 1, 16 * MIB, 2};
         Timing tile = time_tiles<TILE_LOAD>(tiling);
         report(label("row_bytes=%u/rows=%u", row_bytes, rows),
-               {time_tiles<BULK_LOAD>(tiling).tile_cycles, tile.tile_cycles, tile.first_cycles, time_tiles<TILE_LOAD>(tiling, 1, true).tile_cycles,
-                rows < 16 ? 0 : time_tiles<TILE_MULTICAST>(paired, 2).tile_cycles, time_tiles<TILE_STORE>(tiling).tile_cycles,
-                time_tiles<TILE_STORE_READ>(tiling).tile_cycles, time_tiles<TILE_REDUCE>(tiling).tile_cycles},
+               {time_tiles<BULK_LOAD>(tiling).tile_cycles, tile.tile_cycles, tile.first_cycles,
+                time_tiles<TILE_LOAD>(tiling, 1, true).tile_cycles,
+                rows < 16 ? 0 : time_tiles<TILE_MULTICAST>(paired, 2).tile_cycles,
+                time_tiles<TILE_STORE>(tiling).tile_cycles, time_tiles<TILE_STORE_READ>(tiling).tile_cycles,
+                time_tiles<TILE_REDUCE>(tiling).tile_cycles},
                "cycles");
     }
 }
@@ -132,9 +156,14 @@ EXPERIMENT_FOR(HOPPER, tma, rate)
         for (auto [row_bytes, rows] : BOXES) {
             Tiling tiling = {row_bytes, rows, std::min(64U, unsigned(192 * KIB / (row_bytes * rows)))}, wide = tiling;
             wide.footprint = GIB;
-            report(label("sms=%s/row_bytes=%u/rows=%u", blocks > 2 ? "all" : blocks > 1 ? "2" : "1", row_bytes, rows),
-                   {sm_rate<BULK_LOAD>(tiling, blocks), sm_rate<TILE_LOAD>(tiling, blocks), sm_rate<TILE_LOAD>(wide, blocks, true),
-                    sm_rate<TILE_STORE>(tiling, blocks), sm_rate<TILE_REDUCE>(tiling, blocks)},
+            report(label("sms=%s/row_bytes=%u/rows=%u",
+                         blocks > 2   ? "all"
+                         : blocks > 1 ? "2"
+                                      : "1",
+                         row_bytes, rows),
+                   {sm_rate<BULK_LOAD>(tiling, blocks), sm_rate<TILE_LOAD>(tiling, blocks),
+                    sm_rate<TILE_LOAD>(wide, blocks, true), sm_rate<TILE_STORE>(tiling, blocks),
+                    sm_rate<TILE_REDUCE>(tiling, blocks)},
                    "B/cycle");
         }
 }
@@ -148,13 +177,18 @@ EXPERIMENT_FOR(HOPPER, tma, sharing)
         unsigned blocks = sharers <= 2 ? gpu().sms : sharers == 120 ? 120 : 112;
         Series row = {sm_rate<TILE_LOAD>(tiling, blocks), sm_rate<TILE_LOAD>(wide, blocks, true)};
         if (sharers >= 2 && sharers <= 8)
-            row.insert(row.end(), {sm_rate<TILE_MULTICAST>(tiling, blocks), sm_rate<TILE_MULTICAST>(wide, blocks, true)});
+            row.insert(row.end(),
+                       {sm_rate<TILE_MULTICAST>(tiling, blocks), sm_rate<TILE_MULTICAST>(wide, blocks, true)});
         report(label("sms=%u/sharers=%u", blocks, sharers), row, "B/cycle");
     }
     for (unsigned pitch : {128, 512, 2048, 8192, 32768})
         report(label("pitch=%u", pitch),
-               {sm_rate<TILE_LOAD>({128, 128, 8, 16 * MIB, 1, pitch}, gpu().sms), sm_rate<TILE_LOAD>({128, 128, 8, GIB, 1, pitch}, gpu().sms, true),
-                sm_rate<TILE_STORE>({128, 128, 8, GIB, 1, pitch}, gpu().sms, true)}, "B/cycle");
+               {sm_rate<TILE_LOAD>({128, 128, 8, 16 * MIB, 1, pitch}, gpu().sms),
+                sm_rate<TILE_LOAD>({128, 128, 8, GIB, 1, pitch}, gpu().sms, true),
+                sm_rate<TILE_STORE>({128, 128, 8, GIB, 1, pitch}, gpu().sms, true)},
+               "B/cycle");
     for (unsigned stages : {1, 2, 3, 4, 8})
-        report(label("stages=%u", stages), {sm_rate<TILE_LOAD>({128, 128, stages}, 1), sm_rate<TILE_LOAD>({128, 128, stages, GIB}, 1, true)}, "B/cycle");
+        report(label("stages=%u", stages),
+               {sm_rate<TILE_LOAD>({128, 128, stages}, 1), sm_rate<TILE_LOAD>({128, 128, stages, GIB}, 1, true)},
+               "B/cycle");
 }

@@ -12,25 +12,26 @@
 #define A_SHARED "%0"
 #define A_REGISTERS "{%3, %4, %5, %6}"
 
-#define WGMMA(Name, format_, n, k, sums, types, a, tail)                                                             \
-    struct Name {                                                                                                    \
-        static constexpr Format FORMAT = format_;                                                                    \
-        static constexpr int MULTIPLY_ADDS = 64 * n * k;                                                             \
-        DEVICE void declare()                                                                                        \
-        {                                                                                                            \
-            HOPPER_ASM(".reg .b32 " SUMS_##sums("sum") ";");                                                         \
-        }                                                                                                            \
-        DEVICE void run(uint64_t a_tile, uint64_t b_tile, unsigned adds, uint4 fragment)                             \
-        {                                                                                                            \
-            HOPPER_ASM("{ .reg .pred adds; setp.ne.u32 adds, %2, 0; wgmma.mma_async.sync.aligned.m64n" #n "k" #k     \
-                       "." types " {" SUMS_##sums("sum") "}, " a ", %1, adds" tail "; }" ::"l"(a_tile),              \
-                       "l"(b_tile), "r"(adds), "r"(fragment.x), "r"(fragment.y), "r"(fragment.z), "r"(fragment.w)    \
-                       : "memory");                                                                                  \
-        }                                                                                                            \
-        DEVICE void store(unsigned *to)                                                                              \
-        {                                                                                                            \
-            HOPPER_ASM("{ .reg .b32 t; mov.b32 t, " FIRST_OF_##sums "; st.global.u32 [%0], t; }" ::"l"(to) : "memory"); \
-        }                                                                                                            \
+#define WGMMA(Name, format_, n, k, sums, types, a, tail)                                                          \
+    struct Name {                                                                                                 \
+        static constexpr Format FORMAT = format_;                                                                 \
+        static constexpr int MULTIPLY_ADDS = 64 * n * k;                                                          \
+        DEVICE void declare()                                                                                     \
+        {                                                                                                         \
+            HOPPER_ASM(".reg .b32 " SUMS_##sums("sum") ";");                                                      \
+        }                                                                                                         \
+        DEVICE void run(uint64_t a_tile, uint64_t b_tile, unsigned adds, uint4 fragment)                          \
+        {                                                                                                         \
+            HOPPER_ASM("{ .reg .pred adds; setp.ne.u32 adds, %2, 0; wgmma.mma_async.sync.aligned.m64n" #n "k" #k  \
+                       "." types " {" SUMS_##sums("sum") "}, " a ", %1, adds" tail "; }" ::"l"(a_tile),           \
+                       "l"(b_tile), "r"(adds), "r"(fragment.x), "r"(fragment.y), "r"(fragment.z), "r"(fragment.w) \
+                       : "memory");                                                                               \
+        }                                                                                                         \
+        DEVICE void store(unsigned *to)                                                                           \
+        {                                                                                                         \
+            HOPPER_ASM("{ .reg .b32 t; mov.b32 t, " FIRST_OF_##sums "; st.global.u32 [%0], t; }" ::"l"(to)        \
+                       : "memory");                                                                               \
+        }                                                                                                         \
     }
 #define FIRST_OF_4 "sum0"
 #define FIRST_OF_8 "suma0"
@@ -38,8 +39,8 @@
 #define FIRST_OF_32 "sumaaa0"
 #define FIRST_OF_64 "sumaaaa0"
 #define FIRST_OF_128 "sumaaaaa0"
-#define BF16_SHAPE(n, sums)                                                                  \
-    WGMMA(Shared##n, BF16, n, 16, sums, "f32.bf16.bf16", A_SHARED, ", 1, 1, 0, 0");          \
+#define BF16_SHAPE(n, sums)                                                         \
+    WGMMA(Shared##n, BF16, n, 16, sums, "f32.bf16.bf16", A_SHARED, ", 1, 1, 0, 0"); \
     WGMMA(Registers##n, BF16, n, 16, sums, "f32.bf16.bf16", A_REGISTERS, ", 1, 1, 0")
 
 namespace
@@ -79,9 +80,12 @@ DEVICE void side_step(Beside beside, float4 &v)
 {
     unsigned address = shared_address(shared_data) + SIDE_AT + threadIdx.x * sizeof v;
     if (beside == SHARED_LOADS)
-        asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];" : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w) : "r"(address));
+        asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+                     : "=f"(v.x), "=f"(v.y), "=f"(v.z), "=f"(v.w)
+                     : "r"(address));
     if (beside == SHARED_STORES)
-        asm volatile("st.volatile.shared.v4.f32 [%4], {%0, %1, %2, %3};" ::"f"(v.x), "f"(v.y), "f"(v.z), "f"(v.w), "r"(address));
+        asm volatile("st.volatile.shared.v4.f32 [%4], {%0, %1, %2, %3};" ::"f"(v.x), "f"(v.y), "f"(v.z), "f"(v.w),
+                     "r"(address));
     if (beside == FP32_MATH)
         asm volatile("fma.rn.f32 %0, %0, %0, 0f3e000000;" : "+f"(v.x));
     if (beside == SPECIAL_MATH)
@@ -115,7 +119,8 @@ DEVICE unsigned copy_beside(const char *source, volatile unsigned *finished)
         unsigned barrier = barriers + copies % 4 * MBARRIER_BYTES;
         wait_parity(barrier, (copies / 4 + 1) % 2);
         arrive_expecting(barrier, COPY_BYTES);
-        bulk_load(base + SIDE_AT + copies % 4 * COPY_BYTES, source + (copies * gridDim.x + blockIdx.x) * COPY_BYTES % SOURCE_BYTES, COPY_BYTES, barrier);
+        bulk_load(base + SIDE_AT + copies % 4 * COPY_BYTES,
+                  source + (copies * gridDim.x + blockIdx.x) * COPY_BYTES % SOURCE_BYTES, COPY_BYTES, barrier);
     }
     for (unsigned i = copies; i < copies + 4; i++)
         wait_parity(barriers + i % 4 * MBARRIER_BYTES, (i / 4 + 1) % 2);
@@ -125,11 +130,12 @@ DEVICE unsigned copy_beside(const char *source, volatile unsigned *finished)
 static __device__ __noinline__ void run_beside(Beside beside, const uint4 *operands, unsigned *out)
 {
     volatile unsigned *finished = (unsigned *)(shared_data + FLAGS_AT);
-    unsigned count = beside == SHARED_LOADS    ? work_beside<SHARED_LOADS>(finished, out)
-                     : beside == SHARED_STORES ? work_beside<SHARED_STORES>(finished, out)
-                     : beside == FP32_MATH     ? work_beside<FP32_MATH>(finished, out)
-                     : beside == SPECIAL_MATH  ? work_beside<SPECIAL_MATH>(finished, out)
-                     : threadIdx.x % GROUP_THREADS == 0 ? copy_beside((const char *)operands, finished) : 0;
+    unsigned count = beside == SHARED_LOADS             ? work_beside<SHARED_LOADS>(finished, out)
+                     : beside == SHARED_STORES          ? work_beside<SHARED_STORES>(finished, out)
+                     : beside == FP32_MATH              ? work_beside<FP32_MATH>(finished, out)
+                     : beside == SPECIAL_MATH           ? work_beside<SPECIAL_MATH>(finished, out)
+                     : threadIdx.x % GROUP_THREADS == 0 ? copy_beside((const char *)operands, finished)
+                                                        : 0;
     if (threadIdx.x % GROUP_THREADS == 0)
         out[SIDE_COUNT_AT + blockIdx.x % 64] = count;
 }
@@ -177,7 +183,8 @@ static __global__ void __launch_bounds__(3 * GROUP_THREADS, 1) multiply(const ui
 
 template <typename Kernel> static void start_plan(Kernel kernel, unsigned sms, Plan plan)
 {
-    launch(kernel, {sms, (plan.groups + (plan.beside != NOTHING)) * GROUP_THREADS, SHARED_BYTES}, (const uint4 *)gpu().arena, plan, gpu().out);
+    launch(kernel, {sms, (plan.groups + (plan.beside != NOTHING)) * GROUP_THREADS, SHARED_BYTES},
+           (const uint4 *)gpu().arena, plan, gpu().out);
 }
 
 /* Cycles of the SM per instruction. */
@@ -185,7 +192,11 @@ template <typename Wgmma, int BATCH, int PENDING> static double wgmma_cycles(uns
 {
     const unsigned turns = 256;
     auto time = [&](unsigned count) {
-        return warm_readings([&] { clear_readings(), start_plan(multiply<Wgmma, BATCH, PENDING>, 1, {count, groups}); }, 1)[0];
+        return warm_readings(
+            [&] {
+                clear_readings(), start_plan(multiply<Wgmma, BATCH, PENDING>, 1, {count, groups});
+            },
+            1)[0];
     };
     return (time(2 * turns) - time(turns)) / (turns * BATCH * groups);
 }
@@ -194,7 +205,10 @@ template <typename Wgmma, int BATCH, int PENDING> static double wgmma_cycles(uns
 template <typename Wgmma> static void report_wgmma(const char *name)
 {
     fill_operands(Wgmma::FORMAT, MIB);
-    report(name, {Wgmma::MULTIPLY_ADDS, wgmma_cycles<Wgmma, 1, 0>(1), wgmma_cycles<Wgmma, 16, 1>(1), wgmma_cycles<Wgmma, 16, 1>(2)}, "cycles");
+    report(name,
+           {Wgmma::MULTIPLY_ADDS, wgmma_cycles<Wgmma, 1, 0>(1), wgmma_cycles<Wgmma, 16, 1>(1),
+            wgmma_cycles<Wgmma, 16, 1>(2)},
+           "cycles");
 }
 #define REPORT_SHAPE(n) report_wgmma<Shared##n>("a_shared/n=" #n), report_wgmma<Registers##n>("a_registers/n=" #n)
 
@@ -211,7 +225,8 @@ EXPERIMENT_FOR(HOPPER, wgmma, shapes)
 constexpr int BURST = 16;
 
 /* The clock after each instruction of a burst, and after the wait. */
-template <typename Wgmma> static __global__ void __launch_bounds__(GROUP_THREADS, 1) issue_burst(const uint4 *operands, Plan, unsigned *out)
+template <typename Wgmma>
+static __global__ void __launch_bounds__(GROUP_THREADS, 1) issue_burst(const uint4 *operands, Plan, unsigned *out)
 {
     Wgmma::declare();
     uint4 fragment = load_tiles(operands);
@@ -247,7 +262,8 @@ template <typename Wgmma> static void report_beside(const char *name)
     const unsigned turns = 1024;
     for (int beside = SHARED_LOADS; beside < BESIDES; beside++) {
         Plan plan = {turns, 2, 0, (Beside)beside};
-        Series read = warm_readings([&] { clear_readings(), start_plan(multiply<Wgmma, 4, 1, true>, 1, plan); }, SIDE_COUNT_AT + 1);
+        Series read = warm_readings([&] { clear_readings(), start_plan(multiply<Wgmma, 4, 1, true>, 1, plan); },
+                                    SIDE_COUNT_AT + 1);
         report(label("%s/%s", name, names[beside]), {read[0] / (turns * 8), read[0] / read[SIDE_COUNT_AT]}, "cycles");
     }
 }
@@ -263,10 +279,13 @@ EXPERIMENT_FOR(HOPPER, wgmma, beside)
 
 /* A turn of two groups fills the tensor cores for 1024 cycles when N is 256. */
 template <typename Wgmma, bool WITH_SIDE = false>
-static Load wgmma_load(const std::string &name, unsigned busy_percent = 100, Format format = Wgmma::FORMAT, unsigned sms = gpu().sms)
+static Load wgmma_load(const std::string &name, unsigned busy_percent = 100, Format format = Wgmma::FORMAT,
+                       unsigned sms = gpu().sms)
 {
     return {name, format, SOURCE_BYTES, 8.0 * sms * Wgmma::MULTIPLY_ADDS, "multiply-adds", [=](unsigned turns) {
-                start_plan(multiply<Wgmma, 4, 1, WITH_SIDE>, sms, {turns, 2, busy_percent < 100 ? 102400 / busy_percent : 0, WITH_SIDE ? BULK_LOADS : NOTHING});
+                start_plan(
+                    multiply<Wgmma, 4, 1, WITH_SIDE>, sms,
+                    {turns, 2, busy_percent < 100 ? 102400 / busy_percent : 0, WITH_SIDE ? BULK_LOADS : NOTHING});
             }};
 }
 
