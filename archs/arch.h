@@ -108,7 +108,7 @@ struct arch_dram {
     uint64_t size_bytes;
     double bandwidth_bytes_per_s;
     struct duration latency;
-    uint32_t channels, banks;
+    uint32_t bus_bits, channels, banks;
     uint64_t access_bytes, row_bytes;
     double efficiency;
     struct duration row_cycle, activate_interval, turnaround, queue_time;

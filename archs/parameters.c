@@ -140,6 +140,7 @@ const struct parameter parameters[] = {
     ROW("dram.bandwidth", BANDWIDTH, dram.bandwidth_bytes_per_s, 1e8, 1e15, "Peak, from the data sheet"),
     ROW("dram.latency", DURATION, dram.latency, 1, 1e5,
         "A load that misses L2 in its own partition, from issue to use"),
+    ROW("dram.bus_width", COUNT, dram.bus_bits, 8, 1 << 20, "Bits, only for what emulated programs are told"),
     ROW("dram.channels", COUNT, dram.channels, 1, 1024, "Independent channels; for HBM, pseudo-channels"),
     ROW("dram.banks", COUNT, dram.banks, 1, 256, "Banks in a channel"),
     ROW("dram.access_size", BYTES, dram.access_bytes, 32, 128, "Least that a miss reads"),
