@@ -8,7 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
+extern const struct converter accelsim_converter;
+
 static const struct converter *const converters[] = {
+    &accelsim_converter,
     NULL,
 };
 

@@ -12,6 +12,8 @@
 // clang-format off
 #define EACH_COMMAND(COMMAND) \
     COMMAND(measure) \
+    COMMAND(import) \
+    COMMAND(export) \
     COMMAND(info) \
     COMMAND(trim) \
     COMMAND(archs) \
@@ -44,7 +46,7 @@ static void print_help(const struct command *command)
         printf("%s\n", command->description);
     struct table table = {.alignment = "lll", .indent = 2};
     for (const struct option_row *row = command->syntax.options; row && row->name; row++) {
-        table_cell(&table, row->letter ? "-%c" : "", row->letter);
+        table_cell(&table, "%s%.1s", row->letter ? "-" : "", &row->letter);
         table_cell(&table, "--%s %s", row->name, row->value ? row->value : "");
         table_cell(&table, "%s", row->help);
     }

@@ -1,0 +1,225 @@
+/* Turns a kernel's lines into runs and operands. A line's mask comes after its predicate, so the active lanes are
+ * worked out for each stretch of code between branches. */
+#include "frontend/accelsim/kernel.h"
+
+#include "traces/format.h"
+
+#include <inttypes.h>
+
+enum { STRETCH_STEPS = 256, MAX_MISSING_WARPS = 1 << 20, MAX_REGISTERS = 255, OLDEST_TARGET = 20, USUAL_TARGET = 70 };
+#define WINDOW_BYTES (16 * MIB)
+
+struct step {
+    struct execution execution;
+    struct execution shared_side; /* of an LDGSTS, where the file has it */
+};
+
+struct replay {
+    const struct imported_kernel *kernel;
+    struct warp_recorder *recorder;
+    uint32_t active_mask;
+    uint32_t next_index, branch_mask; /* what the last stretch ended with */
+    uint64_t lowest_local, highest_local;
+    unsigned step_count;
+    struct step steps[STRETCH_STEPS];
+};
+
+static const struct seen_instruction *seen_in(const struct replay *replay, const struct execution *execution)
+{
+    return &replay->kernel->table.seen.items[execution->id];
+}
+
+static bool is_in_window(uint64_t address, uint64_t base)
+{
+    return base && address - base < WINDOW_BYTES;
+}
+
+static uint64_t local_offset(struct replay *replay, uint64_t address)
+{
+    uint64_t offset = address % WINDOW_BYTES;
+    replay->lowest_local = min_u64(replay->lowest_local, offset);
+    replay->highest_local = max_u64(replay->highest_local, offset);
+    return offset;
+}
+
+static uint64_t translate(struct replay *replay, enum address_space space, uint64_t address)
+{
+    const struct kernel_header *header = &replay->kernel->header;
+    if (space == SPACE_SHARED)
+        return address % WINDOW_BYTES;
+    if (space == SPACE_LOCAL)
+        return local_offset(replay, address);
+    if (space == SPACE_GENERIC && is_in_window(address, header->shared_base))
+        return GENERIC_SHARED_BASE + (address - header->shared_base);
+    if (space == SPACE_GENERIC && is_in_window(address, header->local_base))
+        return GENERIC_LOCAL_BASE + local_offset(replay, address - header->local_base);
+    return address;
+}
+
+static void spread(struct replay *replay, const struct execution *execution, enum address_space space, uint64_t *lanes)
+{
+    unsigned taken = 0;
+    for (uint32_t mask = execution->mask; mask && taken < execution->address_count; mask &= mask - 1)
+        lanes[lowest_bit(mask)] = translate(replay, space, execution->addresses[taken++]);
+}
+
+static void record_operands(struct replay *replay, const struct step *step)
+{
+    const struct execution *execution = &step->execution;
+    const struct seen_instruction *seen = seen_in(replay, execution);
+    struct lane_operands operands = {.mask = execution->mask, .values[BULK_BYTES] = execution->bulk_bytes};
+    if (seen->instruction.address_set_count && execution->address_count < count_bits(execution->mask))
+        operands.mask = execution->address_count ? 1U << lowest_bit(execution->mask) : 0;
+    if (seen->opcode.class == CLASS_BARRIER_ARRIVE)
+        operands.mask = 0;
+    operands.address_masks[0] = operands.address_masks[1] = operands.mask;
+    spread(replay, execution, seen->opcode.space, operands.addresses[0]);
+    for (unsigned lane = 0; seen->opcode.class == CLASS_ASYNC_COPY && lane < WARP_LANES; lane++)
+        operands.addresses[1][lane] = lane * seen->opcode.access_bytes;
+    spread(replay, &step->shared_side, SPACE_SHARED, operands.addresses[1]);
+    recorder_operands(replay->recorder, seen->index, &operands);
+}
+
+/* Those that the last branch sent here, unless the stretch shows others. */
+static uint32_t active_lanes(const struct replay *replay, uint32_t first)
+{
+    uint32_t shown = 0;
+    for (unsigned i = 0; i < replay->step_count; i++)
+        shown |= replay->steps[i].execution.mask;
+    uint32_t sent = first == replay->next_index ? replay->active_mask & ~replay->branch_mask : replay->branch_mask;
+    if (sent && !(shown & ~sent))
+        return sent;
+    return shown ? shown : replay->active_mask;
+}
+
+static void end_stretch(struct replay *replay)
+{
+    if (!replay->step_count)
+        return;
+    uint32_t first = seen_in(replay, &replay->steps[0].execution)->index;
+    replay->active_mask = active_lanes(replay, first);
+    recorder_run(replay->recorder, (struct run){first, replay->step_count, replay->active_mask});
+    for (unsigned i = 0; i < replay->step_count; i++)
+        if (seen_in(replay, &replay->steps[i].execution)->instruction.flags & INSTRUCTION_RECORDED)
+            record_operands(replay, &replay->steps[i]);
+    const struct execution *last = &replay->steps[replay->step_count - 1].execution;
+    replay->branch_mask = seen_in(replay, last)->opcode.class == CLASS_BRANCH ? last->mask : 0;
+    replay->next_index = first + replay->step_count;
+    replay->step_count = 0;
+}
+
+static void add_execution(struct replay *replay, const struct execution *execution)
+{
+    const struct seen_instruction *seen = seen_in(replay, execution);
+    if (replay->step_count) {
+        struct step *last = &replay->steps[replay->step_count - 1];
+        const struct seen_instruction *before = seen_in(replay, &last->execution);
+        /* An LDGSTS may have two lines: the shared address, then the global one. */
+        if (seen == before && seen->opcode.class == CLASS_ASYNC_COPY && execution->mask == last->execution.mask) {
+            *last = (struct step){*execution, last->execution};
+            return;
+        }
+        if (seen->index != before->index + 1 || before->opcode.class == CLASS_BRANCH ||
+            replay->step_count == STRETCH_STEPS)
+            end_stretch(replay);
+    }
+    struct step *step = &replay->steps[replay->step_count++];
+    step->execution = *execution;
+    step->shared_side.mask = 0;
+}
+
+static bool record_warp(struct replay *replay, struct launch_writer *launch, uint32_t warp_index, bool *has_lines,
+                        struct error *error)
+{
+    struct dimensions block = replay->kernel->header.block;
+    unsigned warp = warp_index % warps_of_block(block);
+    uint64_t threads = dimensions_volume(block) - warp * WARP_LANES;
+    replay->recorder = recorder_begin(launch, warp_index / warps_of_block(block), warp);
+    replay->active_mask = threads < WARP_LANES ? (1U << threads) - 1 : ALL_LANES;
+    replay->next_index = replay->branch_mask = 0;
+    struct execution execution;
+    for (bool is_found = true; is_found; *has_lines |= is_found) {
+        if (!spool_next(replay->kernel->spool, warp_index, &execution, &is_found, error))
+            return false;
+        if (is_found)
+            add_execution(replay, &execution);
+    }
+    end_stretch(replay);
+    recorder_end(replay->recorder);
+    return true;
+}
+
+static bool record_warps(struct replay *replay, struct launch_writer *launch, struct error *error)
+{
+    const struct imported_kernel *kernel = replay->kernel;
+    uint64_t warp_count = dimensions_volume(kernel->header.grid) * warps_of_block(kernel->header.block), missing = 0;
+    if (warp_count > kernel->line_count + MAX_MISSING_WARPS)
+        return fail(error, "%s: the grid has %" PRIu64 " warps, but the file only %" PRIu64 " lines; mend '-grid dim'",
+                    kernel->path, warp_count, kernel->line_count);
+    for (uint64_t i = 0; i < warp_count; i++) {
+        bool has_lines = false;
+        if (!record_warp(replay, launch, (uint32_t)i, &has_lines, error))
+            return false;
+        missing += !has_lines;
+    }
+    if (missing)
+        accelsim_note(kernel->notes, NOTE_MISSING_WARPS, "%s has no lines for %" PRIu64 " of its %" PRIu64 " warps",
+                      kernel->path, missing, warp_count);
+    return true;
+}
+
+/* Some tracers have written nonsense in these two keys. */
+static void mend_header(struct imported_kernel *kernel)
+{
+    struct kernel_header *header = &kernel->header;
+    if (header->registers_per_thread == 0 || header->registers_per_thread > MAX_REGISTERS) {
+        accelsim_note(kernel->notes, NOTE_BAD_REGISTERS,
+                      "%s: nregs is %" PRIu64 "; the %u that the code writes are used", kernel->path,
+                      header->registers_per_thread, kernel->table.registers_used);
+        header->registers_per_thread = max_u64(kernel->table.registers_used, 1);
+    }
+    if (header->target_sm < OLDEST_TARGET || header->target_sm > 999) {
+        accelsim_note(kernel->notes, NOTE_BAD_TARGET, "%s: the binary version is %" PRIu64 "; it is taken as %d",
+                      kernel->path, header->target_sm, USUAL_TARGET);
+        header->target_sm = USUAL_TARGET;
+    }
+}
+
+static uint32_t local_bytes_used(const struct replay *replay)
+{
+    enum { WIDEST_ACCESS_BYTES = 16 };
+    if (replay->lowest_local > replay->highest_local)
+        return 0;
+    return (uint32_t)round_up(replay->highest_local - replay->lowest_local + 1, WIDEST_ACCESS_BYTES);
+}
+
+bool kernel_record(struct imported_kernel *kernel, struct trace_writer *writer, struct operation operation,
+                   struct error *error)
+{
+    mend_header(kernel);
+    const struct kernel_header *header = &kernel->header;
+    struct code code = {.name = header->name, .target_sm = (uint32_t)header->target_sm};
+    operation.launch = (struct launch){.name = header->name,
+                                       .cluster = {1, 1, 1},
+                                       .registers_per_thread = (uint32_t)header->registers_per_thread,
+                                       .shared_bytes = (uint32_t)header->shared_bytes,
+                                       .carveout_percent = CARVEOUT_DEFAULT,
+                                       .parent = NO_OPERATION,
+                                       .weight = 1};
+    if (!code_table_finish(&kernel->table, &code, error) || !spool_rewind(kernel->spool, error) ||
+        !trace_writer_add_code(writer, &code, &operation.launch.code_id, error))
+        return false;
+    struct replay *replay = calloc(1, sizeof *replay);
+    if (!replay)
+        return fail_out_of_memory(error);
+    replay->kernel = kernel;
+    replay->lowest_local = UINT64_MAX;
+    struct launch_writer *launch = launch_writer_begin(writer, &code, header->grid, header->block, error);
+    bool is_recorded = launch && record_warps(replay, launch, error);
+    operation.launch.local_bytes_per_thread = local_bytes_used(replay);
+    free(replay);
+    if (is_recorded)
+        return launch_writer_end(launch, &operation, error);
+    launch_writer_discard(launch);
+    return false;
+}
