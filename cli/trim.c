@@ -2,7 +2,10 @@
 #include "cli/command.h"
 #include "cli/output/terminal.h"
 #include "common/names.h"
+#include "common/text.h"
 #include "traces/copy.h"
+
+#include <string.h>
 
 static bool write_copy(struct trace *trace, const char *path, struct copy_options options, struct error *error)
 {
@@ -14,22 +17,31 @@ static bool write_copy(struct trace *trace, const char *path, struct copy_option
     return false;
 }
 
+/* `range` is a path from the outermost NVTX range, or NULL for the whole trace. */
+static bool is_within(const struct operation *operation, const char *range)
+{
+    return !range || (operation->range && text_starts_with(operation->range, range) &&
+                      strchr("/", operation->range[strlen(range)]));
+}
+
 static bool trim(struct trace *trace, const struct name_filter *filter, const struct arguments *arguments,
                  struct error *error)
 {
     const struct trace_summary *summary = trace_summary(trace);
     bool *keeps = allocated(calloc((size_t)summary->operation_count + 1, sizeof *keeps));
+    const char *range = option_value(arguments, "range");
     bool keeps_a_launch = false;
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         const struct operation *operation = &summary->operations[i];
-        keeps[i] = operation->kind != OPERATION_LAUNCH || name_filter_keeps(filter, operation->launch.name);
+        keeps[i] = is_within(operation, range) &&
+                   (operation->kind != OPERATION_LAUNCH || name_filter_keeps(filter, operation->launch.name));
         keeps_a_launch |= keeps[i] && operation->kind == OPERATION_LAUNCH;
     }
     struct copy_options options = {keeps, option_is_given(arguments, "no-listing")};
-    bool ok = keeps_a_launch || !filter->is_set
+    bool ok = keeps_a_launch || (!filter->is_set && !range)
                   ? write_copy(trace, option_value(arguments, "output"), options, error)
                   : fail(error, "no kernel in %s matches '%s'; 'warpclock info' lists them",
-                         arguments->operands.items[0], option_value(arguments, "kernel"));
+                         arguments->operands.items[0], range ? range : option_value(arguments, "kernel"));
     free(keeps);
     return ok;
 }
@@ -49,6 +61,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
 static const struct option_row options[] = {
     {"output", "FILE", "the trace to write, which may be the one read", .letter = 'o', .is_required = true},
     {.name = "kernel", .value = "REGEX", .help = "keep only the launches whose name matches"},
+    {.name = "range", .value = "NAME", .help = "keep only what lies in this NVTX range; OUTER/INNER if it is nested"},
     {.name = "no-listing", .help = "leave out the text of the instructions; predictions do not change"},
     {0},
 };

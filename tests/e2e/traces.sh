@@ -22,7 +22,12 @@ succeeds warpclock trim sample.wct -o 'a copy.wct' --kernel add --no-listing
 succeeds warpclock info 'a copy.wct' --json --verify
 json_holds '[.kernels[].name] == ["add(float*)"] and .warp_instructions == 64 and .complete == false'
 
+succeeds warpclock trim sample.wct -o step.wct --range step
+succeeds warpclock info step.wct --json --verify
+json_holds '[.kernels[].name] == ["add(float*)"]'
+
 refuses 1 'no kernel in sample.wct matches' warpclock trim sample.wct -o none.wct --kernel absent
+refuses 1 "no kernel in sample.wct matches 'step/for'" warpclock trim sample.wct -o none.wct --range step/for
 refuses 1 'cannot write' warpclock trim sample.wct -o missing/out.wct
 refuses 1 'has no such launch' warpclock info sample.wct --launch 5
 refuses 1 'has no such traced launch' warpclock info sample.wct --kernel hidden --code
