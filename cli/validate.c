@@ -4,7 +4,7 @@
 #include "cli/output/terminal.h"
 #include "cli/output/validation.h"
 #include "common/text.h"
-#include "validate/predict.h"
+#include "validate/public.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,6 +17,7 @@ enum { MAX_THREADS = 1024 };
 struct validation {
     const struct arguments *arguments;
     enum output_format format;
+    bool is_public;
     double ceiling_percent;
     regex_t labels;
     struct case_choice choice;
@@ -41,6 +42,7 @@ static bool read_options(struct validation *validation, struct error *error)
         !option_number(arguments, "max-error", 0, INFINITY, &validation->ceiling_percent, error))
         return false;
     validation->prediction.threads = threads;
+    validation->is_public = option_is_given(arguments, "public");
     validation->choice.suite = option_value(arguments, "suite");
     const char *pattern = option_value(arguments, "case");
     if (pattern && regcomp(&validation->labels, pattern, REG_EXTENDED | REG_NOSUB) != 0)
@@ -56,15 +58,24 @@ static bool check_folder(const char *option, const char *path, struct error *err
            fail(error, "%s is not a folder; give --%s one that exists", path, option);
 }
 
-static bool find_folders(struct validation *validation, struct error *error)
+static bool find_measurements(struct validation *validation, struct error *error)
 {
-    const char *folder = option_value(validation->arguments, "measurements");
+    const char *folder = option_value(validation->arguments, "measurements"), *data = getenv("WARPCLOCK_DATA");
     if (folder)
         text_append(validation->measurements, PATH_MAX, "%s", folder);
+    else if (validation->is_public && data && *data)
+        text_append(validation->measurements, PATH_MAX, "%s/measurements/kernels", data);
+    else if (validation->is_public)
+        return fail(error,
+                    "the public timings are not bundled; name their folder with --measurements or WARPCLOCK_DATA");
     else if (!find_data_folder("validate/measurements", validation->measurements))
         return fail(error, "the bundled measurements are not beside the program; name them with --measurements");
-    if (!check_folder("measurements", validation->measurements, error))
-        return false;
+    return check_folder("measurements", validation->measurements, error);
+}
+
+static bool find_traces(struct validation *validation, struct error *error)
+{
+    const char *folder;
     for (size_t at = 0; (folder = option_next(validation->arguments, "traces", &at));) {
         if (!check_folder("traces", folder, error))
             return false;
@@ -79,22 +90,23 @@ static enum status choose_cards(struct validation *validation, struct error *err
 {
     if (option_is_given(validation->arguments, "arch"))
         return load_arch_option(validation->arguments, &validation->cards, error);
-    char names[PATH_MAX];
-    if (!measured_cards(validation->measurements, names, sizeof names, error))
+    char names[PATH_MAX] = "all";
+    if (!validation->is_public && !measured_cards(validation->measurements, names, sizeof names, error))
         return STATUS_FAILED;
     return load_cards(names, validation->arguments, &validation->cards, error);
 }
 
-static bool load_cases(struct validation *validation, struct error *error)
+static bool predict(struct validation *validation, struct error *error)
 {
+    struct case_list *list = &validation->list;
     for (size_t i = 0; i < validation->cards.cards.count; i++)
-        if (!cases_load(validation->measurements, &validation->cards.cards.items[i].arch, &validation->choice,
-                        &validation->list, error))
+        if (!(validation->is_public ? public_load : cases_load)(
+                validation->measurements, &validation->cards.cards.items[i].arch, &validation->choice, list, error))
             return false;
-    return validation->list.cases.count > 0 ||
-           fail(error,
-                "no case in %s matches; a suite is a SUITE.times.csv there, and a case looks like copy_32mb:warm",
-                validation->measurements);
+    if (list->cases.count == 0)
+        return fail(error, "no case in %s matches; leave out --arch, --suite or --case to see them all",
+                    validation->measurements);
+    return (validation->is_public ? public_predict : cases_predict)(list, &validation->prediction, error);
 }
 
 static size_t count_outcome(const struct case_list *list, enum case_outcome outcome)
@@ -110,7 +122,7 @@ static void report_omissions(const struct case_list *list)
 {
     size_t untraced = count_outcome(list, CASE_NO_TRACE), unlike = count_outcome(list, CASE_OTHER_KERNELS);
     if (untraced)
-        print_message("skipped %zu of %zu cases that have no trace; 'make traces' captures them, for --traces",
+        print_message("skipped %zu of %zu cases that have no trace here; docs/validation.md says how to make them",
                       untraced, list->cases.count);
     if (unlike)
         print_message("skipped %zu of %zu cases whose card ran other kernels than the trace holds; --json names them",
@@ -128,7 +140,7 @@ static bool check_ceiling(const struct validation *validation, struct error *err
         const struct summary_row *row = &validation->summary.rows.items[i];
         if (row->quantity == QUANTITY_TIME && row->mape_percent > validation->ceiling_percent)
             return fail(error, "the MAPE of %s on %s is %.2f%%, above the ceiling of %g%%; start with %s", row->suite,
-                        row->arch->name, row->mape_percent, validation->ceiling_percent, row->worst_case);
+                        summary_subject(row), row->mape_percent, validation->ceiling_percent, row->worst_case);
     }
     return true;
 }
@@ -140,7 +152,9 @@ static bool report(const struct validation *validation, struct error *error)
                                                                          [FORMAT_CSV] = validation_print_csv};
     const struct case_list *list = &validation->list;
     if (count_outcome(list, CASE_NO_TRACE) == list->cases.count)
-        return fail(error, "no chosen case has a trace; 'make traces' captures them, and --traces names their folder");
+        return fail(
+            error,
+            "no chosen case has a trace; make them as docs/validation.md says, and give their folder to --traces");
     printers[validation->format](&(struct validation_report){list, &validation->summary,
                                                              option_is_given(validation->arguments, "launches"),
                                                              option_is_given(validation->arguments, "counters")});
@@ -154,12 +168,12 @@ static enum status validate(struct validation *validation, struct error *error)
 {
     if (!read_options(validation, error))
         return STATUS_WRONG_USAGE;
-    enum status status = find_folders(validation, error) ? choose_cards(validation, error) : STATUS_FAILED;
+    if (!find_measurements(validation, error) || !find_traces(validation, error))
+        return STATUS_FAILED;
+    enum status status = choose_cards(validation, error);
     if (status != STATUS_DONE)
         return status;
-    bool is_predicted = load_cases(validation, error) &&
-                        cases_predict(&validation->list, &validation->prediction, error) &&
-                        summarize(&validation->list, &validation->summary, error);
+    bool is_predicted = predict(validation, error) && summarize(&validation->list, &validation->summary, error);
     progress_clear();
     return status_of(is_predicted && report(validation, error));
 }
@@ -180,10 +194,11 @@ static enum status run(const struct arguments *arguments, struct error *error)
 
 static const struct option_row options[] = {
     {"arch", "ARCH", "measured GPUs, separated by commas; by default all of them", .can_repeat = true},
+    {.name = "public", .help = "use published timings of older cards, from WARPCLOCK_DATA or --measurements"},
     {.name = "suite", .value = "NAME", .help = "only this suite: plain, library, steps, ..."},
-    {.name = "case", .value = "REGEX", .help = "only the cases that match, as NAME:warm or NAME:cold"},
+    {.name = "case", .value = "REGEX", .help = "only the cases that match, as the table names them"},
     {"traces", "DIR", "look for SUITE/CASE.wct here before the bundled traces", .can_repeat = true},
-    {.name = "measurements", .value = "DIR", .help = "read CARD/SUITE.times.csv here, and not the bundled ones"},
+    {.name = "measurements", .value = "DIR", .help = "a folder of CARD/SUITE.times.csv, or of public tables"},
     SET_OPTION,
     CLOCK_OPTION,
     {.name = "launches", .help = "compare each launch of a case too"},

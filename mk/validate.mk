@@ -1,4 +1,4 @@
-# Validation: `make validate` and `make bench` need no GPU; `make measurements` and `make corpus` do.
+# Validation: only `make measurements` and `make traces` need a GPU. docs/validation.md describes the targets.
 CASES_ARCH ?= sm_90
 CASES_BUILD := $(BUILD)/cases/$(CASES_ARCH)
 CASES_NVCCFLAGS := -std=c++17 -O2 -lineinfo -arch=$(CASES_ARCH)
@@ -21,3 +21,40 @@ $(foreach suite,$(KERNEL_SUITES),$(eval $(call kernel_suite_rules,$(suite))))
 
 .PHONY: cases
 cases: $(addprefix $(CASES_BUILD)/,$(KERNEL_SUITES))
+
+TRACES ?= $(BUILD)/traces
+SUITES ?= $(KERNEL_SUITES) $(filter-out __pycache__,$(notdir $(patsubst %/,%,$(wildcard validate/pytorch/*/))))
+PUBLIC_TABLES ?= $(WARPCLOCK_DATA)/measurements/kernels
+validate_command = $(BUILD)/warpclock validate $(addprefix --traces ,$(wildcard $(TRACES)))
+script_settings = WARPCLOCK=$(abspath $(BUILD)/warpclock) CASES_BUILD=$(abspath $(CASES_BUILD))
+
+.PHONY: validate validate-quick validate-public bench measurements traces public-traces install-validation
+
+validate: all
+	$(validate_command)
+
+validate-public: all
+	$(validate_command) --public --measurements "$(PUBLIC_TABLES)"
+
+validate-quick: all
+	@$(script_settings) validate/scripts/quick.sh
+
+bench: all
+	@$(install_packages) test
+	@$(script_settings) validate/scripts/bench.sh
+
+chosen_programs = $(addprefix $(CASES_BUILD)/,$(filter $(KERNEL_SUITES),$(SUITES)))
+
+measurements: all $(chosen_programs)
+	@$(script_settings) validate/scripts/measure.sh "$(CARD)" validate/measurements $(TRACES) $(SUITES)
+
+traces: all $(chosen_programs)
+	$(foreach suite,$(SUITES),$(script_settings) validate/scripts/traces.sh $(suite) $(TRACES) &&) true
+
+public-traces: all
+	@$(script_settings) validate/scripts/public-traces.sh "$(PUBLIC_TABLES)" $(TRACES)
+
+install: install-validation
+install-validation:
+	mkdir -p "$(installed_data)"
+	cp -R --parents validate/measurements $(wildcard traces/corpus) "$(installed_data)"

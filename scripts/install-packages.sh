@@ -15,6 +15,7 @@ build libcsv-dev       has_header csv.h
 build liblzma-dev      has_header lzma.h
 test  libcunit1-dev    has_header CUnit/CUnit.h
 test  jq               has_program jq
+test  time             has_file /usr/bin/time
 test  xz-utils         has_program xz
 lint  clang-format-14  has_program clang-format-14
 lint  clang-tidy-14    has_program clang-tidy-14
@@ -26,6 +27,7 @@ has_program() { command -v "$1"; }
 # shellcheck disable=SC2086 # both variables may hold several words
 has_header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c -; }
 has_library() { [[ $(${CC:-cc} -print-file-name="$1") == /* ]]; }
+has_file() { [[ -x $1 ]]; }
 has_module() { python3 -c "import $1"; }
 
 missing=()

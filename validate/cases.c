@@ -1,12 +1,8 @@
 /* Reads measured times and counters: a row per launch, and a case's launches in order. */
 #include "validate/cases.h"
 
-#include "common/csv_table.h"
 #include "common/text.h"
-#include "common/units.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -14,54 +10,34 @@
 #include <unistd.h>
 
 static const char TIMES_SUFFIX[] = ".times.csv", COUNTERS_SUFFIX[] = ".counters.csv";
-static const char NAME_LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
-struct row {
-    const char *path;
-    struct csv_table table;
-    size_t index;
-    struct error *error;
+struct loading {
+    struct validation_case key; /* the card and suite, and the case of the row being read */
+    const struct case_choice *choice;
+    struct case_list *list;
 };
 
-typedef bool take_row(const struct row *row, const struct validation_case *key, struct case_list *list);
-
-static const char *field(const struct row *row, const char *heading)
+bool case_is_chosen(const struct validation_case *one, const struct case_choice *choice)
 {
-    const char *text = csv_table_field(&row->table, row->index, heading);
-    return text ? text : "";
+    return (!choice->suite || !strcmp(choice->suite, one->suite)) &&
+           (!choice->labels || regexec(choice->labels, one->label, 0, NULL, 0) == 0);
 }
 
-static bool refuse(const struct row *row, const char *heading, const char *wanted)
+bool case_add_launch(struct validation_case *one, const char *kernel, struct measured_launch launch)
 {
-    return fail(row->error, "%s:%zu: %s is '%s', not %s; mend the file or measure again", row->path, row->index + 2,
-                heading, field(row, heading), wanted);
+    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        launch.counters[counter] = NAN;
+    launch.kernel = strdup(kernel);
+    if (launch.kernel && array_push(&one->launches, launch))
+        return true;
+    free(launch.kernel);
+    return false;
 }
 
-static bool read_number(const struct row *row, const char *heading, double *number)
+void case_set_failure(struct validation_case *one, const struct error *error)
 {
-    return (parse_quantity(field(row, heading), DIMENSION_NONE, number) && *number >= 0) ||
-           refuse(row, heading, "a number");
-}
-
-static bool read_dimensions(const struct row *row, const char *heading, struct dimensions *size)
-{
-    char extra;
-    return sscanf(field(row, heading), "%10ux%10ux%10u%c", &size->x, &size->y, &size->z, &extra) == 3 ||
-           refuse(row, heading, "a shape like 32x8x1");
-}
-
-/* The name becomes part of a path. */
-static bool read_key(const struct row *row, struct validation_case *key)
-{
-    const char *name = field(row, "case"), *cache = field(row, "cache");
-    if (!*name || strlen(name) >= sizeof key->name || name[strspn(name, NAME_LETTERS)])
-        return refuse(row, "case", "a short name of letters, digits, '_' and '-'");
-    if (strcmp(cache, "warm") != 0 && strcmp(cache, "cold") != 0)
-        return refuse(row, "cache", "warm or cold");
-    key->cache = strcmp(cache, "warm") == 0 ? CACHE_WARM : CACHE_COLD;
-    snprintf(key->name, sizeof key->name, "%s", name);
-    snprintf(key->label, sizeof key->label, "%s:%s", name, cache);
-    return true;
+    one->outcome = CASE_FAILED;
+    one->failure = strdup(error->message);
 }
 
 struct validation_case *cases_find(const struct case_list *list, const struct arch *arch, const char *suite,
@@ -75,101 +51,98 @@ struct validation_case *cases_find(const struct case_list *list, const struct ar
     return NULL;
 }
 
-static bool take_time(const struct row *row, const struct validation_case *key, struct case_list *list)
+static bool read_dimensions(const struct table_row *row, const char *heading, struct dimensions *size)
 {
+    char extra;
+    return sscanf(row_field(row, heading), "%10ux%10ux%10u%c", &size->x, &size->y, &size->z, &extra) == 3 ||
+           row_refuse(row, heading, "a shape like 32x8x1");
+}
+
+static bool read_key(const struct table_row *row, struct validation_case *key)
+{
+    const char *cache = row_field(row, "cache");
+    if (!row_name(row, "case", key->name))
+        return false;
+    if (strcmp(cache, "warm") != 0 && strcmp(cache, "cold") != 0)
+        return row_refuse(row, "cache", "warm or cold");
+    key->cache = strcmp(cache, "warm") == 0 ? CACHE_WARM : CACHE_COLD;
+    snprintf(key->label, sizeof key->label, "%s:%s", row_field(row, "case"), cache);
+    return true;
+}
+
+static bool take_time(const struct table_row *row, void *context)
+{
+    struct loading *loading = context;
+    struct case_list *list = loading->list;
+    struct validation_case *key = &loading->key;
+    struct measured_launch launch;
+    double index;
+    if (!read_key(row, key) || !row_number(row, "launch", &index) || !row_time_us(row, &launch.time_us) ||
+        !read_dimensions(row, "grid", &launch.grid) || !read_dimensions(row, "block", &launch.block))
+        return false;
+    if (!case_is_chosen(key, loading->choice))
+        return true;
     struct validation_case *one = cases_find(list, key->arch, key->suite, key->label);
     if (!one && !array_push(&list->cases, *key))
         return fail_out_of_memory(row->error);
     one = one ? one : &list->cases.items[list->cases.count - 1];
-
-    struct measured_launch launch;
-    double index;
-    if (!read_number(row, "launch", &index) || !read_number(row, "time_us", &launch.time_us) ||
-        !read_dimensions(row, "grid", &launch.grid) || !read_dimensions(row, "block", &launch.block))
-        return false;
     if (index != (double)one->launches.count)
-        return refuse(row, "launch", "the case's next, counting from 0");
-    if (launch.time_us == 0)
-        return refuse(row, "time_us", "above 0");
-    for (int counter = 0; counter < COUNTER_COUNT; counter++)
-        launch.counters[counter] = NAN;
-    launch.kernel = strdup(field(row, "kernel"));
-    if (launch.kernel && array_push(&one->launches, launch))
-        return true;
-    free(launch.kernel);
-    return fail_out_of_memory(row->error);
+        return row_refuse(row, "launch", "the case's next, counting from 0");
+    return case_add_launch(one, row_field(row, "kernel"), launch) || fail_out_of_memory(row->error);
 }
 
-static bool take_counters(const struct row *row, const struct validation_case *key, struct case_list *list)
+static bool take_counters(const struct table_row *row, void *context)
 {
-    struct validation_case *one = cases_find(list, key->arch, key->suite, key->label);
+    struct loading *loading = context;
     double index;
-    if (!read_number(row, "launch", &index))
+    if (!read_key(row, &loading->key) || !row_number(row, "launch", &index))
         return false;
-    if (!one || index >= (double)one->launches.count)
-        return refuse(row, "launch", "one that was timed");
+    if (!case_is_chosen(&loading->key, loading->choice))
+        return true;
+    struct validation_case *one = cases_find(loading->list, loading->key.arch, loading->key.suite, loading->key.label);
+    if (!one || index < 0 || index >= (double)one->launches.count)
+        return row_refuse(row, "launch", "one that was timed");
     double *counters = one->launches.items[(size_t)index].counters;
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
         const char *heading = counter_rows[counter].name;
-        if (*field(row, heading) && !read_number(row, heading, &counters[counter]))
+        if (*row_field(row, heading) && !row_number(row, heading, &counters[counter]))
             return false;
     }
     return true;
 }
 
-/* `key` comes with its card and suite. */
-static bool take_rows(const char *path, take_row *take, struct validation_case key, const regex_t *labels,
-                      struct case_list *list, struct error *error)
+static bool load_suite(const char *times_path, struct loading loading, struct error *error)
 {
-    struct row row = {.path = path, .error = error};
-    bool is_good = csv_table_read(path, &row.table, error);
-    for (; is_good && row.index < row.table.row_count; row.index++) {
-        is_good = read_key(&row, &key);
-        if (is_good && (!labels || regexec(labels, key.label, 0, NULL, 0) == 0))
-            is_good = take(&row, &key, list);
-    }
-    csv_table_free(&row.table);
-    return is_good;
+    const char *file = strrchr(times_path, '/') + 1;
+    size_t suffix_bytes = strlen(TIMES_SUFFIX);
+    char counters_path[PATH_MAX] = "";
+    text_append(loading.key.suite, sizeof loading.key.suite, "%.*s", (int)(strlen(file) - suffix_bytes), file);
+    text_append(counters_path, sizeof counters_path, "%.*s%s", (int)(strlen(times_path) - suffix_bytes), times_path,
+                COUNTERS_SUFFIX);
+    return table_for_each_row(times_path, take_time, &loading, error) &&
+           (access(counters_path, F_OK) != 0 || table_for_each_row(counters_path, take_counters, &loading, error));
 }
 
-static bool load_suite(const char *folder, const char *times_file, const struct arch *arch,
-                       const struct case_choice *choice, struct case_list *list, struct error *error)
+bool find_files(const char *folder, const char *pattern, glob_t *files)
 {
-    struct validation_case key = {.arch = arch};
-    snprintf(key.suite, sizeof key.suite, "%.*s", (int)(strlen(times_file) - strlen(TIMES_SUFFIX)), times_file);
-    if (choice->suite && strcmp(choice->suite, key.suite) != 0)
-        return true;
-    char times[PATH_MAX] = "", counters[PATH_MAX] = "";
-    text_append(times, sizeof times, "%s/%s", folder, times_file);
-    text_append(counters, sizeof counters, "%s/%s%s", folder, key.suite, COUNTERS_SUFFIX);
-    return take_rows(times, take_time, key, choice->labels, list, error) &&
-           (access(counters, F_OK) != 0 || take_rows(counters, take_counters, key, choice->labels, list, error));
-}
-
-static int is_times_file(const struct dirent *entry)
-{
-    return text_ends_with(entry->d_name, TIMES_SUFFIX);
-}
-
-static bool is_folder(const char *parent, const char *name)
-{
-    char path[PATH_MAX] = "";
-    text_append(path, sizeof path, "%s/%s/.", parent, name);
-    return access(path, F_OK) == 0;
+    char escaped[2 * PATH_MAX] = "";
+    for (; *folder; folder++)
+        text_append(escaped, sizeof escaped, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
+    text_append(escaped, sizeof escaped, "/%s", pattern);
+    *files = (glob_t){0};
+    return glob(escaped, 0, NULL, files) == 0;
 }
 
 bool measured_cards(const char *folder, char *names, size_t names_bytes, struct error *error)
 {
-    struct dirent **entries = NULL;
-    int entry_count = scandir(folder, &entries, NULL, alphasort);
+    glob_t folders;
     *names = '\0';
-    for (int i = 0; i < entry_count; i++) {
-        const char *name = entries[i]->d_name;
-        if (*name != '.' && is_folder(folder, name))
-            text_append(names, names_bytes, "%s%s", *names ? "," : "", name);
-        free(entries[i]);
+    find_files(folder, "*/.", &folders);
+    for (size_t i = 0; i < folders.gl_pathc; i++) {
+        *strrchr(folders.gl_pathv[i], '/') = '\0';
+        text_append(names, names_bytes, "%s%s", i ? "," : "", strrchr(folders.gl_pathv[i], '/') + 1);
     }
-    free(entries);
+    globfree(&folders);
     return *names || fail(error, "%s has no folder for any card; 'make measurements' makes one", folder);
 }
 
@@ -178,17 +151,13 @@ bool cases_load(const char *folder, const struct arch *arch, const struct case_c
 {
     char card_folder[PATH_MAX] = "";
     text_append(card_folder, sizeof card_folder, "%s/%s", folder, arch->name);
-    struct dirent **files;
-    int file_count = scandir(card_folder, &files, is_times_file, alphasort);
-    if (file_count < 0)
-        return fail(error, "no measurements of %s (%s: %s); choose a measured card, or run 'make measurements' on one",
-                    arch->name, card_folder, strerror(errno));
-    bool is_good = true;
-    for (int i = 0; i < file_count; i++) {
-        is_good = is_good && load_suite(card_folder, files[i]->d_name, arch, choice, list, error);
-        free(files[i]);
-    }
-    free(files);
+    glob_t files;
+    bool is_good = find_files(card_folder, "*.times.csv", &files) ||
+                   fail(error, "no measurements of %s in %s; try --public, or run 'make measurements' on such a card",
+                        arch->name, folder);
+    for (size_t i = 0; is_good && i < files.gl_pathc; i++)
+        is_good = load_suite(files.gl_pathv[i], (struct loading){{.arch = arch}, choice, list}, error);
+    globfree(&files);
     return is_good;
 }
 

@@ -3,10 +3,10 @@
 #define VALIDATE_CASES_H
 
 #include "sim/sim.h"
+#include "validate/table_row.h"
 
+#include <glob.h>
 #include <regex.h>
-
-enum { CASE_NAME_BYTES = 96 };
 
 struct measured_launch {
     char *kernel; /* mangled */
@@ -24,7 +24,9 @@ enum case_outcome {
 
 struct validation_case {
     char suite[CASE_NAME_BYTES], name[CASE_NAME_BYTES];
-    char label[CASE_NAME_BYTES + sizeof ":warm"];
+    char source[CASE_NAME_BYTES];    /* of a public timing; otherwise empty */
+    char label[2 * CASE_NAME_BYTES]; /* NAME:CACHE, or SOURCE:NAME */
+    double overhead_us;              /* what the source's way of timing adds; the prediction includes it */
     enum cache_start cache;
     const struct arch *arch;
     ARRAY(struct measured_launch) launches;
@@ -43,6 +45,15 @@ struct case_choice {
     const char *suite;     /* NULL for all */
     const regex_t *labels; /* NULL for all */
 };
+
+bool case_is_chosen(const struct validation_case *one, const struct case_choice *choice);
+void case_set_failure(struct validation_case *one, const struct error *error);
+
+/* With no counters. False when memory ran out. */
+bool case_add_launch(struct validation_case *one, const char *kernel, struct measured_launch launch);
+
+/* False if nothing matches. `files` always needs globfree. */
+bool find_files(const char *folder, const char *pattern, glob_t *files);
 
 /* The names of FOLDER's subfolders, in order and separated by commas. */
 bool measured_cards(const char *folder, char *names, size_t names_bytes, struct error *error);

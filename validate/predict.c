@@ -1,33 +1,24 @@
-/* Threads take cases from one queue, longest first, so that none is left alone with a long one at the end. */
 #include "validate/predict.h"
 
 #include "common/text.h"
+#include "validate/jobs.h"
 
-#include <limits.h>
-#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
-struct job {
+struct task {
     struct validation_case *one;
-    uint64_t warp_instructions;
+    struct sim_options options;
 };
 
-struct queue {
-    ARRAY(struct job) jobs;
-    const struct predict_options *options;
-    pthread_mutex_t lock; /* guards what follows */
-    size_t next;
-    uint64_t total_instructions, done_instructions;
-};
-
-static bool find_trace(const struct validation_case *one, const struct predict_options *options, char path[PATH_MAX])
+bool find_trace(const struct predict_options *options, const char *suite, const char *name, const struct arch *arch,
+                char path[PATH_MAX])
 {
     for (int is_generic = 0; is_generic <= 1; is_generic++)
         for (size_t i = 0; i < options->trace_folders.count; i++) {
             path[0] = '\0';
-            text_append(path, PATH_MAX, "%s/%s/%s%s%s.wct", options->trace_folders.items[i], one->suite, one->name,
-                        is_generic ? "" : ".", is_generic ? "" : one->arch->name);
+            text_append(path, PATH_MAX, "%s/%s/%s%s%s.wct", options->trace_folders.items[i], suite, name,
+                        is_generic ? "" : ".", is_generic ? "" : arch->name);
             if (access(path, F_OK) == 0)
                 return true;
         }
@@ -40,48 +31,19 @@ static bool is_same_launch(const struct launch *traced, const struct measured_la
            !memcmp(&traced->block, &measured->block, sizeof traced->block);
 }
 
-static bool holds_measured_launches(const struct trace_summary *trace, struct job *job)
+static bool holds_measured_launches(const struct trace_summary *trace, const struct validation_case *one,
+                                    uint64_t *warp_instructions)
 {
     size_t matched = 0;
     for (uint32_t i = 0; i < trace->operation_count; i++) {
         const struct launch *launch = &trace->operations[i].launch;
         if (trace->operations[i].kind != OPERATION_LAUNCH)
             continue;
-        if (matched == job->one->launches.count || !is_same_launch(launch, &job->one->launches.items[matched++]))
+        if (matched == one->launches.count || !is_same_launch(launch, &one->launches.items[matched++]))
             return false;
-        job->warp_instructions += launch->warp_instructions;
+        *warp_instructions += launch->warp_instructions;
     }
-    return matched == job->one->launches.count;
-}
-
-static void record_failure(struct validation_case *one, const struct error *error)
-{
-    one->outcome = CASE_FAILED;
-    one->failure = strdup(error->message);
-}
-
-/* False only when memory ran out. */
-static bool enqueue(struct validation_case *one, struct queue *queue)
-{
-    char path[PATH_MAX];
-    one->outcome = CASE_NO_TRACE;
-    if (!find_trace(one, queue->options, path))
-        return true;
-    one->trace_path = strdup(path);
-    if (!one->trace_path)
-        return false;
-    struct error error;
-    struct trace *trace = trace_open(path, &error);
-    if (!trace) {
-        record_failure(one, &error);
-        return true;
-    }
-    struct job job = {.one = one};
-    bool is_same = holds_measured_launches(trace_summary(trace), &job);
-    trace_close(trace);
-    one->outcome = CASE_OTHER_KERNELS;
-    queue->total_instructions += is_same ? job.warp_instructions : 0;
-    return !is_same || array_push(&queue->jobs, job);
+    return matched == one->launches.count;
 }
 
 static bool is_whole(const struct validation_case *one, struct error *error)
@@ -93,65 +55,56 @@ static bool is_whole(const struct validation_case *one, struct error *error)
                                                     one->trace_path, predicted, one->launches.count);
 }
 
-static void simulate(struct validation_case *one)
+static void simulate(void *subject)
 {
+    struct task *task = subject;
+    struct validation_case *one = task->one;
     struct error error;
     struct trace *trace = trace_open(one->trace_path, &error);
-    if (trace && sim_run(trace, one->arch, &(struct sim_options){.cache = one->cache}, &one->result, &error) &&
-        is_whole(one, &error))
+    task->options.cache = one->cache;
+    if (trace && sim_run(trace, one->arch, &task->options, &one->result, &error) && is_whole(one, &error))
         one->outcome = CASE_PREDICTED;
     else
-        record_failure(one, &error);
-    if (trace)
-        trace_close(trace);
+        case_set_failure(one, &error);
+    trace_close(trace);
 }
 
-static void *work(void *context)
+/* False only when memory ran out. */
+static bool plan(struct task *task, const struct predict_options *options, struct job_list *list)
 {
-    struct queue *queue = context;
-    pthread_mutex_lock(&queue->lock);
-    while (queue->next < queue->jobs.count) {
-        const struct job *job = &queue->jobs.items[queue->next++];
-        pthread_mutex_unlock(&queue->lock);
-        simulate(job->one);
-        pthread_mutex_lock(&queue->lock);
-        queue->done_instructions += job->warp_instructions;
-        if (queue->options->report_progress)
-            queue->options->report_progress((double)queue->done_instructions / (double)queue->total_instructions);
+    struct validation_case *one = task->one;
+    char path[PATH_MAX];
+    one->outcome = CASE_NO_TRACE;
+    if (!find_trace(options, one->suite, one->name, one->arch, path))
+        return true;
+    one->trace_path = strdup(path);
+    if (!one->trace_path)
+        return false;
+    struct error error;
+    struct trace *trace = trace_open(path, &error);
+    if (!trace) {
+        case_set_failure(one, &error);
+        return true;
     }
-    pthread_mutex_unlock(&queue->lock);
-    return NULL;
-}
-
-static int longest_first(const void *left, const void *right)
-{
-    const struct job *a = left, *b = right;
-    return (a->warp_instructions < b->warp_instructions) - (a->warp_instructions > b->warp_instructions);
-}
-
-/* The caller works too, so a thread that cannot start costs only time. */
-static void run_jobs(struct queue *queue)
-{
-    ARRAY(pthread_t) helpers = {0};
-    size_t wanted = min_u64(queue->options->threads, queue->jobs.count);
-    qsort(queue->jobs.items, queue->jobs.count, sizeof(struct job), longest_first);
-    if (array_reserve(&helpers, wanted))
-        while (helpers.count + 1 < wanted && pthread_create(&helpers.items[helpers.count], NULL, work, queue) == 0)
-            helpers.count++;
-    work(queue);
-    for (size_t i = 0; i < helpers.count; i++)
-        pthread_join(helpers.items[i], NULL);
-    array_free(&helpers);
+    struct job job = {.run = simulate, .subject = task};
+    bool is_same = holds_measured_launches(trace_summary(trace), one, &job.warp_instructions);
+    trace_close(trace);
+    one->outcome = CASE_OTHER_KERNELS;
+    return !is_same || array_push(&list->jobs, job);
 }
 
 bool cases_predict(struct case_list *list, const struct predict_options *options, struct error *error)
 {
-    struct queue queue = {.options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool is_planned = true;
-    for (size_t i = 0; is_planned && i < list->cases.count; i++)
-        is_planned = enqueue(&list->cases.items[i], &queue);
-    if (is_planned && queue.jobs.count > 0)
-        run_jobs(&queue);
-    array_free(&queue.jobs);
+    struct job_list jobs = {0};
+    struct task *tasks = calloc(list->cases.count + 1, sizeof *tasks);
+    bool is_planned = tasks != NULL;
+    for (size_t i = 0; is_planned && i < list->cases.count; i++) {
+        tasks[i] = (struct task){&list->cases.items[i], options->simulation};
+        is_planned = plan(&tasks[i], options, &jobs);
+    }
+    if (is_planned)
+        jobs_run(&jobs, options->threads, options->report_progress);
+    array_free(&jobs.jobs);
+    free(tasks);
     return is_planned || fail_out_of_memory(error);
 }

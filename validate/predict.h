@@ -4,13 +4,18 @@
 
 #include "validate/cases.h"
 
+#include <limits.h>
+
 struct predict_options {
     /* Searched in order for SUITE/CASE.CARD.wct, and then again for SUITE/CASE.wct. */
     ARRAY(const char *) trace_folders;
+    struct sim_options simulation; /* but for the caches, which are the case's */
     unsigned threads;
-    /* Called after each case with the share of warp instructions done, never twice at once. May be NULL. */
-    void (*report_progress)(double done);
+    void (*report_progress)(double done); /* may be NULL */
 };
+
+bool find_trace(const struct predict_options *options, const char *suite, const char *name, const struct arch *arch,
+                char path[PATH_MAX]);
 
 /* Sets every case's outcome. A case that fails does not fail the call. */
 bool cases_predict(struct case_list *list, const struct predict_options *options, struct error *error);

@@ -1,20 +1,25 @@
-/* A card's cases of one suite lie next to each other in the list; each such group gives its own rows. */
 #include "validate/summary.h"
 
 #include <math.h>
 #include <string.h>
 
-struct group {
+struct tally {
     const struct case_list *list;
-    size_t first, end;
+    struct summary *summary;
     double *errors; /* room for one per case */
 };
+
+static bool belongs(const struct validation_case *one, const struct summary_row *row)
+{
+    return (row->arch ? one->arch == row->arch : !strcmp(one->arch->generation, row->generation)) &&
+           !strcmp(one->suite, row->suite);
+}
 
 static struct comparison compare(const struct case_list *list, const struct validation_case *one,
                                  const struct summary_row *row)
 {
     const struct comparison none = {.error_percent = NAN};
-    if (one->outcome != CASE_PREDICTED)
+    if (one->outcome != CASE_PREDICTED || !belongs(one, row))
         return none;
     if (row->quantity == QUANTITY_TIME)
         return compare_time(whole_case(one));
@@ -32,17 +37,15 @@ static int rising(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool add_row(const struct group *group, struct summary_row row, struct summary *summary)
+static bool add_row(const struct tally *tally, struct summary_row row)
 {
-    row.arch = group->list->cases.items[group->first].arch;
-    row.suite = group->list->cases.items[group->first].suite;
-    for (size_t i = group->first; i < group->end; i++) {
-        const struct validation_case *one = &group->list->cases.items[i];
-        struct comparison comparison = compare(group->list, one, &row);
+    for (size_t i = 0; i < tally->list->cases.count; i++) {
+        const struct validation_case *one = &tally->list->cases.items[i];
+        struct comparison comparison = compare(tally->list, one, &row);
         double error = fabs(comparison.error_percent);
         if (isnan(error))
             continue;
-        group->errors[row.case_count++] = error;
+        tally->errors[row.case_count++] = error;
         row.mape_percent += error;
         row.bias_percent += comparison.error_percent;
         row.baseline_mape_percent += fabs(comparison.baseline_error_percent);
@@ -53,35 +56,53 @@ static bool add_row(const struct group *group, struct summary_row row, struct su
     }
     if (row.case_count == 0)
         return true;
-    qsort(group->errors, row.case_count, sizeof(double), rising);
-    row.p90_percent = group->errors[divide_up(row.case_count * 9, 10) - 1];
+    qsort(tally->errors, row.case_count, sizeof(double), rising);
+    row.p90_percent = tally->errors[divide_up(row.case_count * 9, 10) - 1];
     row.mape_percent /= (double)row.case_count;
     row.bias_percent /= (double)row.case_count;
     row.baseline_mape_percent /= (double)row.case_count;
-    return array_push(&summary->rows, row);
+    return array_push(&tally->summary->rows, row);
 }
 
-static bool add_rows(const struct group *group, struct summary *summary)
+static bool is_first_of_group(const struct case_list *list, size_t index, const struct summary_row *row)
 {
-    const struct arch *reference = group->list->cases.items[0].arch;
-    bool is_added = add_row(group, (struct summary_row){.quantity = QUANTITY_TIME}, summary) &&
-                    add_row(group, (struct summary_row){.quantity = QUANTITY_SPEEDUP, .reference = reference}, summary);
-    for (int counter = 0; is_added && counter < COUNTER_COUNT; counter++)
-        is_added = add_row(group, (struct summary_row){.quantity = QUANTITY_COUNTER, .counter = counter}, summary);
+    size_t first = 0;
+    while (!belongs(&list->cases.items[first], row))
+        first++;
+    return first == index;
+}
+
+static bool add_card_rows(const struct tally *tally, size_t index)
+{
+    const struct validation_case *one = &tally->list->cases.items[index];
+    struct summary_row row = {one->arch, one->arch->generation, one->suite, .quantity = QUANTITY_TIME};
+    if (!is_first_of_group(tally->list, index, &row))
+        return true;
+    struct summary_row speedup = row;
+    speedup.quantity = QUANTITY_SPEEDUP;
+    speedup.reference = tally->list->cases.items[0].arch;
+    bool is_added = add_row(tally, row) && (*one->source || add_row(tally, speedup));
+    row.quantity = QUANTITY_COUNTER;
+    for (row.counter = 0; is_added && row.counter < COUNTER_COUNT; row.counter++)
+        is_added = add_row(tally, row);
     return is_added;
+}
+
+static bool add_generation_row(const struct tally *tally, size_t index)
+{
+    const struct validation_case *one = &tally->list->cases.items[index];
+    struct summary_row row = {NULL, one->arch->generation, one->suite, .quantity = QUANTITY_TIME};
+    return !*one->source || !is_first_of_group(tally->list, index, &row) || add_row(tally, row);
 }
 
 bool summarize(const struct case_list *list, struct summary *summary, struct error *error)
 {
-    const struct validation_case *cases = list->cases.items;
-    struct group group = {.list = list, .errors = calloc(list->cases.count + 1, sizeof(double))};
-    bool is_added = group.errors != NULL;
-    for (; is_added && group.first < list->cases.count; group.first = group.end) {
-        while (group.end < list->cases.count && cases[group.end].arch == cases[group.first].arch &&
-               !strcmp(cases[group.end].suite, cases[group.first].suite))
-            group.end++;
-        is_added = add_rows(&group, summary);
-    }
-    free(group.errors);
+    struct tally tally = {list, summary, calloc(list->cases.count + 1, sizeof(double))};
+    bool is_added = tally.errors != NULL;
+    for (size_t i = 0; is_added && i < list->cases.count; i++)
+        is_added = add_card_rows(&tally, i);
+    for (size_t i = 0; is_added && i < list->cases.count; i++)
+        is_added = add_generation_row(&tally, i);
+    free(tally.errors);
     return is_added || fail_out_of_memory(error);
 }

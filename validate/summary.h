@@ -7,7 +7,8 @@
 enum quantity { QUANTITY_TIME, QUANTITY_SPEEDUP, QUANTITY_COUNTER };
 
 struct summary_row {
-    const struct arch *arch;
+    const struct arch *arch; /* NULL for a whole generation */
+    const char *generation;
     const char *suite;
     enum quantity quantity;
     enum counter counter;         /* of QUANTITY_COUNTER */
@@ -23,8 +24,14 @@ struct summary {
     ARRAY(struct summary_row) rows;
 };
 
+static inline const char *summary_subject(const struct summary_row *row)
+{
+    return row->arch ? row->arch->name : row->generation;
+}
+
 /* Rows point into the list, and none is without cases. Speed-ups are over the list's first card, for the cases that
- * both cards predicted from one trace. `summary` starts zeroed; the caller frees its rows. */
+ * both cards predicted from one trace. Public timings also get rows for each generation. `summary` starts zeroed; the
+ * caller frees its rows. */
 bool summarize(const struct case_list *list, struct summary *summary, struct error *error);
 
 #endif

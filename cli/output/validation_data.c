@@ -10,10 +10,7 @@ static const char *const outcome_names[] = {[CASE_NO_TRACE] = "no_trace",
                                             [CASE_FAILED] = "failed",
                                             [CASE_PREDICTED] = "predicted"};
 
-static const char *cache_name(const struct validation_case *one)
-{
-    return one->cache == CACHE_WARM ? "warm" : "cold";
-}
+static const char *const cache_names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
 
 static void json_counters(yajl_gen json, struct launch_span span)
 {
@@ -39,6 +36,7 @@ static void json_span(yajl_gen json, struct launch_span span, bool shows_counter
     json_number(json, "error_percent", time.error_percent);
     json_number(json, "roofline_error_percent", time.baseline_error_percent);
     json_text(json, "limiter", limiter_rows[main_limiter(span)].name);
+    json_text(json, "method", span.one->result.kernels.items[span.first].method);
     if (shows_counters)
         json_counters(json, span);
 }
@@ -61,7 +59,11 @@ static void json_case(yajl_gen json, const struct validation_case *one, const st
     json_text(json, "arch", one->arch->name);
     json_text(json, "suite", one->suite);
     json_text(json, "case", one->name);
-    json_text(json, "cache", cache_name(one));
+    json_text(json, "cache", cache_names[one->cache]);
+    if (*one->source) {
+        json_text(json, "source", one->source);
+        json_number(json, "overhead_us", one->overhead_us);
+    }
     json_text(json, "outcome", outcome_names[one->outcome]);
     if (one->outcome == CASE_FAILED)
         json_text(json, "failure", one->failure);
@@ -77,7 +79,9 @@ static void json_summary_row(yajl_gen json, const struct summary_row *row)
     const char *const quantities[] = {
         [QUANTITY_TIME] = "time", [QUANTITY_SPEEDUP] = "speedup", [QUANTITY_COUNTER] = counter_rows[row->counter].name};
     json_begin_object(json, NULL);
-    json_text(json, "arch", row->arch->name);
+    if (row->arch)
+        json_text(json, "arch", row->arch->name);
+    json_text(json, "generation", row->generation);
     json_text(json, "suite", row->suite);
     json_text(json, "quantity", quantities[row->quantity]);
     if (row->reference)
@@ -111,7 +115,8 @@ static void csv_span(struct launch_span span, const struct validation_report *re
 {
     struct csv_row row = {.stream = stdout};
     struct comparison time = compare_time(span);
-    const char *const texts[] = {span.one->arch->name, span.one->suite, span.one->name, cache_name(span.one)};
+    const char *const texts[] = {span.one->arch->name, span.one->suite, span.one->source, span.one->name,
+                                 cache_names[span.one->cache]};
     const double numbers[] = {time.measured, time.predicted, time.error_percent, time.baseline_error_percent};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         csv_text(&row, texts[i]);
@@ -132,7 +137,7 @@ static void csv_span(struct launch_span span, const struct validation_report *re
 
 void validation_print_csv(const struct validation_report *report)
 {
-    printf("arch,suite,case,cache,measured_us,predicted_us,error_percent,roofline_error_percent,limiter%s",
+    printf("arch,suite,source,case,cache,measured_us,predicted_us,error_percent,roofline_error_percent,limiter%s",
            report->shows_launches ? ",launch,kernel" : "");
     for (int counter = 0; report->shows_counters && counter < COUNTER_COUNT; counter++)
         printf(",measured:%s,predicted:%s", counter_rows[counter].name, counter_rows[counter].name);

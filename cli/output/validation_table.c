@@ -81,7 +81,7 @@ static void print_cases(const struct validation_report *report)
 
 static void add_summary_row(struct table *table, const struct summary_row *row)
 {
-    table_cell(table, "%s", row->arch->name);
+    table_cell(table, "%s", summary_subject(row));
     table_cell(table, "%s", row->suite);
     if (row->quantity == QUANTITY_SPEEDUP)
         table_cell(table, "speed-up over %s", row->reference->name);
@@ -122,4 +122,7 @@ void validation_print_table(const struct validation_report *report)
     print_summary(report, QUANTITY_COUNTER, "");
     print_summary(report, QUANTITY_SPEEDUP, "MAPE if none");
     print_summary(report, QUANTITY_TIME, "roofline MAPE");
+    if (*report->list->cases.items[0].source)
+        puts("\nPredictions include the source's timing overhead: 3 us between CUDA events, 10 us on a host clock.\n"
+             "Long launches are extrapolated from two excerpts; --json marks them as sampled.");
 }

@@ -1,0 +1,59 @@
+/* Threads take jobs from one queue, longest first, so that none is left alone with a long one at the end. */
+#include "validate/jobs.h"
+
+#include "common/numbers.h"
+
+#include <pthread.h>
+
+struct queue {
+    const struct job_list *list;
+    void (*report_progress)(double done);
+    pthread_mutex_t lock; /* guards what follows */
+    size_t next;
+    uint64_t total_instructions, done_instructions;
+};
+
+static void *work(void *context)
+{
+    struct queue *queue = context;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->next < queue->list->jobs.count) {
+        const struct job *job = &queue->list->jobs.items[queue->next++];
+        pthread_mutex_unlock(&queue->lock);
+        job->run(job->subject);
+        pthread_mutex_lock(&queue->lock);
+        queue->done_instructions += job->warp_instructions;
+        if (queue->report_progress && queue->total_instructions)
+            queue->report_progress((double)queue->done_instructions / (double)queue->total_instructions);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const struct job *a = left, *b = right;
+    return (a->warp_instructions < b->warp_instructions) - (a->warp_instructions > b->warp_instructions);
+}
+
+/* The caller works too, so a thread that cannot start costs only time. */
+void jobs_run(struct job_list *list, unsigned threads, void (*report_progress)(double done))
+{
+    if (list->jobs.count == 0)
+        return;
+    struct queue queue = {list, report_progress, .lock = PTHREAD_MUTEX_INITIALIZER};
+    qsort(list->jobs.items, list->jobs.count, sizeof(struct job), longest_first);
+    for (size_t i = 0; i < list->jobs.count; i++)
+        queue.total_instructions += list->jobs.items[i].warp_instructions;
+
+    ARRAY(pthread_t) others = {0};
+    size_t wanted = min_u64(threads, list->jobs.count);
+    if (array_reserve(&others, wanted))
+        while (others.count + 1 < wanted && pthread_create(&others.items[others.count], NULL, work, &queue) == 0)
+            others.count++;
+    work(&queue);
+    for (size_t i = 0; i < others.count; i++)
+        pthread_join(others.items[i], NULL);
+    array_free(&others);
+    array_free(&list->jobs);
+}
