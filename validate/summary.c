@@ -11,7 +11,7 @@ struct tally {
 
 static bool belongs(const struct validation_case *one, const struct summary_row *row)
 {
-    return (row->arch ? one->arch == row->arch : !strcmp(one->arch->generation, row->generation)) &&
+    return !strcmp(one->arch->generation, row->generation) && (!row->arch || one->arch == row->arch) &&
            !strcmp(one->suite, row->suite);
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the scripts that need a GPU share. Sourcing it with a suite's name sets `program`, to which a mode is added.
 set -euo pipefail
 export LC_ALL=C
