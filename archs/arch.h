@@ -31,7 +31,7 @@ struct arch_sm {
     uint32_t count;
     double clock_hz;
     struct number_list gpc_sizes;
-    uint32_t sub_cores;
+    uint32_t sub_cores, issue_width;
     char scheduler[ARCH_TEXT_BYTES];
     uint32_t max_warps, max_blocks, max_threads_per_block;
     uint32_t registers, max_registers_per_thread, register_unit, register_parts;
@@ -156,6 +156,12 @@ struct arch_energy {
     double l1_pj_per_byte, l2_pj_per_byte, dram_pj_per_byte;
 };
 
+/* The vendor's libraries for this card, as the analytic model needs them. */
+struct arch_library {
+    uint32_t stages, least_tile;
+    bool splits_k, stages_winograd;
+};
+
 struct arch {
     char name[ARCH_TEXT_BYTES];       /* "h100-sxm" */
     char title[ARCH_TEXT_BYTES];      /* "NVIDIA H100 SXM" */
@@ -178,6 +184,7 @@ struct arch {
     struct arch_clock clock;
     struct arch_power power;
     struct arch_energy energy;
+    struct arch_library library;
 };
 
 #endif

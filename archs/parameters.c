@@ -24,6 +24,7 @@ const struct parameter parameters[] = {
     ROW("sm.gpc_sizes", COUNT_LIST, sm.gpc_sizes, 1, 1024,
         "SMs in each GPC; the pattern repeats or stops short to give sm.count"),
     ROW("sm.sub_cores", COUNT, sm.sub_cores, 1, MAX_SUB_CORES, "Warp schedulers, each with its own pipes"),
+    ROW("sm.issue_width", COUNT, sm.issue_width, 1, 2, "Independent instructions of one warp that issue together"),
     ROW("sm.scheduler", TEXT, sm.scheduler, 0, 0, "Which ready warp issues: see the simulator's manual"),
     ROW("sm.max_warps", COUNT, sm.max_warps, 1, MAX_WARPS_PER_SM, "Resident warps"),
     ROW("sm.max_blocks", COUNT, sm.max_blocks, 1, MAX_WARPS_PER_SM, "Resident blocks"),
@@ -194,6 +195,13 @@ const struct parameter parameters[] = {
     ROW("energy.l1", REAL, energy.l1_pj_per_byte, 0, 1e4, "Picojoules for a byte of L1 or shared memory"),
     ROW("energy.l2", REAL, energy.l2_pj_per_byte, 0, 1e4, "Added for a byte that comes from L2"),
     ROW("energy.dram", REAL, energy.dram_pj_per_byte, 0, 1e4, "Added to that for a byte from DRAM"),
+
+    ROW("library.stages", COUNT, library.stages, 2, 16,
+        "For the analytic model: most tiles that a tensor-core product keeps in shared memory"),
+    ROW("library.least_tile", COUNT, library.least_tile, 8, 64, "The shortest side of a product's tile"),
+    ROW("library.split_k", FLAG, library.splits_k, 0, 1, "Whether a product with few tiles is split along k"),
+    ROW("library.staged_winograd", FLAG, library.stages_winograd, 0, 1,
+        "Whether convolutions can use Winograd's larger patches, with separate transforms"),
 };
 // clang-format on
 
