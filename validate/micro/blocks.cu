@@ -123,35 +123,6 @@ EXPERIMENT(blocks, successor)
     }
 }
 
-/* Blocks on the other SMs stay until the last block has run, so all the rest pass through the open SMs. */
-static __global__ void funnel(unsigned open_sms, volatile unsigned *out)
-{
-    if (sm_id() >= open_sms) {
-        for (int turn = 0; turn < 2000 && out[1] == 0; turn++)
-            __nanosleep(20000);
-    } else if (blockIdx.x == gridDim.x / 2) {
-        out[0] = nanoseconds() | 1;
-    } else if (blockIdx.x == gridDim.x - 1) {
-        out[1] = nanoseconds() | 1;
-    }
-}
-
-EXPERIMENT(blocks, sm_rate)
-{
-    const unsigned blocks = 20000;
-    double mhz = sm_clock_mhz();
-    for (unsigned open_sms : {1, 2, 16}) {
-        Series intervals;
-        for (unsigned threads : {32, 64, 128, 256, 512, 1024}) {
-            clear_readings();
-            launch(funnel, {blocks, threads}, open_sms, gpu().out);
-            Series times = readings(2);
-            intervals.push_back((times[1] - times[0]) * mhz / 1e3 / (blocks / 2) * open_sms);
-        }
-        report(label("open_sms=%u", open_sms), intervals, "cycles");
-    }
-}
-
 template <int VALUES> static __global__ void one_warp_lingers(unsigned duration_cycles, volatile unsigned *never)
 {
     if (warp_id() == 0)

@@ -43,10 +43,10 @@ static void rest()
     usleep(REST_US);
 }
 
-EXPERIMENT(clock, onset)
+static void report_timelines(const std::vector<Load> &loads, double duration_us)
 {
-    for (const Load &load : all_loads()) {
-        unsigned turns = prepare(load, 5000);
+    for (const Load &load : loads) {
+        unsigned turns = prepare(load, duration_us);
         rest();
         load.start(turns);
         Timeline timeline = read_timeline(turns);
@@ -54,6 +54,17 @@ EXPERIMENT(clock, onset)
         report(load.name, timeline.mhz, "MHz");
         report(load.name + "/turn", timeline.turn_cycles, "cycles");
     }
+}
+
+EXPERIMENT(clock, onset)
+{
+    report_timelines(all_loads(), 5000);
+}
+
+/* How little use of the tensor cores lowers the clock, and for how long. */
+EXPERIMENT_FOR(AMPERE, clock, rare_mma)
+{
+    report_timelines(rare_mma_loads(), 2000);
 }
 
 /* Columns: the mean clock of one kernel after a rest, of the tenth in a train, and of the tenth with 200 us between

@@ -85,19 +85,21 @@ DEVICE void await(unsigned value)
     asm volatile("st.volatile.shared.u32 [%0], %1;" ::"r"(shared_address(shared_data)), "r"(value) : "memory");
 }
 
+/* The clock once the whole block is here. A warp runs on past a plain barrier until it touches memory, so this one
+ * returns a value to wait for. */
+DEVICE unsigned start_block()
+{
+    if (__syncthreads_count(1) == 0)
+        __trap();
+    return cycles();
+}
+
 /* The whole block's time since `start`, as the reading of that block. */
 DEVICE void finish_block(unsigned start, unsigned *out)
 {
-    __syncthreads();
-    unsigned end = cycles();
+    unsigned end = start_block();
     if (threadIdx.x == 0)
         out[blockIdx.x] = end - start;
-}
-
-DEVICE unsigned start_block()
-{
-    __syncthreads();
-    return cycles();
 }
 
 DEVICE unsigned scramble(unsigned x)

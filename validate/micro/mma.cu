@@ -43,7 +43,7 @@ constexpr int PER_TURN = 64;
 
 /* Each mma is followed by FILLERS independent FP32 instructions. */
 template <typename Mma, int CHAINS, int FILLERS>
-static __global__ void multiply(const uint4 *operands, unsigned turns, unsigned *out)
+static __global__ void __launch_bounds__(12 * WARP) multiply(const uint4 *operands, unsigned turns, unsigned *out)
 {
     typename Mma::Value sums[CHAINS][4] = {}, a[16], b[8], total = 0;
     float fillers[8] = {1, 2, 3, 4, 5, 6, 7, 8};
@@ -114,6 +114,44 @@ EXPERIMENT_FOR(AMPERE, mma, beside_fp32)
 {
     report("fillers", {2, 4, 8}, "axis");
     report("", {mma_cycles<Bf16, 8, 2>(3), mma_cycles<Bf16, 8, 4>(3), mma_cycles<Bf16, 8, 8>(3)}, "cycles");
+}
+
+/* A call, because even a predicated-off mma might wake the tensor cores. */
+static __device__ __noinline__ unsigned multiply_once(unsigned operand)
+{
+    unsigned sums[4] = {}, operands[4] = {operand};
+    Bf16::run(sums, operands, operands);
+    return sums[0];
+}
+
+/* Blocks from `first_block` on issue one mma in every `period` turns. A turn is about 200 cycles of other work. */
+static __global__ void multiply_rarely(unsigned period, unsigned first_block, unsigned turns, unsigned *out)
+{
+    unsigned sum = 0, wait = 0;
+#pragma unroll 1
+    for (unsigned turn = 0; turn < turns; turn++) {
+        mark_turn(turn, turns, out);
+        if (wait-- == 0 && blockIdx.x >= first_block)
+            sum = multiply_once(sum), wait = period - 1;
+        spin(cycles(), 100);
+    }
+    keep(sum, out);
+}
+
+std::vector<Load> rare_mma_loads()
+{
+    auto load = [](const std::string &name, unsigned period, unsigned first_block) {
+        return Load{name,
+                    ZEROS,
+                    MIB,
+                    0,
+                    "",
+                    [=](unsigned turns) { launch(multiply_rarely, whole_gpu(4 * WARP), period, first_block, turns, gpu().out); }};
+    };
+    std::vector<Load> loads = {load("once", ~0U, 0), load("on_another_sm", 1, gpu().sms - 1)};
+    for (unsigned period : {1, 4, 16, 64, 256, 1024})
+        loads.push_back(load(label("period=%u", period), period, 0));
+    return loads;
 }
 
 template <typename Mma> static Load mma_load(const char *name)

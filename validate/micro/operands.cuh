@@ -18,7 +18,7 @@ struct Load {
     const char *unit;
     std::function<void(unsigned turns)> start;
 };
-std::vector<Load> core_loads(), memory_loads(), mma_loads(), wgmma_loads();
+std::vector<Load> core_loads(), memory_loads(), mma_loads(), rare_mma_loads(), wgmma_loads();
 std::vector<Load> all_loads();
 /* Fills the load's operands, and finds how many turns last that long. */
 unsigned prepare(const Load &load, double duration_us);

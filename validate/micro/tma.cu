@@ -144,6 +144,45 @@ EXPERIMENT_FOR(HOPPER, tma, latency)
     }
 }
 
+constexpr unsigned BURST = 24;
+
+/* The clock after each of a burst of loads on one barrier, and when all have arrived. */
+static __global__ void issue_burst(const __grid_constant__ CUtensorMap map, unsigned rows, unsigned *out)
+{
+    const unsigned barrier = shared_address(shared_data), bytes = rows * LINE_BYTES;
+    uint64_t times[BURST + 1];
+    init_mbarrier(barrier, 1);
+    fence_async();
+#pragma unroll 1
+    for (unsigned lap = 0; lap < 2; lap++) {
+        arrive_expecting(barrier, BURST * bytes);
+        unsigned start = cycles();
+#pragma unroll
+        for (unsigned i = 0; i < BURST; i++) {
+            transfer<TILE_LOAD>({&map, i * WARP, 0, barrier + TILES_AT + i * bytes, barrier}, 1);
+            times[i] = wide_cycles();
+        }
+        wait_parity(barrier, lap);
+        times[BURST] = wide_cycles();
+        for (unsigned i = 0; i <= BURST; i++)
+            out[i] = unsigned(times[i] + (times[i] >> 63)) - start;
+    }
+}
+
+EXPERIMENT_FOR(HOPPER, tma, queue)
+{
+    for (unsigned rows : {8, 64}) {
+        CUtensorMap map = make_map({LINE_BYTES, rows}, 1);
+        report(label("rows=%u", rows),
+               warm_readings(
+                   [&] {
+                       launch(issue_burst, {1, 1, gpu().block_shared_bytes}, map, rows, gpu().out);
+                   },
+                   BURST + 1),
+               "cycles");
+    }
+}
+
 template <Transfer TRANSFER> static double sm_rate(Tiling tiling, unsigned blocks, bool cold = false)
 {
     return tiling.row_bytes * tiling.rows / time_tiles<TRANSFER>(tiling, blocks, cold).tile_cycles;
