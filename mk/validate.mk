@@ -8,7 +8,7 @@ KERNEL_SUITES := $(notdir $(patsubst %/,%,$(wildcard validate/kernels/*/)))
 case_objects = $(patsubst validate/kernels/%.cu,$(CASES_BUILD)/objects/%.o, \
                    $(sort $(wildcard validate/kernels/*.cu validate/kernels/$(1)/*.cu)))
 
-$(CASES_BUILD)/objects/%.o: validate/kernels/%.cu validate/kernels/case.cuh
+$(CASES_BUILD)/objects/%.o: validate/kernels/%.cu validate/kernels/case.cuh validate/micro/energy_meter.cuh
 	@mkdir -p $(@D)
 	$(NVCC) $(CASES_NVCCFLAGS) -c $< -o $@
 

@@ -1,6 +1,7 @@
-// Runs validation cases: once for a trace, repeatedly for timing, or once on prepared caches for counters.
+// Runs validation cases: once for a trace, repeatedly for timing or power, or once on prepared caches for counters.
 // The launches that count lie between cudaProfilerStart and Stop, in an NVTX range named CASE or CASE:CACHE.
 // A line on stdout names each such region.
+#include "../micro/energy_meter.cuh"
 #include "case.cuh"
 
 #include <chrono>
@@ -72,6 +73,26 @@ static void run_prepared(const CaseDefinition &definition, int passes, const Cas
     }
 }
 
+// Prints the case, the board's watts at rest and in a sustained loop, and the loop's passes a second.
+static void run_for_power(const CaseDefinition &definition, const Case::Launches &launches)
+{
+    constexpr double SETTLE_S = 0.15, WINDOW_S = 0.25;
+    constexpr int BATCH = 50;
+    static const EnergyMeter meter;
+    if (!meter.works()) {
+        fputs("NVML has no energy counter for this card; it needs Volta or later\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+    static const double idle_watts = meter.measure(std::this_thread::yield, 4 * SETTLE_S, WINDOW_S).watts;
+    auto batch = [&] {
+        for (int pass = 0; pass < BATCH; pass++)
+            launches();
+        finish();
+    };
+    EnergyMeter::Reading reading = meter.measure(batch, SETTLE_S, WINDOW_S);
+    printf("power %s,%.1f,%.1f,%.1f\n", definition.name, idle_watts, reading.watts, reading.calls_per_s * BATCH);
+}
+
 struct Mode {
     const char *name;
     void (*run)(const CaseDefinition &, const Case::Launches &); // null: only list the cases
@@ -83,6 +104,7 @@ static const Mode MODES[] = {
     {"once", [](const CaseDefinition &d, const Case::Launches &l) { run_marked(d.name, l); }, false},
     {"time", [](const CaseDefinition &d, const Case::Launches &l) { run_prepared(d, TIMED_PASSES, l); }, true},
     {"count", [](const CaseDefinition &d, const Case::Launches &l) { run_prepared(d, 1, l); }, true},
+    {"power", run_for_power, true},
 };
 
 static void run_case(const Mode &mode, const CaseDefinition &definition)
@@ -108,7 +130,7 @@ int main(int argc, char **argv)
 {
     const Mode *mode = argc > 1 ? find_named(MODES, argv[1]) : nullptr;
     if (!mode) {
-        fprintf(stderr, "usage: %s list|once|time|count [CASE]...\n", argv[0]);
+        fprintf(stderr, "usage: %s list|once|time|count|power [CASE]...\n", argv[0]);
         return 2;
     }
     std::vector<CaseDefinition> chosen = argc > 2 ? std::vector<CaseDefinition>() : all_cases();

@@ -1,4 +1,4 @@
-"""Runs a suite of PyTorch cases: once for a trace, repeatedly for timing, or once on prepared caches for counters.
+"""Runs a suite of PyTorch cases: once for a trace, repeatedly for timing or power, or on prepared caches for counters.
 
 The launches that count lie between cudaProfilerStart and Stop, in an NVTX range named CASE or CASE:CACHE.
 A line on stdout names each such region. Each folder beside this file is a suite.
@@ -14,6 +14,7 @@ from pathlib import Path
 
 import torch
 from case import CASES, Case, Launches
+from power import print_power
 
 WARM_UP_PASSES = 3
 MEASURED_PASSES = {"time": 21, "count": 1}
@@ -53,6 +54,9 @@ def run_case(mode: str, case: Case) -> None:
     launches = case.set_up()
     for _ in range(WARM_UP_PASSES):
         launches()
+    if mode == "power":
+        print_power(case.name, launches)
+        return
     if mode == "once":
         run_marked(case.name, launches)
         return
@@ -80,7 +84,7 @@ def load_suite(suite: str) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite")
-    parser.add_argument("mode", choices=["list", "once", *MEASURED_PASSES])
+    parser.add_argument("mode", choices=["list", "once", "power", *MEASURED_PASSES])
     parser.add_argument("cases", nargs="*", metavar="case", help="by default all")
     options = parser.parse_args()
 
