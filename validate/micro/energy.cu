@@ -48,6 +48,7 @@ EXPERIMENT_FOR(AMPERE, energy, mma)
 EXPERIMENT_FOR(HOPPER, energy, wgmma)
 {
     std::vector<Load> loads = wgmma_loads();
-    loads.resize(13); /* the rest only meet the power limit again */
+    while (loads.back().name != "wgmma_bf16") /* the rest only meet the power limit again */
+        loads.pop_back();
     report_power(loads);
 }

@@ -16,6 +16,7 @@ namespace
 ARITHMETIC(Ffma, unsigned, "r", "fma.rn.f32 %0, %1, %2, %0;");
 ARITHMETIC(Imad, unsigned, "r", "mad.lo.u32 %0, %1, %0, %2;");
 ARITHMETIC(Shift, unsigned, "r", "shf.l.wrap.b32 %0, %0, %1, %2;");
+ARITHMETIC(Logic, unsigned, "r", "lop3.b32 %0, %0, %1, %2, 0x96;");
 ARITHMETIC(Hfma2, unsigned, "r", "fma.rn.f16x2 %0, %1, %2, %0;");
 ARITHMETIC(Dfma, uint64_t, "l", "fma.rn.f64 %0, %1, %2, %0;");
 ARITHMETIC(Log2, unsigned, "r", "{ .reg .f32 t; abs.f32 t, %0; lg2.approx.ftz.f32 %0, t; }");
@@ -76,6 +77,7 @@ std::vector<Load> core_loads()
         arithmetic<Ffma>("fp32_one_lane", FP32, 1),
         arithmetic<Imad>("imad", FP32),
         arithmetic<Shift>("alu", FP32),
+        arithmetic<Logic>("alu_on_indices", INDICES),
         arithmetic<Hfma2>("fp16", FP16),
         arithmetic<Dfma>("fp64", FP64),
         arithmetic<Log2>("sfu", FP32),
@@ -83,10 +85,10 @@ std::vector<Load> core_loads()
 }
 
 enum Place { FROM_SHARED, FROM_L1, FROM_L2, TO_L2 };
-constexpr unsigned MOVES = 8, MOVER_THREADS = 1024, PIECE_ELEMENTS = MOVES * MOVER_THREADS;
+constexpr unsigned MOVES = 8, MOVER_THREADS = 512, PIECE_ELEMENTS = MOVES * MOVER_THREADS;
 
-/* Each turn, a block moves one piece of 128 KiB. The footprint is a power of two. */
-template <Place PLACE> static __global__ void move(uint4 *data, unsigned piece_mask, unsigned turns, unsigned *out)
+/* Each turn, a block moves one piece of 64 KiB. No two blocks take the same, since their reads would be merged. */
+template <Place PLACE> static __global__ void move(uint4 *data, unsigned pieces_each, unsigned turns, unsigned *out)
 {
     uint4 values[MOVES];
     unsigned sum = 0;
@@ -98,7 +100,7 @@ template <Place PLACE> static __global__ void move(uint4 *data, unsigned piece_m
 #pragma unroll 1
     for (unsigned turn = 0; turn < turns; turn++) {
         mark_turn(turn, turns, out);
-        uint4 *piece = data + size_t((turn * gridDim.x + blockIdx.x) & piece_mask) * PIECE_ELEMENTS + threadIdx.x;
+        uint4 *piece = data + size_t(turn % pieces_each * gridDim.x + blockIdx.x) * PIECE_ELEMENTS + threadIdx.x;
 #pragma unroll
         for (unsigned i = 0; i < MOVES; i++) {
             uint4 &v = values[i];
@@ -121,26 +123,28 @@ template <Place PLACE> static __global__ void move(uint4 *data, unsigned piece_m
     keep(sum, out);
 }
 
-template <Place PLACE> static Load movement(const char *name, size_t bytes, Format format = FP32)
+template <Place PLACE> static Load movement(const char *name, unsigned pieces_each = 1, Format format = FP32)
 {
     const size_t piece_bytes = PIECE_ELEMENTS * sizeof(uint4);
     Shape shape = {gpu().sms, MOVER_THREADS, PLACE == FROM_SHARED ? piece_bytes / 2 : 0};
-    unsigned piece_mask = PLACE == FROM_L1 ? 0 : unsigned(bytes / piece_bytes - 1);
     return {name,
             format,
-            bytes,
+            gpu().sms * pieces_each * piece_bytes,
             1.0 * gpu().sms * piece_bytes,
             "bytes",
-            [=](unsigned turns) { launch(move<PLACE>, shape, (uint4 *)gpu().arena, piece_mask, turns, gpu().out); }};
+            [=](unsigned turns) { launch(move<PLACE>, shape, (uint4 *)gpu().arena, pieces_each, turns, gpu().out); }};
 }
 
 std::vector<Load> memory_loads()
 {
-    size_t inside_l2 = 1 << (31 - __builtin_clz(gpu().properties.l2CacheSize / 3));
+    const unsigned beyond_l2 = 64;
     return {
-        movement<FROM_SHARED>("shared", MIB),    movement<FROM_L1>("l1", MIB),
-        movement<FROM_L2>("l2_read", inside_l2), movement<TO_L2>("l2_write", inside_l2),
-        movement<FROM_L2>("dram_read", GIB),     movement<FROM_L2>("dram_read_zeros", GIB, ZEROS),
-        movement<TO_L2>("dram_write", GIB),
+        movement<FROM_SHARED>("shared"),
+        movement<FROM_L1>("l1"),
+        movement<FROM_L2>("l2_read"),
+        movement<TO_L2>("l2_write"),
+        movement<FROM_L2>("dram_read", beyond_l2),
+        movement<FROM_L2>("dram_read_zeros", beyond_l2, ZEROS),
+        movement<TO_L2>("dram_write", beyond_l2),
     };
 }

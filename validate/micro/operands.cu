@@ -18,6 +18,12 @@ template <typename Element> static __global__ void fill_normal(Element *data, fl
     data[thread_id()] = Element(normal(thread_id()) * scale * 1.000000123);
 }
 
+/* What most integer instructions see: a number of 16 bits that rises by one from lane to lane. */
+static __global__ void fill_indices(unsigned *data)
+{
+    data[thread_id()] = scramble(thread_id() / WARP) % 2048 * WARP + lane_id();
+}
+
 template <typename Element> static void fill_as(size_t bytes, float scale = 1)
 {
     launch(fill_normal<Element>, {unsigned(bytes / sizeof(Element) / 256), 256}, (Element *)gpu().arena, scale);
@@ -43,6 +49,9 @@ const uint4 *fill_operands(Format format, size_t bytes)
         break;
     case FP8:
         fill_as<__nv_fp8_e4m3>(bytes);
+        break;
+    case INDICES:
+        launch(fill_indices, {unsigned(bytes / sizeof(unsigned) / 256), 256}, (unsigned *)gpu().arena);
         break;
     case INT8:
         fill_as<signed char>(bytes, 32);

@@ -4,7 +4,7 @@
 
 #include "validate/micro/device.cuh"
 
-enum Format { ZEROS, FP16, BF16, FP32, FP64, FP8, INT8 };
+enum Format { ZEROS, FP16, BF16, FP32, FP64, FP8, INT8, INDICES };
 
 /* Fills the start of the arena. */
 const uint4 *fill_operands(Format format, size_t bytes);
