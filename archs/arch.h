@@ -147,13 +147,14 @@ struct arch_clock {
 
 struct arch_power {
     double limit_w, active_w;
-    double clock_headroom;
+    double clock_headroom, voltage_exponent;
 };
 
 /* At the voltage of sm.clock, with random data. A byte from DRAM costs all three levels. */
 struct arch_energy {
     double fp32_pj_per_flop, fp64_pj_per_flop, tensor_pj_per_flop;
     double l1_pj_per_byte, l2_pj_per_byte, dram_pj_per_byte;
+    double issue_share, integer_ratio, fp16_ratio, sfu_ratio; /* of an FP32 multiply-add */
 };
 
 /* The vendor's libraries for this card, as the analytic model needs them. */

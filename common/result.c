@@ -30,6 +30,12 @@ static bool has_note(const struct result *result, const char *note)
     return false;
 }
 
+const char *const energy_part_names[ENERGY_PART_COUNT] = {
+    [ENERGY_STATIC] = "static", [ENERGY_INTEGER] = "integer", [ENERGY_FP32] = "fp32",     [ENERGY_FP16] = "fp16",
+    [ENERGY_FP64] = "fp64",     [ENERGY_SFU] = "sfu",         [ENERGY_TENSOR] = "tensor", [ENERGY_L1] = "l1",
+    [ENERGY_L2] = "l2",         [ENERGY_DRAM] = "dram",
+};
+
 bool result_add_note(struct result *result, const char *format, ...)
 {
     char *note;

@@ -34,6 +34,22 @@ struct limiter_row {
 
 extern const struct limiter_row limiter_rows[LIMITER_COUNT];
 
+enum energy_part {
+    ENERGY_STATIC,
+    ENERGY_INTEGER, /* and every other instruction that has no part of its own */
+    ENERGY_FP32,
+    ENERGY_FP16,
+    ENERGY_FP64,
+    ENERGY_SFU,
+    ENERGY_TENSOR,
+    ENERGY_L1,
+    ENERGY_L2,
+    ENERGY_DRAM,
+    ENERGY_PART_COUNT
+};
+
+extern const char *const energy_part_names[ENERGY_PART_COUNT];
+
 struct kernel_result {
     char *name;         /* mangled */
     char *range;        /* NVTX, or NULL */
@@ -46,7 +62,15 @@ struct kernel_result {
     enum limiter limiter;
     double bounds_us[LIMITER_COUNT];
     double counters[COUNTER_COUNT];
+    double energy_j, energy_parts_j[ENERGY_PART_COUNT];
+    double sustained_us; /* the time over which that is spent: more than time_us if a loop meets the power limit */
 };
+
+static inline double kernel_watts(const struct kernel_result *kernel)
+{
+    double us = kernel->sustained_us > 0 ? kernel->sustained_us : kernel->time_us;
+    return us > 0 ? kernel->energy_j / us * 1e6 : 0;
+}
 
 struct copy_result {
     const char *kind; /* "host_to_device", "device_to_host", "device_to_device" or "memset" */
@@ -59,6 +83,7 @@ struct result {
     double time_us;       /* during which at least one kernel ran: their sum, unless streams overlap */
     double span_us;       /* from the first kernel or copy to the last, if the host were never late */
     double wall_us;       /* the same when the host takes host.launch_cost for each call */
+    double energy_j;      /* of the kernels */
     bool is_launch_bound; /* the GPU mostly waits for the host */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
