@@ -11,6 +11,7 @@
 /* In the order of --help. COMMAND(info) stands for `const struct command info_command`, in cli/info.c. */
 // clang-format off
 #define EACH_COMMAND(COMMAND) \
+    COMMAND(capture) \
     COMMAND(measure) \
     COMMAND(import) \
     COMMAND(export) \

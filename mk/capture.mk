@@ -30,3 +30,12 @@ else
 capture-library:
 	@echo "No CUDA Toolkit with CUPTI was found, so capture and measure are left out; 'make cuda-tools' installs one."
 endif
+
+# `make gpu-test` checks capture on the GPU at hand.
+GPU_TEST_ARCH ?= native
+$(BUILD)/scenarios: $(wildcard tests/gpu/*.cu tests/gpu/*.cuh)
+	$(NVCC) -std=c++17 -lineinfo -arch=$(GPU_TEST_ARCH) $(filter %.cu,$^) -ldl -o $@
+
+.PHONY: gpu-test
+gpu-test: all $(BUILD)/scenarios
+	@BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) tests/support/run-e2e.sh $(sort $(wildcard tests/gpu/*$(ONLY)*.sh))

@@ -35,7 +35,7 @@ static bool has_gpu(void)
 static bool find_toolkit(enum session_mode mode, char folder[PATH_MAX], struct error *error)
 {
     char path[PATH_MAX];
-    char *tool = ((void)error, NULL); /* TOOLKIT */
+    char *tool = cuda_tool_find("nvdisasm", error);
     snprintf(folder, PATH_MAX, "%s", tool && realpath(tool, path) ? dirname(dirname(path)) : "");
     bool is_enough = tool || mode == SESSION_TIME;
     free(tool);

@@ -3,6 +3,7 @@
 #include "frontend/capture/inject/libraries.h"
 #include "frontend/capture/inject/process.h"
 #include "frontend/capture/inject/timer.h"
+#include "frontend/capture/inject/tracer.h"
 #include "frontend/capture/settings.h"
 
 /* NOLINTNEXTLINE(readability-identifier-naming): the driver's name for it */
@@ -11,7 +12,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void)
     struct error error;
     if (!process_start())
         return 1;
-    if (!libraries_open(&error) || !timer_start(&error))
+    if (!libraries_open(&error) || !(process_setting_is_on(SETTING_TIMING) ? timer_start : tracer_start)(&error))
         process_report(&error);
     return 1;
 }

@@ -9,22 +9,21 @@
 
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
-    X(cuCtxGetCurrent) X(cuCtxGetDevice) X(cuDeviceGetName) X(cuFuncGetAttribute) X(cuFuncGetModule) \
-    X(cuFuncGetName) X(cuFuncLoad) X(cuFuncSetAttribute) X(cuGetErrorName) X(cuKernelGetFunction) X(cuLaunchKernelEx) \
-    X(cuMemAlloc) X(cuMemcpyDtoDAsync) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemsetD8Async) \
-    X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttribute) \
-    X(cuStreamGetFlags) X(cuStreamGetId) X(cuStreamIsCapturing) X(cuStreamSynchronize) \
-    X(cuThreadExchangeStreamCaptureMode) X(cuEventRecord) X(cuStreamWaitEvent) X(cuLaunchHostFunc) X(cuMemcpy3DAsync) \
-    X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) X(cuGraphChildGraphNodeGetGraph) X(cuGraphClone) \
-    X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphEventRecordNodeGetEvent) X(cuGraphEventWaitNodeGetEvent) \
-    X(cuGraphGetEdges) X(cuGraphGetNodes) X(cuGraphHostNodeGetParams) X(cuGraphInstantiateWithFlags) \
-    X(cuGraphKernelNodeGetAttribute) X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeSetParams) \
-    X(cuGraphMemcpyNodeGetParams) X(cuGraphMemcpyNodeSetParams) X(cuGraphMemsetNodeGetParams) \
-    X(cuGraphMemsetNodeSetParams) X(cuGraphNodeFindInClone) X(cuGraphNodeGetType) X(cuGraphNodeSetParams) \
-    X(cuGraphHostNodeSetParams) X(cuGraphExecDestroy)
+    X(cuCtxGetDevice) X(cuCtxGetId) X(cuDeviceGetName) X(cuEventRecord) X(cuFuncGetAttribute) X(cuFuncGetModule) \
+    X(cuFuncGetName) X(cuFuncLoad) X(cuFuncSetAttribute) X(cuGetErrorName) X(cuGraphChildGraphNodeGetGraph) \
+    X(cuGraphClone) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphEventRecordNodeGetEvent) \
+    X(cuGraphEventWaitNodeGetEvent) X(cuGraphGetEdges) X(cuGraphGetNodes) X(cuGraphHostNodeGetParams) \
+    X(cuGraphInstantiateWithFlags) X(cuGraphKernelNodeGetAttribute) X(cuGraphKernelNodeGetParams) \
+    X(cuGraphKernelNodeSetParams) X(cuGraphMemcpyNodeGetParams) X(cuGraphMemsetNodeGetParams) \
+    X(cuGraphNodeFindInClone) X(cuGraphNodeGetType) X(cuKernelGetFunction) X(cuLaunchHostFunc) X(cuLaunchKernelEx) \
+    X(cuMemAlloc) X(cuMemcpy3DAsync) X(cuMemcpyDtoDAsync) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) \
+    X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) X(cuMemsetD2D8Async) X(cuMemsetD8Async) X(cuModuleGetFunction) \
+    X(cuModuleGetGlobal) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttribute) X(cuStreamGetFlags) \
+    X(cuStreamGetId) X(cuStreamIsCapturing) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
+    X(cuThreadExchangeStreamCaptureMode)
 #define CUPTI_FUNCTIONS(X) \
     X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityRegisterCallbacks) \
-    X(cuptiEnableCallback) X(cuptiGetResultString) X(cuptiSubscribe)
+    X(cuptiEnableCallback) X(cuptiGetCallbackName) X(cuptiGetResultString) X(cuptiSubscribe)
 /* clang-format on */
 
 #define DECLARE_POINTER(name) __typeof__(name) *(name);

@@ -1,0 +1,182 @@
+/* The recording's lock is held from before the driver sees a launch until its kernel has ended. */
+#include "frontend/capture/inject/launches.h"
+
+#include "frontend/capture/drain.h"
+#include "frontend/capture/inject/kernels.h"
+#include "frontend/capture/inject/modules.h"
+
+static struct {
+    struct queue queue;
+    struct operation operation;
+    struct context *context;
+    struct decoder *decoder; /* NULL if it runs untouched */
+    struct drain drain;
+    struct error reason; /* why it does */
+} current;
+
+static void apply_attribute(struct launch *launch, const CUlaunchAttribute *attribute)
+{
+    const CUlaunchAttributeValue *value = &attribute->value;
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE && value->cooperative)
+        launch->flags |= LAUNCH_COOPERATIVE;
+    else if (attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION &&
+             value->programmaticStreamSerializationAllowed)
+        launch->flags |= LAUNCH_PROGRAMMATIC;
+    else if (attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value->clusterDim.x)
+        launch->cluster = (struct dimensions){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
+    else if (attribute->id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+        launch->carveout_percent = (int32_t)value->sharedMemCarveout;
+}
+
+static struct operation describe(const struct kernel *kernel, const CUlaunchConfig *config)
+{
+    struct launch launch = {
+        .name = kernel->name,
+        .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+        .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+        .cluster = {kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH),
+                    kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+                    kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)},
+        .registers_per_thread = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS),
+        .shared_bytes = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + config->sharedMemBytes,
+        .local_bytes_per_thread = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+        .carveout_percent = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT),
+        .parent = NO_OPERATION,
+        .weight = 1,
+    };
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
+        apply_attribute(&launch, &config->attrs[i]);
+    if (!dimensions_volume(launch.cluster))
+        launch.cluster = (struct dimensions){1, 1, 1};
+    return (struct operation){OPERATION_LAUNCH, .launch = launch};
+}
+
+static bool start_reading(const struct kernel *kernel, struct error *error)
+{
+    struct rings *rings = &current.context->rings;
+    current.operation.launch.code_id = kernel->code_id;
+    current.decoder =
+        decoder_create(&kernel->instrumented, &current.operation.launch, rings, recording_writer(), error);
+    if (current.decoder && !drain_start(&current.drain, current.decoder, rings, error)) {
+        decoder_discard(current.decoder);
+        current.decoder = NULL;
+    }
+    return current.decoder;
+}
+
+CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config)
+{
+    struct kernel *kernel = kernel_of(handle);
+    if (!kernel || !kernel->is_wanted)
+        return NULL;
+    current.queue = *queue;
+    current.operation = describe(kernel, config);
+    current.decoder = NULL;
+    current.context = context_current(queue->stream, &current.reason);
+    bool is_traced = current.context && kernel_ready_copy(kernel, current.context, queue->stream, &current.reason) &&
+                     start_reading(kernel, &current.reason);
+    return is_traced ? kernel->copy : handle;
+}
+
+static void add_untraced(struct operation *operation, const char *reason)
+{
+    operation->launch.untraced_reason = reason;
+    operation->launch.code_id = 0;
+    recording_add(operation);
+}
+
+/* A fault leaves the context unusable, so that nothing after it runs. */
+static bool finish_reading(struct error *error)
+{
+    bool has_run = driver_did(cuda.cuStreamSynchronize(current.queue.stream), "run it to its end", error);
+    drain_stop(&current.drain);
+    if (!has_run) {
+        decoder_discard(current.decoder);
+        return false;
+    }
+    if (decoder_finish(current.decoder, &current.operation, error))
+        return true;
+    struct error failure;
+    if (!context_reset_rings(current.context, current.queue.stream, &failure))
+        recording_fail(&failure);
+    return false;
+}
+
+/* A launch that the driver refuses is the program's own mistake, and never runs. */
+void launch_end(CUresult result)
+{
+    if (result == CUDA_SUCCESS) {
+        recording_place(&current.queue, &current.operation);
+        if (!current.decoder || !finish_reading(&current.reason))
+            add_untraced(&current.operation, current.reason.message);
+    } else if (current.decoder) {
+        drain_stop(&current.drain);
+        decoder_discard(current.decoder);
+    }
+}
+
+void launch_mark_untraced(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+                          const char *reason)
+{
+    const struct kernel *kernel = kernel_of(handle);
+    if (!kernel || !kernel->is_wanted)
+        return;
+    struct operation operation = describe(kernel, config);
+    recording_place(queue, &operation);
+    add_untraced(&operation, reason);
+}
+
+/* ---- The program's calls. ---- */
+
+static _Thread_local bool is_launching;
+
+static void on_launch(const CUpti_CallbackData *call, CUfunction *function, const CUlaunchConfig *config)
+{
+    struct queue queue;
+    if (call_is_starting(call) && config && recording_enter(call_stream(call, config->hStream), &queue)) {
+        CUfunction substitute = launch_begin(&queue, *function, config);
+        is_launching = substitute;
+        if (substitute)
+            *function = substitute;
+        else
+            recording_unlock();
+    } else if (is_launching) {
+        is_launching = false;
+        launch_end(call_result(call));
+        recording_unlock();
+    } else if (call_has_succeeded(call)) {
+        modules_after_use(*function);
+    }
+}
+
+/* A cooperative launch has the same parameters, but for the last. */
+static void on_plain_launch(const CUpti_CallbackData *call, bool is_cooperative)
+{
+    cuLaunchCooperativeKernel_params *p = PARAMETERS(cuLaunchCooperativeKernel);
+    CUlaunchAttribute attribute = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = is_cooperative};
+    CUlaunchConfig config = {p->gridDimX,  p->gridDimY,       p->gridDimZ, p->blockDimX, p->blockDimY,
+                             p->blockDimZ, p->sharedMemBytes, p->hStream,  &attribute,   1};
+    on_launch(call, &p->f, &config);
+}
+
+void launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    struct error error;
+    /* clang-format off */
+    switch (id) {
+    CASE_STREAMED(cuLaunchKernel):
+        on_plain_launch(call, false);
+        break;
+    CASE_STREAMED(cuLaunchCooperativeKernel):
+        on_plain_launch(call, true);
+        break;
+    CASE_STREAMED(cuLaunchKernelEx):
+        on_launch(call, &PARAMETERS(cuLaunchKernelEx)->f, PARAMETERS(cuLaunchKernelEx)->config);
+        break;
+    default:
+        error_set(&error, "the program launches by the obsolete %s; use cuLaunchKernel", call->functionName);
+        if (recording_is_open())
+            recording_fail(&error);
+    }
+    /* clang-format on */
+}

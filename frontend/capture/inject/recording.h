@@ -1,0 +1,43 @@
+/* This process's part of the trace, and the lock under which one thread at a time adds to it. */
+#ifndef FRONTEND_CAPTURE_INJECT_RECORDING_H
+#define FRONTEND_CAPTURE_INJECT_RECORDING_H
+
+#include "frontend/capture/inject/libraries.h"
+#include "frontend/capture/order.h"
+#include "traces/writer.h"
+
+/* Where work goes, on the GPU and in the trace. The two differ for the branches of a graph. */
+struct queue {
+    CUstream stream;
+    struct ordered_stream *ordered;
+    uint32_t graph_launch;
+};
+
+bool recording_start(struct error *error);
+
+/* The region, which cudaProfilerStart and cudaProfilerStop open and close. */
+void recording_set_open(bool is_open);
+bool recording_is_open(void);
+
+/* Ends the recording for good. The program runs on untouched, and the trace is marked incomplete. */
+void recording_fail(const struct error *error);
+
+/* Between these, our own calls do not disturb another thread's stream capture. All below need the lock. */
+void recording_lock(void);
+void recording_unlock(void);
+
+/* Takes the lock, unless it returns false: outside the region, or while the stream is being captured into a graph. */
+bool recording_enter(CUstream stream, struct queue *queue);
+
+struct trace_writer *recording_writer(void);
+struct order *recording_order(void);
+uint64_t recording_context(void);
+
+/* Fills in all that says where the operation stands. It must be the next that the writer gets. */
+void recording_place(const struct queue *queue, struct operation *operation);
+
+/* A copy or an untraced launch that has been placed. */
+void recording_add(const struct operation *operation);
+void recording_add_wait(const milestones *set);
+
+#endif

@@ -1,0 +1,15 @@
+/* Events, and the calls in which the host or a stream waits. */
+#ifndef FRONTEND_CAPTURE_INJECT_WAITS_H
+#define FRONTEND_CAPTURE_INJECT_WAITS_H
+
+#include "frontend/capture/inject/calls.h"
+#include "frontend/capture/inject/recording.h"
+
+call_handler waits_on_call;
+
+/* These need the recording's lock. */
+void waits_record_event(const struct queue *queue, CUevent event);
+void waits_await_event(const struct queue *queue, CUevent event);
+void waits_host_for_queue(const struct queue *queue);
+
+#endif
