@@ -218,6 +218,6 @@ const struct command validate_command = {
         "Simulates the traces of measured kernels and prints predicted beside measured. Then come the mean\n"
         "absolute percentage error (MAPE), its 90th percentile and the worst, for each GPU and suite. It needs\n"
         "no GPU.\n",
-    .syntax = {options},
+    .syntax = {.options = options},
     .run = run,
 };
