@@ -36,7 +36,7 @@ struct arch_sm {
     uint32_t max_warps, max_blocks, max_threads_per_block;
     uint32_t registers, max_registers_per_thread, register_unit, register_parts;
     uint32_t register_banks, register_ports;
-    uint32_t branch_cycles, divergence_cycles;
+    uint32_t branch_cycles, divergence_cycles, call_cycles;
     uint32_t barrier_cycles, barrier_cycles_per_warp;
 };
 
@@ -49,6 +49,7 @@ struct arch_pipes {
     struct arch_pipe fp32, imad, alu, fp16, fp64, sfu, convert, convert64, uniform;
     uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles;
     uint32_t queue_depth;
+    bool alu_shares_fp32;
 };
 
 /* Rates are dense multiply-adds per SM and cycle; 0 where the card lacks the type. */
@@ -57,7 +58,7 @@ struct arch_tensor {
     double mma_efficiency;
     uint32_t latency_cycles;
     bool has_wgmma;
-    uint32_t wgmma_latency_cycles, wgmma_queue_cycles;
+    uint32_t wgmma_latency_cycles, wgmma_queue_depth;
 };
 
 struct arch_shared {
@@ -66,6 +67,7 @@ struct arch_shared {
     uint32_t banks;
     uint32_t latency_cycles;
     uint32_t atomic_cycles;
+    bool atomics_by_lock;
     uint32_t mbarrier_cycles;
 };
 
@@ -79,14 +81,16 @@ struct arch_cache {
 struct arch_l1 {
     struct arch_cache cache;
     bool includes_shared;
-    bool allocates_on_write;
+    uint64_t reserved_bytes, fetch_bytes;
+    bool caches_global, allocates_on_write;
     uint32_t tags_per_cycle;
     uint32_t queue_depth;
     uint32_t misses_in_flight, writes_in_flight;
+    uint32_t merged_writes, drain_cycles;
 };
 
 struct arch_fetch {
-    uint64_t l0_bytes, l1_bytes;
+    uint64_t l0_bytes, l1_bytes, launch_bytes;
     uint32_t l1_cycles, prefetch_lines;
     uint64_t constant_bytes;
     uint32_t constant_cycles, constant_miss_cycles;
@@ -95,13 +99,14 @@ struct arch_fetch {
 struct arch_interconnect {
     double sm_read_bytes_per_cycle, sm_write_bytes_per_cycle, sm_requests_per_cycle;
     double gpc_read_bytes_per_s, gpc_write_bytes_per_s;
+    uint32_t merged_reads;
 };
 
 struct arch_l2 {
     struct arch_cache cache;
     uint32_t slices, partitions;
     double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
-    struct duration far_latency, atomic_latency, atomic_interval, fence_latency;
+    struct duration far_latency, atomic_latency, atomic_interval, float_atomic_interval, fence_latency;
 };
 
 struct arch_dram {
@@ -112,13 +117,14 @@ struct arch_dram {
     uint64_t access_bytes, row_bytes;
     double efficiency;
     struct duration row_cycle, activate_interval, turnaround, queue_time;
+    struct duration refresh_interval, refresh_time, reorder_time;
     uint32_t write_batch;
 };
 
 struct arch_tma {
     bool is_present;
     struct duration latency;
-    double requests_per_cycle;
+    double requests_per_cycle, bytes_per_cycle;
     uint32_t requests_in_flight;
 };
 
@@ -129,20 +135,21 @@ struct arch_cluster {
 };
 
 struct arch_launch {
-    struct duration latency, end_latency, gap;
+    struct duration latency, end_latency, new_code_latency, gap, graph_gap;
     struct duration block_interval, sm_block_interval, block_latency;
-    double warp_interval_cycles;
+    double warp_interval_cycles, warp_release_cycles;
 };
 
 struct arch_host {
     struct duration launch_cost, copy_latency;
     double pinned_bytes_per_s, pageable_bytes_per_s;
+    uint64_t copy_residue_bytes;
     uint32_t copy_engines;
 };
 
 struct arch_clock {
     bool is_pinned;
-    double tensor_droop;
+    double tensor_step, tensor_droop, droop_threshold;
 };
 
 struct arch_power {

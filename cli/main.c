@@ -15,6 +15,8 @@
     COMMAND(measure) \
     COMMAND(import) \
     COMMAND(export) \
+    COMMAND(sim) \
+    COMMAND(validate) \
     COMMAND(info) \
     COMMAND(trim) \
     COMMAND(archs) \

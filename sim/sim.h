@@ -18,6 +18,11 @@ struct sim_options {
     bool (*keeps_kernel)(void *context, const char *mangled_name);
     /* Called now and then with the share of warp instructions replayed. May be NULL. */
     void (*report_progress)(void *context, double done);
+    /* If this fills in the kernel and returns true, the launch is not replayed and takes kernel->time_us. May be NULL.
+     */
+    bool (*predicts_instead)(void *context, uint32_t operation, struct kernel_result *kernel);
+    /* May be NULL. */
+    void (*block_ended)(void *context, uint32_t operation, uint64_t block, unsigned sm, double start_us, double end_us);
     void *context;
 };
 

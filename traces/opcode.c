@@ -15,7 +15,7 @@ static const struct {
     const char *names;
 } opcode_rows[] = {
     {CLASS_FP32, SPACE_NONE, " FFMA FADD FMUL FFMA32I FADD32I FMUL32I FSWZADD RRO "},
-    {CLASS_IMAD, SPACE_NONE, " IMAD IMAD32I IMUL IMUL32I IDP IDP4A VIADD XMAD IMADSP "},
+    {CLASS_IMAD, SPACE_NONE, " IMAD IMAD32I IMUL IMUL32I IDP IDP4A VIADD XMAD IMADSP HADD2.F32 "},
     {CLASS_ALU, SPACE_NONE,
      " IADD3 IADD IADD32I LOP3 LOP LOP32I SHF SHL SHR LEA ISCADD ISCADD32I PRMT SEL FSEL MOV MOV32I ISETP ISET ICMP"
      " FSETP FSET FCMP FMNMX IMNMX VIMNMX VIMNMX3 VIADDMNMX IABS PLOP3 PSETP PSET P2R R2P CS2R SGXT BMSK BFE BFI"
@@ -32,12 +32,14 @@ static const struct {
      " NOP YIELD ERRBAR CGAERRBAR ENDCOLLECTIVE PMTRIG SETCTAID SETLMEMBASE USETSHMSZ PREEXIT ACQBULK UTMACCTL CCTLL"
      " CCTLT WARPGROUP WARPGROUPSET SYNCS TEXDEPBAR "},
     {CLASS_BRANCH, SPACE_NONE,
-     " BRA BRX BRXU JMP JMX JMXU CALL CAL JCAL RET EXIT KILL BPT BSSY BSYNC BREAK WARPSYNC SSY SYNC PBK BRK PCNT CONT"
-     " PRET RTT "},
+     " BRA BRX BRXU JMP JMX JMXU EXIT KILL BPT BSSY BREAK WARPSYNC SSY SYNC PBK BRK PCNT CONT PRET RTT "},
+    {CLASS_CALL, SPACE_NONE, " CALL CAL JCAL RET "},
+    {CLASS_RECONVERGE, SPACE_NONE, " BSYNC "},
     {CLASS_SHUFFLE, SPACE_NONE, " SHFL MOVM "},
     {CLASS_WARP_REDUCE, SPACE_NONE, " REDUX MATCH "},
     {CLASS_MMA, SPACE_NONE, " HMMA IMMA DMMA QMMA BMMA "},
     {CLASS_WGMMA, SPACE_NONE, " HGMMA IGMMA QGMMA BGMMA "},
+    {CLASS_WGMMA_FENCE, SPACE_NONE, " WARPGROUP.ARRIVE "},
     {CLASS_WGMMA_WAIT, SPACE_NONE, " WARPGROUP.DEPBAR "},
     {CLASS_LOAD, SPACE_GLOBAL, " LDG "},
     {CLASS_LOAD, SPACE_SHARED, " LDS "},
@@ -82,9 +84,9 @@ static const struct {
 static const struct {
     const char *modifier;
     uint8_t bytes;
-} width_rows[] = {{"128", 16}, {"F32x4", 16}, {"F16x8", 16}, {"BF16x8", 16}, {"64", 8},  {"F64", 8}, {"S64", 8},
-                  {"U64", 8},  {"F32x2", 8},  {"F16x4", 8},  {"BF16x4", 8},  {"U16", 2}, {"S16", 2}, {"U8", 1},
-                  {"S8", 1}};
+} width_rows[] = {{"128", 16},   {"F32x4", 16}, {"F16x8", 16}, {"BF16x8", 16}, {"64", 8},
+                  {"F64", 8},    {"S64", 8},    {"U64", 8},    {"F32x2", 8},   {"F16x4", 8},
+                  {"BF16x4", 8}, {"U16", 2},    {"S16", 2},    {"U8", 1},      {"S8", 1}};
 
 static bool has_modifier(const char *mnemonic, const char *modifier)
 {
@@ -193,6 +195,9 @@ static void read_modifiers(const char *mnemonic, struct opcode *opcode)
             break;
         opcode->access_bytes = access_bytes_of(mnemonic);
         opcode->fetches_line = has_modifier(mnemonic, "LTC128B") || has_modifier(mnemonic, "LTC256B");
+        opcode->merges_lanes = has_modifier(mnemonic, "POPC") || has_modifier(mnemonic, "CAST");
+        opcode->is_float = strstr(mnemonic, ".F") || strstr(mnemonic, ".BF");
+        opcode->is_read_only = has_modifier(mnemonic, "CONSTANT") || has_modifier(mnemonic, "CI");
         opcode->skips_l1 = has_modifier(mnemonic, "BYPASS") || has_modifier(mnemonic, "MMIO") ||
                            has_modifier(mnemonic, "CG") || has_modifier(mnemonic, "STRONG.GPU") ||
                            has_modifier(mnemonic, "STRONG.SYS");

@@ -17,11 +17,14 @@ enum opcode_class {
     CLASS_UNIFORM,
     CLASS_SPECIAL_REGISTER,
     CLASS_CONTROL, /* takes an issue slot and no pipe */
+    CLASS_CALL,
+    CLASS_RECONVERGE,
     CLASS_BRANCH,
     CLASS_SHUFFLE,
     CLASS_WARP_REDUCE,
     CLASS_MMA,
     CLASS_WGMMA,
+    CLASS_WGMMA_FENCE,
     CLASS_WGMMA_WAIT,
     CLASS_LOAD,
     CLASS_STORE,
@@ -74,6 +77,9 @@ struct opcode {
     bool is_known;        /* otherwise it is classed as an ALU instruction */
     bool skips_l1;        /* a load that must see other SMs' writes, or is not worth keeping */
     bool fetches_line;    /* asks L2 to fetch all 128 bytes on a miss */
+    bool merges_lanes;    /* a shared atomic that serves all lanes of one address at once */
+    bool is_float;        /* of an atomic */
+    bool is_read_only;    /* a load that may use the texture cache where L1 does not hold global data */
     uint8_t access_bytes; /* per lane; for a matrix load or store, the number of matrices */
     uint8_t passes;       /* through its pipe: 2 for a 64-bit integer product */
     enum tensor_type tensor_type;
@@ -81,5 +87,10 @@ struct opcode {
 };
 
 struct opcode opcode_of(const char *mnemonic);
+
+static inline bool class_is_branch(enum opcode_class class)
+{
+    return class == CLASS_CALL || class == CLASS_RECONVERGE || class == CLASS_BRANCH;
+}
 
 #endif

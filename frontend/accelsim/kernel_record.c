@@ -103,7 +103,7 @@ static void end_stretch(struct replay *replay)
         if (seen_in(replay, &replay->steps[i].execution)->instruction.flags & INSTRUCTION_RECORDED)
             record_operands(replay, &replay->steps[i]);
     const struct execution *last = &replay->steps[replay->step_count - 1].execution;
-    replay->branch_mask = seen_in(replay, last)->opcode.class == CLASS_BRANCH ? last->mask : 0;
+    replay->branch_mask = class_is_branch(seen_in(replay, last)->opcode.class) ? last->mask : 0;
     replay->next_index = first + replay->step_count;
     replay->step_count = 0;
 }
@@ -119,7 +119,7 @@ static void add_execution(struct replay *replay, const struct execution *executi
             *last = (struct step){*execution, last->execution};
             return;
         }
-        if (seen->index != before->index + 1 || before->opcode.class == CLASS_BRANCH ||
+        if (seen->index != before->index + 1 || class_is_branch(before->opcode.class) ||
             replay->step_count == STRETCH_STEPS)
             end_stretch(replay);
     }

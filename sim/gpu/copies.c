@@ -1,0 +1,43 @@
+#include "sim/gpu/copies.h"
+
+#include <math.h>
+
+static bool crosses_host_link(const struct copy *copy)
+{
+    return copy->kind == COPY_HOST_TO_DEVICE || copy->kind == COPY_DEVICE_TO_HOST;
+}
+
+unsigned copy_engine(const struct arch *arch, const struct copy *copy)
+{
+    if (!crosses_host_link(copy))
+        return COPY_ENGINES - 1;
+    return copy->kind == COPY_DEVICE_TO_HOST && arch->host.copy_engines > 1;
+}
+
+double copy_ns(const struct arch *arch, const struct copy *copy)
+{
+    double bytes = (double)copy->bytes, seconds;
+    if (crosses_host_link(copy)) {
+        seconds = bytes / (copy->host_is_pinned ? arch->host.pinned_bytes_per_s : arch->host.pageable_bytes_per_s);
+    } else {
+        double touched_bytes = copy->kind == COPY_MEMSET ? bytes : 2 * bytes;
+        bool fits_l2 = touched_bytes * arch->l2.partitions <= (double)arch->l2.cache.size_bytes;
+        double dram_seconds = fits_l2 ? 0 : touched_bytes / (arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency);
+        seconds = fmax(dram_seconds, bytes / arch->l2.write_bytes_per_s);
+    }
+    return duration_ns(arch->host.copy_latency, arch->sm.clock_hz) + seconds * 1e9;
+}
+
+/* Only the end of a long copy can still be there. */
+void copy_leave_lines(const struct arch *arch, const struct copy *copy, struct l2 *l2)
+{
+    uint64_t kept_bytes =
+        min_u64(copy->bytes, crosses_host_link(copy) ? arch->host.copy_residue_bytes : arch->l2.cache.size_bytes);
+    for (uint64_t done_bytes = 0; done_bytes < kept_bytes; done_bytes += LINE_BYTES) {
+        uint64_t offset_bytes = copy->bytes - kept_bytes + done_bytes;
+        if (copy->source)
+            l2_leave_line(l2, line_number(copy->source + offset_bytes), false);
+        if (copy->destination)
+            l2_leave_line(l2, line_number(copy->destination + offset_bytes), true);
+    }
+}

@@ -1,0 +1,165 @@
+#include "sim/gpu/gpu.h"
+
+#include "sim/memory/resource.h"
+
+enum { SMS_PER_TPC = 2, TPCS_PER_TURN = 4, QUANTA_PER_REPORT = 64 };
+
+/* SMs are numbered GPC by GPC. A grid too small to fill them goes a few TPCs of a GPC at a time, and to a TPC's second
+ * SM last. */
+static void assign_gpcs(struct gpu *gpu)
+{
+    const struct number_list *pattern = &gpu->arch->sm.gpc_sizes;
+    for (uint32_t sm = 0; sm < gpu->sm_count; gpu->gpc_count++) {
+        uint32_t size = (uint32_t)min_u64(gpu->sm_count - sm, pattern->items[gpu->gpc_count % pattern->count]);
+        gpu->largest_gpc = (uint32_t)max_u64(gpu->largest_gpc, size);
+        for (uint32_t place = 0; place < size; place++, sm++) {
+            gpu->sms[sm].port.gpc = gpu->gpc_count;
+            gpu->sms[sm].port.partition = gpu->gpc_count % gpu->arch->l2.partitions;
+            uint32_t round = place % SMS_PER_TPC * gpu->sm_count + place / SMS_PER_TPC / TPCS_PER_TURN;
+            gpu->spread_turns[sm] = round * gpu->sm_count + sm;
+        }
+    }
+}
+
+bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
+              struct error *error)
+{
+    *gpu = (struct gpu){.arch = arch,
+                        .options = options,
+                        .result = result,
+                        .sms = calloc(arch->sm.count, sizeof *gpu->sms),
+                        .workspace = calloc(1, sizeof *gpu->workspace),
+                        .candidates = calloc(arch->sm.count, sizeof *gpu->candidates),
+                        .spread_turns = calloc(arch->sm.count, sizeof *gpu->spread_turns),
+                        .quantum.cycle_ns = 1e9 / arch->sm.clock_hz};
+    if (!gpu->sms || !gpu->workspace || !gpu->candidates || !gpu->spread_turns)
+        return fail_out_of_memory(error);
+    gpu->sm_count = arch->sm.count;
+    gpu->workspace->footprints.banks = arch->shared.banks;
+    if (!sm_timing_init(&gpu->timing, arch, error))
+        return false;
+    for (uint32_t i = 0; i < gpu->sm_count; i++)
+        if (!sm_init(&gpu->sms[i], i, &gpu->timing, error))
+            return false;
+    assign_gpcs(gpu);
+    return interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, error);
+}
+
+void gpu_free(struct gpu *gpu)
+{
+    while (gpu->kernel_count)
+        kernel_free(gpu, gpu->kernels[--gpu->kernel_count]);
+    for (uint32_t i = 0; i < gpu->sm_count; i++)
+        sm_free(&gpu->sms[i]);
+    free(gpu->sms);
+    free(gpu->workspace);
+    free(gpu->candidates);
+    free(gpu->spread_turns);
+    interconnect_free(&gpu->interconnect);
+}
+
+/* The least time in which one SM can affect another. */
+static uint64_t quantum_cycles(const struct gpu *gpu)
+{
+    const struct sm_timing *timing = &gpu->timing;
+    uint64_t cycles = min_u64(MAX_QUANTUM_CYCLES, timing->block_cycles);
+    cycles = min_u64(cycles, (uint64_t)(gpu->interconnect.l2.hit_latency_ns / gpu->quantum.cycle_ns));
+    for (uint32_t i = 0; i < gpu->kernel_count; i++)
+        if (gpu->kernels[i]->cluster_blocks > 1)
+            cycles = min_u64(cycles, timing->cluster_way_cycles);
+    return max_u64(cycles, 1);
+}
+
+static uint64_t next_busy_cycle(const struct gpu *gpu)
+{
+    uint64_t cycle = next_dispatch_cycle(gpu), now = gpu->quantum.end_cycle;
+    for (const struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count && cycle > now; sm++)
+        cycle = min_u64(cycle, min_u64(sm_next_cycle(sm), port_next_cycle(&sm->port)));
+    return max_u64(cycle, now);
+}
+
+static void begin_quantum(struct gpu *gpu, uint64_t cycle)
+{
+    struct quantum *quantum = &gpu->quantum;
+    uint64_t tensor_ticks = 0;
+    for (struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count; sm++) {
+        tensor_ticks += sm->tensor_work_ticks;
+        sm->tensor_work_ticks = 0;
+    }
+    double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, tensor_ticks);
+    if (cycle_ns != quantum->cycle_ns)
+        l2_set_clock(&gpu->interconnect.l2, gpu->arch, 1e9 / cycle_ns);
+    *quantum = (struct quantum){.start_cycle = cycle, .start_ns = start_ns, .cycle_ns = cycle_ns};
+    quantum->end_cycle = cycle + quantum_cycles(gpu);
+}
+
+static bool run_quantum(struct gpu *gpu, struct error *error)
+{
+    struct sm *end = gpu->sms + gpu->sm_count;
+    if (!dispatch_blocks(gpu, error))
+        return false;
+    for (struct sm *sm = gpu->sms; sm < end; sm++) {
+        sm_run(sm, gpu->workspace, &gpu->quantum);
+        if (sm->is_out_of_memory || !interconnect_gather(&gpu->interconnect, &sm->port, &gpu->quantum))
+            return fail_out_of_memory(error);
+    }
+    interconnect_serve(&gpu->interconnect, &gpu->quantum);
+    for (struct sm *sm = gpu->sms; sm < end; sm++)
+        sm_take_answers(sm);
+    return deliver_messages(gpu, error);
+}
+
+/* A poll may await writes that come from the host, or from blocks that a smaller GPU cannot hold at the same time. */
+static bool break_standstill(struct gpu *gpu, struct error *error)
+{
+    bool had_pollers = false;
+    for (uint32_t i = 0; i < gpu->kernel_count; i++)
+        had_pollers |= polls_give_up(&gpu->kernels[i]->polls, gpu->quantum.end_cycle);
+    if (!had_pollers)
+        return fail_in_deadlock(gpu, error);
+    return (result_add_note(gpu->result, "A polling loop awaits writes that no running block makes, so it was let go; "
+                                         "on this GPU the real kernel might hang or take another path.") ||
+            fail_out_of_memory(error)) &&
+           deliver_messages(gpu, error);
+}
+
+static struct kernel *take_ended_kernel(struct gpu *gpu)
+{
+    for (uint32_t i = 0; i < gpu->kernel_count; i++) {
+        struct kernel *kernel = gpu->kernels[i];
+        if (kernel->ended_blocks < kernel->block_count || kernel->grid.tally.open_requests)
+            continue;
+        for (gpu->kernel_count--; i < gpu->kernel_count; i++)
+            gpu->kernels[i] = gpu->kernels[i + 1];
+        kernel->last_cycle = max_u64(kernel->last_cycle, kernel->grid.tally.last_write_cycle);
+        kernel->end_ns = later(ns_at(&gpu->quantum, kernel->last_cycle), kernel->first_ns) +
+                         duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz);
+        gpu->done_instructions += kernel->grid.tally.counts[COUNTER_INSTRUCTIONS];
+        return kernel;
+    }
+    return NULL;
+}
+
+static void report_progress(const struct gpu *gpu)
+{
+    uint64_t done = gpu->done_instructions;
+    for (uint32_t i = 0; i < gpu->kernel_count; i++)
+        done += gpu->kernels[i]->grid.tally.counts[COUNTER_INSTRUCTIONS];
+    gpu->options->report_progress(gpu->options->context, (double)done / (double)max_u64(1, gpu->all_instructions));
+}
+
+struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error)
+{
+    for (;;) {
+        struct kernel *ended = take_ended_kernel(gpu);
+        if (ended)
+            return ended;
+        uint64_t cycle = next_busy_cycle(gpu);
+        if (cycle != NEVER)
+            begin_quantum(gpu, cycle);
+        if (!(cycle == NEVER ? break_standstill(gpu, error) : run_quantum(gpu, error)))
+            return NULL;
+        if (gpu->options->report_progress && ++gpu->quanta % QUANTA_PER_REPORT == 0)
+            report_progress(gpu);
+    }
+}

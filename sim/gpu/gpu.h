@@ -1,0 +1,112 @@
+/* The whole GPU: SMs that advance a quantum at a time, and what happens between quanta. */
+#ifndef SIM_GPU_GPU_H
+#define SIM_GPU_GPU_H
+
+#include "sim/gpu/polls.h"
+#include "sim/memory/interconnect.h"
+#include "sim/sim.h"
+#include "sim/sm/sm.h"
+
+enum { MAX_RUNNING_KERNELS = 128, MAX_CLUSTER_BLOCKS = 16 };
+
+struct sm_use {
+    uint64_t since_cycle, until_cycle;
+    uint32_t blocks;
+};
+
+struct kernel {
+    struct grid grid; /* first, so that a block's grid is its kernel */
+    uint32_t operation;
+    struct launch_reader *reader;
+    struct tensor_layout *layouts;
+    uint64_t block_count, started_blocks, ended_blocks;
+    uint32_t cluster_blocks;
+    double start_ns, end_ns; /* the start moves later if its first block has to wait for room */
+    uint64_t first_cycle, last_cycle;
+    double first_ns;
+    struct sm_use *sm_uses;
+    struct polls polls;
+};
+
+struct cluster {
+    struct block *blocks[MAX_CLUSTER_BLOCKS]; /* by rank; NULL once ended */
+    uint32_t open_blocks, running_warps;
+    uint32_t phase, arrived_warps;
+    uint64_t last_cycle;
+};
+
+struct gpu {
+    const struct arch *arch;
+    const struct sim_options *options;
+    struct result *result;
+    struct sm_timing timing;
+    struct sm *sms;
+    uint32_t *spread_turns; /* the order in which a small grid takes the SMs */
+    const struct program *last_program;
+    uint32_t sm_count, gpc_count, largest_gpc;
+    struct workspace *workspace;
+    struct interconnect interconnect;
+    struct quantum quantum;
+    double origin_ns; /* the time from which results count */
+    double step_until_ns;
+    double tensor_load;                          /* smoothed over time, from 0 to 1 */
+    struct kernel *kernels[MAX_RUNNING_KERNELS]; /* by start */
+    uint32_t kernel_count;
+    uint64_t launches;
+    uint64_t dispatch_tick;       /* when the next block can start, over the whole GPU */
+    uint64_t next_dispatch_cycle; /* NEVER while the next block waits for room */
+    uint32_t next_sm;
+    struct candidate *candidates;
+    uint64_t done_instructions, all_instructions, quanta;
+};
+
+/* `gpu` starts zeroed, and needs gpu_free even after a failure. Approximations are noted in `result`. */
+bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
+              struct error *error);
+void gpu_free(struct gpu *gpu);
+
+/* Runs until a kernel ends, and hands it over. There must be one. NULL on failure. */
+struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error);
+
+/* kernel.c */
+struct kernel_start {
+    struct trace *trace;
+    uint32_t operation;
+    const struct program *program;
+    double start_ns;
+};
+
+bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error);
+void kernel_free(struct gpu *gpu, struct kernel *kernel);
+
+/* Puts the kernel's name before the error's message. */
+bool fail_in_kernel(const struct launch *launch, struct error *error);
+
+/* dispatch.c: starts the blocks that can start within the quantum */
+struct candidate {
+    uint64_t cycle;
+    uint32_t sm;
+};
+
+bool dispatch_blocks(struct gpu *gpu, struct error *error);
+uint64_t next_dispatch_cycle(const struct gpu *gpu);
+
+/* messages.c */
+bool deliver_messages(struct gpu *gpu, struct error *error);
+void end_block(struct block *block);
+
+/* deadlock.c: says what each warp waits for */
+bool fail_in_deadlock(const struct gpu *gpu, struct error *error);
+
+/* clock.c: the length of a cycle from now on. Tensor cores have worked for `tensor_ticks` since the quantum began. */
+double next_cycle_ns(struct gpu *gpu, double now_ns, uint64_t tensor_ticks);
+
+/* summary.c: time, counters, bounds and limiter */
+void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kernel_result *result);
+
+static inline struct kernel *kernel_of(const struct block *block)
+{
+    return (struct kernel *)block->grid;
+}
+
+#endif

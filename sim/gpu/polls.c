@@ -1,0 +1,95 @@
+#include "sim/gpu/polls.h"
+
+#include <string.h>
+
+enum { FIRST_CAPACITY = 64 };
+
+static struct signal *slot_for(struct signal *signals, size_t capacity, uint64_t address)
+{
+    size_t index = mix_bits(address) & (capacity - 1);
+    while (signals[index].writes && signals[index].address != address)
+        index = (index + 1) & (capacity - 1);
+    return &signals[index];
+}
+
+static bool make_room(struct polls *polls)
+{
+    if (2 * polls->signal_count < polls->signal_capacity)
+        return true;
+    size_t capacity = max_u64(FIRST_CAPACITY, 2 * polls->signal_capacity);
+    struct signal *signals = calloc(capacity, sizeof *signals);
+    if (!signals)
+        return false;
+    for (size_t i = 0; i < polls->signal_capacity; i++)
+        if (polls->signals[i].writes)
+            *slot_for(signals, capacity, polls->signals[i].address) = polls->signals[i];
+    free(polls->signals);
+    polls->signals = signals;
+    polls->signal_capacity = capacity;
+    return true;
+}
+
+bool polls_take(struct polls *polls, const struct message *message)
+{
+    if (!make_room(polls))
+        return false;
+    polls->has_news = true;
+    if (message->kind == MESSAGE_POLL_ADDRESS) {
+        polls->next.addresses[polls->next.address_count++] = message->address;
+    } else if (message->kind == MESSAGE_SIGNAL) {
+        struct signal *signal = slot_for(polls->signals, polls->signal_capacity, message->address);
+        polls->signal_count += !signal->writes;
+        *signal =
+            (struct signal){message->address, max_u64(signal->cycle, message->cycle), signal->writes + message->count};
+    } else {
+        polls->next.sm = message->block->sm;
+        polls->next.warp = &message->block->sm->warps[message->slot];
+        polls->next.awaited_writes = message->count;
+        if (!array_push(&polls->pollers, polls->next))
+            return false;
+        polls->next.address_count = 0;
+    }
+    return true;
+}
+
+static bool resume_if_written(struct polls *polls, const struct poller *poller, uint64_t delay_cycles)
+{
+    uint64_t writes = 0, cycle = 0;
+    for (uint32_t i = 0; i < poller->address_count; i++) {
+        const struct signal *signal = slot_for(polls->signals, polls->signal_capacity, poller->addresses[i]);
+        writes += signal->writes;
+        cycle = max_u64(cycle, signal->cycle);
+    }
+    if (writes < poller->awaited_writes)
+        return false;
+    warp_resume(poller->sm, poller->warp, poller->awaited_writes ? cycle + delay_cycles : 0);
+    return true;
+}
+
+void polls_resume(struct polls *polls, uint64_t delay_cycles)
+{
+    if (!polls->has_news)
+        return;
+    polls->has_news = false;
+    size_t kept = 0;
+    for (size_t i = 0; i < polls->pollers.count; i++)
+        if (!resume_if_written(polls, &polls->pollers.items[i], delay_cycles))
+            polls->pollers.items[kept++] = polls->pollers.items[i];
+    polls->pollers.count = kept;
+}
+
+bool polls_give_up(struct polls *polls, uint64_t cycle)
+{
+    if (!polls->pollers.count)
+        return false;
+    struct poller *pollers = polls->pollers.items;
+    warp_resume(pollers->sm, pollers->warp, cycle);
+    memmove(pollers, pollers + 1, --polls->pollers.count * sizeof *pollers);
+    return true;
+}
+
+void polls_free(struct polls *polls)
+{
+    free(polls->signals);
+    array_free(&polls->pollers);
+}

@@ -1,0 +1,37 @@
+/* Polling loops of one kernel. Each waits until its addresses have been written often enough, in simulated time. */
+#ifndef SIM_GPU_POLLS_H
+#define SIM_GPU_POLLS_H
+
+#include "sim/sm/sm.h"
+
+struct signal {
+    uint64_t address, cycle;
+    uint64_t writes; /* 0 in an empty slot */
+};
+
+struct poller {
+    struct sm *sm;
+    struct warp *warp;
+    uint64_t addresses[WARP_LANES];
+    uint32_t address_count, awaited_writes;
+};
+
+struct polls {
+    struct signal *signals; /* a hash table */
+    size_t signal_count, signal_capacity;
+    ARRAY(struct poller) pollers;
+    struct poller next; /* its addresses come first */
+    bool has_news;
+};
+
+/* Takes a signal, a poll or a poll's address. False when memory ran out. */
+bool polls_take(struct polls *polls, const struct message *message);
+
+/* Resumes the warps whose writes have come, `delay_cycles` after the last of them was made. */
+void polls_resume(struct polls *polls, uint64_t delay_cycles);
+
+/* Resumes the warp that has waited longest. False if there is none. */
+bool polls_give_up(struct polls *polls, uint64_t cycle);
+void polls_free(struct polls *polls);
+
+#endif

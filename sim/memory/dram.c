@@ -1,0 +1,103 @@
+#include "sim/memory/dram.h"
+
+#include "sim/memory/cache.h"
+#include "sim/memory/resource.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LOAD_MEMORY_NS 400.0
+#define MOST_LOAD 0.9         /* beyond it, the queues themselves are the delay */
+#define MIXED_DELAY_RATIO 2.6 /* as many writes as reads against none, at equal load */
+
+bool dram_init(struct dram *dram, const struct arch *arch, struct error *error)
+{
+    const struct arch_dram *config = &arch->dram;
+    double channel_bytes_per_ns = config->bandwidth_bytes_per_s * 1e-9 * config->efficiency / config->channels;
+    *dram = (struct dram){
+        .channel_count = config->channels,
+        .banks_per_channel = config->banks,
+        .row_lines = (uint32_t)(config->row_bytes / LINE_BYTES),
+        .write_batch = config->write_batch,
+        .sector_ns = SECTOR_BYTES / channel_bytes_per_ns,
+        .row_cycle_ns = duration_ns(config->row_cycle, arch->sm.clock_hz),
+        .activate_ns = duration_ns(config->activate_interval, arch->sm.clock_hz),
+        .turnaround_ns = duration_ns(config->turnaround, arch->sm.clock_hz),
+        .refresh_interval_ns = duration_ns(config->refresh_interval, arch->sm.clock_hz),
+        .refresh_ns = duration_ns(config->refresh_time, arch->sm.clock_hz),
+        .reorder_ns = duration_ns(config->reorder_time, arch->sm.clock_hz),
+        .channels = calloc(config->channels, sizeof *dram->channels),
+        .banks = calloc((size_t)config->channels * config->banks, sizeof *dram->banks),
+    };
+    return (dram->channels && dram->banks) || fail_out_of_memory(error);
+}
+
+void dram_free(struct dram *dram)
+{
+    free(dram->channels);
+    free(dram->banks);
+}
+
+/* The controller serves open rows and batches of writes first. That is not replayed: a read's wait for its turn grows
+ * with the load as in any queue, by load / (1 - load). */
+void dram_update_load(struct dram *dram, double now_ns)
+{
+    double all_ns = dram->recent_read_ns + dram->recent_write_ns,
+           kept = exp((dram->recent_at_ns - now_ns) / LOAD_MEMORY_NS);
+    double load = fmin(all_ns * kept / (LOAD_MEMORY_NS * dram->channel_count), MOST_LOAD);
+    double mix = all_ns > 0 ? fmin(1, 2 * dram->recent_write_ns / all_ns) : 0;
+    dram->mean_delay_ns = dram->reorder_ns * load / (1 - load) * (1 + (MIXED_DELAY_RATIO - 1) * mix);
+    dram->recent_read_ns *= kept;
+    dram->recent_write_ns *= kept;
+    dram->recent_at_ns = now_ns;
+}
+
+/* Chance comes from the row, so lines that travel together stay together. */
+double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns)
+{
+    uint64_t bits = mix_bits(line / dram->row_lines);
+    double turns = now_ns / dram->refresh_interval_ns + (double)(uint16_t)bits / UINT16_MAX;
+    double refresh_left_ns = dram->refresh_ns - (turns - (double)(int64_t)turns) * dram->refresh_interval_ns;
+    return later(refresh_left_ns, 0) + 2 * dram->mean_delay_ns * (double)(uint16_t)(bits >> 16) / UINT16_MAX;
+}
+
+static double open_row(struct dram *dram, uint32_t channel, uint32_t row, double now_ns, struct tally *tally)
+{
+    uint32_t bank_index = spread(row / dram->channel_count, dram->banks_per_channel);
+    struct dram_bank *bank = &dram->banks[(size_t)channel * dram->banks_per_channel + bank_index];
+    if (bank->open_row == row)
+        return 0;
+    bank->open_row = row;
+    tally->activate_ns += dram->activate_ns;
+    return later(resource_take(&bank->busy_until_ns, now_ns, dram->row_cycle_ns),
+                 resource_take(&dram->channels[channel].activate_until_ns, now_ns, dram->activate_ns));
+}
+
+double dram_read(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
+{
+    uint32_t row = line / dram->row_lines, index = spread(row, dram->channel_count);
+    struct dram_channel *channel = &dram->channels[index];
+    double hold_ns = sector_count * dram->sector_ns;
+    channel->has_reads = true;
+    dram->recent_read_ns += hold_ns;
+    tally->counts[COUNTER_DRAM_READ_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;
+    tally->dram_ns += hold_ns;
+    return later(open_row(dram, index, row, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
+}
+
+double dram_write(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
+{
+    uint32_t row = line / dram->row_lines, index = spread(row, dram->channel_count);
+    struct dram_channel *channel = &dram->channels[index];
+    double hold_ns = sector_count * dram->sector_ns;
+    if (++channel->batched_writes >= dram->write_batch) {
+        hold_ns += channel->has_reads ? dram->turnaround_ns : 0;
+        channel->activate_until_ns += dram->turnaround_ns;
+        channel->batched_writes = 0;
+        channel->has_reads = false;
+    }
+    dram->recent_write_ns += hold_ns;
+    tally->counts[COUNTER_DRAM_WRITE_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;
+    tally->dram_ns += hold_ns;
+    return later(open_row(dram, index, row, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
+}

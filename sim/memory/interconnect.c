@@ -1,0 +1,101 @@
+#include "sim/memory/interconnect.h"
+
+#include "sim/memory/resource.h"
+
+bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
+                       struct error *error)
+{
+    interconnect->read_sector_ns = SECTOR_BYTES * 1e9 / arch->interconnect.gpc_read_bytes_per_s;
+    interconnect->write_sector_ns = SECTOR_BYTES * 1e9 / arch->interconnect.gpc_write_bytes_per_s;
+    interconnect->merged_reads = arch->interconnect.merged_reads;
+    interconnect->gpcs = calloc(gpc_count, sizeof *interconnect->gpcs);
+    return interconnect->gpcs ? l2_init(&interconnect->l2, arch, error) : fail_out_of_memory(error);
+}
+
+void interconnect_free(struct interconnect *interconnect)
+{
+    free(interconnect->gpcs);
+    array_free(&interconnect->transfers);
+    l2_free(&interconnect->l2);
+}
+
+bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum)
+{
+    for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
+        struct transfer transfer = {request, 0, (uint16_t)port->gpc, (uint16_t)port->partition};
+        if (!array_push(&interconnect->transfers, transfer))
+            return false;
+        uint32_t number = (uint32_t)interconnect->transfers.count;
+        uint64_t cycle = max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle;
+        if (interconnect->first[cycle])
+            interconnect->transfers.items[interconnect->last[cycle] - 1].next = number;
+        else
+            interconnect->first[cycle] = number;
+        interconnect->last[cycle] = number;
+    }
+    return true;
+}
+
+static double cross_gpc(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
+{
+    const struct request *request = transfer->request;
+    struct gpc_port *gpc = &interconnect->gpcs[transfer->gpc];
+    if (request->kind == REQUEST_FETCH || request->kind == REQUEST_PREFETCH)
+        return 0;
+    if (request->kind == REQUEST_READ) {
+        double hold_ns = count_bits(request->sectors) * interconnect->read_sector_ns;
+        request->tally->gpc_read_ns += hold_ns;
+        return resource_take(&gpc->read_until_ns, now_ns, hold_ns);
+    }
+    double hold_ns = count_bits(request->sectors) * interconnect->write_sector_ns;
+    request->tally->gpc_write_ns += hold_ns;
+    return resource_take(&gpc->write_until_ns, now_ns, hold_ns);
+}
+
+static double go_to_l2(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
+{
+    struct l2 *l2 = &interconnect->l2;
+    double crossed_ns = now_ns + cross_gpc(interconnect, transfer, now_ns) + l2->hit_latency_ns;
+    return later(crossed_ns, l2_serve(l2, transfer->partition, transfer->request, now_ns));
+}
+
+/* A read can join another until that one's answer has left L2, which is about half a hit's latency before it ends. */
+static double read_or_join(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
+{
+    const struct request *request = transfer->request;
+    double hit_ns = interconnect->l2.hit_latency_ns;
+    struct open_read *read =
+        &interconnect->gpcs[transfer->gpc].reads[(request->line + (request->line >> 13) * 0x9e3779b1U) % OPEN_READS];
+    if (read->line == request->line && read->places && !(request->sectors & ~read->sectors) &&
+        now_ns + hit_ns / 2 < read->done_ns) {
+        read->places--;
+        return later(read->done_ns, now_ns + hit_ns);
+    }
+    *read = (struct open_read){go_to_l2(interconnect, transfer, now_ns), request->line, request->sectors,
+                               (uint8_t)(interconnect->merged_reads - 1)};
+    return read->done_ns;
+}
+
+static void serve_transfer(struct interconnect *interconnect, const struct transfer *transfer, double now_ns,
+                           const struct quantum *quantum)
+{
+    bool can_join = transfer->request->kind == REQUEST_READ && interconnect->merged_reads > 1;
+    double done_ns = can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
+    transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
+}
+
+void interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum)
+{
+    size_t left = interconnect->transfers.count;
+    dram_update_load(&interconnect->l2.dram, quantum->start_ns);
+    for (uint64_t cycle = 0; left; cycle++) {
+        double now_ns = ns_at(quantum, quantum->start_cycle + cycle);
+        for (uint32_t number = interconnect->first[cycle]; number; left--) {
+            const struct transfer *transfer = &interconnect->transfers.items[number - 1];
+            serve_transfer(interconnect, transfer, now_ns, quantum);
+            number = transfer->next;
+        }
+        interconnect->first[cycle] = 0;
+    }
+    interconnect->transfers.count = 0;
+}

@@ -1,0 +1,49 @@
+/* The crossbar. Between quanta it gathers what the SMs sent, and takes it through L2 in time order. */
+#ifndef SIM_MEMORY_INTERCONNECT_H
+#define SIM_MEMORY_INTERCONNECT_H
+
+#include "common/array.h"
+#include "sim/memory/l2.h"
+#include "sim/memory/port.h"
+#include "sim/quantum.h"
+
+enum { OPEN_READS = 8192 };
+
+/* A read that others from the same GPC can join while it is under way. */
+struct open_read {
+    double done_ns;
+    uint32_t line;
+    uint8_t sectors, places;
+};
+
+struct gpc_port {
+    double read_until_ns, write_until_ns;
+    struct open_read reads[OPEN_READS];
+};
+
+struct transfer {
+    struct request *request;
+    uint32_t next; /* of the same cycle, counting from 1 */
+    uint16_t gpc, partition;
+};
+
+struct interconnect {
+    double read_sector_ns, write_sector_ns;
+    uint32_t merged_reads;
+    struct gpc_port *gpcs;
+    ARRAY(struct transfer) transfers;
+    uint32_t first[MAX_QUANTUM_CYCLES], last[MAX_QUANTUM_CYCLES]; /* a list for each cycle of the quantum */
+    struct l2 l2;
+};
+
+bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
+                       struct error *error);
+void interconnect_free(struct interconnect *interconnect);
+
+/* False when memory ran out. */
+bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum);
+
+/* Sets each gathered request's done_cycle. */
+void interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum);
+
+#endif

@@ -1,0 +1,296 @@
+/* Every line has a home partition, which holds its writes and reads it from DRAM. An SM asks its own partition, which
+ * keeps a clean copy of lines whose home is elsewhere. */
+#include "sim/memory/l2.h"
+
+#include "sim/memory/resource.h"
+
+#include <stdlib.h>
+
+enum { HOME_LINES = 32 }; /* consecutive lines with one home */
+
+/* A request on its way. */
+struct visit {
+    const struct request *request;
+    struct tally *tally;
+    uint32_t set, slice; /* the same in every partition */
+    double now_ns, wait_ns;
+};
+
+bool l2_init(struct l2 *l2, const struct arch *arch, struct error *error)
+{
+    const struct arch_l2 *config = &arch->l2;
+    if (config->slices < config->partitions)
+        return fail(error, "l2.slices is %u, fewer than l2.partitions (%u); each partition needs a slice",
+                    config->slices, config->partitions);
+    l2->partition_count = config->partitions;
+    l2->slices_per_partition = config->slices / config->partitions;
+    double slices = l2->slices_per_partition * l2->partition_count;
+    l2->access_bytes = arch->dram.access_bytes;
+    l2->request_ns = 1e9 / config->requests_per_s;
+    l2->read_sector_ns = SECTOR_BYTES * slices * 1e9 / config->read_bytes_per_s;
+    l2->write_sector_ns = LINE_BYTES * slices * 1e9 / config->write_bytes_per_s / (LINE_SECTORS + 1);
+    l2->float_atomic_ns = duration_ns(config->float_atomic_interval, arch->sm.clock_hz);
+    l2->link_sector_ns = SECTOR_BYTES * 1e9 / config->link_bytes_per_s;
+    l2->atomic_ns = duration_ns(config->atomic_interval, arch->sm.clock_hz);
+    l2->queue_ns = duration_ns(arch->dram.queue_time, arch->sm.clock_hz);
+    l2_set_clock(l2, arch, arch->sm.clock_hz);
+
+    struct arch_cache part = config->cache;
+    part.size_bytes /= config->partitions;
+    for (uint32_t i = 0; i < l2->partition_count; i++) {
+        if (!cache_init(&l2->partitions[i].cache, "l2", &part, error))
+            return false;
+        l2->partitions[i].slices = calloc(l2->slices_per_partition, sizeof(struct l2_slice));
+        if (!l2->partitions[i].slices)
+            return fail_out_of_memory(error);
+    }
+    return dram_init(&l2->dram, arch, error);
+}
+
+void l2_free(struct l2 *l2)
+{
+    for (uint32_t i = 0; i < l2->partition_count; i++) {
+        cache_free(&l2->partitions[i].cache);
+        free(l2->partitions[i].slices);
+    }
+    dram_free(&l2->dram);
+}
+
+void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
+{
+    l2->hit_latency_ns = duration_ns(arch->l2.cache.latency, clock_hz);
+    l2->far_latency_ns = duration_ns(arch->l2.far_latency, clock_hz);
+    l2->atomic_latency_ns = duration_ns(arch->l2.atomic_latency, clock_hz);
+    l2->miss_latency_ns = later(duration_ns(arch->dram.latency, clock_hz), l2->hit_latency_ns);
+}
+
+static struct l2_partition *home_of(struct l2 *l2, uint32_t line)
+{
+    return &l2->partitions[spread(line / HOME_LINES, l2->partition_count)];
+}
+
+static void use_slice(struct l2 *l2, struct l2_partition *partition, struct visit *visit, double data_ns)
+{
+    double hold_ns = later(data_ns, l2->request_ns);
+    double wait_ns = resource_take(&partition->slices[visit->slice].busy_until_ns, visit->now_ns, hold_ns);
+    visit->wait_ns = later(visit->wait_ns, wait_ns);
+    visit->tally->l2_ns += hold_ns;
+}
+
+/* Writes have their own way into a slice, on which the address takes as long as a sector. */
+static void use_write_port(struct l2 *l2, struct l2_partition *home, struct visit *visit, unsigned sector_count)
+{
+    double hold_ns = (sector_count + 1) * l2->write_sector_ns;
+    visit->wait_ns =
+        later(visit->wait_ns, resource_take(&home->slices[visit->slice].write_until_ns, visit->now_ns, hold_ns));
+    visit->tally->l2_write_ns += hold_ns;
+    use_slice(l2, home, visit, 0);
+}
+
+static void use_link(struct l2 *l2, struct l2_partition *receiver, struct visit *visit, unsigned sector_count)
+{
+    double hold_ns = sector_count * l2->link_sector_ns;
+    visit->wait_ns = later(visit->wait_ns, resource_take(&receiver->link_until_ns, visit->now_ns, hold_ns));
+    visit->tally->link_ns += hold_ns;
+    visit->tally->counts[COUNTER_L2_LINK_SECTORS] += sector_count;
+}
+
+/* A slice can keep only so much waiting for DRAM. Beyond that it stands still, and its hits wait too. */
+static void stall_for_dram(const struct l2 *l2, struct l2_partition *home, struct visit *visit, double dram_wait_ns)
+{
+    double excess_ns = dram_wait_ns - l2->queue_ns;
+    if (excess_ns <= 0)
+        return;
+    struct l2_slice *slice = &home->slices[visit->slice];
+    slice->busy_until_ns = later(slice->busy_until_ns, visit->now_ns + excess_ns);
+    visit->wait_ns = later(visit->wait_ns, excess_ns);
+}
+
+/* A sector that is only partly written must be read first, to compute its error-correcting code. */
+static void write_back(struct l2 *l2, struct l2_partition *home, struct visit *visit, const struct victim *victim)
+{
+    uint8_t dirty = sectors_touched(victim->line.written_words), partial = dirty & ~victim->line.valid;
+    if (partial)
+        dram_read(&l2->dram, victim->number, count_bits(partial), visit->now_ns, visit->tally);
+    double wait_ns = dram_write(&l2->dram, victim->number, count_bits(dirty), visit->now_ns, visit->tally);
+    stall_for_dram(l2, home, visit, wait_ns);
+}
+
+static struct cache_line *line_in(struct l2 *l2, struct l2_partition *partition, struct visit *visit)
+{
+    struct cache_line *line = cache_find(&partition->cache, visit->set, visit->request->line);
+    if (line)
+        return line;
+    struct victim victim;
+    line = cache_allocate(&partition->cache, visit->set, visit->request->line, &victim);
+    if (victim.number != NO_LINE && victim.line.written_words)
+        write_back(l2, partition, visit, &victim);
+    return line;
+}
+
+static void count_lookup(struct tally *tally, uint8_t sectors, uint8_t missing)
+{
+    tally->counts[COUNTER_L2_SECTORS] += count_bits(sectors);
+    tally->counts[COUNTER_L2_HITS] += count_bits(sectors & ~missing);
+}
+
+static void start_fill(struct cache_line *line, uint8_t sectors, double now_ns, double ready_ns)
+{
+    line->filling = line->ready > now_ns ? line->filling | sectors : sectors;
+    line->ready = later(line->ready, ready_ns);
+    line->valid |= sectors;
+}
+
+static double answer_time(const struct l2 *l2, const struct cache_line *line, uint8_t sectors,
+                          const struct visit *visit)
+{
+    double hit_ns = visit->now_ns + visit->wait_ns + l2->hit_latency_ns;
+    return sectors & line->filling ? later(hit_ns, line->ready) : hit_ns;
+}
+
+static double read_at_home(struct l2 *l2, struct l2_partition *home, struct cache_line *line, uint8_t sectors,
+                           struct visit *visit)
+{
+    uint8_t missing = sectors & ~line->valid;
+    count_lookup(visit->tally, sectors, missing);
+    if (missing) {
+        uint8_t fetched =
+            widen_sectors(missing, visit->request->fetches_line ? LINE_BYTES : l2->access_bytes) & ~line->valid;
+        double wait_ns = dram_read(&l2->dram, visit->request->line, count_bits(fetched), visit->now_ns, visit->tally);
+        stall_for_dram(l2, home, visit, wait_ns);
+        wait_ns =
+            later(later(wait_ns, visit->wait_ns), dram_read_delay_ns(&l2->dram, visit->request->line, visit->now_ns));
+        start_fill(line, fetched, visit->now_ns, visit->now_ns + wait_ns + l2->miss_latency_ns);
+    }
+    return answer_time(l2, line, sectors, visit);
+}
+
+static double serve_read(struct l2 *l2, struct l2_partition *near, struct l2_partition *home, struct visit *visit)
+{
+    uint8_t sectors = visit->request->sectors;
+    /* Code and constants come through a cache that a GPC's SMs share, so their traffic is slight. */
+    if (visit->request->kind != REQUEST_FETCH)
+        use_slice(l2, near, visit, count_bits(sectors) * l2->read_sector_ns);
+    struct cache_line *line = line_in(l2, near, visit);
+    if (near == home)
+        return read_at_home(l2, home, line, sectors, visit);
+    uint8_t missing = sectors & ~line->valid;
+    count_lookup(visit->tally, sectors, missing);
+    if (missing) {
+        use_link(l2, near, visit, count_bits(missing));
+        use_slice(l2, home, visit, count_bits(missing) * l2->read_sector_ns);
+        double home_ns = read_at_home(l2, home, line_in(l2, home, visit), missing, visit);
+        start_fill(line, missing, visit->now_ns, home_ns + l2->far_latency_ns);
+    }
+    return answer_time(l2, line, sectors, visit);
+}
+
+static void write_words(struct cache_line *line, uint32_t words)
+{
+    line->written_words |= words;
+    line->valid |= sectors_covered(line->written_words);
+}
+
+static void drop_other_copies(struct l2 *l2, const struct l2_partition *near, const struct l2_partition *home,
+                              const struct visit *visit)
+{
+    for (struct l2_partition *other = l2->partitions; other < l2->partitions + l2->partition_count; other++) {
+        struct cache_line *copy =
+            other == near || other == home ? NULL : cache_find(&other->cache, visit->set, visit->request->line);
+        if (copy)
+            copy->valid &= (uint8_t)~visit->request->sectors;
+    }
+}
+
+static double serve_write(struct l2 *l2, struct l2_partition *near, struct l2_partition *home, struct visit *visit)
+{
+    const struct request *request = visit->request;
+    unsigned sector_count = count_bits(request->sectors);
+    if (near != home) {
+        use_link(l2, home, visit, sector_count);
+        line_in(l2, near, visit)->valid |= sectors_covered(request->words);
+        count_lookup(visit->tally, request->sectors, 0);
+    }
+    use_write_port(l2, home, visit, sector_count);
+    write_words(line_in(l2, home, visit), request->words);
+    count_lookup(visit->tally, request->sectors, 0);
+    drop_other_copies(l2, near, home, visit);
+    return visit->now_ns + visit->wait_ns + l2->hit_latency_ns + (near == home ? 0 : l2->far_latency_ns);
+}
+
+static void use_atomic_unit(struct l2 *l2, struct l2_partition *home, struct visit *visit)
+{
+    const struct request *request = visit->request;
+    struct l2_slice *slice = &home->slices[visit->slice];
+    double hold_ns = request->repeats * l2->atomic_ns;
+    double done_ns = resource_take(&slice->atomic_until_ns, visit->now_ns, hold_ns) + hold_ns;
+    if (request->is_float) {
+        uint64_t key = (uint64_t)request->line << LINE_SECTORS | request->sectors;
+        double chain_ns = (double)divide_up(request->repeats, count_bits(request->sectors)) * l2->float_atomic_ns;
+        slice->chain_until_ns = key == slice->chain_key ? slice->chain_until_ns : 0;
+        slice->chain_key = key;
+        done_ns = later(done_ns, resource_take(&slice->chain_until_ns, visit->now_ns, chain_ns) + chain_ns);
+        hold_ns = later(hold_ns, chain_ns);
+    }
+    visit->wait_ns = later(visit->wait_ns, done_ns);
+    size_t number = (size_t)(home - l2->partitions) * l2->slices_per_partition + visit->slice;
+    visit->tally->atomic_ns[number % ATOMIC_TALLY_SLOTS] += hold_ns;
+}
+
+static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_partition *home, struct visit *visit)
+{
+    const struct request *request = visit->request;
+    unsigned sector_count = count_bits(request->sectors);
+    if (near != home) {
+        use_link(l2, home, visit, sector_count);
+        count_lookup(visit->tally, request->sectors, 0);
+    }
+    /* Old values go back the way that reads do. */
+    use_slice(l2, home, visit, l2->request_ns * (request->kind == REQUEST_ATOMIC ? 2 : 1.5));
+    use_atomic_unit(l2, home, visit);
+    struct cache_line *line = line_in(l2, home, visit);
+    double done_ns = read_at_home(l2, home, line, request->sectors, visit);
+    write_words(line, request->words);
+    drop_other_copies(l2, home, home, visit);
+    return done_ns + l2->atomic_latency_ns + (near == home ? 0 : l2->far_latency_ns);
+}
+
+double l2_serve(struct l2 *l2, uint32_t partition, const struct request *request, double now_ns)
+{
+    struct l2_partition *near = &l2->partitions[partition], *home = home_of(l2, request->line);
+    struct visit visit = {.request = request,
+                          .tally = request->tally,
+                          .set = cache_set_of(&near->cache, request->line),
+                          .slice = spread(request->line, l2->slices_per_partition),
+                          .now_ns = now_ns};
+    uint64_t *counts = request->tally->counts;
+    unsigned sm_sectors = request->kind == REQUEST_FETCH ? 0 : count_bits(request->sectors);
+    counts[COUNTER_L2_SM_SECTORS] += sm_sectors;
+    switch (request->kind) {
+    case REQUEST_WRITE:
+        counts[COUNTER_L2_WRITE_SECTORS] += sm_sectors;
+        return serve_write(l2, near, home, &visit);
+    case REQUEST_ATOMIC:
+    case REQUEST_REDUCTION:
+        return serve_atomic(l2, near, home, &visit);
+    default:
+        counts[COUNTER_L2_READ_SECTORS] += sm_sectors;
+        return serve_read(l2, near, home, &visit);
+    }
+}
+
+void l2_leave_line(struct l2 *l2, uint32_t line, bool is_written)
+{
+    struct l2_partition *home = home_of(l2, line);
+    struct request request = {.line = line, .sectors = ALL_SECTORS};
+    struct visit visit = {.request = &request, .set = cache_set_of(&home->cache, line)};
+    struct victim victim;
+    struct cache_line *kept = cache_find(&home->cache, visit.set, line);
+    if (!kept)
+        kept = cache_allocate(&home->cache, visit.set, line, &victim);
+    kept->valid = ALL_SECTORS;
+    if (is_written) {
+        kept->written_words = UINT32_MAX;
+        drop_other_copies(l2, home, home, &visit);
+    }
+}

@@ -1,0 +1,44 @@
+/* L2: partitions of slices, in front of DRAM. Its times are nanoseconds, since it has its own clock. */
+#ifndef SIM_MEMORY_L2_H
+#define SIM_MEMORY_L2_H
+
+#include "sim/memory/cache.h"
+#include "sim/memory/dram.h"
+#include "sim/memory/request.h"
+
+enum { MAX_PARTITIONS = 8 };
+
+struct l2_slice {
+    double busy_until_ns, write_until_ns, atomic_until_ns;
+    double chain_until_ns; /* of the atomics on one sector, each of which needs the last one's result */
+    uint64_t chain_key;
+};
+
+struct l2_partition {
+    struct cache cache;
+    struct l2_slice *slices;
+    double link_until_ns; /* data coming in from the others */
+};
+
+struct l2 {
+    uint32_t partition_count, slices_per_partition;
+    uint64_t access_bytes;
+    double request_ns, read_sector_ns, write_sector_ns, link_sector_ns, atomic_ns, float_atomic_ns, queue_ns;
+    double hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
+    struct l2_partition partitions[MAX_PARTITIONS];
+    struct dram dram;
+};
+
+bool l2_init(struct l2 *l2, const struct arch *arch, struct error *error);
+void l2_free(struct l2 *l2);
+
+/* Part of each latency is spent in the SM's clock domain. */
+void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz);
+
+/* Gives the time at which the SM, attached to `partition`, has its answer. Requests come in time order. */
+double l2_serve(struct l2 *l2, uint32_t partition, const struct request *request, double now_ns);
+
+/* Leaves a line as a copy engine's read or write would, in no time. */
+void l2_leave_line(struct l2 *l2, uint32_t line, bool is_written);
+
+#endif

@@ -1,0 +1,194 @@
+#include "sim/memory/port.h"
+
+#include "sim/memory/cache.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64 };
+
+static bool queue_init(struct request_queue *queue, uint32_t reads, uint32_t writes)
+{
+    queue->capacity = FIRST_CAPACITY;
+    queue->ring = malloc(FIRST_CAPACITY * sizeof *queue->ring);
+    queue->reads = (struct slots){.free_cycles = calloc(reads, sizeof(uint64_t)), .count = reads};
+    queue->writes = (struct slots){.free_cycles = calloc(writes, sizeof(uint64_t)), .count = writes};
+    return queue->ring && queue->reads.free_cycles && queue->writes.free_cycles;
+}
+
+static uint32_t ticks_of(double cycles)
+{
+    return (uint32_t)lround(cycles * TICKS_PER_CYCLE);
+}
+
+bool port_init(struct port *port, const struct arch *arch, struct error *error)
+{
+    port->merged_writes = arch->l1.merged_writes;
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
+        queue->acknowledge_cycles = (uint32_t)(duration_cycles(arch->l2.cache.latency, arch->sm.clock_hz) +
+                                               duration_cycles(arch->l2.far_latency, arch->sm.clock_hz));
+    port->request_ticks = ticks_of(1 / arch->interconnect.sm_requests_per_cycle);
+    port->read_sector_ticks = ticks_of(SECTOR_BYTES / arch->interconnect.sm_read_bytes_per_cycle);
+    port->write_sector_ticks = ticks_of(SECTOR_BYTES / arch->interconnect.sm_write_bytes_per_cycle);
+    return (queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight) &&
+            queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight) &&
+            queue_init(&port->queues[QUEUE_FETCH], FETCHES_IN_FLIGHT, 1)) ||
+           fail_out_of_memory(error);
+}
+
+void port_free(struct port *port)
+{
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
+        free(queue->ring);
+        free(queue->reads.free_cycles);
+        free(queue->writes.free_cycles);
+    }
+}
+
+void port_limit_misses(struct port *port, uint32_t count)
+{
+    struct slots *slots = &port->queues[QUEUE_L1].reads;
+    slots->count = count;
+    slots->next %= count;
+}
+
+bool queue_grow(struct request_queue *queue)
+{
+    uint32_t capacity = 2 * queue->capacity;
+    struct request *ring = capacity ? malloc(capacity * sizeof *ring) : NULL;
+    if (!ring)
+        return false;
+    for (uint32_t position = queue->answered; position != queue->tail; position++)
+        ring[position & (capacity - 1)] = *queue_at(queue, position);
+    free(queue->ring);
+    queue->ring = ring;
+    queue->capacity = capacity;
+    return true;
+}
+
+static bool stays_in_sm(const struct request *request)
+{
+    return request->kind >= REQUEST_AWAIT_FILL;
+}
+
+static bool is_posted(const struct request *request)
+{
+    return request->kind == REQUEST_WRITE || request->kind == REQUEST_REDUCTION;
+}
+
+static bool returns_data(const struct request *request)
+{
+    return request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
+}
+
+static inline uint64_t head_cycle(const struct port *port, const struct request_queue *queue)
+{
+    if (queue->sent == queue->tail)
+        return NEVER;
+    const struct request *request = queue_at(queue, queue->sent);
+    uint64_t cycle = max_u64(request->cycle, queue->last_sent_cycle);
+    if (stays_in_sm(request))
+        return cycle;
+    const struct slots *slots = is_posted(request) ? &queue->writes : &queue->reads;
+    cycle = max_u64(cycle, slots->free_cycles[slots->next]);
+    if (request->kind == REQUEST_FETCH)
+        return cycle;
+    uint64_t port_tick = max_u64(port->outbound_tick, returns_data(request) ? port->inbound_tick : 0);
+    return max_u64(cycle, port_tick / TICKS_PER_CYCLE);
+}
+
+uint64_t port_next_cycle(const struct port *port)
+{
+    uint64_t cycle = NEVER;
+    for (const struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
+        cycle = min_u64(cycle, head_cycle(port, queue));
+    return cycle;
+}
+
+/* The answer's bandwidth is taken now, not when it comes: the throughput is the same, and the order stays simple. */
+static void use_bandwidth(struct port *port, const struct request *request)
+{
+    uint64_t now_tick = request->cycle * TICKS_PER_CYCLE;
+    uint64_t sectors = count_bits(request->sectors), outbound_ticks = port->request_ticks;
+    if (request->kind == REQUEST_WRITE)
+        outbound_ticks = max_u64(outbound_ticks, sectors * port->write_sector_ticks);
+    else if (request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION)
+        outbound_ticks = max_u64(outbound_ticks, (uint64_t)request->repeats * port->write_sector_ticks);
+    port->outbound_tick = max_u64(port->outbound_tick, now_tick) + outbound_ticks;
+    request->tally->port_write_ticks += outbound_ticks;
+    if (!returns_data(request))
+        return;
+    /* The receivers of a multicast each send their share, so an SM gets as much from them as it gives. */
+    uint64_t inbound_ticks = sectors * port->read_sector_ticks * (request->kind == REQUEST_READ ? request->repeats : 1);
+    port->inbound_tick = max_u64(port->inbound_tick, now_tick) + inbound_ticks;
+    request->tally->port_read_ticks += inbound_ticks;
+}
+
+static void take_slot(struct request_queue *queue, struct request *request)
+{
+    struct slots *slots = is_posted(request) ? &queue->writes : &queue->reads;
+    request->slot = (uint16_t)slots->next;
+    slots->free_cycles[slots->next] = NEVER;
+    slots->next = slots->next + 1 == slots->count ? 0 : slots->next + 1;
+}
+
+/* Stores to its line that wait behind a store go with it, and only keep their places. */
+static void merge_writes(const struct port *port, struct request_queue *queue, struct request *write)
+{
+    uint32_t end = queue->sent + (uint32_t)min_u64(queue->tail - queue->sent, port->merged_writes);
+    for (uint32_t position = queue->sent; position != end; position++) {
+        struct request *other = queue_at(queue, position);
+        if (other->cycle > write->cycle)
+            return;
+        if (other->line != write->line || other->kind != REQUEST_WRITE)
+            continue;
+        write->words |= other->words;
+        write->sectors |= other->sectors;
+        other->kind = REQUEST_AWAIT_FILL;
+    }
+}
+
+struct request *port_send(struct port *port, uint64_t end_cycle)
+{
+    for (;;) {
+        struct request_queue *first = NULL;
+        uint64_t first_cycle = end_cycle;
+        for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
+            uint64_t cycle = head_cycle(port, queue);
+            if (cycle < first_cycle) {
+                first = queue;
+                first_cycle = cycle;
+            }
+        }
+        if (!first)
+            return NULL;
+        struct request *request = queue_at(first, first->sent++);
+        request->cycle = request->done_cycle = first->last_sent_cycle = first_cycle;
+        if (stays_in_sm(request))
+            continue;
+        if (request->kind == REQUEST_WRITE && first == &port->queues[QUEUE_L1])
+            merge_writes(port, first, request);
+        take_slot(first, request);
+        if (request->kind != REQUEST_FETCH)
+            use_bandwidth(port, request);
+        return request;
+    }
+}
+
+const struct request *queue_take_answer(struct request_queue *queue)
+{
+    if (queue->answered == queue->sent)
+        return NULL;
+    struct request *request = queue_at(queue, queue->answered++);
+    if (!stays_in_sm(request))
+        (is_posted(request) ? &queue->writes : &queue->reads)->free_cycles[request->slot] = request->done_cycle;
+    if (is_posted(request))
+        request->done_cycle -= min_u64(queue->acknowledge_cycles, request->done_cycle - request->cycle);
+    queue->last_done_cycle = max_u64(queue->last_done_cycle, request->done_cycle);
+    if (request->kind == REQUEST_AWAIT_ALL)
+        request->done_cycle = queue->last_done_cycle;
+    if (is_posted(request))
+        request->tally->last_write_cycle = max_u64(request->tally->last_write_cycle, request->done_cycle);
+    request->tally->open_requests--;
+    return request;
+}

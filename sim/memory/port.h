@@ -1,0 +1,70 @@
+/* An SM's way out to L2. Requests queue in order, and leave when the port has bandwidth and a slot is free. */
+#ifndef SIM_MEMORY_PORT_H
+#define SIM_MEMORY_PORT_H
+
+#include "archs/arch.h"
+#include "common/error.h"
+#include "sim/memory/request.h"
+
+#include <stddef.h>
+
+#define NEVER UINT64_MAX
+
+enum queue_name { QUEUE_L1, QUEUE_TMA, QUEUE_FETCH, QUEUE_COUNT };
+
+/* Slots for requests in flight. They are handed out in turn, so one slow request holds up those behind it. */
+struct slots {
+    uint64_t *free_cycles; /* NEVER until the answer's time is known */
+    uint32_t count, next;
+};
+
+struct request_queue {
+    struct request *ring;
+    uint32_t capacity;             /* a power of two */
+    uint32_t answered, sent, tail; /* running counts, rising in this order */
+    uint64_t last_sent_cycle, last_done_cycle;
+    struct slots reads, writes;
+    uint32_t acknowledge_cycles; /* of a write's time, the part after it has taken effect */
+};
+
+struct port {
+    struct request_queue queues[QUEUE_COUNT];
+    uint64_t outbound_tick, inbound_tick; /* busy until */
+    uint32_t request_ticks, read_sector_ticks, write_sector_ticks;
+    uint32_t gpc, partition;
+    uint32_t merged_writes;
+};
+
+bool port_init(struct port *port, const struct arch *arch, struct error *error);
+void port_free(struct port *port);
+
+/* At most l1.misses_in_flight. No load may be under way. */
+void port_limit_misses(struct port *port, uint32_t count);
+
+bool queue_grow(struct request_queue *queue);
+
+static inline struct request *queue_at(const struct request_queue *queue, uint32_t position)
+{
+    return &queue->ring[position & (queue->capacity - 1)];
+}
+
+/* False when memory ran out. */
+static inline bool queue_push(struct request_queue *queue, const struct request *request)
+{
+    if (queue->tail - queue->answered == queue->capacity && !queue_grow(queue))
+        return false;
+    *queue_at(queue, queue->tail++) = *request;
+    request->tally->open_requests++;
+    return true;
+}
+
+/* When the next request can leave, or NEVER. */
+uint64_t port_next_cycle(const struct port *port);
+
+/* The next request that leaves before `end_cycle`, or NULL. The caller sets its done_cycle. */
+struct request *port_send(struct port *port, uint64_t end_cycle);
+
+/* The oldest request that has left and was not yet taken, or NULL. It is valid until the next push. */
+const struct request *queue_take_answer(struct request_queue *queue);
+
+#endif

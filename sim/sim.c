@@ -1,0 +1,224 @@
+/* Replays a program's operations in the order of its timeline. */
+#include "sim/sim.h"
+
+#include "common/names.h"
+#include "sim/gpu/copies.h"
+#include "sim/gpu/gpu.h"
+#include "sim/timeline.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { NAME_BYTES = 80 };
+#define WARM_REST_NS 50e3 /* after the pass that warms the caches, for queues to drain and the clock to recover */
+
+struct replay {
+    struct trace *trace;
+    const struct trace_summary *summary;
+    const struct sim_options *options;
+    struct result *result;
+    struct gpu gpu;
+    struct timeline timeline;
+    ARRAY(struct program) programs; /* by code id; sized once, since kernels point into it */
+    uint32_t *result_indices;       /* of each operation, among the kernels or the copies */
+    double engine_free_ns[COPY_ENGINES];
+};
+
+static bool is_kept_launch(const struct replay *replay, const struct operation *operation)
+{
+    const struct sim_options *options = replay->options;
+    return operation->kind == OPERATION_LAUNCH &&
+           (!options->keeps_kernel || options->keeps_kernel(options->context, operation->launch.name));
+}
+
+static bool note_untraced(struct result *result, const struct launch *launch)
+{
+    char *name = name_shortened(launch->name, NAME_BYTES);
+    bool is_noted = name && result_add_note(result, "%s was not traced (%s), so the totals lack its time.", name,
+                                            launch->untraced_reason);
+    free(name);
+    return is_noted;
+}
+
+static bool add_kernel_result(struct replay *replay, uint32_t index)
+{
+    const struct operation *operation = &replay->summary->operations[index];
+    struct result *result = replay->result;
+    struct kernel_result kernel = {.operation = index,
+                                   .stream = operation->stream,
+                                   .method = "untraced",
+                                   .measured_us = operation->measured_ns / 1e3,
+                                   .limiter = LIMITER_LATENCY};
+    replay->result_indices[index] = (uint32_t)result->kernels.count;
+    if (!array_push(&result->kernels, kernel))
+        return false;
+    struct kernel_result *added = &result->kernels.items[result->kernels.count - 1];
+    added->name = strdup(operation->launch.name);
+    added->range = operation->range ? strdup(operation->range) : NULL;
+    if (operation->launch.untraced_reason && !note_untraced(result, &operation->launch))
+        return false;
+    replay->gpu.all_instructions +=
+        operation->launch.warp_instructions * (replay->options->cache == CACHE_WARM ? 2 : 1);
+    if (!operation->launch.untraced_reason)
+        replay->programs.count = max_u64(replay->programs.count, operation->launch.code_id + UINT64_C(1));
+    return added->name && (added->range || !operation->range);
+}
+
+static bool add_copy_result(struct replay *replay, uint32_t index)
+{
+    static const char *const kinds[] = {[COPY_HOST_TO_DEVICE] = "host_to_device",
+                                        [COPY_DEVICE_TO_HOST] = "device_to_host",
+                                        [COPY_DEVICE_TO_DEVICE] = "device_to_device",
+                                        [COPY_MEMSET] = "memset"};
+    const struct operation *operation = &replay->summary->operations[index];
+    struct copy_result copy = {.kind = kinds[operation->copy.kind],
+                               .operation = index,
+                               .stream = operation->stream,
+                               .bytes = operation->copy.bytes,
+                               .measured_us = operation->measured_ns / 1e3};
+    replay->result_indices[index] = (uint32_t)replay->result->copies.count;
+    return array_push(&replay->result->copies, copy);
+}
+
+static bool lay_out_result(struct replay *replay)
+{
+    const struct trace_summary *summary = replay->summary;
+    replay->result_indices = calloc(summary->operation_count + (size_t)1, sizeof *replay->result_indices);
+    if (!replay->result_indices)
+        return false;
+    for (uint32_t i = 0; i < summary->operation_count; i++) {
+        replay->result_indices[i] = NO_OPERATION;
+        if (is_kept_launch(replay, &summary->operations[i]) && !add_kernel_result(replay, i))
+            return false;
+        if (summary->operations[i].kind == OPERATION_COPY && !add_copy_result(replay, i))
+            return false;
+    }
+    replay->programs.items = calloc(replay->programs.count + 1, sizeof *replay->programs.items);
+    return replay->programs.items &&
+           (!summary->incomplete_reason ||
+            result_add_note(replay->result, "The trace is incomplete (%s), so it holds only the start of the program.",
+                            summary->incomplete_reason));
+}
+
+static const struct program *program_for(struct replay *replay, const struct launch *launch, struct error *error)
+{
+    struct program *program = &replay->programs.items[launch->code_id];
+    if (program->ops)
+        return program;
+    const struct code *code = trace_code(replay->trace, launch->code_id, error);
+    if (!code)
+        return NULL;
+    return program_decode(program, code, launch->code_id, replay->gpu.arch, replay->result, error) ||
+                   fail_in_kernel(launch, error)
+               ? program
+               : NULL;
+}
+
+static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
+{
+    const struct arch *arch = replay->gpu.arch;
+    const struct copy *copy = &replay->summary->operations[index].copy;
+    double *free_ns = &replay->engine_free_ns[copy_engine(arch, copy)];
+    double start_ns = fmax(ready_ns, *free_ns);
+    *free_ns = start_ns + copy_ns(arch, copy);
+    if (replay->options->cache == CACHE_PROGRAM)
+        copy_leave_lines(arch, copy, &replay->gpu.interconnect.l2);
+    struct copy_result *result = &replay->result->copies.items[replay->result_indices[index]];
+    result->start_us = start_ns / 1e3;
+    result->time_us = (*free_ns - start_ns) / 1e3;
+    timeline_end(&replay->timeline, index, start_ns, *free_ns);
+}
+
+static bool start_launch(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
+{
+    const struct sim_options *options = replay->options;
+    const struct launch *launch = &replay->summary->operations[index].launch;
+    struct kernel_result *result = &replay->result->kernels.items[replay->result_indices[index]];
+    result->start_us = ready_ns / 1e3;
+    if (options->predicts_instead && options->predicts_instead(options->context, index, result)) {
+        timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
+        return true;
+    }
+    if (launch->untraced_reason) {
+        timeline_skip(&replay->timeline, index);
+        return true;
+    }
+    struct kernel_start start = {replay->trace, index, program_for(replay, launch, error),
+                                 replay->gpu.origin_ns + ready_ns};
+    return start.program && gpu_launch(&replay->gpu, start, error);
+}
+
+static bool start_ready_operations(struct replay *replay, struct error *error)
+{
+    double ready_ns;
+    for (uint32_t index; replay->gpu.kernel_count < MAX_RUNNING_KERNELS &&
+                         (index = timeline_take(&replay->timeline, &ready_ns)) != NO_OPERATION;) {
+        if (replay->result_indices[index] == NO_OPERATION)
+            timeline_skip(&replay->timeline, index);
+        else if (replay->summary->operations[index].kind == OPERATION_COPY)
+            run_copy(replay, index, ready_ns);
+        else if (!start_launch(replay, index, ready_ns, error))
+            return false;
+    }
+    return true;
+}
+
+static bool end_next_kernel(struct replay *replay, struct error *error)
+{
+    struct kernel *kernel = gpu_run_to_next_end(&replay->gpu, error);
+    if (!kernel)
+        return false;
+    kernel->start_ns -= replay->gpu.origin_ns;
+    kernel->end_ns -= replay->gpu.origin_ns;
+    summarize_kernel(&replay->gpu, kernel, &replay->result->kernels.items[replay->result_indices[kernel->operation]]);
+    timeline_end(&replay->timeline, kernel->operation, kernel->start_ns, kernel->end_ns);
+    bool is_intact = launch_stayed_intact(kernel->reader, error);
+    kernel_free(&replay->gpu, kernel);
+    return is_intact;
+}
+
+static bool run_pass(struct replay *replay, struct error *error)
+{
+    timeline_free(&replay->timeline);
+    memset(replay->engine_free_ns, 0, sizeof replay->engine_free_ns);
+    if (!timeline_init(&replay->timeline, replay->summary, replay->gpu.arch))
+        return fail_out_of_memory(error);
+    for (;;) {
+        if (!start_ready_operations(replay, error))
+            return false;
+        if (!replay->gpu.kernel_count)
+            return true;
+        if (!end_next_kernel(replay, error))
+            return false;
+    }
+}
+
+/* Observers see only the pass that counts. */
+static bool warm_caches(struct replay *replay, struct error *error)
+{
+    struct gpu *gpu = &replay->gpu;
+    struct sim_options quiet = {.report_progress = replay->options->report_progress,
+                                .context = replay->options->context};
+    gpu->options = &quiet;
+    bool is_done = run_pass(replay, error);
+    gpu->options = replay->options;
+    gpu->origin_ns = ns_at(&gpu->quantum, gpu->quantum.end_cycle) + WARM_REST_NS;
+    return is_done;
+}
+
+bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_options *options, struct result *result,
+             struct error *error)
+{
+    struct replay replay = {.trace = trace, .summary = trace_summary(trace), .options = options, .result = result};
+    bool is_done = gpu_init(&replay.gpu, arch, options, result, error) &&
+                   (lay_out_result(&replay) || fail_out_of_memory(error)) &&
+                   (options->cache != CACHE_WARM || warm_caches(&replay, error)) && run_pass(&replay, error) &&
+                   (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));
+    gpu_free(&replay.gpu);
+    timeline_free(&replay.timeline);
+    for (size_t i = 0; replay.programs.items && i < replay.programs.count; i++)
+        program_free(&replay.programs.items[i]);
+    array_free(&replay.programs);
+    free(replay.result_indices);
+    return is_done;
+}

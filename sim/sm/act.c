@@ -1,0 +1,177 @@
+/* Sends an op that has issued to its unit. */
+#include "sim/sm/units.h"
+
+enum { SOURCE_READ_CYCLES = 6 };
+
+static void finish_in_pipe(struct warp *warp, uint64_t start_cycle, uint64_t latency_cycles)
+{
+    const struct op *op = warp->op;
+    scoreboard_extend(warp, op->write_scoreboard, start_cycle + latency_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
+    scoreboard_extend(warp, op->read_scoreboard, start_cycle + min_u64(latency_cycles, SOURCE_READ_CYCLES),
+                      COUNTER_STALL_SHORT_SCOREBOARD);
+}
+
+/* Lanes with different addresses are served one after another. */
+static void load_constants(struct sm *sm, struct warp *warp, const struct operands *operands, uint64_t start_cycle)
+{
+    const struct op *op = warp->op;
+    const struct address_set *addresses = &operands->addresses[0];
+    uint64_t replay_ticks = 0;
+    if (addresses->mask) {
+        unsigned passes = footprint_of(&sm->workspace->footprints, warp->grid->serial, addresses, FOOTPRINT_CONSTANT,
+                                       op->access_bytes)
+                              ->passes;
+        replay_ticks = (uint64_t)(passes - 1) * op->hold_ticks;
+        sm->sub_cores[warp->sub_core].pipe_ticks[PIPE_CONSTANT] += replay_ticks;
+        for (uint32_t lanes = addresses->mask; lanes; lanes = passes > 1 ? lanes & (lanes - 1) : 0)
+            fetch_constant(sm, warp, (uint32_t)(lane_address(addresses, lowest_bit(lanes)) / CONSTANT_LINE_BYTES),
+                           op->write_scoreboard);
+    }
+    finish_in_pipe(warp, start_cycle + replay_ticks / TICKS_PER_CYCLE, op->latency_cycles);
+}
+
+/* Waits until all that the SM has sent is done, and then for a round trip of its own. */
+static void fence(struct sm *sm, struct warp *warp)
+{
+    struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
+    uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
+    struct request request = {
+        .kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = &warp->grid->tally, .cache_index = NO_LINE};
+    request.ticket = ticket_open(sm, warp, ticket);
+    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    sm_send(sm, QUEUE_L1, &request);
+    ticket_close(sm, request.ticket, cycle);
+}
+
+static void fence_block(struct sm *sm, struct warp *warp)
+{
+    uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
+    warp_hold_until(warp, cycle + sm->timing->arch->shared.latency_cycles, COUNTER_STALL_MEMBAR);
+}
+
+static void act_with_operands(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    switch (warp->op->class) {
+    case CLASS_BARRIER:
+    case CLASS_BARRIER_ARRIVE:
+        barrier_reach(sm, warp, operands);
+        break;
+    case CLASS_MBARRIER_INIT:
+        mbarrier_init(sm, warp, operands);
+        break;
+    case CLASS_MBARRIER_ARRIVE:
+        mbarrier_arrive(sm, warp, operands);
+        break;
+    case CLASS_MBARRIER_WAIT:
+        mbarrier_wait(sm, warp, operands);
+        break;
+    case CLASS_COPIES_ARRIVE:
+        mbarrier_arrive_after_copies(sm, warp, operands);
+        break;
+    case CLASS_BULK_LOAD:
+    case CLASS_BULK_STORE:
+    case CLASS_BULK_REDUCTION:
+    case CLASS_BULK_PREFETCH:
+        tma_copy(sm, warp, operands);
+        break;
+    case CLASS_SLEEP:
+        warp_hold_until(warp, sm->cycle + (uint64_t)(operands->values[0] * sm->timing->arch->sm.clock_hz * 1e-9),
+                        COUNTER_STALL_SLEEPING);
+        break;
+    default:
+        break;
+    }
+}
+
+static void act_alone(struct sm *sm, struct warp *warp)
+{
+    switch (warp->op->class) {
+    case CLASS_WGMMA_FENCE:
+        warp_hold_until(warp, sm->cycle + sm->timing->arch->tensor.wgmma_latency_cycles, COUNTER_STALL_GMMA);
+        break;
+    case CLASS_WGMMA_WAIT:
+        wgmma_wait(warp);
+        break;
+    case CLASS_COMMIT_COPIES:
+        group_commit(sm, warp);
+        break;
+    case CLASS_WAIT_COUNT:
+        group_wait(warp);
+        break;
+    case CLASS_FENCE:
+        fence(sm, warp);
+        break;
+    case CLASS_BLOCK_FENCE:
+        fence_block(sm, warp);
+        break;
+    case CLASS_INVALIDATE_L1:
+        cache_reset(&sm->l1, sm->l1_bytes);
+        break;
+    case CLASS_CLUSTER_ARRIVE:
+        cluster_arrive(sm, warp);
+        break;
+    case CLASS_CLUSTER_WAIT:
+        cluster_wait(warp);
+        break;
+    case CLASS_SET_REGISTERS:
+        registers_set(sm, warp, warp->op->amount);
+        break;
+    default:
+        break;
+    }
+}
+
+static void act_in_memory_queue(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    const struct arch *arch = sm->timing->arch;
+    switch (warp->op->class) {
+    case CLASS_SHUFFLE:
+        lsu_exchange(sm, warp, arch->pipes.shuffle_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
+        break;
+    case CLASS_WARP_REDUCE:
+        lsu_exchange(sm, warp, arch->pipes.warp_reduce_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
+        break;
+    case CLASS_TEXTURE:
+        lsu_exchange(sm, warp, 2 * sm->timing->l1_cycles, COUNTER_STALL_LONG_SCOREBOARD);
+        break;
+    case CLASS_ASYNC_COPY:
+        lsu_copy_async(sm, warp, operands);
+        break;
+    case CLASS_REMOTE_STORE:
+        lsu_store_remote(sm, warp, operands);
+        break;
+    default:
+        lsu_access(sm, warp, operands);
+    }
+}
+
+/* Whatever the trace leaves out reads as no lanes and zeros. */
+static inline void take_operands(struct warp *warp, struct operands *operands)
+{
+    *operands = (struct operands){.mask = warp->active_mask};
+    if (warp->op->flags & OP_RECORDED)
+        cursor_next_operands(warp->cursor, operands);
+}
+
+void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
+{
+    const struct op *op = warp->op;
+    struct operands operands;
+    take_operands(warp, &operands);
+    if (op->pipe >= PIPE_SHARED) {
+        act_in_memory_queue(sm, warp, &operands);
+    } else if (op->class == CLASS_CONSTANT_LOAD) {
+        load_constants(sm, warp, &operands, start_cycle);
+    } else if (op->class == CLASS_WGMMA) {
+        wgmma_start(sm, warp, operands.mask ? start_cycle : NEVER);
+    } else if (op->class <= CLASS_MMA) {
+        finish_in_pipe(warp, start_cycle, op->latency_cycles);
+        sm->tensor_work_ticks += op->amount * (op->class == CLASS_MMA);
+    } else {
+        finish_in_pipe(warp, start_cycle,
+                       op->space == SPACE_NONE ? SOURCE_READ_CYCLES : sm->timing->arch->shared.mbarrier_cycles);
+        if (operands.mask)
+            act_with_operands(sm, warp, &operands);
+        act_alone(sm, warp);
+    }
+}

@@ -1,0 +1,122 @@
+/* Where warps wait for each other: the barriers of a block and of a cluster, and a block's pool of registers. */
+#include "sim/sm/units.h"
+
+static void open_if_complete(struct sm *sm, const struct block *block, struct barrier *barrier)
+{
+    uint32_t running_threads = block->running_warps * WARP_LANES;
+    uint32_t expected = barrier->expected_threads ? barrier->expected_threads : running_threads;
+    /* A count that names the whole block shrinks too, as its warps end. */
+    bool has_all_left = count_bits(barrier->waiting_warps) == block->running_warps &&
+                        expected == block->grid->occupancy.warps_per_block * WARP_LANES;
+    if (!barrier->arrived_threads || (barrier->arrived_threads < expected && !has_all_left))
+        return;
+    uint64_t waiting = barrier->waiting_warps;
+    uint64_t cycle = max_u64(barrier->last_cycle, sm->cycle) + sm->timing->arch->sm.barrier_cycles;
+    *barrier = (struct barrier){0};
+    warps_resume(sm, waiting, cycle);
+}
+
+void barrier_arrive(struct sm *sm, struct warp *warp, bool waits)
+{
+    struct barrier *barrier = &warp->block->barriers[warp->barrier_id];
+    warp->barrier_lanes = 0;
+    sm->barrier_cycle = max_u64(sm->barrier_cycle, sm->cycle) + sm->timing->arch->sm.barrier_cycles_per_warp;
+    barrier->last_cycle = sm->barrier_cycle;
+    barrier->arrived_threads += WARP_LANES;
+    barrier->expected_threads = warp->barrier_threads;
+    if (waits) {
+        barrier->waiting_warps |= slot_bit(warp);
+        warp_hold(warp, WAIT_BARRIER, warp->barrier_id);
+    }
+    open_if_complete(sm, warp->block, barrier);
+}
+
+/* A diverged warp arrives once, when the lanes that reached the barrier are next to run. */
+void barrier_reach(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    bool waits = warp->op->class == CLASS_BARRIER;
+    warp->barrier_id = operands->values[BARRIER_ID] % BARRIER_COUNT;
+    warp->barrier_threads = operands->values[BARRIER_THREADS];
+    if (waits && warp->op + 1 == warp->run_end)
+        warp->barrier_lanes |= warp->active_mask;
+    else
+        barrier_arrive(sm, warp, waits);
+}
+
+static void grant_registers(struct sm *sm, struct block *block)
+{
+    for (uint64_t left = block->register_waiting_warps; left; left &= left - 1) {
+        struct warp *warp = &sm->warps[lowest_bit(left)];
+        if (block->spare_registers < warp->wanted_registers - warp->registers)
+            continue;
+        block->spare_registers -= warp->wanted_registers - warp->registers;
+        block->register_waiting_warps &= ~slot_bit(warp);
+        warp->registers = warp->wanted_registers;
+        warp_resume(sm, warp, sm->cycle + sm->timing->arch->sm.barrier_cycles);
+    }
+}
+
+void registers_set(struct sm *sm, struct warp *warp, uint16_t registers)
+{
+    struct block *block = warp->block;
+    if (registers <= warp->registers) {
+        block->spare_registers += warp->registers - registers;
+        warp->registers = registers;
+    } else {
+        warp->wanted_registers = registers;
+        block->register_waiting_warps |= slot_bit(warp);
+        warp_hold(warp, WAIT_REGISTERS, registers);
+    }
+    grant_registers(sm, block);
+}
+
+void barrier_leave(struct sm *sm, struct warp *warp)
+{
+    struct block *block = warp->block;
+    block->running_warps--;
+    for (struct barrier *barrier = block->barriers; barrier < block->barriers + BARRIER_COUNT; barrier++)
+        if (barrier->arrived_threads)
+            open_if_complete(sm, block, barrier);
+    registers_set(sm, warp, 0);
+    if (block->cluster)
+        sm_post(sm, (struct message){.kind = MESSAGE_CLUSTER_LEAVE,
+                                     .block = block,
+                                     .cycle = sm->cycle,
+                                     .count = warp->cluster_arrivals});
+}
+
+/* A launch with no cluster has only its block to wait for. */
+void cluster_arrive(struct sm *sm, struct warp *warp)
+{
+    struct block *block = warp->block;
+    warp->cluster_arrivals++;
+    if (block->cluster) {
+        sm_post(sm, (struct message){.kind = MESSAGE_CLUSTER_ARRIVE,
+                                     .block = block,
+                                     .cycle = sm->cycle,
+                                     .count = warp->cluster_arrivals});
+    } else if (++block->cluster_arrived_warps >= block->running_warps) {
+        block->cluster_arrived_warps = 0;
+        cluster_barrier_open(block, sm->cycle + sm->timing->arch->sm.barrier_cycles);
+    }
+}
+
+void cluster_wait(struct warp *warp)
+{
+    struct block *block = warp->block;
+    if (block->cluster_phase >= warp->cluster_arrivals) {
+        warp_hold_until(warp, block->cluster_cycle, COUNTER_STALL_BARRIER);
+        return;
+    }
+    block->cluster_waiting_warps |= slot_bit(warp);
+    warp_hold(warp, WAIT_CLUSTER, 0);
+}
+
+void cluster_barrier_open(struct block *block, uint64_t cycle)
+{
+    uint64_t waiting = block->cluster_waiting_warps;
+    block->cluster_phase++;
+    block->cluster_cycle = cycle;
+    block->cluster_waiting_warps = 0;
+    warps_resume(block->sm, waiting, cycle);
+}

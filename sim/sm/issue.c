@@ -1,0 +1,188 @@
+/* The issue loop. It visits only cycles in which some warp is ready, and moves warps as masks. */
+#include "sim/sm/units.h"
+
+#include <string.h>
+
+enum { BANK_WINDOW_CYCLES = 3 };
+#define EACH_BYTE 0x01010101U
+#define BYTE_TOPS 0x80808080U
+
+/* An op books its register reads in a short window. Where they do not fit, the sub-core waits until they do. */
+static inline void read_registers(struct sub_core *sub_core, uint32_t reads, uint64_t cycle)
+{
+    uint32_t drained =
+        (sub_core->bank_backlog | BYTE_TOPS) - (uint32_t)min_u64(cycle - sub_core->bank_cycle, 127) * EACH_BYTE;
+    uint32_t backlog = (drained & ((drained & BYTE_TOPS) >> 7) * 0x7f) + reads;
+    sub_core->bank_backlog = backlog;
+    sub_core->bank_cycle = cycle;
+    if (!((backlog + (0x7f - BANK_WINDOW_CYCLES) * EACH_BYTE) & BYTE_TOPS))
+        return;
+    uint64_t longest =
+        max_u64(max_u64(backlog & 0xff, backlog >> 8 & 0xff), max_u64(backlog >> 16 & 0xff, backlog >> 24));
+    sub_core->open_cycle = cycle + 1 + longest - BANK_WINDOW_CYCLES;
+}
+
+static inline void move_on(struct sm *sm, struct warp *warp)
+{
+    if (++warp->op == warp->run_end)
+        warp_next_run(sm, warp);
+    const struct op *op = warp->op;
+    if (op->flags & OP_STARTS_LINE)
+        fetch_code(sm, warp, false);
+    if (op->flags & OP_READS_CONSTANT)
+        fetch_constant(sm, warp, op->constant_line, HOLD_SCOREBOARD);
+    if (op->wait_mask | warp->hold_mask)
+        warp_schedule(sm, warp);
+    else
+        warp_wake_at(sm, warp, warp->ready_cycle);
+}
+
+static inline void execute(struct sm *sm, struct sub_core *sub_core, struct warp *warp, uint64_t cycle)
+{
+    const struct op *op = warp->op;
+    read_registers(sub_core, op->bank_reads[sub_core->last_slot == warp->slot], cycle);
+    sub_core->last_slot = warp->slot;
+    sub_core->favourite = op->flags & OP_YIELDS ? 0 : slot_bit(warp);
+    sm->history.issue_cycles[warp->slot] = cycle;
+    sm->pipe_wanters[op->pipe] &= ~slot_bit(warp);
+
+    uint64_t start_tick = max_u64(sub_core->pipe_ticks[op->pipe], cycle * TICKS_PER_CYCLE);
+    uint64_t end_tick = sub_core->pipe_ticks[op->pipe] = start_tick + op->hold_ticks;
+    sub_core->pipe_open_cycles[op->pipe] = (end_tick - min_u64(end_tick, op->slack_ticks)) / TICKS_PER_CYCLE;
+
+    warp->ready_cycle = cycle + op->stall_cycles;
+    if (op->flags & OP_ACTS)
+        act(sm, warp, start_tick / TICKS_PER_CYCLE);
+}
+
+static inline void issue(struct sm *sm, struct sub_core *sub_core, struct warp *warp, uint64_t cycle)
+{
+    for (;; warp->op++) {
+        const struct op *op = warp->op;
+        execute(sm, sub_core, warp, cycle);
+        if (!(op->flags & OP_PAIRS) || op + 1 == warp->run_end || warp->hold_mask ||
+            sub_core->pipe_open_cycles[op[1].pipe] > cycle)
+            break;
+    }
+    move_on(sm, warp);
+}
+
+/* Sets warps aside until `open_cycle`. Past the quantum's end, they are looked at again when the next one starts. */
+static inline void defer(struct sm *sm, uint64_t warps, uint64_t open_cycle, enum counter stall)
+{
+    uint64_t cycles = min_u64(open_cycle, sm->end_cycle) - sm->cycle;
+    count_stall(&sm->warps[lowest_bit(warps)], stall, cycles * count_bits(warps));
+    if (open_cycle < sm->end_cycle)
+        wheel_add(sm, warps, open_cycle);
+    else
+        sm->ready_warps |= warps;
+}
+
+static inline enum counter throttle_of(const struct op *op)
+{
+    switch (op->pipe) {
+    case PIPE_GLOBAL:
+        return COUNTER_STALL_LG_THROTTLE;
+    case PIPE_SHARED:
+    case PIPE_CONSTANT:
+    case PIPE_SPECIAL:
+    case PIPE_SFU:
+        return COUNTER_STALL_MIO_THROTTLE;
+    default:
+        return op->class == CLASS_WGMMA ? COUNTER_STALL_GMMA : COUNTER_STALL_MATH_PIPE_THROTTLE;
+    }
+}
+
+static inline unsigned pick(const struct sm *sm, const struct sub_core *sub_core, uint64_t ready)
+{
+    const struct scheduler *scheduler = sm->timing->scheduler;
+    if (!(ready & (ready - 1)))
+        return lowest_bit(ready);
+    if (scheduler->is_greedy && ready & sub_core->favourite)
+        return sub_core->last_slot;
+    return scheduler->pick(ready, sub_core->last_slot, &sm->history);
+}
+
+/* Gives those of `ready` that are still ready in the next cycle. */
+static inline uint64_t issue_one(struct sm *sm, struct sub_core *sub_core, uint64_t ready, uint64_t cycle)
+{
+    if (sub_core->open_cycle > cycle) {
+        defer(sm, ready, sub_core->open_cycle, COUNTER_STALL_DISPATCH_STALL);
+        return 0;
+    }
+    do {
+        struct warp *warp = &sm->warps[pick(sm, sub_core, ready)];
+        unsigned pipe = warp->op->pipe;
+        if (sub_core->pipe_open_cycles[pipe] <= cycle) {
+            issue(sm, sub_core, warp, cycle);
+            return ready & ~slot_bit(warp);
+        }
+        uint64_t blocked = ready & sm->pipe_wanters[pipe];
+        defer(sm, blocked, sub_core->pipe_open_cycles[pipe], throttle_of(warp->op));
+        ready &= ~blocked;
+    } while (ready);
+    return 0;
+}
+
+static void fill_wheel(struct sm *sm)
+{
+    if (sm->next_wake_cycle >= sm->end_cycle)
+        return;
+    uint64_t next_wake_cycle = NEVER;
+    for (uint64_t left = sm->later_warps; left; left &= left - 1) {
+        uint64_t cycle = sm->wake_cycles[lowest_bit(left)], bit = left & -left;
+        if (cycle >= sm->end_cycle) {
+            next_wake_cycle = min_u64(next_wake_cycle, cycle);
+            continue;
+        }
+        wheel_add(sm, bit, max_u64(cycle, sm->start_cycle));
+        sm->later_warps &= ~bit;
+    }
+    sm->next_wake_cycle = next_wake_cycle;
+}
+
+static inline uint64_t next_marked_offset(const struct workspace *workspace, uint64_t offset)
+{
+    for (; offset < MAX_QUANTUM_CYCLES; offset = (offset | 63) + 1) {
+        uint64_t marks = workspace->wheel_marks[offset / 64] >> offset % 64;
+        if (marks)
+            return offset + lowest_bit(marks);
+    }
+    return MAX_QUANTUM_CYCLES;
+}
+
+static void run_cycles(struct sm *sm, uint64_t ready)
+{
+    struct workspace *workspace = sm->workspace;
+    struct sub_core *last_sub_core = sm->sub_cores + sm->timing->arch->sm.sub_cores - 1;
+    uint64_t length = sm->end_cycle - sm->start_cycle;
+    for (uint64_t offset = 0;; offset++) {
+        if (!ready)
+            offset = next_marked_offset(workspace, offset);
+        if (offset >= length)
+            break;
+        uint64_t candidates = ready | workspace->wheel[offset], cycle = sm->cycle = sm->start_cycle + offset;
+        workspace->wheel[offset] = ready = 0;
+        for (struct sub_core *sub_core = sm->sub_cores; sub_core <= last_sub_core; sub_core++)
+            if (candidates & sub_core->warps)
+                ready |= issue_one(sm, sub_core, candidates & sub_core->warps, cycle);
+    }
+    sm->ready_warps |= ready;
+    memset(workspace->wheel_marks, 0, sizeof workspace->wheel_marks);
+}
+
+void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum)
+{
+    if (sm_next_cycle(sm) < quantum->end_cycle) {
+        sm->workspace = workspace;
+        sm->start_cycle = quantum->start_cycle;
+        sm->end_cycle = quantum->end_cycle;
+        uint64_t ready = sm->ready_warps;
+        sm->ready_warps = 0;
+        lsu_check_backlog(sm);
+        fill_wheel(sm);
+        run_cycles(sm, ready);
+    }
+    sm->start_cycle = sm->end_cycle = quantum->end_cycle;
+    sm->cycle = quantum->end_cycle - 1;
+}

@@ -1,0 +1,268 @@
+/* Memory instructions queue in their sub-core, have their addresses worked out, and take turns on the SM's data path.
+ */
+#include "sim/sm/units.h"
+
+enum { ADDRESS_CYCLES = 4, SOURCE_READ_CYCLES = 10, LATENCY_PER_PASS = 2 };
+#define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
+
+static void reopen_queue(const struct sm *sm, struct sub_core *sub_core)
+{
+    uint64_t cycle = sub_core->queue_leave_cycles[sub_core->queue_next];
+    sub_core->pipe_open_cycles[PIPE_SHARED] = cycle;
+    sub_core->pipe_open_cycles[PIPE_GLOBAL] = max_u64(cycle, sm->data_path.global_open_cycle);
+}
+
+/* The port's queue holds a quantum's worth, so it never runs dry. Beyond that, global accesses wait. */
+void lsu_check_backlog(struct sm *sm)
+{
+    const struct request_queue *queue = &sm->port.queues[QUEUE_L1];
+    if (queue->tail - queue->sent < sm->timing->backlog_limit)
+        return;
+    sm->data_path.global_open_cycle = sm->end_cycle;
+    for (struct sub_core *sub_core = sm->sub_cores; sub_core < sm->sub_cores + MAX_SUB_CORES; sub_core++)
+        reopen_queue(sm, sub_core);
+}
+
+/* Gives the cycle of the first pass. */
+static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t passes)
+{
+    struct sub_core *sub_core = &sm->sub_cores[warp->sub_core];
+    struct data_path *path = &sm->data_path;
+    uint64_t address_cycle = max_u64(sm->cycle, sub_core->address_cycle);
+    /* Sub-cores reach the path out of turn by up to their queue's length, so its idle gaps are not booked. */
+    uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE), hold_ticks = passes * TICKS_PER_CYCLE;
+    warp->grid->tally.l1_ticks += hold_ticks;
+    if (start_tick < path->wgmma_until_cycle * TICKS_PER_CYCLE)
+        hold_ticks = (uint64_t)((double)hold_ticks * path->wgmma_stretch);
+    path->free_tick = start_tick + hold_ticks;
+
+    uint64_t cycle = max_u64(address_cycle, start_tick / TICKS_PER_CYCLE);
+    sub_core->address_cycle = address_cycle + ADDRESS_CYCLES;
+    sub_core->queue_leave_cycles[sub_core->queue_next] = cycle;
+    sub_core->queue_next = sub_core->queue_next + 1 == sm->timing->arch->l1.queue_depth ? 0 : sub_core->queue_next + 1;
+    reopen_queue(sm, sub_core);
+    bool is_global = warp->op->pipe == PIPE_GLOBAL;
+    scoreboard_extend(warp, warp->op->read_scoreboard, cycle + SOURCE_READ_CYCLES,
+                      is_global ? COUNTER_STALL_LONG_SCOREBOARD : COUNTER_STALL_SHORT_SCOREBOARD);
+    return cycle;
+}
+
+void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall)
+{
+    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, 1) + latency_cycles, stall);
+}
+
+static void pass_without_lanes(struct sm *sm, struct warp *warp)
+{
+    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, 0) + SOURCE_READ_CYCLES,
+                      COUNTER_STALL_SHORT_SCOREBOARD);
+}
+
+static const struct footprint *footprint_for(struct sm *sm, const struct warp *warp,
+                                             const struct address_set *addresses, enum footprint_kind kind)
+{
+    return footprint_of(&sm->workspace->footprints, warp->grid->serial, addresses, kind, warp->op->access_bytes);
+}
+
+static enum footprint_kind shared_kind(const struct op *op)
+{
+    switch (op->class) {
+    case CLASS_LOAD:
+        return FOOTPRINT_SHARED_LOAD;
+    case CLASS_MATRIX_LOAD:
+    case CLASS_MATRIX_STORE:
+        return FOOTPRINT_MATRIX;
+    case CLASS_ATOMIC:
+    case CLASS_REDUCTION:
+        return op->flags & OP_MERGES_LANES ? FOOTPRINT_SHARED_STORE : FOOTPRINT_SHARED_ATOMIC;
+    default:
+        return FOOTPRINT_SHARED_STORE;
+    }
+}
+
+static void count_shared(struct tally *tally, const struct op *op, const struct footprint *footprint)
+{
+    bool is_load = op->class == CLASS_LOAD;
+    if (!is_load && op->class != CLASS_STORE)
+        return;
+    tally->counts[is_load ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] += footprint->passes;
+    tally->counts[is_load ? COUNTER_SHARED_LOAD_CONFLICTS : COUNTER_SHARED_STORE_CONFLICTS] +=
+        footprint->passes - footprint->least_passes;
+}
+
+/* Gives the cycle at which the bytes have left for another SM, or come from it. */
+static uint64_t cross_cluster(struct sm *sm, uint64_t cycle, uint64_t bytes)
+{
+    uint64_t hold_ticks = (uint64_t)((double)bytes * TICKS_PER_CYCLE / sm->timing->arch->cluster.bytes_per_cycle);
+    sm->data_path.remote_tick = max_u64(sm->data_path.remote_tick, cycle * TICKS_PER_CYCLE) + hold_ticks;
+    return sm->data_path.remote_tick / TICKS_PER_CYCLE;
+}
+
+static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct address_set *addresses)
+{
+    const struct op *op = warp->op;
+    const struct arch_shared *shared = &sm->timing->arch->shared;
+    const struct footprint *footprint = footprint_for(sm, warp, addresses, shared_kind(op));
+    bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION;
+    uint64_t turn_cycles = (uint64_t)footprint->passes * (is_atomic ? shared->atomic_cycles : 1);
+    uint64_t passes = shared->atomics_by_lock ? (is_atomic ? 2U : 1U) * footprint->passes : turn_cycles;
+    count_shared(&warp->grid->tally, op, footprint);
+    uint64_t cycle = take_data_path(sm, warp, passes);
+    uint64_t done_cycle = cycle + LATENCY_PER_PASS * (max_u64(passes, 1) - 1) + shared->latency_cycles;
+    if (is_atomic && shared->atomics_by_lock)
+        warp_hold_until(warp, cycle + turn_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
+    if (is_remote(warp->block, addresses->base))
+        done_cycle = cross_cluster(sm, cycle, (uint64_t)count_bits(addresses->mask) * op->access_bytes) +
+                     sm->timing->cluster_cycles;
+    scoreboard_extend(warp, op->write_scoreboard, done_cycle, COUNTER_STALL_SHORT_SCOREBOARD);
+    return done_cycle;
+}
+
+void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    if (!operands->mask || !operands->addresses[0].mask) {
+        pass_without_lanes(sm, warp);
+        return;
+    }
+    uint64_t done_cycle = access_shared(sm, warp, &operands->addresses[0]), address;
+    for (uint32_t lanes = operands->addresses[1].mask; lanes;) {
+        uint32_t count = take_equal_lanes(&operands->addresses[1], &lanes, &address);
+        struct mbarrier_change change = {(uint32_t)address, 0, -(int32_t)(count * warp->op->access_bytes)};
+        mbarrier_send(warp->block, change,
+                      done_cycle - (is_remote(warp->block, address) ? sm->timing->cluster_way_cycles : 0));
+    }
+}
+
+/* A store takes one pass for its address. */
+static uint64_t lookup_passes(const struct sm *sm, const struct op *op, const struct footprint *footprint)
+{
+    uint64_t least_passes = footprint->least_passes + (op->class == CLASS_STORE);
+    return max_u64(max_u64(footprint->passes, least_passes),
+                   divide_up(footprint->line_count, sm->timing->arch->l1.tags_per_cycle));
+}
+
+/* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
+static uint64_t local_address(const struct sm *sm, const struct warp *warp, uint64_t offset_bytes)
+{
+    uint64_t warp_lines = divide_up(warp->grid->launch->local_bytes_per_thread + 1, WORD_BYTES);
+    uint64_t first_line = ((uint64_t)sm->index * MAX_WARPS_PER_SM + warp->slot) * warp_lines;
+    return LOCAL_MEMORY_BASE + (first_line + (uint32_t)offset_bytes / WORD_BYTES) * LINE_BYTES;
+}
+
+static void count_global(struct tally *tally, const struct op *op, const struct footprint *footprint)
+{
+    bool is_store = op->class == CLASS_STORE;
+    if (!is_store && op->class != CLASS_LOAD && op->class != CLASS_ASYNC_COPY)
+        return;
+    tally->counts[is_store ? COUNTER_L1_STORE_REQUESTS : COUNTER_L1_LOAD_REQUESTS]++;
+    tally->counts[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += footprint->sector_count;
+}
+
+static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
+{
+    const struct op *op = warp->op;
+    if (op->class == CLASS_STORE) {
+        l1_store(sm, access);
+    } else if (op->class == CLASS_REDUCTION || op->class == CLASS_PREFETCH) {
+        l1_pass_on(sm, access, op->class == CLASS_REDUCTION ? REQUEST_REDUCTION : REQUEST_PREFETCH);
+    } else {
+        struct ticket ticket = {.target = op->write_scoreboard,
+                                .added_cycles = LATENCY_PER_PASS * (access->footprint->least_passes - 1U)};
+        access->ticket =
+            op->class == CLASS_ASYNC_COPY ? group_ticket_open(sm, warp, ticket) : ticket_open(sm, warp, ticket);
+        if (op->class == CLASS_ATOMIC)
+            l1_pass_on(sm, access, REQUEST_ATOMIC);
+        else
+            l1_load(sm, access);
+        ticket_close(sm, access->ticket,
+                     access->cycle + LATENCY_PER_PASS * (passes - access->footprint->least_passes) +
+                         sm->timing->l1_cycles);
+    }
+    if (op->class == CLASS_STORE || op->class == CLASS_REDUCTION)
+        scoreboard_extend(warp, DRAIN_SCOREBOARD,
+                          access->cycle + access->footprint->sector_count + sm->timing->arch->l1.drain_cycles,
+                          COUNTER_STALL_DRAIN);
+    lsu_check_backlog(sm);
+}
+
+static void access_l1(struct sm *sm, struct warp *warp, const struct address_set *addresses, bool is_local,
+                      uint64_t added_passes)
+{
+    const struct op *op = warp->op;
+    bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION;
+    enum footprint_kind kind = is_local ? FOOTPRINT_LOCAL : is_atomic ? FOOTPRINT_GLOBAL_ATOMIC : FOOTPRINT_GLOBAL;
+    struct l1_access access = {.op = op,
+                               .footprint = footprint_for(sm, warp, addresses, kind),
+                               .address = is_local ? local_address(sm, warp, addresses->base) : addresses->base,
+                               .tally = &warp->grid->tally,
+                               .ticket = NO_TICKET};
+    uint64_t passes = lookup_passes(sm, op, access.footprint) + added_passes;
+    access.cycle = take_data_path(sm, warp, passes);
+    if (!is_local)
+        count_global(access.tally, op, access.footprint);
+    send_to_l1(sm, warp, &access, passes);
+}
+
+/* Tells the GPU of the writes that polling loops count, or of the loop that waits for them. */
+static void report_polling(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    bool polls = warp->op->flags & OP_POLLS;
+    struct message message = {
+        .block = warp->block, .slot = warp->slot, .cycle = sm->data_path.free_tick / TICKS_PER_CYCLE};
+    if (polls && !operands->values[POLL_AWAITED_WRITES] && !(warp->op->flags & OP_SIGNALS))
+        return;
+    for (int is_poll = !(warp->op->flags & OP_SIGNALS); is_poll <= polls; is_poll++)
+        for (uint32_t lanes = operands->addresses[0].mask; lanes;) {
+            message.kind = is_poll ? MESSAGE_POLL_ADDRESS : MESSAGE_SIGNAL;
+            message.count = take_equal_lanes(&operands->addresses[0], &lanes, &message.address);
+            sm_post(sm, message);
+        }
+    if (!polls)
+        return;
+    message.kind = MESSAGE_POLL;
+    message.count = operands->values[POLL_AWAITED_WRITES];
+    sm_post(sm, message);
+    warp_hold(warp, WAIT_POLL, operands->addresses[0].base);
+}
+
+static enum address_space space_of(const struct op *op, uint64_t address)
+{
+    if (op->space != SPACE_GENERIC)
+        return op->space;
+    if (address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES)
+        return SPACE_SHARED;
+    return address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
+}
+
+void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    const struct address_set *addresses = &operands->addresses[0];
+    if (!operands->mask || !addresses->mask) {
+        pass_without_lanes(sm, warp);
+        return;
+    }
+    enum address_space space = space_of(warp->op, addresses->base);
+    if (space == SPACE_SHARED) {
+        access_shared(sm, warp, addresses);
+        return;
+    }
+    access_l1(sm, warp, addresses, space == SPACE_LOCAL, 0);
+    if (warp->op->flags & (OP_POLLS | OP_SIGNALS))
+        report_polling(sm, warp, operands);
+}
+
+/* Data that bypasses L1 crosses the path once, into shared memory. Data that L1 keeps crosses it twice. */
+void lsu_copy_async(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    const struct address_set *source = &operands->addresses[0], *destination = &operands->addresses[1];
+    uint64_t passes = 0;
+    if (operands->mask && destination->mask) {
+        const struct footprint *footprint = footprint_for(sm, warp, destination, FOOTPRINT_SHARED_STORE);
+        bool is_bypass = warp->op->flags & OP_SKIPS_L1 && source->mask;
+        passes = footprint->passes - (is_bypass ? footprint->least_passes : 0U);
+    }
+    if (operands->mask && source->mask)
+        access_l1(sm, warp, source, false, passes);
+    else
+        take_data_path(sm, warp, passes);
+}

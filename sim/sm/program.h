@@ -1,0 +1,67 @@
+/* A kernel's code, decoded for one GPU into the flat records that the issue loop reads. */
+#ifndef SIM_SM_PROGRAM_H
+#define SIM_SM_PROGRAM_H
+
+#include "archs/arch.h"
+#include "common/error.h"
+#include "common/result.h"
+#include "sim/tally.h"
+#include "traces/instruction.h"
+#include "traces/opcode.h"
+
+/* Beside the compiler's six scoreboards, one holds a warp at a barrier or the like, and one, which only the warp's end
+ * waits for, takes whatever names none. The rest serve code that has no control bits. */
+enum { HOLD_SCOREBOARD = 6, DRAIN_SCOREBOARD = NO_SCOREBOARD, MAX_SCOREBOARDS = 32 };
+enum { OPS_PER_LINE = 8, CONSTANT_LINE_BYTES = 64 };
+
+enum op_flag {
+    OP_ACTS = 1 << 0, /* does more than hold a pipe */
+    OP_RECORDED = 1 << 1,
+    OP_STARTS_LINE = 1 << 2,
+    OP_READS_CONSTANT = 1 << 3,
+    OP_SKIPS_L1 = 1 << 4,
+    OP_FETCHES_LINE = 1 << 5,
+    OP_POLLS = 1 << 6,
+    OP_SIGNALS = 1 << 7,
+    OP_COMMITS_GROUP = 1 << 8,
+    OP_MERGES_LANES = 1 << 9,
+    OP_USES_TENSOR_MAP = 1 << 10,
+    OP_YIELDS = 1 << 11,
+    OP_IS_FLOAT = 1 << 12,
+    OP_PAIRS = 1 << 13, /* the next op may issue in the same cycle */
+};
+
+struct op {
+    uint32_t wait_mask;
+    uint32_t bank_reads[2];           /* a byte for each bank: after another warp, and with the reuse cache */
+    uint32_t hold_ticks, slack_ticks; /* of its pipe; and how much work may be ahead of it there */
+    uint16_t flags;                   /* enum op_flag */
+    uint16_t stall_cycles, latency_cycles;
+    /* Groups left by a wait; registers after a reallocation; a wgmma's shared-memory cycles; an mma's ticks at full
+     * power. */
+    uint16_t amount;
+    uint16_t constant_line;
+    uint8_t constant_bank;
+    uint8_t class, space, pipe, access_bytes;
+    uint8_t write_scoreboard, read_scoreboard;
+    uint8_t counted_scoreboard; /* of a wait for groups */
+};
+
+struct program {
+    const struct code *code;
+    struct op *ops;
+    uint32_t scoreboard_mask; /* those in use */
+    uint32_t first_line;      /* where the code lies in memory; its constant banks follow */
+};
+
+/* Notes each approximation in `result`. Fails if the GPU lacks a unit that has no stand-in. */
+bool program_decode(struct program *program, const struct code *code, uint32_t code_id, const struct arch *arch,
+                    struct result *result, struct error *error);
+void program_free(struct program *program);
+
+/* Steps of decoding. */
+void count_bank_reads(struct program *program, const struct arch *arch);
+void assign_scoreboards(struct program *program);
+void derive_stalls(struct program *program, const struct arch *arch);
+
+#endif

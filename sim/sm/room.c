@@ -1,0 +1,191 @@
+/* Blocks come and go. A block keeps its warp slots, registers and shared memory until its last warp has ended. */
+#include "sim/sm/units.h"
+
+static uint64_t low_bits(uint32_t count)
+{
+    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
+}
+
+void room_init(struct room *room, const struct arch *arch)
+{
+    room->free_slots = low_bits(arch->sm.max_warps);
+    room->free_blocks = low_bits(arch->sm.max_blocks);
+    for (uint32_t part = 0; part < arch->sm.register_parts; part++)
+        room->free_registers[part] = arch->sm.registers / arch->sm.register_parts;
+}
+
+static bool is_empty(const struct sm *sm)
+{
+    return sm->room.free_blocks == low_bits(sm->timing->arch->sm.max_blocks);
+}
+
+/* The carve-out changes only while the SM is empty. */
+static bool has_room(const struct sm *sm, const struct occupancy *needs)
+{
+    const struct room *room = &sm->room;
+    if (is_empty(sm))
+        return true;
+    if (!room->free_blocks || count_bits(room->free_slots) < needs->warps_per_block ||
+        room->used_shared_bytes + needs->shared_bytes_per_block > room->carveout_bytes)
+        return false;
+    uint32_t warps = 0;
+    for (uint32_t part = 0; part < sm->timing->arch->sm.register_parts; part++)
+        warps += room->free_registers[part] / (uint32_t)max_u64(1, needs->registers_per_warp);
+    return warps >= needs->warps_per_block;
+}
+
+static void apply_release(struct room *room, const struct release *release)
+{
+    room->free_blocks |= UINT64_C(1) << release->block;
+    room->free_slots |= release->slots;
+    for (unsigned part = 0; part < MAX_REGISTER_PARTS; part++)
+        room->free_registers[part] += release->registers[part];
+    room->used_shared_bytes -= release->shared_bytes;
+    room->cycle = max_u64(room->cycle, release->cycle);
+}
+
+uint64_t sm_room_cycle(struct sm *sm, const struct grid *grid, uint64_t start_cycle, uint64_t end_cycle)
+{
+    struct room *room = &sm->room;
+    while (room->releases.count) {
+        const struct release *next = &room->releases.items[room->releases.count - 1];
+        if (next->cycle >= end_cycle || (next->cycle > start_cycle && has_room(sm, &grid->occupancy)))
+            break;
+        apply_release(room, next);
+        room->releases.count--;
+    }
+    return has_room(sm, &grid->occupancy) ? room->cycle : NEVER;
+}
+
+uint64_t sm_next_room_cycle(const struct sm *sm)
+{
+    const struct room *room = &sm->room;
+    uint64_t cycle = room->releases.count ? room->releases.items[room->releases.count - 1].cycle : NEVER;
+    return room->cycle >= sm->end_cycle ? min_u64(cycle, room->cycle) : cycle;
+}
+
+static void add_release(struct sm *sm, struct release release)
+{
+    struct room *room = &sm->room;
+    if (!array_push(&room->releases, release)) {
+        sm->is_out_of_memory = true;
+        return;
+    }
+    size_t place = room->releases.count - 1;
+    for (; place > 0 && room->releases.items[place - 1].cycle <= release.cycle; place--)
+        room->releases.items[place] = room->releases.items[place - 1];
+    room->releases.items[place] = release;
+}
+
+void room_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle)
+{
+    struct block *block = warp->block;
+    const struct occupancy *needs = &block->grid->occupancy;
+    block->grid->tally.warp_cycles += cycle - warp->start_cycle;
+    block->end_cycle = max_u64(block->end_cycle, cycle);
+    warp->block = NULL;
+    if (--block->unfinished_warps)
+        return;
+    block->holdings.cycle = block->end_cycle + sm->timing->block_cycles +
+                            (uint64_t)(needs->warps_per_block * sm->timing->arch->launch.warp_release_cycles);
+    add_release(sm, block->holdings);
+    sm_post(sm, (struct message){.kind = MESSAGE_BLOCK_END, .block = block, .cycle = block->end_cycle});
+}
+
+/* Warps go round the sub-cores, and to an emptier one first. */
+static unsigned take_slot(struct sm *sm)
+{
+    struct room *room = &sm->room;
+    uint32_t count = sm->timing->arch->sm.sub_cores, best = room->next_sub_core;
+    for (uint32_t i = 1, other = best; i < count; i++) {
+        other = other + 1 == count ? 0 : other + 1;
+        if (count_bits(room->free_slots & sm->sub_cores[other].warps) >
+            count_bits(room->free_slots & sm->sub_cores[best].warps))
+            best = other;
+    }
+    room->next_sub_core = best + 1 == count ? 0 : best + 1;
+    unsigned slot = lowest_bit(room->free_slots & sm->sub_cores[best].warps);
+    room->free_slots &= ~(UINT64_C(1) << slot);
+    return slot;
+}
+
+static uint8_t take_registers(struct sm *sm, uint32_t registers)
+{
+    uint32_t *free_registers = sm->room.free_registers;
+    uint8_t best = 0;
+    for (uint8_t part = 1; part < sm->timing->arch->sm.register_parts; part++)
+        best = free_registers[part] > free_registers[best] ? part : best;
+    free_registers[best] -= registers;
+    return best;
+}
+
+/* The scoreboards and groups of a slot's last warp are all in the past, so they stay. */
+static void start_warp(struct sm *sm, struct block *block, unsigned number, uint64_t cycle)
+{
+    struct grid *grid = block->grid;
+    struct warp *warp = &sm->warps[take_slot(sm)];
+    warp->op = NULL;
+    warp->ready_cycle = warp->start_cycle = cycle;
+    warp->grid = grid;
+    warp->block = block;
+    warp->cursor = block_warp(block->trace, number);
+    warp->number = (uint8_t)number;
+    block->holdings.slots |= slot_bit(warp);
+    block->holdings.registers[take_registers(sm, grid->occupancy.registers_per_warp)] +=
+        grid->occupancy.registers_per_warp;
+    warp->registers = (uint16_t)(grid->occupancy.registers_per_warp / WARP_LANES);
+    warp->has_ended = false;
+    warp->barrier_lanes = warp->cluster_arrivals = warp->commits = warp->wgmma_commits = 0;
+    sm->history.birth_ranks[warp->slot] = sm->warp_births++;
+    sm->history.block_ranks[warp->slot] = sm->block_births;
+    sm->history.issue_cycles[warp->slot] = cycle - MAX_QUANTUM_CYCLES;
+    warp_next_run(sm, warp);
+    if (warp->op->flags & OP_READS_CONSTANT)
+        fetch_constant(sm, warp, warp->op->constant_line, HOLD_SCOREBOARD);
+    warp_schedule(sm, warp);
+}
+
+/* A kernel finds L1 and the constant cache empty, unless it joins one that is running. */
+static void prepare_for_grid(struct sm *sm, const struct grid *grid)
+{
+    const struct arch_l1 *l1 = &sm->timing->arch->l1;
+    bool is_new = sm->room.last_grid != grid->serial;
+    sm->room.last_grid = grid->serial;
+    if (!is_new || !is_empty(sm))
+        return;
+    sm->room.carveout_bytes = grid->occupancy.carveout_bytes;
+    uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? sm->room.carveout_bytes : 0);
+    sm->l1_bytes = l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
+    cache_reset(&sm->l1, sm->l1_bytes);
+    port_limit_misses(&sm->port, (uint32_t)min_u64(l1->misses_in_flight, (uint64_t)sm->l1.sets * sm->l1.ways));
+    fetch_forget_constants(sm);
+}
+
+struct block *sm_start_block(struct sm *sm, struct block_start start)
+{
+    struct room *room = &sm->room;
+    const struct arch *arch = sm->timing->arch;
+    uint32_t warp_count = start.grid->occupancy.warps_per_block;
+    prepare_for_grid(sm, start.grid);
+    struct block *block = &sm->blocks[lowest_bit(room->free_blocks)];
+    room->free_blocks &= room->free_blocks - 1;
+    room->used_shared_bytes += start.grid->occupancy.shared_bytes_per_block;
+    *block = (struct block){.sm = sm,
+                            .grid = start.grid,
+                            .trace = start.trace,
+                            .cluster = start.cluster,
+                            .index = start.index,
+                            .start_cycle = start.cycle,
+                            .rank = start.rank,
+                            .running_warps = warp_count,
+                            .unfinished_warps = warp_count,
+                            .mbarriers = {.items = block->mbarriers.items, .capacity = block->mbarriers.capacity}};
+    block->holdings = (struct release){.shared_bytes = (uint32_t)start.grid->occupancy.shared_bytes_per_block,
+                                       .block = (uint32_t)(block - sm->blocks)};
+    sm->block_births++;
+    for (unsigned number = 0; number < warp_count; number++)
+        start_warp(sm, block, number, start.cycle + (uint64_t)(number * arch->launch.warp_interval_cycles));
+    room->cycle = start.cycle + max_u64(sm->timing->block_interval_cycles,
+                                        (uint64_t)(warp_count * arch->launch.warp_interval_cycles));
+    return block;
+}

@@ -1,0 +1,77 @@
+#include "sim/sm/units.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CODE_CACHE_WAYS = 16, BACKLOG_SLACK = 32 };
+
+static uint32_t cycles_of(struct duration duration, const struct arch *arch)
+{
+    return (uint32_t)lround(duration_cycles(duration, arch->sm.clock_hz));
+}
+
+bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct error *error)
+{
+    *timing = (struct sm_timing){
+        .arch = arch,
+        .scheduler = scheduler_named(arch->sm.scheduler, error),
+        .l1_cycles = cycles_of(arch->l1.cache.latency, arch),
+        .l2_cycles = cycles_of(arch->l2.cache.latency, arch),
+        .fence_cycles = (uint32_t)max_u64(1, cycles_of(arch->l2.fence_latency, arch)),
+        .tma_cycles = cycles_of(arch->tma.latency, arch),
+        .cluster_cycles = cycles_of(arch->cluster.latency, arch),
+        .block_cycles = (uint32_t)max_u64(1, cycles_of(arch->launch.block_latency, arch)),
+        .block_interval_cycles = cycles_of(arch->launch.sm_block_interval, arch),
+        .cluster_way_cycles = (uint32_t)max_u64(1, cycles_of(arch->cluster.latency, arch) / 2),
+        .l0_lines = (uint32_t)(arch->fetch.l0_bytes / LINE_BYTES),
+        .constant_lines = (uint32_t)(arch->fetch.constant_bytes / CONSTANT_LINE_BYTES),
+        .backlog_limit = (uint32_t)(MAX_QUANTUM_CYCLES * arch->interconnect.sm_requests_per_cycle) + BACKLOG_SLACK,
+    };
+    return timing->scheduler != NULL;
+}
+
+static void init_sub_cores(struct sm *sm)
+{
+    uint32_t count = sm->timing->arch->sm.sub_cores;
+    for (unsigned slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
+        struct warp *warp = &sm->warps[slot];
+        warp->slot = (uint8_t)slot;
+        warp->sub_core = (uint8_t)(slot % count);
+        memset(warp->scoreboard_stalls, COUNTER_STALL_LONG_SCOREBOARD, sizeof warp->scoreboard_stalls);
+        sm->sub_cores[warp->sub_core].warps |= slot_bit(warp);
+    }
+}
+
+bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, struct error *error)
+{
+    const struct arch *arch = timing->arch;
+    sm->timing = timing;
+    sm->index = index;
+    sm->free_ticket = NO_TICKET;
+    sm->next_wake_cycle = NEVER;
+    room_init(&sm->room, arch);
+    sm->constant_tags = calloc(timing->constant_lines, sizeof *sm->constant_tags);
+    sm->code_lines = calloc(timing->l0_lines, sizeof *sm->code_lines);
+    init_sub_cores(sm);
+    if (!sm->code_lines || !sm->constant_tags)
+        return fail_out_of_memory(error);
+    struct arch_cache code_cache = {.size_bytes = arch->fetch.l1_bytes,
+                                    .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES),
+                                    .replacement = "lru"};
+    return cache_init(&sm->l1, "l1", &arch->l1.cache, error) &&
+           cache_init(&sm->code_cache, "fetch", &code_cache, error) && port_init(&sm->port, arch, error);
+}
+
+void sm_free(struct sm *sm)
+{
+    free(sm->code_lines);
+    for (unsigned i = 0; i < MAX_WARPS_PER_SM; i++)
+        array_free(&sm->blocks[i].mbarriers);
+    free(sm->constant_tags);
+    cache_free(&sm->l1);
+    cache_free(&sm->code_cache);
+    port_free(&sm->port);
+    array_free(&sm->tickets);
+    array_free(&sm->outbox);
+    array_free(&sm->room.releases);
+}

@@ -1,0 +1,273 @@
+/* A streaming multiprocessor. Within a quantum it touches nothing outside itself: it queues requests at its port and
+ * leaves messages in its outbox, and the GPU deals with both between quanta. */
+#ifndef SIM_SM_SM_H
+#define SIM_SM_SM_H
+
+#include "archs/occupancy.h"
+#include "common/array.h"
+#include "sim/memory/cache.h"
+#include "sim/memory/port.h"
+#include "sim/quantum.h"
+#include "sim/sm/footprint.h"
+#include "sim/sm/program.h"
+#include "sim/sm/scheduler.h"
+#include "traces/reader.h"
+#include "traces/tensor_map.h"
+
+enum { BARRIER_COUNT = 16, COPY_GROUPS = 16, WGMMA_GROUPS = 8, MAX_QUEUE_DEPTH = 32, MAX_REGISTER_PARTS = 8 };
+
+/* What an SM needs to know of a launch. */
+struct grid {
+    uint64_t serial; /* different for every launch, and not 0 */
+    const struct launch *launch;
+    const struct program *program;
+    const struct tensor_layout *layouts;
+    struct occupancy occupancy;
+    struct tally tally;
+};
+
+struct barrier {
+    uint64_t waiting_warps;
+    uint32_t arrived_threads, expected_threads; /* 0 expects every warp that is left */
+    uint64_t last_cycle;
+};
+
+struct mbarrier {
+    uint32_t offset_bytes;
+    uint32_t expected, phase;
+    int64_t pending, pending_bytes;
+    uint64_t last_change_cycle, flip_cycle; /* changes are applied once their time is known, which is early */
+    uint64_t waiting_warps;
+};
+
+struct mbarrier_change {
+    uint32_t address;
+    uint32_t arrivals;
+    int32_t bytes;
+};
+
+/* A block's resources, which come free at `cycle`. */
+struct release {
+    uint64_t cycle, slots;
+    uint32_t registers[MAX_REGISTER_PARTS];
+    uint32_t shared_bytes, block;
+};
+
+struct block {
+    struct sm *sm;
+    struct grid *grid;
+    struct block_trace *trace;
+    struct cluster *cluster; /* or NULL */
+    uint64_t index, start_cycle, end_cycle;
+    struct release holdings;
+    uint32_t rank;
+    uint32_t running_warps, unfinished_warps; /* a warp that has run its last instruction may still drain */
+    struct barrier barriers[BARRIER_COUNT];
+    ARRAY(struct mbarrier) mbarriers;
+    uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
+    uint64_t cluster_cycle, cluster_waiting_warps;
+    int64_t spare_registers; /* per thread, given up by some of its warps */
+    uint64_t register_waiting_warps;
+};
+
+/* Asynchronous copies that one commit closed. */
+struct copy_group {
+    uint64_t done_cycle;
+    uint32_t open_tickets;
+    uint8_t scoreboard;
+    bool holds_scoreboard;
+};
+
+enum wait_kind { WAIT_MEMORY, WAIT_BARRIER, WAIT_MBARRIER, WAIT_CLUSTER, WAIT_REGISTERS, WAIT_POLL };
+
+/* What every instruction needs comes first. */
+struct warp {
+    const struct op *op, *run_end;
+    uint64_t ready_cycle;  /* when its stall count ends */
+    uint32_t unknown_mask; /* scoreboards that clear at a time not yet known */
+    uint32_t hold_mask;    /* waited for beside those that the op names */
+    struct grid *grid;
+    struct warp_cursor *cursor;
+    uint32_t active_mask;
+    uint32_t barrier_lanes; /* at a barrier, while other lanes still run */
+    uint8_t slot, sub_core;
+    bool is_parked, has_ended;
+    uint64_t scoreboard_cycles[MAX_SCOREBOARDS];
+    uint8_t scoreboard_stalls[MAX_SCOREBOARDS]; /* enum counter */
+    uint16_t unknown_counts[MAX_SCOREBOARDS];
+
+    struct block *block;
+    uint64_t start_cycle;
+    uint8_t number;
+    uint16_t registers, wanted_registers; /* per thread */
+    uint32_t barrier_id, barrier_threads;
+    uint32_t cluster_arrivals;
+    enum wait_kind wait_kind; /* for the report of a deadlock */
+    uint64_t wait_subject;
+    uint32_t commits, awaited_groups; /* the second has a bit for each group of the ring */
+    struct copy_group groups[COPY_GROUPS];
+    uint32_t wgmma_commits;
+    uint64_t wgmma_cycles[WGMMA_GROUPS];
+};
+
+struct sub_core {
+    uint64_t warps;      /* its slots */
+    uint64_t open_cycle; /* when it can issue again, after a bank conflict */
+    uint64_t bank_cycle;
+    uint32_t bank_backlog; /* at bank_cycle, a byte for each bank */
+    uint32_t last_slot;
+    uint64_t favourite; /* that slot's bit, unless it yielded */
+    uint64_t pipe_open_cycles[PIPE_COUNT], pipe_ticks[PIPE_COUNT];
+    uint64_t address_cycle;
+    uint64_t queue_leave_cycles[MAX_QUEUE_DEPTH];
+    uint32_t queue_next;
+};
+
+/* The data path that shared memory, L1 and shuffles have in common. */
+struct data_path {
+    uint64_t free_tick;
+    uint64_t global_open_cycle; /* global accesses wait while too many requests are queued */
+    uint64_t wgmma_until_cycle; /* until then, wgmma operands slow it by `wgmma_stretch` */
+    double wgmma_stretch;
+    uint64_t remote_tick;
+};
+
+enum ticket_kind { TICKET_SCOREBOARD, TICKET_GROUP, TICKET_MBARRIER };
+
+/* Something to do once all of an instruction's requests are answered. */
+struct ticket {
+    uint64_t done_cycle;
+    uint32_t open_requests; /* of a free ticket: the next free one */
+    uint32_t added_cycles;
+    uint8_t kind, slot;
+    uint8_t target; /* the scoreboard or group */
+    bool ends_when_sent;
+    uint16_t ranks; /* the blocks of the cluster whose mbarrier changes, or 0 for the one addressed */
+    struct mbarrier_change change;
+};
+
+enum message_kind {
+    MESSAGE_MBARRIER,
+    MESSAGE_CLUSTER_ARRIVE,
+    MESSAGE_CLUSTER_LEAVE,
+    MESSAGE_SIGNAL,
+    MESSAGE_POLL_ADDRESS, /* one for each address of the MESSAGE_POLL that follows */
+    MESSAGE_POLL,
+    MESSAGE_BLOCK_END,
+};
+
+struct message {
+    enum message_kind kind;
+    uint32_t slot;
+    struct block *block; /* the sender */
+    uint64_t cycle, address;
+    uint32_t count;
+    struct mbarrier_change change;
+};
+
+struct code_line {
+    uint32_t number;
+    uint64_t ready_cycle;
+};
+
+struct room {
+    uint64_t free_slots, free_blocks; /* a bit each */
+    uint32_t free_registers[MAX_REGISTER_PARTS];
+    uint64_t carveout_bytes, used_shared_bytes;
+    uint64_t cycle; /* from when this much is free, and a block may start */
+    uint64_t last_grid;
+    uint32_t next_sub_core;
+    ARRAY(struct release) releases; /* the latest first */
+};
+
+/* The parameters that the SMs use often, in cycles. */
+struct sm_timing {
+    const struct arch *arch;
+    const struct scheduler *scheduler;
+    uint32_t l1_cycles, l2_cycles, fence_cycles, tma_cycles, cluster_cycles, block_cycles, block_interval_cycles;
+    uint32_t cluster_way_cycles; /* one way */
+    uint32_t l0_lines, constant_lines;
+    uint32_t backlog_limit;
+};
+
+/* Scratch space of the thread that runs an SM. */
+struct workspace {
+    uint64_t wheel[MAX_QUANTUM_CYCLES]; /* warps that become ready in each cycle of the quantum */
+    uint64_t wheel_marks[MAX_QUANTUM_CYCLES / 64];
+    struct footprints footprints;
+};
+
+struct sm {
+    const struct sm_timing *timing;
+    struct workspace *workspace;
+    uint64_t start_cycle, end_cycle; /* of the quantum; between quanta, both are its end */
+    uint64_t cycle;
+    uint64_t ready_warps, later_warps; /* the second: those that wake in a later quantum */
+    uint64_t next_wake_cycle;
+    uint64_t pipe_wanters[PIPE_COUNT];
+    struct sub_core sub_cores[MAX_SUB_CORES];
+    struct data_path data_path;
+    uint64_t tma_tick, barrier_cycle;
+    uint64_t tensor_work_ticks; /* since the GPU last asked */
+    uint64_t wake_cycles[MAX_WARPS_PER_SM];
+    struct issue_history history;
+    uint64_t warp_births;
+    uint32_t block_births;
+    struct cache l1, code_cache;
+    uint64_t l1_bytes;
+    struct code_line *code_lines;
+    uint64_t fetch_cycle; /* until which the second cache is busy */
+    uint32_t *constant_tags;
+    bool has_fetched_constants;
+    struct port port;
+    ARRAY(struct ticket) tickets;
+    uint32_t free_ticket;
+    ARRAY(struct message) outbox;
+    struct room room;
+    uint32_t index;
+    bool is_out_of_memory;
+    struct warp warps[MAX_WARPS_PER_SM];
+    struct block blocks[MAX_WARPS_PER_SM];
+};
+
+bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct error *error);
+
+/* `sm` starts zeroed, and needs sm_free even after a failure. */
+bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, struct error *error);
+void sm_free(struct sm *sm);
+
+/* Issues all that can issue within the quantum. */
+void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum);
+
+/* After the memory system has served the quantum's requests. */
+void sm_take_answers(struct sm *sm);
+
+/* When it next has a warp to issue, or NEVER. */
+static inline uint64_t sm_next_cycle(const struct sm *sm)
+{
+    return sm->ready_warps ? sm->end_cycle : sm->next_wake_cycle;
+}
+
+/* When a block of the grid can start here, if that is before `end_cycle`. Else a later time. */
+uint64_t sm_room_cycle(struct sm *sm, const struct grid *grid, uint64_t start_cycle, uint64_t end_cycle);
+
+/* When its room next changes, or NEVER. */
+uint64_t sm_next_room_cycle(const struct sm *sm);
+
+struct block_start {
+    struct grid *grid;
+    struct block_trace *trace;
+    struct cluster *cluster;
+    uint64_t index, cycle;
+    uint32_t rank;
+};
+
+/* There must be room. The block's trace is the caller's again with its MESSAGE_BLOCK_END. */
+struct block *sm_start_block(struct sm *sm, struct block_start start);
+
+/* What other SMs, by way of the GPU, do to this one. */
+void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t cycle);
+void cluster_barrier_open(struct block *block, uint64_t cycle);
+void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle);
+
+#endif

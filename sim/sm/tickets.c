@@ -1,0 +1,132 @@
+/* Follows requests from an instruction to L2 and back. */
+#include "sim/sm/units.h"
+
+/* The scoreboard that a ticket keeps open. Any ticket keeps its warp from ending. */
+static unsigned scoreboard_of(const struct ticket *ticket)
+{
+    return ticket->kind == TICKET_SCOREBOARD ? ticket->target : DRAIN_SCOREBOARD;
+}
+
+uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket)
+{
+    ticket.slot = warp->slot;
+    ticket.open_requests = 1;
+    uint32_t number = sm->free_ticket;
+    if (number != NO_TICKET) {
+        sm->free_ticket = sm->tickets.items[number].open_requests;
+        sm->tickets.items[number] = ticket;
+    } else if (array_push(&sm->tickets, ticket)) {
+        number = (uint32_t)sm->tickets.count - 1;
+    } else {
+        sm->is_out_of_memory = true;
+    }
+    scoreboard_open(warp, scoreboard_of(&ticket));
+    return number;
+}
+
+static void change_mbarriers(struct block *block, const struct ticket *ticket, uint64_t cycle)
+{
+    struct mbarrier_change change = ticket->change;
+    if (!ticket->ranks)
+        mbarrier_send(block, change, cycle);
+    for (uint32_t ranks = ticket->ranks; ranks; ranks &= ranks - 1) {
+        change.address = change.address % (1U << SHARED_RANK_SHIFT) | lowest_bit(ranks) << SHARED_RANK_SHIFT;
+        mbarrier_send(block, change, cycle);
+    }
+}
+
+static enum counter stall_of(const struct ticket *ticket)
+{
+    if (scoreboard_of(ticket) != HOLD_SCOREBOARD)
+        return COUNTER_STALL_LONG_SCOREBOARD;
+    return ticket->added_cycles ? COUNTER_STALL_MEMBAR : COUNTER_STALL_NO_INSTRUCTION;
+}
+
+void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle)
+{
+    if (number == NO_TICKET)
+        return;
+    struct ticket *ticket = &sm->tickets.items[number];
+    ticket->done_cycle = max_u64(ticket->done_cycle, cycle);
+    if (--ticket->open_requests)
+        return;
+    struct warp *warp = &sm->warps[ticket->slot];
+    uint64_t done_cycle = ticket->done_cycle + ticket->added_cycles;
+    if (ticket->kind == TICKET_GROUP)
+        group_ticket_end(sm, warp, ticket->target, done_cycle);
+    else if (ticket->kind == TICKET_MBARRIER)
+        change_mbarriers(warp->block, ticket, done_cycle);
+    scoreboard_close(sm, warp, scoreboard_of(ticket), done_cycle, stall_of(ticket));
+    ticket->open_requests = sm->free_ticket;
+    sm->free_ticket = number;
+}
+
+void sm_send(struct sm *sm, enum queue_name queue, const struct request *request)
+{
+    if (!queue_push(&sm->port.queues[queue], request))
+        sm->is_out_of_memory = true;
+    else if (request->ticket != NO_TICKET)
+        sm->tickets.items[request->ticket].open_requests++;
+}
+
+/* A sector on its way is a hit that waits. If its time is not known yet, a marker behind its request learns it. */
+static void await_fill(struct sm *sm, enum queue_name queue, const struct cache_line *line, struct request request)
+{
+    if (request.ticket == NO_TICKET)
+        return;
+    struct ticket *ticket = &sm->tickets.items[request.ticket];
+    ticket->done_cycle = max_u64(ticket->done_cycle, (uint64_t)(int64_t)line->ready);
+    request.kind = REQUEST_AWAIT_FILL;
+    if (line->unanswered)
+        sm_send(sm, queue, &request);
+}
+
+uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request)
+{
+    uint32_t set = cache_set_of(cache, request->line);
+    struct cache_line *line = cache_find(cache, set, request->line);
+    struct victim victim;
+    if (!line)
+        line = cache_allocate(cache, set, request->line, &victim);
+    else if (!line->unanswered && line->ready <= (double)(int64_t)request->cycle)
+        line->filling = 0;
+    uint8_t hits = request->sectors & line->valid;
+    request->cache_index = (uint32_t)(line - cache->lines);
+    if (hits & line->filling)
+        await_fill(sm, queue, line, *request);
+    request->sectors &= (uint8_t)~hits;
+    if (request->sectors) {
+        line->valid |= request->sectors;
+        line->filling |= request->sectors;
+        line->unanswered++;
+        sm_send(sm, queue, request);
+    }
+    return hits;
+}
+
+/* Gives the cycle at which the request's data is there. Its line may have been evicted meanwhile. */
+static uint64_t note_fill(struct cache *cache, const struct request *request)
+{
+    if (request->cache_index == NO_LINE || cache->tags[request->cache_index] != request->line)
+        return request->done_cycle;
+    struct cache_line *line = &cache->lines[request->cache_index];
+    uint64_t ready_cycle = max_u64((uint64_t)(int64_t)line->ready, request->done_cycle);
+    if (request->kind == REQUEST_AWAIT_FILL)
+        return ready_cycle;
+    line->ready = (double)(int64_t)ready_cycle;
+    line->unanswered -= line->unanswered > 0;
+    return request->done_cycle;
+}
+
+void sm_take_answers(struct sm *sm)
+{
+    for (enum queue_name queue = 0; queue < QUEUE_COUNT; queue++) {
+        struct cache *cache = queue == QUEUE_FETCH ? &sm->code_cache : &sm->l1;
+        for (const struct request *request; (request = queue_take_answer(&sm->port.queues[queue]));) {
+            uint64_t cycle = note_fill(cache, request);
+            if (request->ticket != NO_TICKET)
+                ticket_close(sm, request->ticket,
+                             sm->tickets.items[request->ticket].ends_when_sent ? request->cycle : cycle);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+/* The tensor memory accelerator: it cuts a bulk copy into requests for lines, which bypass L1. */
+#include "sim/sm/units.h"
+
+#include <math.h>
+
+static void send_range(struct sm *sm, struct request *request, uint64_t address, uint64_t bytes)
+{
+    const struct arch_tma *tma = &sm->timing->arch->tma;
+    for (uint64_t end = address + bytes; address < end;) {
+        uint32_t offset_bytes = address % LINE_BYTES;
+        uint32_t taken_bytes = (uint32_t)min_u64(end - address, LINE_BYTES - offset_bytes);
+        request->line = line_number(address);
+        request->words = words_of_range(offset_bytes, taken_bytes);
+        request->sectors = sectors_touched(request->words);
+        if (request->kind == REQUEST_REDUCTION)
+            request->repeats = (uint8_t)count_bits(request->sectors);
+        request->cycle = sm->tma_tick / TICKS_PER_CYCLE;
+        sm->tma_tick +=
+            (uint64_t)(TICKS_PER_CYCLE * fmax(1 / tma->requests_per_cycle, taken_bytes / tma->bytes_per_cycle));
+        sm_send(sm, QUEUE_TMA, request);
+        address += taken_bytes;
+    }
+}
+
+static const struct tensor_layout *layout_of(const struct warp *warp, const struct operands *operands)
+{
+    uint32_t index = operands->values[BULK_TENSOR_MAP];
+    bool is_valid = warp->op->flags & OP_USES_TENSOR_MAP && index < warp->grid->launch->tensor_map_count;
+    return is_valid ? &warp->grid->layouts[index] : NULL;
+}
+
+static uint32_t copied_bytes(const struct sm *sm, const struct warp *warp, const struct operands *operands)
+{
+    const struct tensor_layout *layout = layout_of(warp, operands);
+    uint32_t bytes = layout ? tensor_box_bytes(layout) : operands->values[BULK_BYTES];
+    return (uint32_t)min_u64(bytes, sm->timing->arch->shared.size_bytes);
+}
+
+static void send_requests(struct sm *sm, struct warp *warp, const struct operands *operands, struct request *request)
+{
+    const struct tensor_layout *layout = layout_of(warp, operands);
+    uint64_t bytes = copied_bytes(sm, warp, operands);
+    if (!layout) {
+        uint64_t address = operands->addresses[0].base;
+        if (address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES) /* to another block's shared memory */
+            sm->tma_tick += (uint64_t)((double)bytes * TICKS_PER_CYCLE / sm->timing->arch->cluster.bytes_per_cycle);
+        else
+            send_range(sm, request, address, bytes);
+        return;
+    }
+    struct tensor_walk walk;
+    struct tensor_range range;
+    request->fetches_line = layout->l2_promotion_bytes >= LINE_BYTES;
+    for (tensor_walk_begin(&walk, layout, operands->values); tensor_walk_next(&walk, &range) && range.bytes <= bytes;) {
+        send_range(sm, request, range.address, range.bytes);
+        bytes -= range.bytes;
+    }
+}
+
+static enum request_kind kind_of(const struct op *op)
+{
+    switch (op->class) {
+    case CLASS_BULK_LOAD:
+        return REQUEST_READ;
+    case CLASS_BULK_STORE:
+        return REQUEST_WRITE;
+    case CLASS_BULK_REDUCTION:
+        return REQUEST_REDUCTION;
+    default:
+        return REQUEST_PREFETCH;
+    }
+}
+
+/* A load ends at an mbarrier. A store ends, for those who wait for it, once shared memory has been read. */
+static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    struct ticket ticket = {.added_cycles = sm->timing->tma_cycles};
+    if (warp->op->class == CLASS_BULK_PREFETCH)
+        return NO_TICKET;
+    if (warp->op->class != CLASS_BULK_LOAD && !operands->values[BULK_MBARRIER]) {
+        ticket.ends_when_sent = true;
+        return group_ticket_open(sm, warp, ticket);
+    }
+    ticket.kind = TICKET_MBARRIER;
+    ticket.ranks = (uint16_t)operands->values[BULK_MULTICAST];
+    ticket.change =
+        (struct mbarrier_change){operands->values[BULK_MBARRIER], 0, -(int32_t)copied_bytes(sm, warp, operands)};
+    return ticket_open(sm, warp, ticket);
+}
+
+void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
+{
+    struct request request = {.tally = &warp->grid->tally,
+                              .ticket = open_ticket(sm, warp, operands),
+                              .cache_index = NO_LINE,
+                              .kind = (uint8_t)kind_of(warp->op),
+                              .repeats = (uint8_t)max_u64(1, count_bits(operands->values[BULK_MULTICAST]))};
+    sm->tma_tick = max_u64(sm->tma_tick, sm->cycle * TICKS_PER_CYCLE);
+    send_requests(sm, warp, operands, &request);
+    ticket_close(sm, request.ticket,
+                 sm->tma_tick / TICKS_PER_CYCLE +
+                     (warp->op->class == CLASS_BULK_LOAD ? sm->timing->cluster_cycles : sm->timing->l1_cycles));
+}

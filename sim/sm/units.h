@@ -1,0 +1,96 @@
+/* The units of an SM that instructions go to once they have issued, in the cycle sm->cycle. */
+#ifndef SIM_SM_UNITS_H
+#define SIM_SM_UNITS_H
+
+#include "sim/sm/warp.h"
+
+/* act.c. `start_cycle` is when the op enters its pipe. */
+void act(struct sm *sm, struct warp *warp, uint64_t start_cycle);
+
+/* lsu.c: the queue and data path of memory instructions */
+void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operands);
+void lsu_copy_async(struct sm *sm, struct warp *warp, const struct operands *operands);
+void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall);
+void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *operands);
+void lsu_check_backlog(struct sm *sm);
+
+/* l1.c: the lines of one global or local access, whose lookup starts at `cycle` */
+struct l1_access {
+    const struct op *op;
+    const struct footprint *footprint;
+    uint64_t address, cycle;
+    struct tally *tally;
+    uint32_t ticket;
+};
+
+void l1_load(struct sm *sm, const struct l1_access *access);
+void l1_store(struct sm *sm, const struct l1_access *access);
+void l1_pass_on(struct sm *sm, const struct l1_access *access, enum request_kind kind);
+
+/* tickets.c. A ticket takes effect once it is closed and its requests are answered. */
+uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
+void ticket_close(struct sm *sm, uint32_t ticket, uint64_t cycle);
+void sm_send(struct sm *sm, enum queue_name queue, const struct request *request);
+
+/* Reads the request's sectors through one of the SM's caches. Gives those that hit. */
+uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request);
+
+/* groups.c: commit groups of asynchronous copies */
+uint32_t group_ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
+void group_ticket_end(struct sm *sm, struct warp *warp, unsigned index, uint64_t cycle);
+void group_commit(struct sm *sm, struct warp *warp);
+void group_wait(struct warp *warp);
+
+/* fetch.c: code and constants */
+void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped);
+void fetch_constant(struct sm *sm, struct warp *warp, uint32_t line, unsigned scoreboard);
+void fetch_forget_constants(struct sm *sm);
+
+/* barrier.c: barriers of a block and of a cluster, and the registers that a block's warps trade */
+void barrier_reach(struct sm *sm, struct warp *warp, const struct operands *operands);
+void barrier_arrive(struct sm *sm, struct warp *warp, bool waits);
+void barrier_leave(struct sm *sm, struct warp *warp);
+void cluster_arrive(struct sm *sm, struct warp *warp);
+void cluster_wait(struct warp *warp);
+void registers_set(struct sm *sm, struct warp *warp, uint16_t registers);
+
+/* mbarrier.c */
+void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *operands);
+void mbarrier_arrive(struct sm *sm, struct warp *warp, const struct operands *operands);
+void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct operands *operands);
+void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands);
+void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle);
+
+/* tma.c */
+void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands);
+
+/* wgmma.c */
+void wgmma_start(struct sm *sm, struct warp *warp, uint64_t start_cycle);
+void wgmma_wait(struct warp *warp);
+
+/* room.c */
+void room_init(struct room *room, const struct arch *arch);
+void room_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle);
+
+static inline uint64_t lane_address(const struct address_set *addresses, unsigned lane)
+{
+    return addresses->base + (uint64_t)addresses->pattern->offsets_bytes[lane];
+}
+
+/* Takes from `lanes` all that have the lowest one's address, and counts them. */
+static inline uint32_t take_equal_lanes(const struct address_set *addresses, uint32_t *lanes, uint64_t *address)
+{
+    uint32_t equal = 0;
+    *address = lane_address(addresses, lowest_bit(*lanes));
+    for (uint32_t left = *lanes; left; left &= left - 1)
+        equal |= lane_address(addresses, lowest_bit(left)) == *address ? left & -left : 0;
+    *lanes &= ~equal;
+    return count_bits(equal);
+}
+
+static inline bool is_remote(const struct block *block, uint64_t shared_address)
+{
+    return block->cluster && (uint8_t)(shared_address >> SHARED_RANK_SHIFT) != block->rank;
+}
+
+#endif

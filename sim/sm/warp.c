@@ -1,0 +1,105 @@
+#include "sim/sm/units.h"
+
+void sm_post(struct sm *sm, struct message message)
+{
+    sm->is_out_of_memory |= !array_push(&sm->outbox, message);
+}
+
+void scoreboard_close(struct sm *sm, struct warp *warp, unsigned scoreboard, uint64_t cycle, enum counter stall)
+{
+    scoreboard_extend(warp, scoreboard, cycle, stall);
+    if (--warp->unknown_counts[scoreboard])
+        return;
+    warp->unknown_mask &= ~(1U << scoreboard);
+    if (warp->is_parked)
+        warp_schedule(sm, warp);
+}
+
+void warp_hold(struct warp *warp, enum wait_kind kind, uint64_t subject)
+{
+    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    warp->wait_kind = kind;
+    warp->wait_subject = subject;
+    scoreboard_open(warp, HOLD_SCOREBOARD);
+}
+
+void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle)
+{
+    static const enum counter stalls[] = {
+        [WAIT_MEMORY] = COUNTER_STALL_LONG_SCOREBOARD,   [WAIT_BARRIER] = COUNTER_STALL_BARRIER,
+        [WAIT_MBARRIER] = COUNTER_STALL_LONG_SCOREBOARD, [WAIT_CLUSTER] = COUNTER_STALL_BARRIER,
+        [WAIT_REGISTERS] = COUNTER_STALL_BARRIER,        [WAIT_POLL] = COUNTER_STALL_SLEEPING,
+    };
+    scoreboard_close(sm, warp, HOLD_SCOREBOARD, cycle, stalls[warp->wait_kind]);
+}
+
+void warps_resume(struct sm *sm, uint64_t warps, uint64_t cycle)
+{
+    for (; warps; warps &= warps - 1)
+        warp_resume(sm, &sm->warps[lowest_bit(warps)], cycle);
+}
+
+static void end_warp(struct sm *sm, struct warp *warp)
+{
+    static const struct op nothing = {0};
+    warp->op = &nothing;
+    warp->has_ended = true;
+    warp->hold_mask = warp->grid->program->scoreboard_mask;
+    barrier_leave(sm, warp);
+}
+
+static void count_run(struct tally *tally, struct run run)
+{
+    tally->lane_instructions += (uint64_t)run.count * count_bits(run.active_mask);
+    tally->counts[COUNTER_INSTRUCTIONS] += run.count;
+    tally->execution_steps[run.first]++;
+    tally->execution_steps[run.first + run.count]--;
+}
+
+void warp_next_run(struct sm *sm, struct warp *warp)
+{
+    struct run run;
+    if (!cursor_next_run(warp->cursor, &run)) {
+        end_warp(sm, warp);
+        return;
+    }
+    count_run(&warp->grid->tally, run);
+    if (warp->barrier_lanes & run.active_mask)
+        barrier_arrive(sm, warp, true);
+    const struct arch_sm *config = &sm->timing->arch->sm;
+    const struct op *first = warp->grid->program->ops + run.first;
+    bool has_jumped = first != warp->op;
+    if (warp->op) {
+        uint64_t added_cycles = (has_jumped ? config->branch_cycles : 0) +
+                                (run.active_mask & ~warp->active_mask ? config->divergence_cycles : 0);
+        count_stall(warp, COUNTER_STALL_BRANCH_RESOLVING, added_cycles);
+        warp->ready_cycle += added_cycles;
+    }
+    warp->op = first;
+    warp->run_end = first + run.count;
+    warp->active_mask = run.active_mask;
+    if (has_jumped)
+        fetch_code(sm, warp, true);
+}
+
+void warp_schedule(struct sm *sm, struct warp *warp)
+{
+    uint32_t waits = warp->op->wait_mask | warp->hold_mask;
+    warp->is_parked = waits & warp->unknown_mask;
+    if (warp->is_parked)
+        return;
+    uint64_t cycle = warp->ready_cycle;
+    unsigned last = DRAIN_SCOREBOARD;
+    for (; waits; waits &= waits - 1) {
+        unsigned scoreboard = lowest_bit(waits);
+        last = warp->scoreboard_cycles[scoreboard] > cycle ? scoreboard : last;
+        cycle = max_u64(cycle, warp->scoreboard_cycles[scoreboard]);
+    }
+    cycle = max_u64(cycle, sm->cycle + 1);
+    warp->hold_mask = 0;
+    count_stall(warp, warp->has_ended ? COUNTER_STALL_DRAIN : warp->scoreboard_stalls[last], cycle - warp->ready_cycle);
+    if (warp->has_ended)
+        room_release_warp(sm, warp, cycle);
+    else
+        warp_wake_at(sm, warp, cycle);
+}

@@ -1,0 +1,174 @@
+#include "sim/timeline.h"
+
+#include <math.h>
+
+/* Launch-bound: the host's cost makes the program this much longer. */
+#define LAUNCH_BOUND_RATIO 1.25
+
+static bool add_edge(struct timeline *timeline, uint32_t before, uint32_t waiter)
+{
+    if (before >= waiter)
+        return true;
+    struct timeline_entry *entry = &timeline->entries[before];
+    if (!array_push(&timeline->edges, (struct timeline_edge){waiter, entry->first_edge}))
+        return false;
+    entry->first_edge = (uint32_t)timeline->edges.count;
+    timeline->entries[waiter].open_dependences++;
+    return true;
+}
+
+/* `stream_ends` holds each stream's last operation plus one. Streams are numbered by first use, so they fit. */
+static bool add_edges(struct timeline *timeline, uint32_t *stream_ends)
+{
+    uint32_t count = timeline->summary->operation_count, host_wait = NO_OPERATION;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct operation *operation = &timeline->summary->operations[i];
+        bool is_added = add_edge(timeline, host_wait, i);
+        for (uint32_t d = 0; d < operation->dependence_count; d++)
+            is_added = is_added && add_edge(timeline, operation->dependences[d], i);
+        if (operation->kind == OPERATION_LAUNCH)
+            is_added = is_added && add_edge(timeline, operation->launch.parent, i);
+        if (operation->kind == OPERATION_HOST_WAIT) {
+            host_wait = i;
+        } else {
+            is_added = is_added && add_edge(timeline, stream_ends[operation->stream % count] - 1, i);
+            stream_ends[operation->stream % count] = i + 1;
+        }
+        if (!is_added)
+            return false;
+        if (!timeline->entries[i].open_dependences)
+            timeline->ready[timeline->ready_count++] = i;
+    }
+    return true;
+}
+
+bool timeline_init(struct timeline *timeline, const struct trace_summary *summary, const struct arch *arch)
+{
+    size_t count = summary->operation_count + (size_t)1;
+    *timeline = (struct timeline){.summary = summary,
+                                  .arch = arch,
+                                  .entries = calloc(count, sizeof *timeline->entries),
+                                  .ready = calloc(count, sizeof *timeline->ready)};
+    uint32_t *stream_ends = calloc(count, sizeof *stream_ends);
+    bool is_done = timeline->entries && timeline->ready && stream_ends && add_edges(timeline, stream_ends);
+    free(stream_ends);
+    return is_done;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+    free(timeline->entries);
+    free(timeline->ready);
+    array_free(&timeline->edges);
+}
+
+uint32_t timeline_take(struct timeline *timeline, double *ready_ns)
+{
+    if (timeline->taken_count == timeline->ready_count)
+        return NO_OPERATION;
+    uint32_t operation = timeline->ready[timeline->taken_count++];
+    *ready_ns = timeline->entries[operation].ready_ns;
+    return operation;
+}
+
+static double gap_before_ns(const struct timeline *timeline, uint32_t waiter)
+{
+    const struct operation *operation = &timeline->summary->operations[waiter];
+    bool is_programmatic = operation->kind == OPERATION_LAUNCH && operation->launch.flags & LAUNCH_PROGRAMMATIC;
+    const struct arch_launch *launch = &timeline->arch->launch;
+    return is_programmatic
+               ? 0
+               : duration_ns(operation->graph_launch ? launch->graph_gap : launch->gap, timeline->arch->sm.clock_hz);
+}
+
+static void pass_time_on(struct timeline *timeline, const struct timeline_entry *entry, bool frees_waiters)
+{
+    for (uint32_t edge = entry->first_edge; edge; edge = timeline->edges.items[edge - 1].next) {
+        uint32_t index = timeline->edges.items[edge - 1].waiter;
+        struct timeline_entry *waiter = &timeline->entries[index];
+        waiter->ready_ns =
+            fmax(waiter->ready_ns, entry->end_ns + (entry->takes_time ? gap_before_ns(timeline, index) : 0));
+        if (frees_waiters && !--waiter->open_dependences)
+            timeline->ready[timeline->ready_count++] = index;
+    }
+}
+
+void timeline_end(struct timeline *timeline, uint32_t operation, double start_ns, double end_ns)
+{
+    struct timeline_entry *entry = &timeline->entries[operation];
+    entry->start_ns = start_ns;
+    entry->end_ns = end_ns;
+    entry->takes_time = true;
+    pass_time_on(timeline, entry, true);
+}
+
+void timeline_skip(struct timeline *timeline, uint32_t operation)
+{
+    struct timeline_entry *entry = &timeline->entries[operation];
+    entry->start_ns = entry->end_ns = entry->ready_ns;
+    pass_time_on(timeline, entry, true);
+}
+
+static bool costs_host(const struct timeline *timeline, uint32_t index)
+{
+    const struct operation *operation = &timeline->summary->operations[index];
+    bool follows_in_graph = index && operation->graph_launch && operation[-1].graph_launch == operation->graph_launch;
+    bool is_child = operation->kind == OPERATION_LAUNCH && operation->launch.parent != NO_OPERATION;
+    return timeline->entries[index].takes_time && !follows_in_graph && !is_child;
+}
+
+/* The same operations again, with their lengths known. None starts before the host has asked for it. */
+static double wall_ns(struct timeline *timeline)
+{
+    double cost_ns = duration_ns(timeline->arch->host.launch_cost, timeline->arch->sm.clock_hz), host_ns = 0,
+           end_ns = 0;
+    for (uint32_t i = 0; i < timeline->summary->operation_count; i++) {
+        struct timeline_entry entry = timeline->entries[i];
+        host_ns += costs_host(timeline, i) ? cost_ns : 0;
+        entry.end_ns += fmax(0, fmax(host_ns, entry.ready_ns) - entry.start_ns);
+        if (timeline->summary->operations[i].kind == OPERATION_HOST_WAIT)
+            host_ns = entry.end_ns;
+        end_ns = fmax(end_ns, entry.takes_time ? entry.end_ns : 0);
+        pass_time_on(timeline, &entry, false);
+    }
+    return end_ns;
+}
+
+struct interval {
+    double start_us, end_us;
+};
+
+static int compare_starts(const void *a, const void *b)
+{
+    double difference = ((const struct interval *)a)->start_us - ((const struct interval *)b)->start_us;
+    return (difference > 0) - (difference < 0);
+}
+
+static bool add_up_kernels(struct result *result)
+{
+    struct interval *intervals = calloc(result->kernels.count + 1, sizeof *intervals);
+    if (!intervals)
+        return false;
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        intervals[i] = (struct interval){kernel->start_us, kernel->start_us + kernel->time_us};
+    }
+    qsort(intervals, result->kernels.count, sizeof *intervals, compare_starts);
+    double covered_us = 0;
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        result->time_us += fmax(0, intervals[i].end_us - fmax(covered_us, intervals[i].start_us));
+        covered_us = fmax(covered_us, intervals[i].end_us);
+    }
+    free(intervals);
+    return true;
+}
+
+bool timeline_sum_up(struct timeline *timeline, struct result *result)
+{
+    for (uint32_t i = 0; i < timeline->summary->operation_count; i++)
+        if (timeline->entries[i].takes_time)
+            result->span_us = fmax(result->span_us, timeline->entries[i].end_ns / 1e3);
+    result->wall_us = wall_ns(timeline) / 1e3;
+    result->is_launch_bound = result->kernels.count > 1 && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
+    return add_up_kernels(result);
+}

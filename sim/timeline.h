@@ -1,0 +1,43 @@
+/* The order of a program's operations: which can start once others have ended, and what that means for the host. */
+#ifndef SIM_TIMELINE_H
+#define SIM_TIMELINE_H
+
+#include "archs/arch.h"
+#include "common/result.h"
+#include "traces/reader.h"
+
+struct timeline_entry {
+    double ready_ns, start_ns, end_ns;
+    uint32_t open_dependences;
+    uint32_t first_edge; /* to those that wait for it, counting from 1 */
+    bool takes_time;
+};
+
+struct timeline_edge {
+    uint32_t waiter, next;
+};
+
+struct timeline {
+    const struct trace_summary *summary;
+    const struct arch *arch;
+    struct timeline_entry *entries;
+    ARRAY(struct timeline_edge) edges;
+    uint32_t *ready; /* operations, in the order that they became ready */
+    uint32_t ready_count, taken_count;
+};
+
+/* False when memory ran out. */
+bool timeline_init(struct timeline *timeline, const struct trace_summary *summary, const struct arch *arch);
+void timeline_free(struct timeline *timeline);
+
+/* The next operation that waits for no other, or NO_OPERATION; and when it can start. */
+uint32_t timeline_take(struct timeline *timeline, double *ready_ns);
+
+/* One that takes no time passes its own ready time on, with no gap. */
+void timeline_end(struct timeline *timeline, uint32_t operation, double start_ns, double end_ns);
+void timeline_skip(struct timeline *timeline, uint32_t operation);
+
+/* Once all have ended: the result's times for the whole program. False when memory ran out. */
+bool timeline_sum_up(struct timeline *timeline, struct result *result);
+
+#endif
