@@ -37,7 +37,8 @@ static bool trim(struct trace *trace, const struct name_filter *filter, const st
                    (operation->kind != OPERATION_LAUNCH || name_filter_keeps(filter, operation->launch.name));
         keeps_a_launch |= keeps[i] && operation->kind == OPERATION_LAUNCH;
     }
-    struct copy_options options = {keeps, option_is_given(arguments, "no-listing")};
+    struct copy_options options = {keeps, option_is_given(arguments, "no-listing"),
+                                   option_value(arguments, "source-root")};
     bool ok = keeps_a_launch || (!filter->is_set && !range)
                   ? write_copy(trace, option_value(arguments, "output"), options, error)
                   : fail(error, "no kernel in %s matches '%s'; 'warpclock info' lists them",
@@ -63,6 +64,7 @@ static const struct option_row options[] = {
     {.name = "kernel", .value = "REGEX", .help = "keep only the launches whose name matches"},
     {.name = "range", .value = "NAME", .help = "keep only what lies in this NVTX range; OUTER/INNER if it is nested"},
     {.name = "no-listing", .help = "leave out the text of the instructions; predictions do not change"},
+    {.name = "source-root", .value = "DIR", .help = "name source files relative to DIR, and others without a folder"},
     {0},
 };
 

@@ -4,6 +4,7 @@
 #include "traces/reader_state.h"
 #include "traces/writer_state.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 typedef ARRAY(uint32_t) index_set;
@@ -28,13 +29,36 @@ struct copier {
     uint32_t stream_count, graph_launch_count;
 };
 
+static const char *short_path(const char *path, const char *root)
+{
+    size_t length = strlen(root);
+    while (length > 0 && root[length - 1] == '/')
+        length--;
+    if (!strncmp(path, root, length) && path[length] == '/')
+        return path + length + 1;
+    return *path == '/' ? strrchr(path, '/') + 1 : path;
+}
+
+static bool add_code(struct copier *copier, struct code code, uint32_t *code_id, struct error *error)
+{
+    const char **files = calloc((size_t)code.file_count + 1, sizeof *files), *root = copier->options.source_root;
+    if (!files)
+        return fail_out_of_memory(error);
+    for (uint32_t i = 0; i < code.file_count; i++)
+        files[i] = root ? short_path(code.files[i], root) : code.files[i];
+    code.files = files;
+    bool ok = writer_add_code(copier->writer, &code, !copier->options.drops_listing, code_id, error);
+    free(files);
+    return ok;
+}
+
 static bool copy_code(struct copier *copier, uint32_t *code_id, struct error *error)
 {
     uint32_t *copied = &copier->code_ids[*code_id];
     if (!*copied) {
         bool was_loaded = copier->source->codes.items[*code_id].stored;
         const struct code *code = trace_code(copier->source, *code_id, error);
-        if (!code || !writer_add_code(copier->writer, code, !copier->options.drops_listing, copied, error))
+        if (!code || !add_code(copier, *code, copied, error))
             return false;
         if (!was_loaded)
             trace_forget_code(copier->source, *code_id);

@@ -8,6 +8,8 @@
 struct copy_options {
     const bool *keeps;  /* for each operation of the source, or NULL for all */
     bool drops_listing; /* leaves out every instruction's text */
+    /* Unless NULL, source files under this folder are named relative to it, and the others without their folder. */
+    const char *source_root;
 };
 
 /* The copies get streams and graph launches of their own, after those that the writer has. Operations that were

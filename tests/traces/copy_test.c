@@ -109,3 +109,29 @@ TEST(an_order_that_ran_through_dropped_operations_is_kept)
     CU_ASSERT(last->stream == 1 && last->dependence_count == 1 && last->dependences[0] == 0);
     trace_close(trace);
 }
+
+TEST(source_files_lose_the_folders_of_the_machine_that_traced_them)
+{
+    struct error error;
+    struct code *built = build_code((const char *const[]){"EXIT", NULL}), code = *built;
+    code.files = (const char *const[]){"/home/me/app/src/a.cu", "/home/me/apple/b.h", "src/c.h"};
+    code.file_count = 3;
+    const struct dimensions one = {1, 1, 1};
+    struct operation operation = {
+        .launch = {"kernel", .grid = one, .block = one, .cluster = one, .parent = NO_OPERATION, .weight = 1}};
+    struct trace_writer *writer = build_begin();
+    CU_ASSERT_FATAL(trace_writer_add_code(writer, &code, &operation.launch.code_id, &error));
+    struct launch_writer *launch = launch_writer_begin(writer, &code, one, one, &error);
+    struct warp_recorder *recorder = recorder_begin(launch, 0, 0);
+    recorder_run(recorder, (struct run){.count = 1, .mask = 1});
+    recorder_end(recorder);
+    CU_ASSERT_FATAL(launch_writer_end(launch, &operation, &error));
+
+    struct trace *trace = copy_of(build_end(writer), (struct copy_options){.source_root = "/home/me/app/"});
+    const char *const *files = trace_code(trace, 0, &error)->files;
+    CU_ASSERT_STRING_EQUAL(files[0], "src/a.cu");
+    CU_ASSERT_STRING_EQUAL(files[1], "b.h");
+    CU_ASSERT_STRING_EQUAL(files[2], "src/c.h");
+    trace_close(trace);
+    built_code_free(built);
+}
