@@ -35,6 +35,7 @@ emulate() {
         '$1 == source && $2 == card { print $3, $4, $5, $6, $7 }' | sort -u)
     "$warpclock" emulate "$repository/validate/public/main.cu" --arch "$2" -o "$stem.wct" -- \
         "$(caches_of "$1")" "${EXTENT:-excerpts}" "${rows[@]}" >"$stem.partial"
+    "$warpclock" trim "$stem.wct" --no-listing --source-root "$repository" -o "$stem.wct"
     mv "$stem.partial" "$stem.csv"
 }
 

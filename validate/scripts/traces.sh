@@ -23,7 +23,8 @@ capture() {
         "${program[@]}" once "$@" >"$log" 2>&1 || unfinished=$(sed -n 's/^case //p' "$log" | tail -n 1)
     for name; do
         [[ $name == "$unfinished" ]] ||
-            "$warpclock" trim "$together" --range "$name" "${trim_options[@]}" -o "$(trace_of "$name")" 2>>"$log" || true
+            "$warpclock" trim "$together" --range "$name" --source-root "$repository" "${trim_options[@]}" \
+                -o "$(trace_of "$name")" 2>>"$log" || true
     done
 }
 
