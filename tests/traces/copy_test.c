@@ -123,7 +123,7 @@ TEST(source_files_lose_the_folders_of_the_machine_that_traced_them)
     CU_ASSERT_FATAL(trace_writer_add_code(writer, &code, &operation.launch.code_id, &error));
     struct launch_writer *launch = launch_writer_begin(writer, &code, one, one, &error);
     struct warp_recorder *recorder = recorder_begin(launch, 0, 0);
-    recorder_run(recorder, (struct run){.count = 1, .mask = 1});
+    recorder_run(recorder, (struct run){0, 1, 1});
     recorder_end(recorder);
     CU_ASSERT_FATAL(launch_writer_end(launch, &operation, &error));
 
