@@ -7,16 +7,6 @@
 
 #include <string.h>
 
-static bool write_copy(struct trace *trace, const char *path, struct copy_options options, struct error *error)
-{
-    const struct trace_summary *summary = trace_summary(trace);
-    struct trace_writer *writer = trace_writer_create(path, error);
-    if (writer && trace_writer_append_trace(writer, trace, options, error))
-        return trace_writer_seal(writer, summary->producer, summary->incomplete_reason, error);
-    trace_writer_discard(writer);
-    return false;
-}
-
 /* `range` is a path from the outermost NVTX range, or NULL for the whole trace. */
 static bool is_within(const struct operation *operation, const char *range)
 {
@@ -40,7 +30,8 @@ static bool trim(struct trace *trace, const struct name_filter *filter, const st
     struct copy_options options = {keeps, option_is_given(arguments, "no-listing"),
                                    option_value(arguments, "source-root")};
     bool ok = keeps_a_launch || (!filter->is_set && !range)
-                  ? write_copy(trace, option_value(arguments, "output"), options, error)
+                  ? trace_write_copy(trace, option_value(arguments, "output"), options, summary->producer,
+                                     summary->incomplete_reason, error)
                   : fail(error, "no kernel in %s matches '%s'; 'warpclock info' lists them",
                          arguments->operands.items[0], range ? range : option_value(arguments, "kernel"));
     free(keeps);

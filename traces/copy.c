@@ -212,3 +212,13 @@ bool trace_writer_append_part(struct trace_writer *writer, const char *part_path
     trace_close(part);
     return ok;
 }
+
+bool trace_write_copy(struct trace *source, const char *path, struct copy_options options, const char *producer,
+                      const char *incomplete_reason, struct error *error)
+{
+    struct trace_writer *writer = trace_writer_create(path, error);
+    if (writer && trace_writer_append_trace(writer, source, options, error))
+        return trace_writer_seal(writer, producer, incomplete_reason, error);
+    trace_writer_discard(writer);
+    return false;
+}

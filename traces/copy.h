@@ -17,4 +17,8 @@ struct copy_options {
 bool trace_writer_append_trace(struct trace_writer *writer, struct trace *source, struct copy_options options,
                                struct error *error);
 
+/* The same as a new, sealed trace. */
+bool trace_write_copy(struct trace *source, const char *path, struct copy_options options, const char *producer,
+                      const char *incomplete_reason, struct error *error);
+
 #endif

@@ -22,6 +22,8 @@ struct block_trace;
 struct warp_cursor;
 
 struct trace *trace_open(const char *path, struct error *error);
+/* Takes every whole record of an unsealed part. */
+struct trace *trace_open_part(const char *path, struct error *error);
 void trace_close(struct trace *trace);
 const struct trace_summary *trace_summary(const struct trace *trace);
 

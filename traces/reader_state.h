@@ -22,9 +22,6 @@ struct trace {
     ARRAY(struct code_entry) codes;
 };
 
-/* Takes every whole record of an unsealed part. */
-struct trace *trace_open_part(const char *path, struct error *error);
-
 /* Frees what trace_code loaded, for a caller that goes through all the code once. */
 void trace_forget_code(struct trace *trace, uint32_t code_id);
 

@@ -207,6 +207,15 @@ bool trace_writer_add_operation(struct trace_writer *writer, const struct operat
     return writer_add_operation(writer, operation, 0, error);
 }
 
+bool trace_writer_repeat_launch(struct trace_writer *writer, uint32_t earlier, const struct operation *operation,
+                                struct error *error)
+{
+    const struct written_operation *original = writer->operations.items[earlier];
+    struct operation repeated = *operation;
+    repeated.launch = original->operation.launch;
+    return writer_add_operation(writer, &repeated, original->directory_offset, error);
+}
+
 static bool write_operations(struct trace_writer *writer, struct sink *offsets, struct error *error)
 {
     struct sink batch = {0};

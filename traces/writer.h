@@ -36,6 +36,10 @@ void trace_writer_set_measured(struct trace_writer *writer, uint32_t index, doub
 /* A copy, a host wait or an untraced launch. */
 bool trace_writer_add_operation(struct trace_writer *writer, const struct operation *operation, struct error *error);
 
+/* A launch that did exactly what the earlier one did. Of `operation`, only its place among the others counts. */
+bool trace_writer_repeat_launch(struct trace_writer *writer, uint32_t earlier, const struct operation *operation,
+                                struct error *error);
+
 /* A traced launch. Several may be open. `code` must outlive it. */
 struct launch_writer *launch_writer_begin(struct trace_writer *writer, const struct code *code, struct dimensions grid,
                                           struct dimensions block, struct error *error);
