@@ -45,6 +45,8 @@ EXPERIMENT(launch, empty)
     for (size_t kib : {4, 16, 48, 100, 200})
         if (kib * KIB <= gpu().block_shared_bytes)
             report_by_grid(label("threads=128/shared_kib=%zu", kib), empty, {0, 128, kib * KIB});
+    for (unsigned threads : {32, 128, 256, 512, 1024})
+        report_by_grid(label("threads=%u/one_to_an_sm", threads), empty, whole_gpu(threads));
     volatile unsigned *never = nullptr;
     report_by_grid("threads=256/registers=16", empty_with_registers<4>, {0, 256}, never);
     report_by_grid("threads=256/registers=64", empty_with_registers<56>, {0, 256}, never);
