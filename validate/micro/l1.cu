@@ -49,6 +49,11 @@ EXPERIMENT(l1, requests)
             report_layout(label("random_in=%u/draw=%d", bytes, draw),
                           [&](unsigned lane, unsigned) { return drawn.offsets[lane]; });
         }
+    for (unsigned lines : {8, 10, 12, 14, 16, 20, 24}) /* stores to a few lines merge before they leave */
+        report_layout(
+            label("active_lines=%u", lines),
+            [](unsigned lane, unsigned width) { return lane * LINE_BYTES + lane * width % LINE_BYTES; },
+            (1U << lines) - 1);
     report("bytes", access_cycles<LoadGlobal1>(strided(1)), "cycles");
     report("one_warp", access_cycles<LoadGlobal4>(strided(4), 1), "cycles");
     report("four_warps", access_cycles<LoadGlobal4>(strided(4), 4), "cycles");

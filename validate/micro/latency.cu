@@ -97,5 +97,5 @@ EXPERIMENT(latency, tlb)
             row.push_back(lap_latencies(0, wide, pages)[0]);
             report(label("stride_mib=%zu/pages=%u", stride_mib, pages), row, "cycles");
         }
-    check(cudaFree(wide));
+    /* It is not freed: the driver would scrub it in the background, and slow the next experiments. */
 }
