@@ -20,6 +20,7 @@
     COMMAND(info) \
     COMMAND(trim) \
     COMMAND(archs) \
+    COMMAND(calibrate) \
     /* end */
 // clang-format on
 

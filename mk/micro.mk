@@ -1,15 +1,12 @@
-# `make micro` builds the microbenchmarks. MICRO_ARCH is the target of the card that will run them.
-NVCC ?= nvcc
+# `make micro` builds the microbenchmarks for MICRO_ARCH, with no GPU. `warpclock calibrate` builds its own.
 MICRO_ARCH ?= 90a
-MICRO_CUDA_LIBRARIES = $(dir $(realpath $(shell command -v $(NVCC))))../lib64
-MICRO_OBJECTS := $(patsubst %.cu,$(BUILD)/sm_$(MICRO_ARCH)/%.o,$(wildcard validate/micro/*.cu))
+LIBRARY_SOURCES += $(wildcard validate/calibration/*.c)
 
-$(MICRO_OBJECTS): $(BUILD)/sm_$(MICRO_ARCH)/%.o: %.cu $(wildcard validate/micro/*.cuh)
-	@mkdir -p $(@D)
-	$(NVCC) -std=c++17 -I. -gencode arch=compute_$(MICRO_ARCH),code=sm_$(MICRO_ARCH) -c $< -o $@
+.PHONY: micro install-micro
+micro:
+	$(MAKE) -C validate/micro NVCC=$(or $(NVCC),nvcc) TARGET=$(MICRO_ARCH) FOLDER=$(abspath $(BUILD))/micro/sm_$(MICRO_ARCH)
 
-$(BUILD)/warpclock-micro: $(MICRO_OBJECTS)
-	$(NVCC) -arch=sm_$(MICRO_ARCH) $^ -lcupti -ldl -Xlinker -rpath,$(MICRO_CUDA_LIBRARIES) -o $@
-
-.PHONY: micro
-micro: $(BUILD)/warpclock-micro
+install: install-micro
+install-micro:
+	mkdir -p "$(installed_data)"
+	cp -R --parents validate/micro "$(installed_data)"
