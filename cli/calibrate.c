@@ -162,6 +162,6 @@ const struct command calibrate_command = {
         "Runs microbenchmarks on the first visible GPU (Volta or later), derives latencies, rates and energies\n"
         "from them, and writes a config for --arch. The first run compiles them, with nvcc. Leave the GPU\n"
         "otherwise idle.\n",
-    .syntax = {options},
+    .syntax = {.options = options},
     .run = run,
 };

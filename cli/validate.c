@@ -26,6 +26,7 @@ struct validation {
     struct card_list cards;
     struct case_list list;
     struct summary summary;
+    struct curve_list curves;
 };
 
 static void report_progress(double done)
@@ -41,6 +42,9 @@ static bool read_options(struct validation *validation, struct error *error)
         !option_count(arguments, "threads", 1, MAX_THREADS, &threads, error) ||
         !option_number(arguments, "max-error", 0, INFINITY, &validation->ceiling_percent, error))
         return false;
+    if (option_is_given(arguments, "energy") &&
+        (option_is_given(arguments, "launches") || option_is_given(arguments, "public")))
+        return fail(error, "--energy compares whole cases of our own; leave out --launches and --public");
     validation->prediction.threads = threads;
     validation->is_public = option_is_given(arguments, "public");
     validation->choice.suite = option_value(arguments, "suite");
@@ -103,6 +107,8 @@ static bool predict(struct validation *validation, struct error *error)
         if (!(validation->is_public ? public_load : cases_load)(
                 validation->measurements, &validation->cards.cards.items[i].arch, &validation->choice, list, error))
             return false;
+    if (option_is_given(validation->arguments, "energy"))
+        cases_keep_looped(list);
     if (list->cases.count == 0)
         return fail(error, "no case in %s matches; leave out --arch, --suite or --case to see them all",
                     validation->measurements);
@@ -155,9 +161,10 @@ static bool report(const struct validation *validation, struct error *error)
         return fail(
             error,
             "no chosen case has a trace; make them as docs/validation.md says, and give their folder to --traces");
-    printers[validation->format](&(struct validation_report){list, &validation->summary,
-                                                             option_is_given(validation->arguments, "launches"),
-                                                             option_is_given(validation->arguments, "counters")});
+    printers[validation->format](
+        &(struct validation_report){list, &validation->summary, option_is_given(validation->arguments, "launches"),
+                                    option_is_given(validation->arguments, "counters"),
+                                    option_is_given(validation->arguments, "energy"), &validation->curves});
     fflush(stdout);
     report_omissions(list);
     return count_outcome(list, CASE_FAILED) == 0 && count_outcome(list, CASE_PREDICTED) > 0 &&
@@ -173,7 +180,8 @@ static enum status validate(struct validation *validation, struct error *error)
     enum status status = choose_cards(validation, error);
     if (status != STATUS_DONE)
         return status;
-    bool is_predicted = predict(validation, error) && summarize(&validation->list, &validation->summary, error);
+    bool is_predicted = predict(validation, error) && summarize(&validation->list, &validation->summary, error) &&
+                        curves_find(&validation->list, &validation->curves, error);
     progress_clear();
     return status_of(is_predicted && report(validation, error));
 }
@@ -187,6 +195,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
         regfree(&validation.labels);
     array_free(&validation.prediction.trace_folders);
     array_free(&validation.summary.rows);
+    curves_free(&validation.curves);
     cases_free(&validation.list);
     card_list_free(&validation.cards);
     return status;
@@ -203,6 +212,7 @@ static const struct option_row options[] = {
     CLOCK_OPTION,
     {.name = "launches", .help = "compare each launch of a case too"},
     {.name = "counters", .help = "compare every measured counter too"},
+    {.name = "energy", .help = "compare energies, for the cases whose power was measured"},
     {.name = "max-error", .value = "PERCENT", .help = "fail if the MAPE of a suite's times is higher"},
     {.name = "threads", .value = "N", .help = "cases at a time; by default one for each core"},
     {.name = "json", .help = "print JSON"},

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char TIMES_SUFFIX[] = ".times.csv", COUNTERS_SUFFIX[] = ".counters.csv";
+static const char TIMES_SUFFIX[] = ".times.csv";
 
 struct loading {
     struct validation_case key; /* the card and suite, and the case of the row being read */
@@ -111,16 +111,39 @@ static bool take_counters(const struct table_row *row, void *context)
     return true;
 }
 
+static bool take_loop(const struct table_row *row, void *context)
+{
+    struct loading *loading = context;
+    struct validation_case *key = &loading->key;
+    struct measured_loop loop;
+    if (!row_name(row, "case", key->name) || !row_number(row, "idle_watts", &loop.idle_watts) ||
+        !row_number(row, "watts", &loop.watts) || !row_number(row, "passes_per_s", &loop.passes_per_s))
+        return false;
+    if (loop.watts <= 0 || loop.passes_per_s <= 0)
+        return row_refuse(row, loop.watts <= 0 ? "watts" : "passes_per_s", "above 0");
+    snprintf(key->label, sizeof key->label, "%s:warm", row_field(row, "case"));
+    struct validation_case *one = cases_find(loading->list, key->arch, key->suite, key->label);
+    if (one)
+        one->loop = loop;
+    return true;
+}
+
+static bool load_if_present(const char *times_path, const char *suffix,
+                            bool (*take)(const struct table_row *row, void *context), struct loading *loading,
+                            struct error *error)
+{
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "%.*s%s", (int)(strlen(times_path) - strlen(TIMES_SUFFIX)), times_path, suffix);
+    return access(path, F_OK) != 0 || table_for_each_row(path, take, loading, error);
+}
+
 static bool load_suite(const char *times_path, struct loading loading, struct error *error)
 {
     const char *file = strrchr(times_path, '/') + 1;
-    size_t suffix_bytes = strlen(TIMES_SUFFIX);
-    char counters_path[PATH_MAX] = "";
-    text_append(loading.key.suite, sizeof loading.key.suite, "%.*s", (int)(strlen(file) - suffix_bytes), file);
-    text_append(counters_path, sizeof counters_path, "%.*s%s", (int)(strlen(times_path) - suffix_bytes), times_path,
-                COUNTERS_SUFFIX);
+    text_append(loading.key.suite, sizeof loading.key.suite, "%.*s", (int)(strlen(file) - strlen(TIMES_SUFFIX)), file);
     return table_for_each_row(times_path, take_time, &loading, error) &&
-           (access(counters_path, F_OK) != 0 || table_for_each_row(counters_path, take_counters, &loading, error));
+           load_if_present(times_path, ".counters.csv", take_counters, &loading, error) &&
+           load_if_present(times_path, ".power.csv", take_loop, &loading, error);
 }
 
 bool find_files(const char *folder, const char *pattern, glob_t *files)
@@ -161,16 +184,31 @@ bool cases_load(const char *folder, const struct arch *arch, const struct case_c
     return is_good;
 }
 
+static void case_free(struct validation_case *one)
+{
+    for (size_t launch = 0; launch < one->launches.count; launch++)
+        free(one->launches.items[launch].kernel);
+    array_free(&one->launches);
+    free(one->trace_path);
+    free(one->failure);
+    result_free(&one->result);
+}
+
 void cases_free(struct case_list *list)
 {
-    for (size_t i = 0; i < list->cases.count; i++) {
-        struct validation_case *one = &list->cases.items[i];
-        for (size_t launch = 0; launch < one->launches.count; launch++)
-            free(one->launches.items[launch].kernel);
-        array_free(&one->launches);
-        free(one->trace_path);
-        free(one->failure);
-        result_free(&one->result);
-    }
+    for (size_t i = 0; i < list->cases.count; i++)
+        case_free(&list->cases.items[i]);
     array_free(&list->cases);
+}
+
+void cases_keep_looped(struct case_list *list)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->cases.count; i++) {
+        if (list->cases.items[i].loop.watts > 0)
+            list->cases.items[kept++] = list->cases.items[i];
+        else
+            case_free(&list->cases.items[i]);
+    }
+    list->cases.count = kept;
 }

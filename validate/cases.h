@@ -15,6 +15,11 @@ struct measured_launch {
     double counters[COUNTER_COUNT]; /* NAN where none was measured */
 };
 
+/* The board's power while a warm case ran over and over; all zero if that was not measured. */
+struct measured_loop {
+    double idle_watts, watts, passes_per_s;
+};
+
 enum case_outcome {
     CASE_NO_TRACE,
     CASE_OTHER_KERNELS, /* the card was measured with other kernels than the trace holds */
@@ -30,6 +35,7 @@ struct validation_case {
     enum cache_start cache;
     const struct arch *arch;
     ARRAY(struct measured_launch) launches;
+    struct measured_loop loop;
 
     enum case_outcome outcome;
     char *trace_path;     /* NULL with CASE_NO_TRACE */
@@ -58,11 +64,14 @@ bool find_files(const char *folder, const char *pattern, glob_t *files);
 /* The names of FOLDER's subfolders, in order and separated by commas. */
 bool measured_cards(const char *folder, char *names, size_t names_bytes, struct error *error);
 
-/* Appends the chosen cases of FOLDER/CARD/SUITE.times.csv, with the counters of SUITE.counters.csv if that exists.
+/* Appends the chosen cases of FOLDER/CARD/SUITE.times.csv, with SUITE.counters.csv and SUITE.power.csv if they exist.
  * `arch` must outlive the list. */
 bool cases_load(const char *folder, const struct arch *arch, const struct case_choice *choice, struct case_list *list,
                 struct error *error);
 void cases_free(struct case_list *list);
+
+/* Drops the cases whose power was not measured. */
+void cases_keep_looped(struct case_list *list);
 
 /* NULL if the list has none. */
 struct validation_case *cases_find(const struct case_list *list, const struct arch *arch, const char *suite,

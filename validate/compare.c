@@ -14,7 +14,7 @@ static const struct {
     const char *unit;
     double least;
 } counter_floors[] = {{"byte", MIB}, {"sector", MIB / 32.0}, {"%", 10}, {"warp", 1e6}};
-static const double OTHER_COUNT_FLOOR = 1e4;
+static const double OTHER_COUNT_FLOOR = 1e4, LIMITED_POWER_SHARE = 0.95;
 
 static double percent_off(double predicted, double measured, double least)
 {
@@ -69,6 +69,21 @@ struct comparison compare_speedup(const struct validation_case *reference, const
     struct comparison before = compare_time(whole_case(reference)), after = compare_time(whole_case(other));
     double measured = before.measured / after.measured, predicted = before.predicted / after.predicted;
     return (struct comparison){measured, predicted, percent_off(predicted, measured, 0), percent_off(1, measured, 0)};
+}
+
+/* Between a loop's kernels the card is at rest, which is not their energy. At the power limit the kernels are slower
+ * than they were timed, and the loop has no such rests worth counting. */
+struct comparison compare_energy(const struct validation_case *one)
+{
+    const struct measured_loop *loop = &one->loop;
+    const struct arch_power *power = &one->arch->power;
+    struct comparison time = compare_time(whole_case(one));
+    double pass_s = loop->watts > 0 ? 1 / loop->passes_per_s : NAN;
+    double rest_s = loop->watts < LIMITED_POWER_SHARE * power->limit_w ? fmax(0, pass_s - time.measured / 1e6) : 0;
+    double measured = loop->watts * pass_s - loop->idle_watts * rest_s;
+    double baseline = (power->active_w + power->limit_w) / 2 * time.predicted / 1e6;
+    return (struct comparison){measured, one->result.energy_j, percent_off(one->result.energy_j, measured, 0),
+                               percent_off(baseline, measured, 0)};
 }
 
 enum limiter main_limiter(struct launch_span span)

@@ -30,6 +30,9 @@ struct comparison compare_counter(struct launch_span span, enum counter counter)
 /* How much faster `other` is than `reference`. The baseline assumes no difference. */
 struct comparison compare_speedup(const struct validation_case *reference, const struct validation_case *other);
 
+/* In joules for one pass; NAN where no loop was measured. The baseline draws midway between rest and the limit. */
+struct comparison compare_energy(const struct validation_case *one);
+
 /* The limiter that the most predicted time is spent under. */
 enum limiter main_limiter(struct launch_span span);
 

@@ -23,6 +23,8 @@ static struct comparison compare(const struct case_list *list, const struct vali
         return none;
     if (row->quantity == QUANTITY_TIME)
         return compare_time(whole_case(one));
+    if (row->quantity == QUANTITY_ENERGY)
+        return compare_energy(one);
     if (row->quantity == QUANTITY_COUNTER)
         return compare_counter(whole_case(one), row->counter);
     const struct validation_case *reference = cases_find(list, row->reference, one->suite, one->label);
@@ -82,6 +84,8 @@ static bool add_card_rows(const struct tally *tally, size_t index)
     speedup.quantity = QUANTITY_SPEEDUP;
     speedup.reference = tally->list->cases.items[0].arch;
     bool is_added = add_row(tally, row) && (*one->source || add_row(tally, speedup));
+    row.quantity = QUANTITY_ENERGY;
+    is_added = is_added && add_row(tally, row);
     row.quantity = QUANTITY_COUNTER;
     for (row.counter = 0; is_added && row.counter < COUNTER_COUNT; row.counter++)
         is_added = add_row(tally, row);

@@ -4,7 +4,7 @@
 
 #include "validate/compare.h"
 
-enum quantity { QUANTITY_TIME, QUANTITY_SPEEDUP, QUANTITY_COUNTER };
+enum quantity { QUANTITY_TIME, QUANTITY_SPEEDUP, QUANTITY_COUNTER, QUANTITY_ENERGY };
 
 struct summary_row {
     const struct arch *arch; /* NULL for a whole generation */

@@ -2,12 +2,14 @@
 #ifndef CLI_OUTPUT_VALIDATION_H
 #define CLI_OUTPUT_VALIDATION_H
 
+#include "validate/curves.h"
 #include "validate/summary.h"
 
 struct validation_report {
     const struct case_list *list;
     const struct summary *summary;
-    bool shows_launches, shows_counters;
+    bool shows_launches, shows_counters, shows_energy;
+    const struct curve_list *curves;
 };
 
 void validation_print_table(const struct validation_report *report);

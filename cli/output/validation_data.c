@@ -12,18 +12,22 @@ static const char *const outcome_names[] = {[CASE_NO_TRACE] = "no_trace",
 
 static const char *const cache_names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
 
+static void json_comparison(yajl_gen json, const char *key, struct comparison values)
+{
+    json_begin_object(json, key);
+    json_number(json, "measured", values.measured);
+    json_number(json, "predicted", values.predicted);
+    json_number(json, "error_percent", values.error_percent);
+    json_end_object(json);
+}
+
 static void json_counters(yajl_gen json, struct launch_span span)
 {
     json_begin_object(json, "counters");
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
         struct comparison values = compare_counter(span, counter);
-        if (isnan(values.measured))
-            continue;
-        json_begin_object(json, counter_rows[counter].name);
-        json_number(json, "measured", values.measured);
-        json_number(json, "predicted", values.predicted);
-        json_number(json, "error_percent", values.error_percent);
-        json_end_object(json);
+        if (!isnan(values.measured))
+            json_comparison(json, counter_rows[counter].name, values);
     }
     json_end_object(json);
 }
@@ -69,6 +73,8 @@ static void json_case(yajl_gen json, const struct validation_case *one, const st
         json_text(json, "failure", one->failure);
     if (one->outcome == CASE_PREDICTED)
         json_span(json, whole_case(one), report->shows_counters);
+    if (one->outcome == CASE_PREDICTED && one->loop.watts > 0)
+        json_comparison(json, "energy_j", compare_energy(one));
     if (one->outcome == CASE_PREDICTED && report->shows_launches)
         json_launches(json, one, report->shows_counters);
     json_end_object(json);
@@ -76,8 +82,10 @@ static void json_case(yajl_gen json, const struct validation_case *one, const st
 
 static void json_summary_row(yajl_gen json, const struct summary_row *row)
 {
-    const char *const quantities[] = {
-        [QUANTITY_TIME] = "time", [QUANTITY_SPEEDUP] = "speedup", [QUANTITY_COUNTER] = counter_rows[row->counter].name};
+    const char *const quantities[] = {[QUANTITY_TIME] = "time",
+                                      [QUANTITY_SPEEDUP] = "speedup",
+                                      [QUANTITY_ENERGY] = "energy",
+                                      [QUANTITY_COUNTER] = counter_rows[row->counter].name};
     json_begin_object(json, NULL);
     if (row->arch)
         json_text(json, "arch", row->arch->name);
@@ -96,6 +104,18 @@ static void json_summary_row(yajl_gen json, const struct summary_row *row)
     json_end_object(json);
 }
 
+static void json_curve(yajl_gen json, const struct curve *curve)
+{
+    json_begin_object(json, NULL);
+    json_text(json, "arch", curve->arch->name);
+    json_text(json, "curve", curve->name);
+    json_count(json, "points", curve->points.count);
+    json_number(json, "mape_percent", curve->mape_percent);
+    json_comparison(json, "foot", curve->knees[KNEE_FOOT]);
+    json_comparison(json, "shoulder", curve->knees[KNEE_SHOULDER]);
+    json_end_object(json);
+}
+
 void validation_print_json(const struct validation_report *report)
 {
     yajl_gen json = json_begin(stdout);
@@ -107,6 +127,10 @@ void validation_print_json(const struct validation_report *report)
     json_begin_array(json, "summary");
     for (size_t i = 0; i < report->summary->rows.count; i++)
         json_summary_row(json, &report->summary->rows.items[i]);
+    json_end_array(json);
+    json_begin_array(json, "curves");
+    for (size_t i = 0; i < report->curves->curves.count; i++)
+        json_curve(json, &report->curves->curves.items[i]);
     json_end_array(json);
     json_end(json);
 }
@@ -123,6 +147,10 @@ static void csv_span(struct launch_span span, const struct validation_report *re
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         csv_number(&row, numbers[i]);
     csv_text(&row, limiter_rows[main_limiter(span)].name);
+    if (report->shows_energy) {
+        csv_number(&row, compare_energy(span.one).measured);
+        csv_number(&row, compare_energy(span.one).predicted);
+    }
     if (report->shows_launches) {
         csv_number(&row, (double)span.first);
         csv_text(&row, span.one->launches.items[span.first].kernel);
@@ -137,8 +165,8 @@ static void csv_span(struct launch_span span, const struct validation_report *re
 
 void validation_print_csv(const struct validation_report *report)
 {
-    printf("arch,suite,source,case,cache,measured_us,predicted_us,error_percent,roofline_error_percent,limiter%s",
-           report->shows_launches ? ",launch,kernel" : "");
+    printf("arch,suite,source,case,cache,measured_us,predicted_us,error_percent,roofline_error_percent,limiter%s%s",
+           report->shows_energy ? ",measured_j,predicted_j" : "", report->shows_launches ? ",launch,kernel" : "");
     for (int counter = 0; report->shows_counters && counter < COUNTER_COUNT; counter++)
         printf(",measured:%s,predicted:%s", counter_rows[counter].name, counter_rows[counter].name);
     csv_end_row(&(struct csv_row){.stream = stdout});

@@ -79,12 +79,55 @@ static void print_cases(const struct validation_report *report)
     table_print(&table, stdout);
 }
 
+static void print_energies(const struct validation_report *report)
+{
+    struct table table = {.alignment = "lllrrrr"};
+    table_cells(&table, "card|suite|case|measured|predicted|error|loop");
+    for (size_t i = 0; i < report->list->cases.count; i++) {
+        const struct validation_case *one = &report->list->cases.items[i];
+        if (one->outcome != CASE_PREDICTED)
+            continue;
+        struct comparison energy = compare_energy(one);
+        table_cell(&table, "%s", one->arch->name);
+        table_cell(&table, "%s", one->suite);
+        table_cell(&table, "%s", one->label);
+        table_cell(&table, "%.2f mJ", energy.measured * 1e3);
+        table_cell(&table, "%.2f mJ", energy.predicted * 1e3);
+        table_cell(&table, "%+.1f%%", energy.error_percent);
+        table_cell(&table, "%.0f W", one->loop.watts);
+    }
+    table_print(&table, stdout);
+}
+
+static void print_knees(const struct curve_list *list)
+{
+    struct table table = {.alignment = "llrrrrrrrr"};
+    if (!list->curves.count)
+        return;
+    table_cells(&table, "card|curve|points|MAPE|foot|predicted|error|shoulder|predicted|error");
+    for (const struct curve *curve = list->curves.items; curve < list->curves.items + list->curves.count; curve++) {
+        table_cell(&table, "%s", curve->arch->name);
+        table_cell(&table, "%s", curve->name);
+        table_cell(&table, "%zu", curve->points.count);
+        table_cell(&table, "%.1f%%", curve->mape_percent);
+        for (const struct comparison *knee = curve->knees; knee < curve->knees + KNEE_COUNT; knee++) {
+            table_cell(&table, isnan(knee->measured) ? "none" : "%.1f", knee->measured);
+            table_cell(&table, isnan(knee->predicted) ? "none" : "%.1f", knee->predicted);
+            table_cell(&table, isnan(knee->error_percent) ? "-" : "%+.1f%%", knee->error_percent);
+        }
+    }
+    putchar('\n');
+    table_print(&table, stdout);
+}
+
 static void add_summary_row(struct table *table, const struct summary_row *row)
 {
     table_cell(table, "%s", summary_subject(row));
     table_cell(table, "%s", row->suite);
     if (row->quantity == QUANTITY_SPEEDUP)
         table_cell(table, "speed-up over %s", row->reference->name);
+    else if (row->quantity == QUANTITY_ENERGY)
+        table_cell(table, "energy");
     else
         table_cell(table, "%s", row->quantity == QUANTITY_TIME ? "time" : counter_rows[row->counter].name);
     table_cell(table, "%zu", row->case_count);
@@ -118,8 +161,10 @@ static void print_summary(const struct validation_report *report, enum quantity 
 
 void validation_print_table(const struct validation_report *report)
 {
-    print_cases(report);
+    (report->shows_energy ? print_energies : print_cases)(report);
+    print_knees(report->curves);
     print_summary(report, QUANTITY_COUNTER, "");
+    print_summary(report, QUANTITY_ENERGY, "MAPE at fixed watts");
     print_summary(report, QUANTITY_SPEEDUP, "MAPE if none");
     print_summary(report, QUANTITY_TIME, "roofline MAPE");
     if (*report->list->cases.items[0].source)

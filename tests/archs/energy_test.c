@@ -93,7 +93,7 @@ TEST(kernels_that_overlap_share_the_static_power)
 {
     struct arch arch = round_card();
     struct kernel_result kernels[] = {{.time_us = 1000}, {.time_us = 1000}, {.method = "untraced"}};
-    struct result result = {.time_us = 1500, .kernels = {kernels, COUNT_OF(kernels)}};
+    struct result result = {.time_us = 1500, .kernels = {.items = kernels, .count = COUNT_OF(kernels)}};
     estimate_energy(&arch, &result);
     CU_ASSERT_DOUBLE_EQUAL(result.energy_j, 0.15, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(kernels[2].energy_j, 0, 0);

@@ -31,7 +31,8 @@ static double turnover_cycles(const struct evidence *e, const char *row)
 static double turnover_per_warp(const struct evidence *e)
 {
     return (turnover_cycles(e, "launch.empty/threads=1024/one_to_an_sm") -
-            turnover_cycles(e, "launch.empty/threads=128/one_to_an_sm")) / (32 - 4);
+            turnover_cycles(e, "launch.empty/threads=128/one_to_an_sm")) /
+           (32 - 4);
 }
 
 static double warp_release_cycles(const struct evidence *e)

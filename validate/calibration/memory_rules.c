@@ -72,12 +72,14 @@ static double inverse(const struct evidence *e)
     return 1 / e->value;
 }
 
-/* The step from the last size but one to the last leaves out the launch and what L2 absorbs. */
+/* Over pure reads and pure writes. The step from the last size but one to the last leaves out the launch and what L2
+ * absorbs. */
 static double stream_efficiency(const struct evidence *e)
 {
+    const char *writes = "dram.stream/write4/repeated";
     double mib = other_reading(e, "dram.stream/mib", -1) - other_reading(e, "dram.stream/mib", -2);
-    double seconds = (e->value - reading_at(e->row, -2)) / 1e6;
-    return mib * (double)MIB / seconds / e->arch->dram.bandwidth_bytes_per_s;
+    double us = e->value - reading_at(e->row, -2) + other_reading(e, writes, -1) - other_reading(e, writes, -2);
+    return 2 * mib * (double)MIB / (us / 1e6) / e->arch->dram.bandwidth_bytes_per_s;
 }
 
 static double activate_interval_ns(const struct evidence *e)

@@ -32,8 +32,9 @@ static double dynamic_pj(const struct evidence *e, const struct reading *load)
 static double pj_of(const struct evidence *e, const char *name)
 {
     const struct reading *load = readings_find(e->readings, name);
-    bool is_throttled = reading_at(load, WATTS) > THROTTLED_POWER_SHARE * e->arch->power.limit_w &&
-                        reading_at(load, MHZ) < THROTTLED_CLOCK_SHARE * (1 - e->arch->clock.tensor_step) * clock_ghz(e) * 1e3;
+    bool is_throttled =
+        reading_at(load, WATTS) > THROTTLED_POWER_SHARE * e->arch->power.limit_w &&
+        reading_at(load, MHZ) < THROTTLED_CLOCK_SHARE * (1 - e->arch->clock.tensor_step) * clock_ghz(e) * 1e3;
     return is_throttled ? NAN : dynamic_pj(e, load);
 }
 

@@ -1,5 +1,5 @@
 // What-if curves: one kernel, the same work at every point, and one thing that varies.
-// A case is named CURVE_X, and `warpclock validate --curves` joins the points.
+// A case is named CURVE_X, and `warpclock validate --suite curves` joins the points.
 #include "../case.cuh"
 
 #include <deque>
