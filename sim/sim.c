@@ -1,6 +1,7 @@
 /* Replays a program's operations in the order of its timeline. */
 #include "sim/sim.h"
 
+#include "archs/energy.h"
 #include "common/names.h"
 #include "sim/gpu/copies.h"
 #include "sim/gpu/gpu.h"
@@ -214,6 +215,8 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                    (lay_out_result(&replay) || fail_out_of_memory(error)) &&
                    (options->cache != CACHE_WARM || warm_caches(&replay, error)) && run_pass(&replay, error) &&
                    (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));
+    if (is_done)
+        estimate_energy(arch, result);
     gpu_free(&replay.gpu);
     timeline_free(&replay.timeline);
     for (size_t i = 0; replay.programs.items && i < replay.programs.count; i++)
