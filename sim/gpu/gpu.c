@@ -1,6 +1,7 @@
 #include "sim/gpu/gpu.h"
 
 #include "sim/memory/resource.h"
+#include "sim/pages.h"
 
 enum { SMS_PER_TPC = 2, TPCS_PER_TURN = 4, QUANTA_PER_REPORT = 64 };
 
@@ -24,25 +25,28 @@ static void assign_gpcs(struct gpu *gpu)
 bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
               struct error *error)
 {
+    size_t sms_bytes = round_up(arch->sm.count * sizeof *gpu->sms, HOST_LINE_BYTES);
     *gpu = (struct gpu){.arch = arch,
                         .options = options,
                         .result = result,
-                        .sms = calloc(arch->sm.count, sizeof *gpu->sms),
+                        .storage_bytes = sms_bytes + arch->sm.count * sm_storage_bytes(arch) + cache_storage_bytes(&arch->l2.cache),
                         .workspace = calloc(1, sizeof *gpu->workspace),
                         .candidates = calloc(arch->sm.count, sizeof *gpu->candidates),
                         .spread_turns = calloc(arch->sm.count, sizeof *gpu->spread_turns),
                         .quantum.cycle_ns = 1e9 / arch->sm.clock_hz};
+    gpu->sms = pages_allocate(gpu->storage_bytes);
     if (!gpu->sms || !gpu->workspace || !gpu->candidates || !gpu->spread_turns)
         return fail_out_of_memory(error);
+    uint8_t *storage = (uint8_t *)gpu->sms + sms_bytes;
     gpu->sm_count = arch->sm.count;
     gpu->workspace->footprints.banks = arch->shared.banks;
     if (!sm_timing_init(&gpu->timing, arch, error))
         return false;
     for (uint32_t i = 0; i < gpu->sm_count; i++)
-        if (!sm_init(&gpu->sms[i], i, &gpu->timing, error))
+        if (!sm_init(&gpu->sms[i], i, &gpu->timing, &storage, error))
             return false;
     assign_gpcs(gpu);
-    return interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, error);
+    return interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, &storage, error);
 }
 
 void gpu_free(struct gpu *gpu)
@@ -51,7 +55,7 @@ void gpu_free(struct gpu *gpu)
         kernel_free(gpu, gpu->kernels[--gpu->kernel_count]);
     for (uint32_t i = 0; i < gpu->sm_count; i++)
         sm_free(&gpu->sms[i]);
-    free(gpu->sms);
+    pages_free(gpu->sms, gpu->storage_bytes);
     free(gpu->workspace);
     free(gpu->candidates);
     free(gpu->spread_turns);
@@ -103,7 +107,8 @@ static bool run_quantum(struct gpu *gpu, struct error *error)
         if (sm->is_out_of_memory || !interconnect_gather(&gpu->interconnect, &sm->port, &gpu->quantum))
             return fail_out_of_memory(error);
     }
-    interconnect_serve(&gpu->interconnect, &gpu->quantum);
+    if (!interconnect_serve(&gpu->interconnect, &gpu->quantum))
+        return fail_out_of_memory(error);
     for (struct sm *sm = gpu->sms; sm < end; sm++)
         sm_take_answers(sm);
     return deliver_messages(gpu, error);

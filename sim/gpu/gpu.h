@@ -40,7 +40,8 @@ struct gpu {
     const struct sim_options *options;
     struct result *result;
     struct sm_timing timing;
-    struct sm *sms;
+    struct sm *sms; /* followed by all the caches */
+    size_t storage_bytes;
     uint32_t *spread_turns; /* the order in which a small grid takes the SMs */
     const struct program *last_program;
     uint32_t sm_count, gpc_count, largest_gpc;

@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
+enum { HOST_LINE_BYTES = 64 };
 #define NO_LINE UINT32_MAX
 
 struct cache_line {
@@ -20,11 +21,11 @@ struct cache_line {
     uint16_t unanswered; /* fills whose time is not known yet */
 };
 
+/* A set's tags, ranks and lines lie together, since one lookup wants all three. */
 struct cache {
     uint32_t sets, ways;
-    uint32_t *tags; /* line numbers, or NO_LINE */
-    uint8_t *ranks; /* the replacement policy's */
-    struct cache_line *lines;
+    uint32_t set_bytes, lines_offset_bytes;
+    uint8_t *storage; /* its user's */
     const struct replacement *replacement;
     uint32_t evictions;
 };
@@ -35,13 +36,15 @@ struct victim {
     struct cache_line line;
 };
 
-/* `key` names the cache in errors. Sizes round down to whole sets. */
-bool cache_init(struct cache *cache, const char *key, const struct arch_cache *config, struct error *error);
-void cache_free(struct cache *cache);
+/* `key` names the cache in errors. Sizes round down to whole sets. It takes its part from the start of `storage`. */
+bool cache_init(struct cache *cache, const char *key, const struct arch_cache *config, uint8_t **storage,
+                struct error *error);
+size_t cache_storage_bytes(const struct arch_cache *config);
 
 /* Empties it, and from then on uses only `size_bytes`, which is at most the size that it was made with. */
 void cache_reset(struct cache *cache, uint64_t size_bytes);
 
+/* `victim` may be NULL. */
 struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t number, struct victim *victim);
 
 /* Line numbers have 32 bits. Higher address bits are folded in, so far-apart buffers stay apart. */
@@ -75,17 +78,40 @@ static inline uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_
     return match;
 }
 
-/* NULL on a miss. A hit counts as a use. */
+/* Line numbers, or NO_LINE. The replacement policy's ranks follow them. */
+static inline uint32_t *cache_tags(const struct cache *cache, uint32_t set)
+{
+    return (uint32_t *)(cache->storage + (size_t)set * cache->set_bytes);
+}
+
+static inline struct cache_line *cache_lines(const struct cache *cache, uint32_t set)
+{
+    return (struct cache_line *)((uint8_t *)cache_tags(cache, set) + cache->lines_offset_bytes);
+}
+
+/* Asks the host for a set that is needed soon. */
+static inline void cache_prefetch(const struct cache *cache, uint32_t set)
+{
+    const uint8_t *first = (const uint8_t *)cache_tags(cache, set);
+    for (uint32_t offset = 0; offset < cache->set_bytes; offset += HOST_LINE_BYTES)
+        __builtin_prefetch(first + offset);
+}
+
+/* NULL on a miss. */
+static inline struct cache_line *cache_peek(const struct cache *cache, uint32_t set, uint32_t number)
+{
+    const uint32_t *tags = cache_tags(cache, set);
+    uint32_t match = cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, number) : matching_way(tags, cache->ways, number);
+    return match ? &cache_lines(cache, set)[match - 1] : NULL;
+}
+
+/* The same, and a hit counts as a use. */
 static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, uint32_t number)
 {
-    size_t first = (size_t)set * cache->ways;
-    const uint32_t *tags = cache->tags + first;
-    uint32_t match =
-        cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, number) : matching_way(tags, cache->ways, number);
-    if (!match)
-        return NULL;
-    cache->replacement->on_hit(cache->ranks + first, cache->ways, match - 1);
-    return &cache->lines[first + match - 1];
+    struct cache_line *line = cache_peek(cache, set, number);
+    if (line)
+        cache->replacement->on_hit((uint8_t *)(cache_tags(cache, set) + cache->ways), cache->ways, (uint32_t)(line - cache_lines(cache, set)));
+    return line;
 }
 
 /* A bit for each sector that has any of the words, and for each that has all of them. */

@@ -2,36 +2,31 @@
 
 #include "sim/memory/resource.h"
 
-bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
-                       struct error *error)
+enum { PREFETCH_DISTANCE = 6 };
+
+bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count, uint8_t **storage, struct error *error)
 {
     interconnect->read_sector_ns = SECTOR_BYTES * 1e9 / arch->interconnect.gpc_read_bytes_per_s;
     interconnect->write_sector_ns = SECTOR_BYTES * 1e9 / arch->interconnect.gpc_write_bytes_per_s;
     interconnect->merged_reads = arch->interconnect.merged_reads;
     interconnect->gpcs = calloc(gpc_count, sizeof *interconnect->gpcs);
-    return interconnect->gpcs ? l2_init(&interconnect->l2, arch, error) : fail_out_of_memory(error);
+    return interconnect->gpcs ? l2_init(&interconnect->l2, arch, storage, error) : fail_out_of_memory(error);
 }
 
 void interconnect_free(struct interconnect *interconnect)
 {
     free(interconnect->gpcs);
     array_free(&interconnect->transfers);
+    array_free(&interconnect->sorted);
     l2_free(&interconnect->l2);
 }
 
 bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum)
 {
     for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
-        struct transfer transfer = {request, 0, (uint16_t)port->gpc, (uint16_t)port->partition};
+        struct transfer transfer = {request, l2_route_of(&interconnect->l2, port->partition, request->line), request->line, (uint16_t)port->gpc, (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle)};
         if (!array_push(&interconnect->transfers, transfer))
             return false;
-        uint32_t number = (uint32_t)interconnect->transfers.count;
-        uint64_t cycle = max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle;
-        if (interconnect->first[cycle])
-            interconnect->transfers.items[interconnect->last[cycle] - 1].next = number;
-        else
-            interconnect->first[cycle] = number;
-        interconnect->last[cycle] = number;
     }
     return true;
 }
@@ -56,7 +51,12 @@ static double go_to_l2(struct interconnect *interconnect, const struct transfer 
 {
     struct l2 *l2 = &interconnect->l2;
     double crossed_ns = now_ns + cross_gpc(interconnect, transfer, now_ns) + l2->hit_latency_ns;
-    return later(crossed_ns, l2_serve(l2, transfer->partition, transfer->request, now_ns));
+    return later(crossed_ns, l2_serve(l2, transfer->route, transfer->request, now_ns));
+}
+
+static struct open_read *open_read_for(const struct interconnect *interconnect, const struct transfer *transfer)
+{
+    return &interconnect->gpcs[transfer->gpc].reads[(transfer->line + transfer->line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
 }
 
 /* A read can join another until that one's answer has left L2, which is about half a hit's latency before it ends. */
@@ -64,8 +64,7 @@ static double read_or_join(struct interconnect *interconnect, const struct trans
 {
     const struct request *request = transfer->request;
     double hit_ns = interconnect->l2.hit_latency_ns;
-    struct open_read *read =
-        &interconnect->gpcs[transfer->gpc].reads[(request->line + (request->line >> 13) * 0x9e3779b1U) % OPEN_READS];
+    struct open_read *read = open_read_for(interconnect, transfer);
     if (read->line == request->line && read->places && !(request->sectors & ~read->sectors) &&
         now_ns + hit_ns / 2 < read->done_ns) {
         read->places--;
@@ -84,18 +83,36 @@ static void serve_transfer(struct interconnect *interconnect, const struct trans
     transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
 }
 
-void interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum)
+static void sort_by_cycle(const struct transfer *transfers, size_t count, struct transfer *sorted)
 {
-    size_t left = interconnect->transfers.count;
+    uint32_t places[MAX_QUANTUM_CYCLES + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[transfers[i].offset_cycles + 1]++;
+    for (unsigned cycle = 1; cycle < MAX_QUANTUM_CYCLES; cycle++)
+        places[cycle] += places[cycle - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[places[transfers[i].offset_cycles]++] = transfers[i];
+}
+
+bool interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum)
+{
+    size_t count = interconnect->transfers.count;
+    if (!count)
+        return true;
+    if (!array_reserve(&interconnect->sorted, count))
+        return false;
+    const struct transfer *sorted = interconnect->sorted.items;
+    sort_by_cycle(interconnect->transfers.items, count, interconnect->sorted.items);
     dram_update_load(&interconnect->l2.dram, quantum->start_ns);
-    for (uint64_t cycle = 0; left; cycle++) {
-        double now_ns = ns_at(quantum, quantum->start_cycle + cycle);
-        for (uint32_t number = interconnect->first[cycle]; number; left--) {
-            const struct transfer *transfer = &interconnect->transfers.items[number - 1];
-            serve_transfer(interconnect, transfer, now_ns, quantum);
-            number = transfer->next;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count) {
+            const struct transfer *ahead = &sorted[i + PREFETCH_DISTANCE];
+            __builtin_prefetch(ahead->request);
+            __builtin_prefetch(open_read_for(interconnect, ahead));
+            l2_prefetch(&interconnect->l2, ahead->route);
         }
-        interconnect->first[cycle] = 0;
+        serve_transfer(interconnect, &sorted[i], quantum->start_ns + sorted[i].offset_cycles * quantum->cycle_ns, quantum);
     }
     interconnect->transfers.count = 0;
+    return true;
 }

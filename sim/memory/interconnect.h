@@ -23,27 +23,26 @@ struct gpc_port {
 
 struct transfer {
     struct request *request;
-    uint32_t next; /* of the same cycle, counting from 1 */
-    uint16_t gpc, partition;
+    struct l2_route route;
+    uint32_t line;
+    uint16_t gpc, offset_cycles; /* from the quantum's start */
 };
 
 struct interconnect {
     double read_sector_ns, write_sector_ns;
     uint32_t merged_reads;
     struct gpc_port *gpcs;
-    ARRAY(struct transfer) transfers;
-    uint32_t first[MAX_QUANTUM_CYCLES], last[MAX_QUANTUM_CYCLES]; /* a list for each cycle of the quantum */
+    ARRAY(struct transfer) transfers, sorted;
     struct l2 l2;
 };
 
-bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
-                       struct error *error);
+bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count, uint8_t **storage, struct error *error);
 void interconnect_free(struct interconnect *interconnect);
 
 /* False when memory ran out. */
 bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum);
 
-/* Sets each gathered request's done_cycle. */
-void interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum);
+/* Sets each gathered request's done_cycle. False when memory ran out. */
+bool interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum);
 
 #endif

@@ -16,7 +16,7 @@ struct visit {
     double now_ns, wait_ns;
 };
 
-bool l2_init(struct l2 *l2, const struct arch *arch, struct error *error)
+bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct error *error)
 {
     const struct arch_l2 *config = &arch->l2;
     if (config->slices < config->partitions)
@@ -38,7 +38,7 @@ bool l2_init(struct l2 *l2, const struct arch *arch, struct error *error)
     struct arch_cache part = config->cache;
     part.size_bytes /= config->partitions;
     for (uint32_t i = 0; i < l2->partition_count; i++) {
-        if (!cache_init(&l2->partitions[i].cache, "l2", &part, error))
+        if (!cache_init(&l2->partitions[i].cache, "l2", &part, storage, error))
             return false;
         l2->partitions[i].slices = calloc(l2->slices_per_partition, sizeof(struct l2_slice));
         if (!l2->partitions[i].slices)
@@ -49,10 +49,8 @@ bool l2_init(struct l2 *l2, const struct arch *arch, struct error *error)
 
 void l2_free(struct l2 *l2)
 {
-    for (uint32_t i = 0; i < l2->partition_count; i++) {
-        cache_free(&l2->partitions[i].cache);
+    for (uint32_t i = 0; i < l2->partition_count; i++)
         free(l2->partitions[i].slices);
-    }
     dram_free(&l2->dram);
 }
 
@@ -62,11 +60,6 @@ void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
     l2->far_latency_ns = duration_ns(arch->l2.far_latency, clock_hz);
     l2->atomic_latency_ns = duration_ns(arch->l2.atomic_latency, clock_hz);
     l2->miss_latency_ns = later(duration_ns(arch->dram.latency, clock_hz), l2->hit_latency_ns);
-}
-
-static struct l2_partition *home_of(struct l2 *l2, uint32_t line)
-{
-    return &l2->partitions[spread(line / HOME_LINES, l2->partition_count)];
 }
 
 static void use_slice(struct l2 *l2, struct l2_partition *partition, struct visit *visit, double data_ns)
@@ -255,13 +248,21 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
     return done_ns + l2->atomic_latency_ns + (near == home ? 0 : l2->far_latency_ns);
 }
 
-double l2_serve(struct l2 *l2, uint32_t partition, const struct request *request, double now_ns)
+struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line)
 {
-    struct l2_partition *near = &l2->partitions[partition], *home = home_of(l2, request->line);
+    return (struct l2_route){.set = cache_set_of(&l2->partitions[0].cache, line),
+                             .slice = (uint16_t)spread(line, l2->slices_per_partition),
+                             .near = (uint8_t)partition,
+                             .home = (uint8_t)spread(line / HOME_LINES, l2->partition_count)};
+}
+
+double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
+{
+    struct l2_partition *near = &l2->partitions[route.near], *home = &l2->partitions[route.home];
     struct visit visit = {.request = request,
                           .tally = request->tally,
-                          .set = cache_set_of(&near->cache, request->line),
-                          .slice = spread(request->line, l2->slices_per_partition),
+                          .set = route.set,
+                          .slice = route.slice,
                           .now_ns = now_ns};
     uint64_t *counts = request->tally->counts;
     unsigned sm_sectors = request->kind == REQUEST_FETCH ? 0 : count_bits(request->sectors);
@@ -281,13 +282,13 @@ double l2_serve(struct l2 *l2, uint32_t partition, const struct request *request
 
 void l2_leave_line(struct l2 *l2, uint32_t line, bool is_written)
 {
-    struct l2_partition *home = home_of(l2, line);
+    struct l2_route route = l2_route_of(l2, 0, line);
+    struct l2_partition *home = &l2->partitions[route.home];
     struct request request = {.line = line, .sectors = ALL_SECTORS};
-    struct visit visit = {.request = &request, .set = cache_set_of(&home->cache, line)};
-    struct victim victim;
+    struct visit visit = {.request = &request, .set = route.set};
     struct cache_line *kept = cache_find(&home->cache, visit.set, line);
     if (!kept)
-        kept = cache_allocate(&home->cache, visit.set, line, &victim);
+        kept = cache_allocate(&home->cache, visit.set, line, NULL);
     kept->valid = ALL_SECTORS;
     if (is_written) {
         kept->written_words = UINT32_MAX;

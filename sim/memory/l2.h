@@ -29,14 +29,30 @@ struct l2 {
     struct dram dram;
 };
 
-bool l2_init(struct l2 *l2, const struct arch *arch, struct error *error);
+bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct error *error);
 void l2_free(struct l2 *l2);
 
 /* Part of each latency is spent in the SM's clock domain. */
 void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz);
 
-/* Gives the time at which the SM, attached to `partition`, has its answer. Requests come in time order. */
-double l2_serve(struct l2 *l2, uint32_t partition, const struct request *request, double now_ns);
+/* Where a request goes. The set and slice are the same in every partition. */
+struct l2_route {
+    uint32_t set;
+    uint16_t slice;
+    uint8_t near, home; /* partitions: the SM's, and the line's */
+};
+
+struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line);
+
+static inline void l2_prefetch(const struct l2 *l2, struct l2_route route)
+{
+    cache_prefetch(&l2->partitions[route.near].cache, route.set);
+    if (route.home != route.near)
+        cache_prefetch(&l2->partitions[route.home].cache, route.set);
+}
+
+/* Gives the time at which the SM has its answer. Requests come in time order. */
+double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns);
 
 /* Leaves a line as a copy engine's read or write would, in no time. */
 void l2_leave_line(struct l2 *l2, uint32_t line, bool is_written);

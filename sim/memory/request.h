@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define NO_TICKET UINT32_MAX
+#define NO_SET UINT32_MAX
 
 enum request_kind {
     REQUEST_READ,
@@ -27,7 +28,7 @@ struct request {
     uint32_t line;
     uint32_t words; /* written, a bit per 4 bytes */
     uint32_t ticket;
-    uint32_t cache_index; /* the SM's cache line that it fills or awaits, or NO_LINE */
+    uint32_t set; /* of the SM's cache, where it fills or awaits a line; else NO_SET */
     uint16_t slot;        /* among the requests in flight */
     uint8_t kind;
     uint8_t sectors;

@@ -20,6 +20,7 @@ void barrier_arrive(struct sm *sm, struct warp *warp, bool waits)
 {
     struct barrier *barrier = &warp->block->barriers[warp->barrier_id];
     warp->barrier_lanes = 0;
+    warp->block->used_barriers |= 1U << warp->barrier_id;
     sm->barrier_cycle = max_u64(sm->barrier_cycle, sm->cycle) + sm->timing->arch->sm.barrier_cycles_per_warp;
     barrier->last_cycle = sm->barrier_cycle;
     barrier->arrived_threads += WARP_LANES;
@@ -74,9 +75,8 @@ void barrier_leave(struct sm *sm, struct warp *warp)
 {
     struct block *block = warp->block;
     block->running_warps--;
-    for (struct barrier *barrier = block->barriers; barrier < block->barriers + BARRIER_COUNT; barrier++)
-        if (barrier->arrived_threads)
-            open_if_complete(sm, block, barrier);
+    for (uint32_t left = block->used_barriers; left; left &= left - 1)
+        open_if_complete(sm, block, &block->barriers[lowest_bit(left)]);
     registers_set(sm, warp, 0);
     if (block->cluster)
         sm_post(sm, (struct message){.kind = MESSAGE_CLUSTER_LEAVE,

@@ -89,7 +89,8 @@ void fetch_forget_constants(struct sm *sm)
 {
     struct cache *cache = &sm->code_cache;
     memset(sm->constant_tags, 0xff, sm->timing->constant_lines * sizeof *sm->constant_tags);
-    for (size_t i = 0; sm->has_fetched_constants && i < (size_t)cache->sets * cache->ways; i++)
-        cache->tags[i] = cache->tags[i] & FIRST_BANK_LINE ? NO_LINE : cache->tags[i];
+    for (uint32_t set = 0; sm->has_fetched_constants && set < cache->sets; set++)
+        for (uint32_t *tags = cache_tags(cache, set), way = 0; way < cache->ways; way++)
+            tags[way] = tags[way] & FIRST_BANK_LINE ? NO_LINE : tags[way];
     sm->has_fetched_constants = false;
 }

@@ -136,6 +136,8 @@ static void fill_wheel(struct sm *sm)
             continue;
         }
         wheel_add(sm, bit, max_u64(cycle, sm->start_cycle));
+        __builtin_prefetch(&sm->warps[lowest_bit(left)]);
+        __builtin_prefetch(sm->warps[lowest_bit(left)].scoreboard_cycles);
         sm->later_warps &= ~bit;
     }
     sm->next_wake_cycle = next_wake_cycle;

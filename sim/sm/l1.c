@@ -9,7 +9,7 @@ static inline struct request request_for(const struct l1_access *access, const s
                             .line = line_number(access->address + (uint64_t)line->distance_lines * LINE_BYTES),
                             .words = line->words,
                             .ticket = access->ticket,
-                            .cache_index = NO_LINE,
+                            .set = NO_SET,
                             .kind = (uint8_t)kind,
                             .sectors = line->sectors,
                             .repeats = line->operations ? line->operations : 1,
@@ -52,11 +52,10 @@ void l1_store(struct sm *sm, const struct l1_access *access)
         struct request request = request_for(access, &footprint->lines[i], REQUEST_WRITE);
         uint32_t set = cache_set_of(&sm->l1, request.line);
         struct cache_line *line = cache_find(&sm->l1, set, request.line);
-        struct victim victim;
         if (line)
             access->tally->counts[COUNTER_L1_HITS] += count_bits(line->valid & request.sectors);
         else if (allocates)
-            line = cache_allocate(&sm->l1, set, request.line, &victim);
+            line = cache_allocate(&sm->l1, set, request.line, NULL);
         if (line)
             line->valid |= request.sectors;
         sm_send(sm, QUEUE_L1, &request);

@@ -42,7 +42,18 @@ static void init_sub_cores(struct sm *sm)
     }
 }
 
-bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, struct error *error)
+static struct arch_cache code_cache_of(const struct arch *arch)
+{
+    return (struct arch_cache){.size_bytes = arch->fetch.l1_bytes, .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES), .replacement = "lru"};
+}
+
+size_t sm_storage_bytes(const struct arch *arch)
+{
+    struct arch_cache code_cache = code_cache_of(arch);
+    return cache_storage_bytes(&arch->l1.cache) + cache_storage_bytes(&code_cache);
+}
+
+bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint8_t **storage, struct error *error)
 {
     const struct arch *arch = timing->arch;
     sm->timing = timing;
@@ -55,11 +66,8 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, stru
     init_sub_cores(sm);
     if (!sm->code_lines || !sm->constant_tags)
         return fail_out_of_memory(error);
-    struct arch_cache code_cache = {.size_bytes = arch->fetch.l1_bytes,
-                                    .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES),
-                                    .replacement = "lru"};
-    return cache_init(&sm->l1, "l1", &arch->l1.cache, error) &&
-           cache_init(&sm->code_cache, "fetch", &code_cache, error) && port_init(&sm->port, arch, error);
+    struct arch_cache code_cache = code_cache_of(arch);
+    return cache_init(&sm->l1, "l1", &arch->l1.cache, storage, error) && cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) && port_init(&sm->port, arch, error);
 }
 
 void sm_free(struct sm *sm)
@@ -68,8 +76,6 @@ void sm_free(struct sm *sm)
     for (unsigned i = 0; i < MAX_WARPS_PER_SM; i++)
         array_free(&sm->blocks[i].mbarriers);
     free(sm->constant_tags);
-    cache_free(&sm->l1);
-    cache_free(&sm->code_cache);
     port_free(&sm->port);
     array_free(&sm->tickets);
     array_free(&sm->outbox);

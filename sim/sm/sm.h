@@ -62,6 +62,7 @@ struct block {
     struct release holdings;
     uint32_t rank;
     uint32_t running_warps, unfinished_warps; /* a warp that has run its last instruction may still drain */
+    uint32_t used_barriers;
     struct barrier barriers[BARRIER_COUNT];
     ARRAY(struct mbarrier) mbarriers;
     uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
@@ -232,8 +233,9 @@ struct sm {
 
 bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct error *error);
 
-/* `sm` starts zeroed, and needs sm_free even after a failure. */
-bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, struct error *error);
+/* `sm` starts zeroed, and needs sm_free even after a failure. Its caches take their part of `storage`. */
+bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint8_t **storage, struct error *error);
+size_t sm_storage_bytes(const struct arch *arch);
 void sm_free(struct sm *sm);
 
 /* Issues all that can issue within the quantum. */

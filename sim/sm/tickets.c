@@ -85,13 +85,12 @@ uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, 
 {
     uint32_t set = cache_set_of(cache, request->line);
     struct cache_line *line = cache_find(cache, set, request->line);
-    struct victim victim;
     if (!line)
-        line = cache_allocate(cache, set, request->line, &victim);
+        line = cache_allocate(cache, set, request->line, NULL);
     else if (!line->unanswered && line->ready <= (double)(int64_t)request->cycle)
         line->filling = 0;
     uint8_t hits = request->sectors & line->valid;
-    request->cache_index = (uint32_t)(line - cache->lines);
+    request->set = set;
     if (hits & line->filling)
         await_fill(sm, queue, line, *request);
     request->sectors &= (uint8_t)~hits;
@@ -107,9 +106,9 @@ uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, 
 /* Gives the cycle at which the request's data is there. Its line may have been evicted meanwhile. */
 static uint64_t note_fill(struct cache *cache, const struct request *request)
 {
-    if (request->cache_index == NO_LINE || cache->tags[request->cache_index] != request->line)
+    struct cache_line *line = request->set < cache->sets ? cache_peek(cache, request->set, request->line) : NULL;
+    if (!line)
         return request->done_cycle;
-    struct cache_line *line = &cache->lines[request->cache_index];
     uint64_t ready_cycle = max_u64((uint64_t)(int64_t)line->ready, request->done_cycle);
     if (request->kind == REQUEST_AWAIT_FILL)
         return ready_cycle;

@@ -92,7 +92,7 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     struct request request = {.tally = &warp->grid->tally,
                               .ticket = open_ticket(sm, warp, operands),
-                              .cache_index = NO_LINE,
+                              .set = NO_SET,
                               .kind = (uint8_t)kind_of(warp->op),
                               .repeats = (uint8_t)max_u64(1, count_bits(operands->values[BULK_MULTICAST]))};
     sm->tma_tick = max_u64(sm->tma_tick, sm->cycle * TICKS_PER_CYCLE);

@@ -1,0 +1,11 @@
+/* Large tables that are read at random. On huge pages, their lookups do not also miss the host's TLB. */
+#ifndef SIM_PAGES_H
+#define SIM_PAGES_H
+
+#include <stddef.h>
+
+/* Zeroed, or NULL. Only what is touched takes memory. */
+void *pages_allocate(size_t bytes);
+void pages_free(void *pages, size_t bytes);
+
+#endif
