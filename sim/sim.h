@@ -4,6 +4,7 @@
 
 #include "archs/arch.h"
 #include "common/result.h"
+#include "sim/profile.h"
 #include "traces/reader.h"
 
 enum cache_start {
@@ -23,6 +24,11 @@ struct sim_options {
     bool (*predicts_instead)(void *context, uint32_t operation, struct kernel_result *kernel);
     /* May be NULL. */
     void (*block_ended)(void *context, uint32_t operation, uint64_t block, unsigned sm, double start_us, double end_us);
+    /* Called as each replayed launch ends, with an item for each instruction of its code. May be NULL. */
+    void (*kernel_profiled)(void *context, uint32_t operation, const struct instruction_profile *instructions,
+                            uint32_t count);
+    /* Called for each issue on SM 0. May be NULL. */
+    void (*warp_issued)(void *context, struct issue_event event);
     void *context;
 };
 

@@ -61,6 +61,12 @@ static bool allocate_parts(const struct gpu *gpu, struct kernel *kernel)
     kernel->sm_uses = calloc(gpu->sm_count, sizeof *kernel->sm_uses);
     if (!grid->tally.execution_steps || !kernel->layouts || !kernel->sm_uses)
         return false;
+    if (gpu->options->kernel_profiled || gpu->options->warp_issued) {
+        size_t profile_bytes = grid->program->code->instruction_count * sizeof(struct instruction_profile);
+        if (!(grid->observer = calloc(1, sizeof *grid->observer + profile_bytes)))
+            return false;
+        *grid->observer = (struct observer){gpu->options, kernel->operation};
+    }
     for (uint32_t i = 0; i < grid->launch->tensor_map_count; i++)
         tensor_map_decode(&grid->launch->tensor_maps[i], &kernel->layouts[i]);
     return true;
@@ -104,6 +110,7 @@ void kernel_free(struct gpu *gpu, struct kernel *kernel)
         launch_close(kernel->reader);
     polls_free(&kernel->polls);
     free(kernel->grid.tally.execution_steps);
+    free(kernel->grid.observer);
     free(kernel->layouts);
     free(kernel->sm_uses);
     free(kernel);

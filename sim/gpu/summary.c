@@ -119,4 +119,7 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     fill_sm_bounds(arch, tally, result);
     fill_shared_bounds(gpu, kernel, result->bounds_us);
     result->limiter = limiter_of(result);
+    if (gpu->options->kernel_profiled)
+        gpu->options->kernel_profiled(gpu->options->context, kernel->operation, kernel->grid.observer->instructions,
+                                      kernel->grid.program->code->instruction_count);
 }

@@ -40,6 +40,8 @@ static inline void move_on(struct sm *sm, struct warp *warp)
 static inline void execute(struct sm *sm, struct sub_core *sub_core, struct warp *warp, uint64_t cycle)
 {
     const struct op *op = warp->op;
+    if (warp->grid->observer)
+        observe_issue(sm, warp, cycle);
     read_registers(sub_core, op->bank_reads[sub_core->last_slot == warp->slot], cycle);
     sub_core->last_slot = warp->slot;
     sub_core->favourite = op->flags & OP_YIELDS ? 0 : slot_bit(warp);
@@ -71,7 +73,10 @@ static inline void issue(struct sm *sm, struct sub_core *sub_core, struct warp *
 static inline void defer(struct sm *sm, uint64_t warps, uint64_t open_cycle, enum counter stall)
 {
     uint64_t cycles = min_u64(open_cycle, sm->end_cycle) - sm->cycle;
-    count_stall(&sm->warps[lowest_bit(warps)], stall, cycles * count_bits(warps));
+    struct grid *grid = sm->warps[lowest_bit(warps)].grid;
+    grid->tally.counts[stall] += cycles * count_bits(warps);
+    for (uint64_t left = warps; grid->observer && left; left &= left - 1)
+        observe_stall(&sm->warps[lowest_bit(left)], stall, cycles);
     if (open_cycle < sm->end_cycle)
         wheel_add(sm, warps, open_cycle);
     else

@@ -107,6 +107,8 @@ static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct add
     uint64_t turn_cycles = (uint64_t)footprint->passes * (is_atomic ? shared->atomic_cycles : 1);
     uint64_t passes = shared->atomics_by_lock ? (is_atomic ? 2U : 1U) * footprint->passes : turn_cycles;
     count_shared(&warp->grid->tally, op, footprint);
+    if (warp->grid->observer)
+        warp->record.last->bank_conflicts += footprint->passes - footprint->least_passes;
     uint64_t cycle = take_data_path(sm, warp, passes);
     uint64_t done_cycle = cycle + LATENCY_PER_PASS * (max_u64(passes, 1) - 1) + shared->latency_cycles;
     if (is_atomic && shared->atomics_by_lock)
@@ -200,6 +202,10 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
     access.cycle = take_data_path(sm, warp, passes);
     if (!is_local)
         count_global(access.tally, op, access.footprint);
+    if (warp->grid->observer) {
+        warp->record.last->requests++;
+        warp->record.last->sectors += access.footprint->sector_count;
+    }
     send_to_l1(sm, warp, &access, passes);
 }
 

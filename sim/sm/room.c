@@ -135,6 +135,8 @@ static void start_warp(struct sm *sm, struct block *block, unsigned number, uint
         grid->occupancy.registers_per_warp;
     warp->registers = (uint16_t)(grid->occupancy.registers_per_warp / WARP_LANES);
     warp->has_ended = false;
+    if (grid->observer)
+        warp->record = (struct warp_record){.next_cycle = cycle};
     warp->barrier_lanes = warp->cluster_arrivals = warp->commits = warp->wgmma_commits = 0;
     sm->history.birth_ranks[warp->slot] = sm->warp_births++;
     sm->history.block_ranks[warp->slot] = sm->block_births;

@@ -9,6 +9,7 @@
 #include "sim/memory/port.h"
 #include "sim/quantum.h"
 #include "sim/sm/footprint.h"
+#include "sim/sm/observer.h"
 #include "sim/sm/program.h"
 #include "sim/sm/scheduler.h"
 #include "traces/reader.h"
@@ -22,6 +23,7 @@ struct grid {
     const struct launch *launch;
     const struct program *program;
     const struct tensor_layout *layouts;
+    struct observer *observer; /* or NULL */
     struct occupancy occupancy;
     struct tally tally;
 };
@@ -109,6 +111,7 @@ struct warp {
     struct copy_group groups[COPY_GROUPS];
     uint32_t wgmma_commits;
     uint64_t wgmma_cycles[WGMMA_GROUPS];
+    struct warp_record record; /* only with an observer */
 };
 
 struct sub_core {
