@@ -1,9 +1,11 @@
 #include "archs/values.h"
 
+#include "common/numbers.h"
 #include "common/text.h"
 #include "common/units.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct type_row {
@@ -221,4 +223,51 @@ struct value_text parameter_format(const struct parameter *parameter, const stru
 struct value_text parameter_format_for_file(const struct parameter *parameter, const struct arch *arch)
 {
     return format(parameter, arch, true);
+}
+
+bool parameter_is_quantity(const struct parameter *parameter)
+{
+    return parameter->type != PARAMETER_TEXT && parameter->type != PARAMETER_FLAG && !types[parameter->type].is_list;
+}
+
+double parameter_number(const struct parameter *parameter, const struct arch *arch)
+{
+    const void *field = (const char *)arch + parameter->offset;
+    if (parameter->type == PARAMETER_DURATION)
+        return duration_cycles(*(const struct duration *)field, arch->sm.clock_hz);
+    return number_in(parameter, field);
+}
+
+static double to_four_digits(double number)
+{
+    char digits[32] = "";
+    text_append(digits, sizeof digits, "%.4g", number);
+    return strtod(digits, NULL);
+}
+
+/* A size rounds to a binary unit of at most a hundredth of it. */
+static double rounded(const struct parameter *parameter, double number)
+{
+    if (parameter->type == PARAMETER_BYTES) {
+        double unit = number >= 100 * MIB ? MIB : number >= 100 * KIB ? KIB : 1;
+        return round(number / unit) * unit;
+    }
+    return types[parameter->type].is_whole ? round(number) : to_four_digits(number);
+}
+
+struct value_text parameter_blend(const struct parameter *parameter, const struct arch *a, double weight_of_a,
+                                  const struct arch *b, double weight_of_b)
+{
+    const void *in_a = (const char *)a + parameter->offset, *in_b = (const char *)b + parameter->offset;
+    struct value_text value = {""};
+    if (parameter->type == PARAMETER_DURATION) {
+        const struct duration *first = in_a, *second = in_b;
+        append_duration(&value,
+                        &(struct duration){to_four_digits(weight_of_a * first->cycles + weight_of_b * second->cycles),
+                                           to_four_digits(weight_of_a * first->ns + weight_of_b * second->ns)});
+        return value;
+    }
+    double number = weight_of_a * number_in(parameter, in_a) + weight_of_b * number_in(parameter, in_b);
+    append(&value, "%s", format_quantity(rounded(parameter, number), types[parameter->type].dimension).text);
+    return value;
 }

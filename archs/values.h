@@ -20,6 +20,14 @@ struct value_text {
 struct value_text parameter_format(const struct parameter *parameter, const struct arch *arch);
 struct value_text parameter_format_for_file(const struct parameter *parameter, const struct arch *arch);
 
+/* Whether it is one number, and that number in bytes, hertz or bytes a second; a duration is given in cycles. */
+bool parameter_is_quantity(const struct parameter *parameter);
+double parameter_number(const struct parameter *parameter, const struct arch *arch);
+
+/* A weighted sum of a quantity's values in two GPUs, rounded for people, as --set takes it. */
+struct value_text parameter_blend(const struct parameter *parameter, const struct arch *a, double weight_of_a,
+                                  const struct arch *b, double weight_of_b);
+
 /* "16 KiB to 2 GiB" */
 struct value_text parameter_format_range(const struct parameter *parameter);
 

@@ -8,9 +8,14 @@
 
 static const char SET_PLACE[] = "--set", CLOCK_PLACE[] = "--clock";
 
+bool origin_is_sweep(const struct origin *origin)
+{
+    return !strcmp(origin->place, VARY_PLACE);
+}
+
 bool origin_is_option(const struct origin *origin)
 {
-    return !strcmp(origin->place, SET_PLACE) || !strcmp(origin->place, CLOCK_PLACE);
+    return !strcmp(origin->place, SET_PLACE) || !strcmp(origin->place, CLOCK_PLACE) || origin_is_sweep(origin);
 }
 
 static bool apply_assignment(struct card *card, const char *assignment, struct error *error)

@@ -18,7 +18,10 @@ enum status load_cards(const char *names, const struct arguments *arguments, str
 /* The same for every --arch. */
 enum status load_arch_option(const struct arguments *arguments, struct card_list *list, struct error *error);
 
+#define VARY_PLACE "--vary"
+
 /* Whether an option, and not a file, gave the value. */
 bool origin_is_option(const struct origin *origin);
+bool origin_is_sweep(const struct origin *origin);
 
 #endif

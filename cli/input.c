@@ -37,29 +37,68 @@ bool input_is_per_gpu(const struct arguments *arguments)
     return converter && converter->is_per_gpu;
 }
 
-/* The file is removed as soon as it is open. */
-static struct trace *open_converted(const struct converter *converter, const struct arguments *arguments,
-                                    const struct arch *arch, struct error *error)
+/* The file loses its name at once, and lives on through a descriptor. */
+static bool convert(const struct converter *converter, const struct arguments *arguments, const struct arch *arch,
+                    struct input *input, struct error *error)
 {
     const char *temporary = getenv("TMPDIR");
     temporary = temporary && *temporary ? temporary : P_tmpdir;
     char *path = allocated(text_format("%s/warpclock-XXXXXX.wct", temporary));
     int descriptor = mkstemps(path, (int)strlen(".wct"));
-    struct trace *trace = NULL;
     if (descriptor < 0) {
         error_set(error, "cannot write in %s: %s; set TMPDIR to a folder with room", temporary, strerror(errno));
     } else {
         close(descriptor);
-        trace = converter->convert(arguments, arch, path, error) ? trace_open(path, error) : NULL;
+        if (converter->convert(arguments, arch, path, error) && !(input->converted = fopen(path, "rbe")))
+            error_set(error, "cannot read %s: %s; set TMPDIR to another folder", path, strerror(errno));
         unlink(path);
     }
     free(path);
-    return trace;
+    return input->converted != NULL;
+}
+
+bool input_load(const struct arguments *arguments, const struct arch *arch, struct input *input, struct error *error)
+{
+    const struct converter *converter = converter_for(arguments);
+    input->name = arguments->operands.items[0];
+    if (converter && !convert(converter, arguments, arch, input, error))
+        return false;
+    input->path =
+        allocated(converter ? text_format("/proc/self/fd/%d", fileno(input->converted)) : strdup(input->name));
+    input->trace = trace_open(input->path, error);
+    return input->trace != NULL;
+}
+
+void input_close(struct input *input)
+{
+    trace_close(input->trace);
+    if (input->converted)
+        fclose(input->converted);
+    free(input->path);
 }
 
 struct trace *input_open(const struct arguments *arguments, const struct arch *arch, struct error *error)
 {
+    struct input input = {0};
+    input_load(arguments, arch, &input, error);
+    struct trace *trace = input.trace;
+    input.trace = NULL;
+    input_close(&input);
+    return trace;
+}
+
+struct arguments input_arguments(const struct arguments *arguments, size_t operand)
+{
+    struct arguments single = *arguments;
+    if (input_count(arguments) > 1) {
+        single.operands.items += operand;
+        single.operands.count = 1;
+    }
+    return single;
+}
+
+size_t input_count(const struct arguments *arguments)
+{
     const struct converter *converter = converter_for(arguments);
-    return converter ? open_converted(converter, arguments, arch, error)
-                     : trace_open(arguments->operands.items[0], error);
+    return converter && converter->takes_more ? 1 : arguments->operands.count;
 }

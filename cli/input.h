@@ -6,6 +6,8 @@
 #include "cli/arguments.h"
 #include "traces/reader.h"
 
+#include <stdio.h>
+
 /* A converter is defined beside its own command, and has one row in cli/input.c. */
 struct converter {
     bool (*takes)(const char *path); /* the first operand */
@@ -21,6 +23,22 @@ bool input_check_usage(const struct arguments *arguments, struct error *error);
 /* Whether each GPU needs its own input_open. */
 bool input_is_per_gpu(const struct arguments *arguments);
 
+/* Starts zeroed, and always needs input_close. */
+struct input {
+    const char *name; /* as it was typed */
+    char *path;       /* at which another thread can open the trace for itself */
+    struct trace *trace;
+    FILE *converted;
+};
+
+bool input_load(const struct arguments *arguments, const struct arch *arch, struct input *input, struct error *error);
+void input_close(struct input *input);
+
+/* For commands that take several inputs: how many there are, and the arguments as if one had been given alone. */
+size_t input_count(const struct arguments *arguments);
+struct arguments input_arguments(const struct arguments *arguments, size_t operand);
+
+/* For a trace that one thread reads. */
 struct trace *input_open(const struct arguments *arguments, const struct arch *arch, struct error *error);
 
 #endif

@@ -16,6 +16,8 @@
     COMMAND(import) \
     COMMAND(export) \
     COMMAND(sim) \
+    COMMAND(sweep) \
+    COMMAND(diff) \
     COMMAND(validate) \
     COMMAND(info) \
     COMMAND(trim) \

@@ -1,144 +1,108 @@
 /* warpclock sim: replays a trace on one GPU or several, and reports. */
-#include "sim/sim.h"
-#include "cli/cards.h"
-#include "cli/input.h"
-#include "cli/output/terminal.h"
-#include "cli/report/report.h"
-#include "common/names.h"
-#include "common/text.h"
+#include "cli/html/html.h"
+#include "cli/report/parts.h"
+#include "cli/report/timeline.h"
+#include "cli/sweep/points.h"
+#include "common/new_file.h"
 
-#include <string.h>
+enum { MAX_CURVE_INSTRUCTIONS = 20000000 };
 
-enum { EXAMPLE_NAME_BYTES = 80 };
-
-struct simulation {
-    const struct arguments *arguments;
-    struct card_list list;
-    struct name_filter filter;
-    int cache; /* enum cache_start */
-    char progress_label[ARCH_TEXT_BYTES + 16];
-    /* One of each for every card. A trace that is NULL is the same as the first. */
-    struct trace **traces;
-    struct prediction *predictions;
+struct outputs {
+    struct new_file html, timeline;
 };
 
-static bool keeps_kernel(void *context, const char *mangled_name)
+/* Before the simulation, so that a wrong path costs no time. */
+static bool begin_outputs(const struct arguments *arguments, struct outputs *outputs, struct error *error)
 {
-    return name_filter_keeps(&((struct simulation *)context)->filter, mangled_name);
+    const char *html = option_value(arguments, "html"), *timeline = option_value(arguments, "timeline");
+    return (!html || new_file_begin(&outputs->html, html, error)) &&
+           (!timeline || new_file_begin(&outputs->timeline, timeline, error));
 }
 
-static void report_progress(void *context, double done)
+/* The page's miss-ratio curve takes a simulation for each size, so a long trace goes without. */
+static void write_page(struct report report, const struct study *study, FILE *page)
 {
-    progress_show(((struct simulation *)context)->progress_label, done);
-}
-
-static bool check_filter(const struct simulation *simulation, const struct trace_summary *summary, struct error *error)
-{
-    const char *example = NULL;
-    for (uint32_t i = 0; simulation->filter.is_set && i < summary->operation_count; i++) {
-        const struct operation *operation = &summary->operations[i];
-        if (operation->kind != OPERATION_LAUNCH)
-            continue;
-        if (name_filter_keeps(&simulation->filter, operation->launch.name))
-            return true;
-        example = example ? example : operation->launch.name;
+    const struct prediction *first = first_result(&report);
+    uint64_t instructions = 0;
+    for (size_t i = 0; i < first->result.kernels.count; i++)
+        instructions += first->result.kernels.items[i].warp_instructions;
+    struct points sizes = {0};
+    if (instructions <= MAX_CURVE_INSTRUCTIONS) {
+        points_add_l2_sizes(&sizes, first);
+        struct batch_options unobserved = study->batch;
+        unobserved.observes = (struct observations){0};
+        batch_run(&unobserved, sizes.predictions.items, sizes.predictions.count);
     }
-    if (!example)
-        return true;
-    char *name = allocated(name_shortened(example, EXAMPLE_NAME_BYTES));
-    error_set(error, "no kernel matches --kernel '%s'; the first is %s, and 'warpclock info' lists them all",
-              option_value(simulation->arguments, "kernel"), name);
-    free(name);
-    return false;
+    struct report curve = {.predictions = sizes.predictions.items, .count = sizes.predictions.count};
+    report.l2_sweep = curve.count ? &curve : NULL;
+    write_html_report(&report, page);
+    points_free(&sizes);
 }
 
-/* Fails only for what would fail on every GPU. Any other failure is kept in the prediction. */
-static bool predict(struct simulation *simulation, size_t index, struct error *error)
+static bool simulate_and_report(const struct arguments *arguments, struct study *study, struct outputs *outputs,
+                                struct error *error)
 {
-    struct prediction *prediction = &simulation->predictions[index];
-    prediction->card = &simulation->list.cards.items[index];
-    const struct arch *arch = &prediction->card->arch;
-    bool is_per_gpu = input_is_per_gpu(simulation->arguments);
-    struct trace **trace = &simulation->traces[is_per_gpu ? index : 0];
-    if (!*trace)
-        *trace = input_open(simulation->arguments, arch, error);
-    if (*trace ? !check_filter(simulation, trace_summary(*trace), error) : !is_per_gpu)
+    /* Whoever gives source code wants to hear about its lines. */
+    bool wants_lines =
+        option_is_given(arguments, "lines") || (input_is_per_gpu(arguments) && study->format == FORMAT_TABLE);
+    study->batch.observes.blocks = outputs->timeline.stream != NULL;
+    study->batch.observes.profiles = wants_lines || outputs->html.stream;
+    batch_run(&study->batch, study->predictions, study->count);
+    if (!batch_has_result(study->predictions, study->count, error))
         return false;
-
-    *simulation->progress_label = '\0';
-    text_append(simulation->progress_label, sizeof simulation->progress_label, "Simulating %s", arch->name);
-    struct sim_options options = {.cache = simulation->cache,
-                                  .keeps_kernel = simulation->filter.is_set ? keeps_kernel : NULL,
-                                  .report_progress = report_progress,
-                                  .context = simulation};
-    prediction->trace = *trace ? trace_summary(*trace) : NULL;
-    if (!*trace || !sim_run(*trace, arch, &options, &prediction->result, error)) {
-        result_free(&prediction->result);
-        prediction->failure = allocated(strdup(error->message));
-    }
-    progress_clear();
+    struct report report = {.predictions = study->predictions,
+                            .count = study->count,
+                            .wants_details = option_is_given(arguments, "details"),
+                            .wants_lines = wants_lines};
+    if (outputs->html.stream)
+        write_page(report, study, outputs->html.stream);
+    if (outputs->timeline.stream)
+        write_timeline(&report, outputs->timeline.stream);
+    if (!new_file_commit(&outputs->html, error) || !new_file_commit(&outputs->timeline, error))
+        return false;
+    report_print(&report, study->format);
+    if (study->batch.observes.issues)
+        print_pipelines(&report, study->batch.observes.first_issue_cycle);
     return true;
 }
 
-static bool predict_all(struct simulation *simulation, struct error *error)
+static bool read_pipeline_options(const struct arguments *arguments, struct study *study, struct error *error)
 {
-    bool has_result = false;
-    for (size_t i = 0; i < simulation->list.cards.count; i++) {
-        if (!predict(simulation, i, error))
-            return false;
-        has_result |= !simulation->predictions[i].failure;
-    }
-    return has_result || fail(error, "%s", simulation->predictions[0].failure);
-}
-
-static bool simulate_and_report(struct simulation *simulation, enum output_format format, struct error *error)
-{
-    size_t count = simulation->list.cards.count;
-    simulation->traces = allocated(calloc(count, sizeof(struct trace *)));
-    simulation->predictions = allocated(calloc(count, sizeof *simulation->predictions));
-    bool is_done = predict_all(simulation, error);
-    if (is_done)
-        report_print(
-            &(struct report){simulation->predictions, count, option_is_given(simulation->arguments, "details")},
-            format);
-    for (size_t i = 0; i < count; i++) {
-        prediction_free(&simulation->predictions[i]);
-        if (simulation->traces[i])
-            trace_close(simulation->traces[i]);
-    }
-    free(simulation->predictions);
-    free(simulation->traces);
-    return is_done;
+    struct observations *observes = &study->batch.observes;
+    observes->issues = option_is_given(arguments, "pipeline") || option_is_given(arguments, "from-cycle");
+    if (observes->issues && study->format != FORMAT_TABLE)
+        return fail(error, "--pipeline is a picture for the terminal; leave out --json and --csv");
+    return option_count(arguments, "from-cycle", 0, UINT64_C(1) << 48, &observes->first_issue_cycle, error);
 }
 
 static enum status run(const struct arguments *arguments, struct error *error)
 {
-    static const char *const cache_names[] = {
-        [CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold", NULL};
-    struct simulation simulation = {.arguments = arguments, .cache = CACHE_PROGRAM};
-    enum output_format format;
-    if (!input_check_usage(arguments, error) || !option_format(arguments, &format, error) ||
-        !option_choice(arguments, "cache", cache_names, &simulation.cache, error) ||
-        !name_filter_compile(&simulation.filter, option_value(arguments, "kernel"), error))
+    if (!input_check_usage(arguments, error))
         return STATUS_WRONG_USAGE;
-    enum status status = load_arch_option(arguments, &simulation.list, error);
+    struct study study = {0};
+    struct outputs outputs = {0};
+    enum status status = study_read_options(arguments, &study, error);
+    if (status == STATUS_DONE && !read_pipeline_options(arguments, &study, error))
+        status = STATUS_WRONG_USAGE;
     if (status == STATUS_DONE)
-        status = status_of(simulate_and_report(&simulation, format, error));
-    card_list_free(&simulation.list);
-    name_filter_free(&simulation.filter);
+        status = status_of(study_load_inputs(arguments, &study, error) && begin_outputs(arguments, &outputs, error) &&
+                           simulate_and_report(arguments, &study, &outputs, error));
+    new_file_free(&outputs.html);
+    new_file_free(&outputs.timeline);
+    study_free(&study);
     return status;
 }
 
 static const struct option_row options[] = {
-    {"arch", "ARCH", "GPUs or .cfg files, separated by commas, or all; 'warpclock archs' lists them",
-     .is_required = true, .can_repeat = true},
-    SET_OPTION,
-    CLOCK_OPTION,
-    {.name = "cache", .value = "STATE", .help = "caches at the start: program (the default), warm or cold"},
-    {.name = "kernel", .value = "REGEX", .help = "keep only the kernels whose mangled or demangled name has it"},
+    STUDY_OPTIONS,
     {.name = "details", .help = "explain every launch, however many there are"},
+    {.name = "lines", .help = "list the source lines, or the instructions, at which warps stall"},
+    {.name = "pipeline", .help = "draw 100 cycles of one SM: which warp issues, and why the others wait"},
+    {.name = "from-cycle", .value = "N", .help = "start that drawing N cycles after the SM's first issue"},
     {.name = "json", .help = "print JSON"},
     {.name = "csv", .help = "print CSV, a row for each launch and GPU"},
+    {.name = "html", .value = "FILE", .help = "also write a report with pictures, as one page"},
+    {.name = "timeline", .value = "FILE", .help = "also write streams, kernels and blocks for ui.perfetto.dev"},
     {0},
 };
 

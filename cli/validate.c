@@ -1,8 +1,10 @@
 /* warpclock validate: predicts kernels whose time was measured on real cards, and reports the error. */
 #include "cli/cards.h"
 #include "cli/data_folders.h"
+#include "cli/html/html.h"
 #include "cli/output/terminal.h"
 #include "cli/output/validation.h"
+#include "common/new_file.h"
 #include "common/text.h"
 #include "validate/public.h"
 
@@ -27,6 +29,7 @@ struct validation {
     struct case_list list;
     struct summary summary;
     struct curve_list curves;
+    struct new_file html;
 };
 
 static void report_progress(double done)
@@ -151,7 +154,7 @@ static bool check_ceiling(const struct validation *validation, struct error *err
     return true;
 }
 
-static bool report(const struct validation *validation, struct error *error)
+static bool report(struct validation *validation, struct error *error)
 {
     static void (*const printers[])(const struct validation_report *) = {[FORMAT_TABLE] = validation_print_table,
                                                                          [FORMAT_JSON] = validation_print_json,
@@ -161,10 +164,17 @@ static bool report(const struct validation *validation, struct error *error)
         return fail(
             error,
             "no chosen case has a trace; make them as docs/validation.md says, and give their folder to --traces");
-    printers[validation->format](
-        &(struct validation_report){list, &validation->summary, option_is_given(validation->arguments, "launches"),
-                                    option_is_given(validation->arguments, "counters"),
-                                    option_is_given(validation->arguments, "energy"), &validation->curves});
+    struct validation_report shown = {list,
+                                      &validation->summary,
+                                      option_is_given(validation->arguments, "launches"),
+                                      option_is_given(validation->arguments, "counters"),
+                                      option_is_given(validation->arguments, "energy"),
+                                      &validation->curves};
+    if (validation->html.stream)
+        write_html_validation(&shown, validation->html.stream);
+    if (!new_file_commit(&validation->html, error))
+        return false;
+    printers[validation->format](&shown);
     fflush(stdout);
     report_omissions(list);
     return count_outcome(list, CASE_FAILED) == 0 && count_outcome(list, CASE_PREDICTED) > 0 &&
@@ -175,7 +185,9 @@ static enum status validate(struct validation *validation, struct error *error)
 {
     if (!read_options(validation, error))
         return STATUS_WRONG_USAGE;
-    if (!find_measurements(validation, error) || !find_traces(validation, error))
+    const char *html = option_value(validation->arguments, "html");
+    if (!find_measurements(validation, error) || !find_traces(validation, error) ||
+        (html && !new_file_begin(&validation->html, html, error)))
         return STATUS_FAILED;
     enum status status = choose_cards(validation, error);
     if (status != STATUS_DONE)
@@ -196,6 +208,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
     array_free(&validation.prediction.trace_folders);
     array_free(&validation.summary.rows);
     curves_free(&validation.curves);
+    new_file_free(&validation.html);
     cases_free(&validation.list);
     card_list_free(&validation.cards);
     return status;
@@ -217,6 +230,7 @@ static const struct option_row options[] = {
     {.name = "threads", .value = "N", .help = "cases at a time; by default one for each core"},
     {.name = "json", .help = "print JSON"},
     {.name = "csv", .help = "print CSV, a row for each case and GPU"},
+    {.name = "html", .value = "FILE", .help = "also plot predicted against measured, as one page"},
     {0},
 };
 

@@ -7,6 +7,8 @@
 /* Returns `pointer`, or ends the program with a message if it is NULL. For small allocations while printing. */
 void *allocated(void *pointer) __attribute__((returns_nonnull));
 
+#define push_or_exit(array, ...) ((void)allocated(array_push((array), __VA_ARGS__) ? (array) : NULL))
+
 /* A new string in which control characters and bytes that are not UTF-8 are written as \xNN. */
 char *escape_text(const char *text);
 

@@ -10,7 +10,7 @@
 
 enum { MAX_GPU_COLUMNS = 6, MAX_KERNEL_ROWS = 20 };
 
-static const struct prediction *first_result(const struct report *report)
+const struct prediction *first_result(const struct report *report)
 {
     size_t i = 0;
     while (i + 1 < report->count && report->predictions[i].failure)
@@ -18,16 +18,17 @@ static const struct prediction *first_result(const struct report *report)
     return &report->predictions[i];
 }
 
-static struct value_text remarks_on(const struct prediction *prediction, const struct group *all)
+struct value_text remarks_on(const struct prediction *prediction)
 {
-    struct value_text remarks = describe_changes(prediction->card);
-    if (all->measured_us > 0 && measures_same_gpu(prediction))
-        text_append(remarks.text, sizeof remarks.text, "measured %s, error %s", format_time(all->measured_us).text,
-                    format_error(all->predicted_of_measured_us, all->measured_us).text);
-    if (all->untraced_launches)
+    struct group all = group_all(&prediction->result);
+    struct value_text remarks = {""};
+    if (all.measured_us > 0 && measures_same_gpu(prediction))
+        text_append(remarks.text, sizeof remarks.text, "measured %s, error %s", format_time(all.measured_us).text,
+                    format_error(all.predicted_of_measured_us, all.measured_us).text);
+    if (all.untraced_launches)
         text_append(remarks.text, sizeof remarks.text, "%s%zu untraced", *remarks.text ? "; " : "",
-                    all->untraced_launches);
-    if (prediction->result.is_launch_bound && all->launches > 1)
+                    all.untraced_launches);
+    if (prediction->result.is_launch_bound && all.launches > 1)
         text_append(remarks.text, sizeof remarks.text, "%slaunch-bound", *remarks.text ? "; " : "");
     return remarks;
 }
@@ -46,14 +47,17 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
     if (result->time_us > 0) {
         table_cell(table, "%.2fx", reference_us / result->time_us);
         table_cell(table, "%s", format_time(result->wall_us).text);
+        table_cell(table, "%s%s", energy_is_measured(prediction->card) ? "" : "~",
+                   format_energy(result->energy_j).text);
         table_cell(table, "%.0f%%", all.occupancy_by_us / all.time_us);
         table_cell(table, "%.0f", all.dram_bytes / result->time_us / 1e3);
         table_cell(table, "%s", limiter_rows[group_limiter(&all)].name);
     } else {
-        table_cells(table, "||||");
+        table_cells(table, "|||||");
     }
     table_cell(table, "%s", trust_in(prediction->card));
-    table_cell(table, "%s", remarks_on(prediction, &all).text);
+    struct value_text changes = describe_changes(prediction->card), remarks = remarks_on(prediction);
+    table_cell(table, "%s%s%s", changes.text, *changes.text && *remarks.text ? "; " : "", remarks.text);
 }
 
 static void add_kernel_cells(struct table *table, const struct group_list *list, const char *name)
@@ -107,11 +111,12 @@ static void print_kernels_if_several(const struct report *report)
 
 void print_comparison(const struct report *report)
 {
-    struct table table = {.alignment = "lrrrrrlll"};
-    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Occupancy|DRAM GB/s|Limiter|Trust|");
+    struct table table = {.alignment = "lrrrrrrlll"};
+    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Energy|Occupancy|DRAM GB/s|Limiter|Trust|");
     for (size_t i = 0; i < report->count; i++)
         add_gpu_row(&table, &report->predictions[i], first_result(report)->result.time_us);
     table_print(&table, stdout);
+    puts("\nTrust says what a GPU's times were checked against. An energy with ~ is estimated from published figures.");
     if (report->count <= MAX_GPU_COLUMNS)
         print_kernels_if_several(report);
     const char *gap = "\n";

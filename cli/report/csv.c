@@ -7,12 +7,15 @@
 
 #include <math.h>
 
-static void write_headings(struct csv_row *row)
+static void write_headings(struct csv_row *row, const struct report *report)
 {
     csv_headings(row, "arch,set,name,demangled_name,method,time_us,cycles,warp_instructions,limiter,measured_us,"
-                      "clock_mhz,start_us,operation,stream,range,note");
+                      "clock_mhz,start_us,operation,stream,range,note,energy_j,power_w");
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         csv_text(row, counter_rows[counter].name);
+    csv_headings(row, "input,trust");
+    for (size_t i = 0; i < report->varied_count; i++)
+        csv_text(row, report->varied[i]->key);
     csv_end_row(row);
 }
 
@@ -48,21 +51,39 @@ static void write_kernel(struct csv_row *row, const struct prediction *predictio
     csv_text(row, kernel->range);
     write_note(row, prediction->failure ? prediction->failure : untraced_reason_of(prediction, kernel),
                incomplete_reason_of(prediction));
+    csv_number(row, kernel->energy_j + unknown);
+    csv_number(row, kernel_watts(kernel) + unknown);
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         csv_number(row, kernel->counters[counter] + unknown);
-    csv_end_row(row);
     free(demangled);
+}
+
+/* A quantity is a plain number of bytes, hertz or cycles, for plotting. */
+static void write_row(struct csv_row *row, const struct report *report, const struct prediction *prediction,
+                      const struct kernel_result *kernel)
+{
+    write_kernel(row, prediction, kernel);
+    csv_text(row, input_name_of(prediction));
+    csv_text(row, trust_in(prediction->card));
+    for (size_t i = 0; i < report->varied_count; i++) {
+        const struct arch *arch = &prediction->card->arch;
+        if (parameter_is_quantity(report->varied[i]))
+            csv_number(row, parameter_number(report->varied[i], arch));
+        else
+            csv_text(row, parameter_format(report->varied[i], arch).text);
+    }
+    csv_end_row(row);
 }
 
 void print_csv_report(const struct report *report)
 {
     struct csv_row row = {.stream = stdout};
-    write_headings(&row);
+    write_headings(&row, report);
     for (size_t i = 0; i < report->count; i++) {
         const struct prediction *prediction = &report->predictions[i];
         if (prediction->failure)
-            write_kernel(&row, prediction, &(struct kernel_result){.name = "", .method = "failed"});
+            write_row(&row, report, prediction, &(struct kernel_result){.name = "", .method = "failed"});
         for (size_t k = 0; k < prediction->result.kernels.count; k++)
-            write_kernel(&row, prediction, &prediction->result.kernels.items[k]);
+            write_row(&row, report, prediction, &prediction->result.kernels.items[k]);
     }
 }

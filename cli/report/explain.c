@@ -9,6 +9,7 @@
 
 /* Another resource is worth a mention when its bound is this close to the limiter's. */
 static const double CLOSE_SECOND = 0.9;
+static const double LEAST_NAMED_ENERGY_PERCENT = 5;
 
 #define say(sentence, ...) text_append((sentence)->text, sizeof((sentence)->text), __VA_ARGS__)
 
@@ -72,22 +73,46 @@ struct sentence explain_limiter(const struct kernel_result *kernel)
     return sentence;
 }
 
+/* In a tie the first is named: a program cannot lift the slots' limits. */
+const struct occupancy_limit occupancy_limits[OCCUPANCY_LIMIT_COUNT] = {{COUNTER_LIMIT_WARPS, "warp slots"},
+                                                                        {COUNTER_LIMIT_BLOCKS, "block slots"},
+                                                                        {COUNTER_LIMIT_REGISTERS, "registers"},
+                                                                        {COUNTER_LIMIT_SHARED, "shared memory"}};
+
 struct sentence explain_occupancy(const struct kernel_result *kernel)
 {
-    /* In a tie the first is named: a program cannot lift the slots' limits. */
-    static const struct {
-        enum counter counter;
-        const char *name;
-    } limits[] = {{COUNTER_LIMIT_WARPS, "warp slots"},
-                  {COUNTER_LIMIT_BLOCKS, "block slots"},
-                  {COUNTER_LIMIT_REGISTERS, "registers"},
-                  {COUNTER_LIMIT_SHARED, "shared memory"}};
     size_t tightest = 0;
-    for (size_t i = 1; i < COUNT_OF(limits); i++)
-        if (kernel->counters[limits[i].counter] < kernel->counters[limits[tightest].counter])
+    for (size_t i = 1; i < OCCUPANCY_LIMIT_COUNT; i++)
+        if (kernel->counters[occupancy_limits[i].counter] < kernel->counters[occupancy_limits[tightest].counter])
             tightest = i;
-    double blocks = kernel->counters[limits[tightest].counter];
+    double blocks = kernel->counters[occupancy_limits[tightest].counter];
     struct sentence sentence = {""};
-    say(&sentence, "%.0f block%s an SM, limited by %s", blocks, blocks == 1 ? "" : "s", limits[tightest].name);
+    say(&sentence, "%.0f block%s an SM, limited by %s", blocks, blocks == 1 ? "" : "s",
+        occupancy_limits[tightest].name);
+    return sentence;
+}
+
+int next_largest(const double *values, int count, int previous)
+{
+    int next = -1;
+    for (int i = 0; i < count; i++) {
+        bool is_left = previous < 0 || values[i] < values[previous] || (values[i] == values[previous] && i > previous);
+        if (is_left && (next < 0 || values[i] > values[next]))
+            next = i;
+    }
+    return next;
+}
+
+struct sentence explain_energy(const struct kernel_result *kernel)
+{
+    struct sentence sentence = {""};
+    say(&sentence, "%s, %.0f W", format_energy(kernel->energy_j).text, kernel_watts(kernel));
+    for (int i = -1, rank = 0; (i = next_largest(kernel->energy_parts_j, ENERGY_PART_COUNT, i)) >= 0; rank++) {
+        double percent = percent_of(kernel->energy_parts_j[i], kernel->energy_j);
+        if (percent >= LEAST_NAMED_ENERGY_PERCENT)
+            say(&sentence, "%s%s %.0f%%", rank ? ", " : ": ", energy_part_names[i], percent);
+    }
+    if (kernel->sustained_us > 1.005 * kernel->time_us)
+        say(&sentence, "; in a loop, which the power limit slows to %s", format_time(kernel->sustained_us).text);
     return sentence;
 }

@@ -11,6 +11,18 @@ struct sentence {
 
 struct sentence explain_limiter(const struct kernel_result *kernel);
 
+/* "12.3 mJ, 410 W: dram 45%, static 30%" */
+struct sentence explain_energy(const struct kernel_result *kernel);
+
+enum { OCCUPANCY_LIMIT_COUNT = 4 };
+
+struct occupancy_limit {
+    enum counter counter;
+    const char *name;
+};
+
+extern const struct occupancy_limit occupancy_limits[OCCUPANCY_LIMIT_COUNT];
+
 /* "8 blocks an SM, limited by registers" */
 struct sentence explain_occupancy(const struct kernel_result *kernel);
 
@@ -19,5 +31,11 @@ struct short_text stall_name(enum counter stall);
 
 /* Over all reasons. */
 double stalled_warp_cycles(const struct kernel_result *kernel);
+
+/* Of bounds and stalls. */
+#define LEAST_SHOWN_PERCENT 1.0
+
+/* The index of the largest value after `previous` in falling order, or -1. Start with -1. */
+int next_largest(const double *values, int count, int previous);
 
 #endif

@@ -3,6 +3,7 @@
 #include "cli/cards.h"
 #include "cli/output/terminal.h"
 #include "cli/report/explain.h"
+#include "cli/report/lines.h"
 #include "cli/report/parts.h"
 #include "common/names.h"
 
@@ -25,6 +26,13 @@ static void write_explanation(yajl_gen json, const struct kernel_result *kernel)
     for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++)
         if (limiter != LIMITER_LATENCY)
             json_number(json, limiter_rows[limiter].name, kernel->bounds_us[limiter]);
+    json_end_object(json);
+    json_number(json, "energy_j", kernel->energy_j);
+    json_number(json, "power_w", kernel_watts(kernel));
+    json_number(json, "sustained_us", fmax(kernel->sustained_us, kernel->time_us));
+    json_begin_object(json, "energy_parts_j");
+    for (enum energy_part part = 0; part < ENERGY_PART_COUNT; part++)
+        json_number(json, energy_part_names[part], kernel->energy_parts_j[part]);
     json_end_object(json);
 }
 
@@ -77,6 +85,36 @@ static void write_copy(yajl_gen json, const struct copy_result *copy)
     json_end_object(json);
 }
 
+static void write_line(yajl_gen json, const struct code *code, const struct line_profile *line)
+{
+    json_begin_object(json, NULL);
+    json_text(json, "kernel", code->name);
+    json_text(json, "file", line->line ? code->files[line->file] : NULL);
+    json_number(json, "line", line->line ? line->line : NAN);
+    json_count(json, "warp_instructions", line->sum.executed);
+    json_count(json, "requests", line->sum.requests);
+    json_count(json, "sectors", line->sum.sectors);
+    json_count(json, "bank_conflicts", line->sum.bank_conflicts);
+    json_begin_object(json, "stall_cycles");
+    for (int stall = 0; stall < STALL_COUNT; stall++)
+        if (line->sum.stall_cycles[stall])
+            json_count(json, stall_name(COUNTER_FIRST_STALL + stall).text, line->sum.stall_cycles[stall]);
+    json_end_object(json);
+    json_end_object(json);
+}
+
+static void write_lines(yajl_gen json, const struct prediction *prediction)
+{
+    json_begin_array(json, "lines");
+    for (size_t i = 0; i < prediction->profiles.count; i++) {
+        struct line_list list = lines_of(prediction, &prediction->profiles.items[i]);
+        for (size_t n = 0; n < list.lines.count; n++)
+            write_line(json, list.code, &list.lines.items[n]);
+        array_free(&list.lines);
+    }
+    json_end_array(json);
+}
+
 static void write_setup(yajl_gen json, const struct prediction *prediction)
 {
     const struct card *card = prediction->card;
@@ -87,6 +125,8 @@ static void write_setup(yajl_gen json, const struct prediction *prediction)
         if (origin_is_option(&card->origins[i]))
             json_text(json, parameters[i].key, card->origins[i].comment);
     json_end_object(json);
+    if (prediction->input)
+        json_text(json, "input", prediction->input->name);
     if (!prediction->trace)
         return;
     json_begin_object(json, "trace");
@@ -96,13 +136,15 @@ static void write_setup(yajl_gen json, const struct prediction *prediction)
     json_end_object(json);
 }
 
-static void write_prediction(yajl_gen json, const struct prediction *prediction)
+static void write_prediction(yajl_gen json, const struct prediction *prediction, bool wants_lines)
 {
     const struct result *result = &prediction->result;
     const struct arch *arch = &prediction->card->arch;
     json_begin_object(json, NULL);
     write_setup(json, prediction);
     json_number(json, "time_us", prediction->failure ? NAN : result->time_us);
+    json_number(json, "energy_j", prediction->failure ? NAN : result->energy_j);
+    json_flag(json, "energy_is_estimate", !energy_is_measured(prediction->card));
     if (prediction->failure) {
         json_text(json, "error", prediction->failure);
     } else {
@@ -121,6 +163,8 @@ static void write_prediction(yajl_gen json, const struct prediction *prediction)
     for (size_t i = 0; i < result->kernels.count; i++)
         write_kernel(json, prediction, &result->kernels.items[i]);
     json_end_array(json);
+    if (wants_lines)
+        write_lines(json, prediction);
     json_begin_array(json, "copies");
     for (size_t i = 0; i < result->copies.count; i++)
         write_copy(json, &result->copies.items[i]);
@@ -134,7 +178,7 @@ void print_json_report(const struct report *report)
     json_count(json, "schema", 1);
     json_begin_array(json, "results");
     for (size_t i = 0; i < report->count; i++)
-        write_prediction(json, &report->predictions[i]);
+        write_prediction(json, &report->predictions[i], report->wants_lines);
     json_end_array(json);
     json_end(json);
 }

@@ -9,7 +9,6 @@
 #include <math.h>
 
 enum { SECTOR_BYTES = 32, BAR_COLUMNS = 20, HEADING_NAME_BYTES = 116, INDENT = 2 };
-static const double LEAST_SHOWN_PERCENT = 1;
 
 static struct short_text format_dimensions(struct dimensions size)
 {
@@ -97,18 +96,6 @@ static void add_share_cells(struct table *table, double percent)
     table_cell(table, "%.*s", (int)lround(fmin(percent, 100) * BAR_COLUMNS / 100), "####################");
 }
 
-/* The index of the largest value after `previous` in falling order, or -1. Start with -1. */
-static int next_largest(const double *values, int count, int previous)
-{
-    int next = -1;
-    for (int i = 0; i < count; i++) {
-        bool is_left = previous < 0 || values[i] < values[previous] || (values[i] == values[previous] && i > previous);
-        if (is_left && (next < 0 || values[i] > values[next]))
-            next = i;
-    }
-    return next;
-}
-
 static void print_bounds(const struct kernel_result *kernel)
 {
     struct table table = {.alignment = "lrrl", .indent = INDENT};
@@ -171,6 +158,8 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
     }
     table_cell(&table, "Why");
     table_cell(&table, "%s", explain_limiter(kernel).text);
+    table_cell(&table, "Energy");
+    table_cell(&table, "%s%s", explain_energy(kernel).text, energy_is_measured(prediction->card) ? "" : " (estimate)");
     if (launch_of(prediction, kernel))
         add_launch_row(&table, launch_of(prediction, kernel));
     add_sm_rows(&table, kernel);

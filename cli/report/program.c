@@ -155,6 +155,9 @@ void print_program_totals(const struct prediction *prediction)
     const struct arch *arch = &prediction->card->arch;
     struct table table = {.alignment = "lrl"};
     add_kernel_total_rows(&table, prediction);
+    table_cell(&table, "Energy");
+    table_cell(&table, "%s", format_energy(result->energy_j).text);
+    table_cell(&table, "of the kernels%s", energy_is_measured(prediction->card) ? "" : " (estimate)");
     add_copy_rows(&table, result);
     table_cell(&table, "Wall clock");
     table_cell(&table, "%s", format_time(result->wall_us).text);

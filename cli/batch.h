@@ -1,0 +1,44 @@
+/* Simulates many predictions at once, each on a thread with a trace reader of its own. */
+#ifndef CLI_BATCH_H
+#define CLI_BATCH_H
+
+#include "cli/report/report.h"
+#include "common/names.h"
+
+// clang-format off
+#define BATCH_OPTIONS \
+    {.name = "cache", .value = "STATE", .help = "caches at the start: program (the default), warm or cold"}, \
+    {.name = "kernel", .value = "REGEX", .help = "keep only the kernels whose mangled or demangled name has it"}, \
+    {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}
+// clang-format on
+
+/* Starts zeroed, and always needs batch_options_free. */
+struct batch_options {
+    int cache; /* enum cache_start */
+    const char *kernel_pattern;
+    struct name_filter filter;
+    uint64_t threads;
+    struct observations {
+        bool blocks, profiles, issues;
+        uint64_t first_issue_cycle; /* counted from the first issue on SM 0 */
+    } observes;
+    /* Called for one prediction at a time, as each ends. May be NULL. */
+    void (*finished)(void *context, const struct prediction *prediction);
+    void *context;
+};
+
+/* A failure is wrong usage. */
+bool batch_options_read(const struct arguments *arguments, struct batch_options *options, struct error *error);
+void batch_options_free(struct batch_options *options);
+
+/* input_load, which also fails if --kernel leaves nothing. */
+bool batch_load_input(const struct batch_options *options, const struct arguments *arguments, const struct arch *arch,
+                      struct input *input, struct error *error);
+
+/* Gives a result or a failure to each prediction that is not done. Each needs its card and its input. */
+void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count);
+
+/* Fails with the first one's reason unless some prediction has a result. */
+bool batch_has_result(const struct prediction *predictions, size_t count, struct error *error);
+
+#endif

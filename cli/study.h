@@ -1,0 +1,31 @@
+/* What `sim`, `sweep` and `diff` start from: every input on every GPU. */
+#ifndef CLI_STUDY_H
+#define CLI_STUDY_H
+
+#include "cli/batch.h"
+#include "cli/cards.h"
+
+// clang-format off
+#define STUDY_OPTIONS \
+    {"arch", "ARCH", "GPUs or .cfg files, separated by commas, or all; 'warpclock archs' lists them", \
+     .is_required = true, .can_repeat = true}, \
+    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS
+// clang-format on
+
+/* Starts zeroed, and always needs study_free. */
+struct study {
+    enum output_format format;
+    struct batch_options batch;
+    struct card_list list;
+    size_t count;
+    struct prediction *predictions; /* the GPU changes fastest */
+    struct input *inputs;           /* as many; one that several GPUs share is loaded only for the first */
+};
+
+enum status study_read_options(const struct arguments *arguments, struct study *study, struct error *error);
+
+/* Fails only for what would fail on every GPU. Any other failure is kept in its prediction. */
+bool study_load_inputs(const struct arguments *arguments, struct study *study, struct error *error);
+void study_free(struct study *study);
+
+#endif

@@ -1,0 +1,135 @@
+#include "cli/sweep/points.h"
+
+#include "cli/output/terminal.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_NUDGED_KEYS = 7 };
+static const double NUDGE = 1.25;
+
+/* Keys that a designer would change together share a row. */
+static const struct nudge {
+    bool is_better_lower;
+    const char *keys[MAX_NUDGED_KEYS];
+} nudges[] = {
+    {false, {"sm.clock"}},
+    {false, {"sm.count"}},
+    {false, {"sm.registers"}},
+    {false, {"pipes.fp32.lanes"}},
+    {true, {"pipes.fp32.latency"}},
+    {false, {"pipes.alu.lanes", "pipes.imad.lanes"}},
+    {false, {"pipes.fp16.lanes"}},
+    {false, {"pipes.fp64.lanes"}},
+    {false, {"pipes.sfu.lanes"}},
+    {false,
+     {"tensor.fp16", "tensor.fp16_fp32_sum", "tensor.bf16", "tensor.tf32", "tensor.fp8", "tensor.int8", "tensor.fp64"}},
+    {true, {"shared.latency"}},
+    {false, {"l1.size"}},
+    {true, {"l1.latency"}},
+    {false, {"l1.misses_in_flight"}},
+    {false, {"interconnect.sm_read", "interconnect.sm_write", "interconnect.gpc_read", "interconnect.gpc_write"}},
+    {false, {"l2.size"}},
+    {false, {"l2.bandwidth", "l2.write_bandwidth", "l2.link_bandwidth"}},
+    {true, {"l2.latency"}},
+    {true, {"l2.atomic_interval"}},
+    {false, {"dram.bandwidth"}},
+    {true, {"dram.latency"}},
+    {true, {"launch.latency", "launch.end_latency"}},
+    {true, {"launch.block_interval", "launch.sm_block_interval", "launch.block_latency"}},
+};
+
+static struct card *borrow_card(const struct card *base)
+{
+    size_t origin_bytes = parameter_count * sizeof *base->origins;
+    struct card *card = allocated(malloc(sizeof *card + origin_bytes));
+    *card = (struct card){base->arch, memcpy(card + 1, base->origins, origin_bytes)};
+    return card;
+}
+
+static bool change(struct card *card, const struct parameter *parameter, char *value)
+{
+    struct error refused;
+    if (!parameter_parse(parameter, value, &card->arch, &refused))
+        return false;
+    card->origins[parameter - parameters] = (struct origin){VARY_PLACE, value, UINT_MAX};
+    return true;
+}
+
+static void add_point(struct points *points, const struct prediction *base, const struct card *card)
+{
+    struct prediction point = {.card = card, .trace = base->trace, .input = base->input};
+    struct error error;
+    if (base->failure || !card_check(card, &error))
+        prediction_fail(&point, base->failure ? base->failure : error.message);
+    push_or_exit(&points->predictions, point);
+}
+
+void points_add_grid(struct points *points, const struct prediction *base, const struct grid *grid)
+{
+    size_t count = 1;
+    for (size_t i = 0; i < grid->axis_count; i++)
+        count *= grid->axes[i].values.count;
+    for (size_t point = 0; point < count; point++) {
+        struct card *card = borrow_card(base->card);
+        size_t stride = count;
+        for (const struct axis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++) {
+            stride /= axis->values.count;
+            change(card, axis->parameter, axis->values.items[point / stride % axis->values.count]);
+        }
+        add_point(points, base, card);
+    }
+}
+
+/* False where the value is too small to move, or at its limit. */
+static bool nudge_key(struct points *points, struct card *card, const char *key, double factor)
+{
+    struct error unknown;
+    const struct parameter *parameter = parameter_find(key, &unknown);
+    if (!parameter)
+        return false;
+    struct value_text value = parameter_blend(parameter, &card->arch, factor, &card->arch, 0);
+    if (!strcmp(value.text, parameter_blend(parameter, &card->arch, 1, &card->arch, 0).text))
+        return false;
+    char *kept = allocated(strdup(value.text));
+    push_or_exit(&points->texts, kept);
+    return change(card, parameter, kept);
+}
+
+void points_add_nudges(struct points *points, const struct prediction *base)
+{
+    add_point(points, base, borrow_card(base->card));
+    for (const struct nudge *nudge = nudges; !base->failure && nudge < nudges + COUNT_OF(nudges); nudge++) {
+        struct card *card = borrow_card(base->card);
+        bool has_changed = false;
+        for (size_t i = 0; i < MAX_NUDGED_KEYS && nudge->keys[i]; i++)
+            has_changed |= nudge_key(points, card, nudge->keys[i], nudge->is_better_lower ? 1 / NUDGE : NUDGE);
+        if (has_changed)
+            add_point(points, base, card);
+        else
+            free(card);
+    }
+}
+
+void points_add_l2_sizes(struct points *points, const struct prediction *base)
+{
+    for (int doublings = -4; doublings <= 2; doublings++) {
+        struct card *card = borrow_card(base->card);
+        if (nudge_key(points, card, "l2.size", ldexp(1, doublings)) || doublings == 0)
+            add_point(points, base, card);
+        else
+            free(card);
+    }
+}
+
+void points_free(struct points *points)
+{
+    for (size_t i = 0; i < points->predictions.count; i++) {
+        free((struct card *)points->predictions.items[i].card);
+        prediction_free(&points->predictions.items[i]);
+    }
+    for (size_t i = 0; i < points->texts.count; i++)
+        free(points->texts.items[i]);
+    array_free(&points->predictions);
+    array_free(&points->texts);
+}
