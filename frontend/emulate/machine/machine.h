@@ -59,6 +59,8 @@ bool machine_find_variable(const struct machine_module *module, const char *name
 
 /* The module keeps the kernel. */
 struct machine_kernel *machine_find_kernel(struct machine_module *module, const char *name, struct error *error);
+/* The kernel that device code names by this address, as a launch from the device does; or NULL. */
+struct machine_kernel *machine_kernel_at(struct machine *machine, uint64_t descriptor);
 const struct cubin_kernel *machine_kernel_info(const struct machine_kernel *kernel);
 uint32_t machine_kernel_static_shared_bytes(const struct machine_kernel *kernel); /* without the driver's KiB */
 
@@ -83,6 +85,7 @@ struct machine_launch {
     struct operation operation;
     struct trace_writer *writer;    /* gets the code and the operation; NULL to run without a trace */
     uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
+    bool is_repeatable;             /* set by the machine: it read no clock and not its grid's number */
 };
 
 /* Runs the whole grid. On a fault, the error names the kernel, the thread, the source line and the address. */

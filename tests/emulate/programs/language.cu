@@ -7,9 +7,15 @@
 #define BOTH __host__ __device__
 constexpr int THREADS = 96;
 
-BOTH int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+BOTH int fibonacci(int n)
+{
+    return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
+}
 
-__global__ void recurse(int *out) { out[threadIdx.x] = fibonacci(threadIdx.x % 11); }
+__global__ void recurse(int *out)
+{
+    out[threadIdx.x] = fibonacci(threadIdx.x % 11);
+}
 
 struct Shape {
     int size;
@@ -19,11 +25,17 @@ struct Shape {
 };
 struct Square : Shape {
     using Shape::Shape;
-    BOTH int area() const override { return size * size; }
+    BOTH int area() const override
+    {
+        return size * size;
+    }
 };
 struct Triangle : Shape {
     using Shape::Shape;
-    BOTH int area() const override { return size * size / 2; }
+    BOTH int area() const override
+    {
+        return size * size / 2;
+    }
 };
 
 __global__ void make_shapes(Shape **shapes)
@@ -39,8 +51,14 @@ __global__ void measure_shapes(Shape **shapes, int *out)
 }
 
 using Operation = int (*)(int, int);
-__device__ int add(int a, int b) { return a + b; }
-__device__ int divide(int a, int b) { return a / b; }
+__device__ int add(int a, int b)
+{
+    return a + b;
+}
+__device__ int divide(int a, int b)
+{
+    return a / b;
+}
 __device__ Operation operations[] = {add, divide};
 
 __global__ void call_through_pointers(int *out, int which)
@@ -52,21 +70,35 @@ __global__ void call_through_pointers(int *out, int which)
 BOTH int choose(int way, int value)
 {
     switch (way) {
-    case 0: return value / 3 + value % 7;
-    case 1: return value * value ^ 0x55;
-    case 2: return 1000 / (value + 1);
-    case 3: return int(sqrtf(float(value)));
-    case 4: return fibonacci(value % 5);
-    case 5: return 12345 % (value + 2);
-    case 6: return value << value % 4;
-    case 7: return -value;
-    case 8: return int(value / 1.7);
-    case 9: return int(77777777777LL / (value + 99));
-    default: return 9;
+    case 0:
+        return value / 3 + value % 7;
+    case 1:
+        return value * value ^ 0x55;
+    case 2:
+        return 1000 / (value + 1);
+    case 3:
+        return int(sqrtf(float(value)));
+    case 4:
+        return fibonacci(value % 5);
+    case 5:
+        return 12345 % (value + 2);
+    case 6:
+        return value << value % 4;
+    case 7:
+        return -value;
+    case 8:
+        return int(value / 1.7);
+    case 9:
+        return int(77777777777LL / (value + 99));
+    default:
+        return 9;
     }
 }
 
-__global__ void jump(int *out, int way) { out[threadIdx.x] = choose(threadIdx.x % 12, threadIdx.x) + choose(way, 6); }
+__global__ void jump(int *out, int way)
+{
+    out[threadIdx.x] = choose(threadIdx.x % 12, threadIdx.x) + choose(way, 6);
+}
 
 struct Weights {
     int values[40];
@@ -78,7 +110,10 @@ __constant__ signed char steps[4] = {-1, 2, -3, 4};
 __device__ int primes[4] = {2, 3, 5, 7};
 __device__ int *third_prime = &primes[2];
 
-__device__ __noinline__ int read_anywhere(const int *where) { return *where; }
+__device__ __noinline__ int read_anywhere(const int *where)
+{
+    return *where;
+}
 
 __global__ void read_spaces(int *out, const __grid_constant__ Weights weights)
 {

@@ -17,7 +17,9 @@ struct Log {
 
 #define MARK(place) *next++ = {clock64(), place, __activemask()}
 #define KERNEL(name) __global__ void name(Log *log, unsigned chosen)
-#define START Mark *next = log->marks[threadIdx.x]; bool is_chosen = chosen >> threadIdx.x & 1
+#define START                             \
+    Mark *next = log->marks[threadIdx.x]; \
+    bool is_chosen = chosen >> threadIdx.x & 1
 
 // Too long for the compiler to predicate.
 __device__ __forceinline__ void work(Log *log, unsigned factor)
@@ -85,7 +87,12 @@ KERNEL(jump_table)
 {
     START;
     switch ((threadIdx.x * 5 + 3 * is_chosen) % 7) {
-#define WAY(n) case n: work(log, n + 2); MARK(n); work(log, n + 9); break;
+#define WAY(n)            \
+    case n:               \
+        work(log, n + 2); \
+        MARK(n);          \
+        work(log, n + 9); \
+        break;
         WAY(0) WAY(1) WAY(2) WAY(3) WAY(4) WAY(5) WAY(6)
     }
     MARK(9);
@@ -139,7 +146,10 @@ KERNEL(spin_lock)
 
 int main()
 {
-#define NAMED(kernel) {#kernel, kernel}
+#define NAMED(kernel)   \
+    {                   \
+#kernel, kernel \
+    }
     const std::pair<const char *, void (*)(Log *, unsigned)> kernels[] = {
         NAMED(two_sides),   NAMED(early_return),  NAMED(nested),         NAMED(jump_table),
         NAMED(uneven_loop), NAMED(yielding_loop), NAMED(yielding_sides), NAMED(spin_lock)};

@@ -1,0 +1,198 @@
+#include "frontend/emulate/machine/access.h"
+
+#include "common/text.h"
+#include "frontend/emulate/machine/fault.h"
+#include "frontend/emulate/machine/lanes.h"
+
+#include <inttypes.h>
+
+enum { MIN_STACK_BYTES = 256, STACK_POINTER_ROW = VECTOR_ROW + 1, DETAIL_BYTES = 256 };
+
+VECTORIZED uint64_t *access_compute(struct warp *warp, const struct op *op, unsigned index, unsigned set, uint32_t mask)
+{
+    const struct address *address = &op->addresses[index];
+    const union lanes *base = &warp->rows[address->base_row], *uniform = &warp->rows[address->uniform_row];
+    uint64_t offset =
+        (uint64_t)address->offset_bytes + uniform[0].u[0] + (address->is_wide ? (uint64_t)uniform[1].u[0] << 32 : 0);
+    uint64_t *restrict addresses = warp->grid->operands.addresses[set];
+    uint32_t scale = address->scale;
+    if (address->has_wide_base)
+        FOR_ALL_LANES
+            addresses[lane] = ((uint64_t)base[1].u[lane] << 32 | base[0].u[lane]) + offset;
+    else if (address->is_wide)
+        FOR_ALL_LANES
+            addresses[lane] = base->u[lane] + offset;
+    else
+        FOR_ALL_LANES
+            addresses[lane] = base->u[lane] * scale + (uint32_t)offset;
+    warp->grid->operands.address_masks[set] = mask;
+    return addresses;
+}
+
+static bool grow_stacks(struct warp *warp, uint32_t needed_bytes)
+{
+    size_t old_bytes = warp->stack_bytes, bytes = max_u64(old_bytes, MIN_STACK_BYTES);
+    while (bytes < needed_bytes)
+        bytes *= 2;
+    uint8_t *stacks = calloc(WARP_LANES, bytes);
+    for (unsigned lane = 0; stacks && old_bytes && lane < WARP_LANES; lane++)
+        memcpy(stacks + (lane + 1) * bytes - old_bytes, warp->stacks + lane * old_bytes, old_bytes);
+    if (!stacks)
+        return false;
+    free(warp->stacks);
+    warp->stacks = stacks;
+    warp->stack_bytes = (uint32_t)bytes;
+    return true;
+}
+
+/* How far below the top the lane's stack pointer is, up to what a thread may have. */
+static uint32_t stack_depth(const struct warp *warp, unsigned lane)
+{
+    return (uint32_t)min_u64(STACK_TOP - warp->rows[STACK_POINTER_ROW].u[lane], MAX_STACK_BYTES);
+}
+
+static enum address_space space_at(uint64_t address)
+{
+    return address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES  ? SPACE_SHARED
+           : address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL
+                                                                 : SPACE_GLOBAL;
+}
+
+/* The valid stretch that an address would have to lie in. It is empty if there is none. */
+static struct machine_region region_for(struct warp *warp, unsigned lane, enum address_space space, uint64_t address)
+{
+    struct grid *grid = warp->grid;
+    if (space == SPACE_GENERIC) {
+        space = space_at(address);
+        uint64_t window = space == SPACE_GLOBAL ? 0 : address - address % GENERIC_WINDOW_BYTES;
+        struct machine_region region = region_for(warp, lane, space, address - window);
+        region.address += window;
+        return region;
+    }
+    if (space == SPACE_SHARED) {
+        uint64_t rank = address >> SHARED_RANK_SHIFT;
+        rank = rank < grid->cluster_blocks ? rank : warp->block->rank;
+        return (struct machine_region){(rank << SHARED_RANK_SHIFT) + grid->shared_begin,
+                                       grid->shared_end - grid->shared_begin,
+                                       warp->block->cluster->blocks[rank].shared + grid->shared_begin};
+    }
+    if (space == SPACE_LOCAL) {
+        uint32_t depth = (uint32_t)min_u64(stack_depth(warp, lane), warp->stack_bytes);
+        return (struct machine_region){STACK_TOP - depth, depth,
+                                       depth ? warp->stacks + (size_t)(lane + 1) * warp->stack_bytes - depth : NULL};
+    }
+    if (address - grid->recent_region.address >= grid->recent_region.bytes) {
+        const struct machine_region *region = machine_find_region(grid->machine, address);
+        grid->recent_region = region ? *region : (struct machine_region){0};
+    }
+    return grid->recent_region;
+}
+
+/* Before any lane's place is taken, since growing moves them all. */
+static bool make_stack_room(struct warp *warp, uint32_t mask)
+{
+    uint32_t depth = 0;
+    FOR_ALL_LANES {
+        uint32_t own = has_lane(mask, lane) ? stack_depth(warp, lane) : 0;
+        depth = own > depth ? own : depth;
+    }
+    if (depth <= warp->stack_bytes || grow_stacks(warp, depth))
+        return true;
+    warp_fault(warp, FAULT_HOST, lowest_bit(mask), "out of memory for the threads' stacks");
+    return false;
+}
+
+uint8_t *machine_resolve(struct machine *machine, uint64_t address, uint64_t *bytes_left)
+{
+    struct machine_region region = {0};
+    const struct machine_region *found = machine_find_region(machine, address);
+    if (found)
+        region = *found;
+    else if (machine->caller && space_at(address) != SPACE_GLOBAL &&
+             make_stack_room(machine->caller, machine->caller->paths.active))
+        region = region_for(machine->caller, machine->caller_lane, SPACE_GENERIC, address);
+    uint64_t offset = address - region.address;
+    if (offset >= region.bytes)
+        return NULL;
+    *bytes_left = region.bytes - offset;
+    return region.data + offset;
+}
+
+static void report_miss(struct warp *warp, unsigned lane, const struct access *access, uint64_t address,
+                        struct machine_region region)
+{
+    static const char *const names[] = {[SPACE_GLOBAL] = "global", [SPACE_SHARED] = "shared", [SPACE_LOCAL] = "local"};
+    enum address_space space = access->space == SPACE_GENERIC ? space_at(address) : access->space;
+    uint64_t shown = space == SPACE_GLOBAL ? address : address % GENERIC_WINDOW_BYTES;
+    int32_t offset = (int32_t)(address - region.address);
+    char detail[DETAIL_BYTES] = "";
+    bool is_misaligned = address % access->alignment_bytes != 0;
+    if (is_misaligned)
+        text_append(detail, sizeof detail, ", which is no multiple of %u", access->alignment_bytes);
+    else if (space == SPACE_GLOBAL)
+        memory_describe_miss(&warp->grid->machine->memory, address, detail, sizeof detail);
+    else if (space == SPACE_SHARED)
+        text_append(detail, sizeof detail, ", which is offset %d of the block's %" PRIu64 " bytes", offset,
+                    region.bytes);
+    else if (region.bytes == MAX_STACK_BYTES)
+        text_append(detail, sizeof detail, ": the stack has overflowed its %u KiB", MAX_STACK_BYTES / (unsigned)KIB);
+    else
+        text_append(detail, sizeof detail, ", which is offset %d of the thread's %" PRIu64 " bytes", offset,
+                    region.bytes);
+    warp_fault(warp, is_misaligned ? FAULT_MISALIGNED_ADDRESS : FAULT_ILLEGAL_ADDRESS, lane,
+               "%s %s of %u byte%s at %s address 0x%" PRIx64 "%s", is_misaligned ? "misaligned" : "out-of-bounds",
+               access->verb, access->bytes, access->bytes == 1 ? "" : "s", names[space], shown, detail);
+}
+
+uint8_t *access_locate_one(struct warp *warp, unsigned lane, const struct access *access, uint64_t address)
+{
+    struct machine_region region = region_for(warp, lane, access->space, address);
+    uint64_t offset = address - region.address;
+    if (offset < region.bytes && access->bytes <= region.bytes - offset &&
+        (address & (access->alignment_bytes - 1)) == 0)
+        return region.data + offset;
+    report_miss(warp, lane, access, address, region);
+    return NULL;
+}
+
+/* The usual case: all lanes lie where the first does. */
+INLINE bool locate_together(struct warp *warp, const struct access *access, uint8_t **restrict places)
+{
+    unsigned first = lowest_bit(access->mask);
+    const uint64_t *addresses = access->addresses;
+    struct machine_region region = region_for(warp, first, access->space, addresses[first]);
+    if (region.bytes < access->bytes)
+        return false;
+    uint64_t last = region.bytes - access->bytes, misalignment = access->alignment_bytes - 1;
+    uint32_t strays = 0;
+    FOR_ALL_LANES {
+        uint64_t offset = addresses[lane] - region.address;
+        bool is_stray = (((offset | (last - offset)) >> 63) | (addresses[lane] & misalignment)) != 0;
+        strays |= lane_bit_if(is_stray, lane);
+        places[lane] = region.data + (is_stray ? 0 : offset);
+    }
+    return !(strays & access->mask);
+}
+
+VECTORIZED bool access_locate(struct warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
+{
+    if (!access->mask)
+        return true;
+    enum address_space space =
+        access->space == SPACE_GENERIC ? space_at(access->addresses[lowest_bit(access->mask)]) : access->space;
+    if (space != SPACE_LOCAL && locate_together(warp, access, places))
+        return true;
+    if ((space == SPACE_LOCAL || access->space == SPACE_GENERIC) && !make_stack_room(warp, access->mask))
+        return false;
+    FOR_LANES_IN (access->mask)
+        if (!(places[lane] = access_locate_one(warp, lane, access, access->addresses[lane])))
+            return false;
+    return true;
+}
+
+bool access_find(struct warp *warp, const struct op *op, const char *verb, uint32_t bytes, uint32_t mask,
+                 uint8_t *places[WARP_LANES])
+{
+    struct access access = {verb, op->space, bytes, bytes, mask, access_compute(warp, op, 0, 0, mask)};
+    return access_locate(warp, &access, places);
+}

@@ -1,0 +1,193 @@
+/* FP32 and FP64 arithmetic and comparisons, on the host's own IEEE operations. */
+#include "frontend/emulate/machine/isa/forms.h"
+#include "frontend/emulate/machine/isa/reals.h"
+
+enum { DOUBLE_ADD, DOUBLE_MULTIPLY, DOUBLE_FUSED };
+enum { CHOOSES_LEAST, CHOOSES_MOST };
+enum { UNSCALED = 3 }; /* FMUL's variant is its power of two, plus this */
+
+/* .FMZ: zero times anything is +0. */
+INLINE void zero_products(const struct op *op, union lanes *a, union lanes *b)
+{
+    if (!(op->flags & FLAG_FMZ))
+        return;
+    FOR_ALL_LANES
+        if (a->f[lane] == 0 || b->f[lane] == 0)
+            a->f[lane] = b->f[lane] = 0;
+}
+
+HANDLER(add)
+{
+    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    FOR_ALL_LANES
+        a.f[lane] += b.f[lane];
+    write_floats(warp, op, mask, &a);
+}
+
+HANDLER(multiply)
+{
+    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    zero_products(op, &a, &b);
+    double scale = power_of_two(DOUBLE_BIAS + op->variant - UNSCALED);
+    if (op->variant == UNSCALED)
+        FOR_ALL_LANES
+            a.f[lane] *= b.f[lane];
+    else
+        FOR_ALL_LANES
+            a.f[lane] = (float)(a.f[lane] * scale * b.f[lane]);
+    write_floats(warp, op, mask, &a);
+}
+
+HANDLER(multiply_add)
+{
+    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1), c = read_floats(warp, op, 2);
+    zero_products(op, &a, &b);
+    FOR_ALL_LANES
+        c.f[lane] = fmaf(a.f[lane], b.f[lane], c.f[lane]);
+    write_floats(warp, op, mask, &c);
+}
+
+HANDLER(extreme)
+{
+    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    uint32_t wants_least = read_condition(warp, op, 0);
+    bool keeps_nan = op->flags & FLAG_NAN;
+    FOR_ALL_LANES {
+        /* Equal values differ at most in the sign of zero. */
+        uint32_t x = a.u[lane], y = b.u[lane];
+        uint32_t least = a.f[lane] < b.f[lane] ? x : a.f[lane] == b.f[lane] ? x | y : y;
+        uint32_t most = a.f[lane] > b.f[lane] ? x : a.f[lane] == b.f[lane] ? x & y : y;
+        uint32_t chosen = isnan(b.f[lane]) ? x : has_lane(wants_least, lane) ? least : most;
+        a.u[lane] = keeps_nan & isunordered(a.f[lane], b.f[lane]) ? FLOAT_NAN : chosen;
+    }
+    if (op->flags & FLAG_XORSIGN) {
+        union lanes raw_a = read_bits(warp, op, 0), raw_b = read_bits(warp, op, 1);
+        FOR_ALL_LANES
+            a.u[lane] = (a.u[lane] & ~SIGN_BIT) | ((raw_a.u[lane] ^ raw_b.u[lane]) & SIGN_BIT);
+    }
+    write_floats(warp, op, mask, &a);
+}
+
+/* It also moves the halves of doubles, so no NaN is touched. */
+HANDLER(select_float)
+{
+    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    uint32_t takes_a = read_condition(warp, op, 0);
+    FOR_ALL_LANES
+        b.u[lane] = has_lane(takes_a, lane) ? a.u[lane] : b.u[lane];
+    write_result(warp, op, mask, &b);
+}
+
+INLINE uint32_t compare_floats(const struct warp *warp, const struct op *op)
+{
+    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    uint32_t holds;
+    COMPARE_LANES(holds, op, a.f, b.f);
+    return holds;
+}
+
+HANDLER(compare_to_predicates)
+{
+    write_comparison(warp, op, mask, compare_floats(warp, op));
+}
+
+HANDLER(compare_to_register)
+{
+    uint32_t holds = combine(warp, op, compare_floats(warp, op));
+    uint32_t truth = op->flags & FLAG_BF ? (union float_bits){1}.u : UINT32_MAX;
+    union lanes d;
+    FOR_ALL_LANES
+        d.u[lane] = has_lane(holds, lane) ? truth : 0;
+    write_result(warp, op, mask, &d);
+}
+
+/* Whether a division needs its slow path. That depends only on the exponents. */
+HANDLER(check_division)
+{
+    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1);
+    uint32_t is_slow = 0;
+    FOR_ALL_LANES {
+        int32_t x = a.s[lane] >> 23 & 0xff, y = b.s[lane] >> 23 & 0xff;
+        is_slow |= lane_bit_if((x < 25) | (x > 254) | (y < 2) | (y > 251) | (x - y < -124) | (x - y > 126), lane);
+    }
+    write_predicate(warp, op, 0, mask, is_slow);
+}
+
+/* The first NaN among b, c and a is passed on. */
+INLINE uint64_t double_nan(double a, double b, double c)
+{
+    return (isnan(b)   ? bits_of_double(b)
+            : isnan(c) ? bits_of_double(c)
+            : isnan(a) ? bits_of_double(a)
+                       : DOUBLE_NAN) |
+           DOUBLE_QUIET;
+}
+
+HANDLER(double_arithmetic)
+{
+    union wide_lanes a = read_doubles(warp, op, 0), b = read_doubles(warp, op, 1), c = read_doubles(warp, op, 2), d;
+    if (op->variant == DOUBLE_ADD)
+        FOR_ALL_LANES
+            d.f[lane] = a.f[lane] + b.f[lane];
+    else if (op->variant == DOUBLE_MULTIPLY)
+        FOR_ALL_LANES
+            d.f[lane] = a.f[lane] * b.f[lane];
+    else
+        FOR_ALL_LANES
+            d.f[lane] = fma(a.f[lane], b.f[lane], c.f[lane]);
+    uint64_t has_nan = 0;
+    FOR_ALL_LANES
+        has_nan |= isnan(d.f[lane]) ? UINT64_MAX : 0;
+    if (has_nan)
+        FOR_ALL_LANES
+            d.u[lane] = isnan(d.f[lane]) ? double_nan(a.f[lane], b.f[lane], c.f[lane]) : d.u[lane];
+    write_wide_result(warp, op, mask, &d);
+}
+
+HANDLER(compare_doubles)
+{
+    union wide_lanes a = read_doubles(warp, op, 0), b = read_doubles(warp, op, 1);
+    uint32_t holds;
+    COMPARE_LANES(holds, op, a.f, b.f);
+    write_comparison(warp, op, mask, holds);
+}
+
+/* DSETP.MIN and .MAX: whether to take the first, and whether both are NaNs. */
+HANDLER(choose_double)
+{
+    union wide_lanes a = read_doubles(warp, op, 0), b = read_doubles(warp, op, 1);
+    uint32_t takes_a = 0, are_nans = 0;
+    FOR_ALL_LANES {
+        bool is_greater = a.f[lane] > b.f[lane] || (a.f[lane] == b.f[lane] && a.s[lane] > b.s[lane]);
+        takes_a |=
+            lane_bit_if(!isnan(a.f[lane]) && (isnan(b.f[lane]) || is_greater == (op->variant == CHOOSES_MOST)), lane);
+        are_nans |= lane_bit_if(isnan(a.f[lane]) && isnan(b.f[lane]), lane);
+    }
+    write_predicates(warp, op, mask, combine(warp, op, takes_a), are_nans);
+}
+
+#define ARITHMETIC "FTZ FMZ SAT " ROUNDING_MODES
+
+const struct form FLOAT_FORMS[] = {
+    {"FFMA", NULL, multiply_add, ARITHMETIC, .traits = ROUNDS_ON_HOST},
+    {"FADD", NULL, add, ARITHMETIC, .traits = ROUNDS_ON_HOST},
+    {"FMUL", NULL, multiply, ARITHMETIC, UNSCALED, ROUNDS_ON_HOST},
+    {"FMUL", "D8", multiply, ARITHMETIC, UNSCALED - 3, ROUNDS_ON_HOST},
+    {"FMUL", "D4", multiply, ARITHMETIC, UNSCALED - 2, ROUNDS_ON_HOST},
+    {"FMUL", "D2", multiply, ARITHMETIC, UNSCALED - 1, ROUNDS_ON_HOST},
+    {"FMUL", "M2", multiply, ARITHMETIC, UNSCALED + 1, ROUNDS_ON_HOST},
+    {"FMUL", "M4", multiply, ARITHMETIC, UNSCALED + 2, ROUNDS_ON_HOST},
+    {"FMUL", "M8", multiply, ARITHMETIC, UNSCALED + 3, ROUNDS_ON_HOST},
+    {"FMNMX", NULL, extreme, "FTZ NAN XORSIGN"},
+    {"FSEL", NULL, select_float, "FTZ"},
+    {"FSETP", NULL, compare_to_predicates, "FTZ " REAL_COMPARISONS},
+    {"FSET", NULL, compare_to_register, "FTZ BF " REAL_COMPARISONS},
+    {"FCHK", NULL, check_division, "DIVIDE"},
+    {"DADD", NULL, double_arithmetic, ROUNDING_MODES, DOUBLE_ADD, ROUNDS_ON_HOST},
+    {"DMUL", NULL, double_arithmetic, ROUNDING_MODES, DOUBLE_MULTIPLY, ROUNDS_ON_HOST},
+    {"DFMA", NULL, double_arithmetic, ROUNDING_MODES, DOUBLE_FUSED, ROUNDS_ON_HOST},
+    {"DSETP", NULL, compare_doubles, REAL_COMPARISONS},
+    {"DSETP", "MIN", choose_double, COMBINING, CHOOSES_LEAST},
+    {"DSETP", "MAX", choose_double, COMBINING, CHOOSES_MOST},
+    {0},
+};

@@ -1,0 +1,177 @@
+/* Arithmetic on pairs of FP16 or BF16 values. */
+#include "frontend/emulate/machine/isa/forms.h"
+#include "frontend/emulate/machine/isa/reals.h"
+
+enum { HALF_ADD, HALF_MULTIPLY, HALF_FUSED };
+
+INLINE struct format format_of_op(const struct op *op)
+{
+    return format_of(op->types[0] == TYPE_BF16 ? TYPE_BF16 : TYPE_F16);
+}
+
+INLINE void flush_if_asked(const struct op *op, union wide_lanes *value)
+{
+    double least = power_of_two(format_of_op(op).least_exponent);
+    if (op->flags & FLAG_FTZ)
+        FOR_ALL_LANES
+            value->f[lane] = fabs(value->f[lane]) < least ? copysign(0, value->f[lane]) : value->f[lane];
+}
+
+/* sm_75 can take a float as a source, which stands for the conversion that truncates it. */
+static void truncate_floats(union lanes *bits)
+{
+    struct format format = format_of(TYPE_F16);
+    FOR_ALL_LANES {
+        uint32_t nearest = (uint32_t)narrow(bits->f[lane], format);
+        bits->u[lane] = (nearest - (fabs(widen(nearest, format)) > fabsf(bits->f[lane]))) * 0x10001;
+    }
+}
+
+INLINE union wide_lanes read_halves(const struct warp *warp, const struct op *op, unsigned index, unsigned half)
+{
+    const struct source *source = &op->sources[index];
+    union lanes bits = read_bits(warp, op, index);
+    if (source->selector == SELECT_F32)
+        truncate_floats(&bits);
+    unsigned shift = source->selector == SELECT_H0_H0 ? 0 : source->selector == SELECT_H1_H1 ? 16 : 16 * half;
+    uint32_t kept = source->absolute ? 0x7fff : 0xffff;
+    uint32_t flipped = source->negated != (half && source->selector == SELECT_H0_NH1) ? 0x8000 : 0;
+    struct format format = format_of_op(op);
+    union wide_lanes value;
+    FOR_ALL_LANES
+        value.f[lane] = widen((bits.u[lane] >> shift & kept) ^ flipped, format);
+    flush_if_asked(op, &value);
+    return value;
+}
+
+/* Products are exact as doubles. */
+INLINE union wide_lanes compute(const struct warp *warp, const struct op *op, unsigned half)
+{
+    union wide_lanes d = read_halves(warp, op, 0, half);
+    if (op->variant != HALF_ADD) {
+        union wide_lanes b = read_halves(warp, op, 1, half);
+        bool zero_wins = op->flags & FLAG_FMZ;
+        FOR_ALL_LANES
+            d.f[lane] = zero_wins & ((d.f[lane] == 0) | (b.f[lane] == 0)) ? 0 : d.f[lane] * b.f[lane];
+    }
+    if (op->variant != HALF_MULTIPLY) {
+        union wide_lanes c = read_halves(warp, op, op->variant == HALF_ADD ? 1 : 2, half);
+        FOR_ALL_LANES
+            d.f[lane] = add_to_odd(d.f[lane], c.f[lane]);
+    }
+    flush_if_asked(op, &d);
+    if (op->flags & FLAG_SAT)
+        FOR_ALL_LANES
+            d.f[lane] = d.f[lane] > 1 ? 1 : d.f[lane] > 0 ? d.f[lane] : 0;
+    if (op->flags & FLAG_RELU) {
+        uint32_t enabled = read_optional_condition(warp, op);
+        FOR_ALL_LANES
+            d.f[lane] = has_lane(enabled, lane) && d.f[lane] <= 0 ? 0 : d.f[lane];
+    }
+    return d;
+}
+
+INLINE void pack_half(const struct op *op, unsigned half, const union wide_lanes *value, union lanes *d)
+{
+    struct format format = format_of_op(op);
+    FOR_ALL_LANES
+        d->u[lane] |= (uint32_t)narrow(value->f[lane], format) << 16 * half;
+}
+
+HANDLER(arithmetic)
+{
+    union lanes d = {0};
+    for (unsigned half = 0; half < 2; half++) {
+        union wide_lanes value = compute(warp, op, half);
+        pack_half(op, half, &value, &d);
+    }
+    write_result(warp, op, mask, &d);
+}
+
+/* The usual conversion from FP16 to FP32 is such an addition of -0. */
+HANDLER(arithmetic_to_float)
+{
+    union wide_lanes value = compute(warp, op, 0);
+    union lanes d;
+    FOR_ALL_LANES
+        d.f[lane] = (float)value.f[lane];
+    write_floats(warp, op, mask, &d);
+}
+
+/* The compiler loads constants with -0 * 0 + c. */
+static void load_constant(struct warp *warp, const struct op *op, uint32_t mask)
+{
+    write_scalar_result(warp, op, mask, op->sources[2].immediate[1]);
+}
+
+static bool spot_constant(struct op *op, struct program *program)
+{
+    (void)program;
+    const struct source *a = &op->sources[0], *b = &op->sources[1], *c = &op->sources[2];
+    bool is_minus_zero =
+        !a->scalar && !b->scalar && a->row == ZERO_ROW && b->row == ZERO_ROW && a->negated != b->negated;
+    uint64_t infinity = format_of_op(op).overflow;
+    bool has_nan = (c->immediate[1] & 0x7fff) > infinity || (c->immediate[1] >> 16 & 0x7fff) > infinity;
+    if (is_minus_zero && c->pair_offset && !has_nan && !op->flags)
+        op->execute = load_constant;
+    return true;
+}
+
+HANDLER(extreme)
+{
+    uint32_t wants_least = read_condition(warp, op, 0);
+    union lanes raw_a = read_bits(warp, op, 0), raw_b = read_bits(warp, op, 1), d = {0};
+    for (unsigned half = 0; half < 2; half++) {
+        union wide_lanes a = read_halves(warp, op, 0, half), b = read_halves(warp, op, 1, half);
+        FOR_ALL_LANES {
+            a.f[lane] = real_extreme(a.f[lane], b.f[lane], has_lane(wants_least, lane), op->flags & FLAG_NAN);
+            if (op->flags & FLAG_XORSIGN)
+                a.f[lane] = copysign(a.f[lane], (raw_a.u[lane] ^ raw_b.u[lane]) >> (16 * half + 15) & 1 ? -1 : 1);
+        }
+        pack_half(op, half, &a, &d);
+    }
+    write_result(warp, op, mask, &d);
+}
+
+INLINE uint32_t compare_halves(const struct warp *warp, const struct op *op, unsigned half)
+{
+    union wide_lanes a = read_halves(warp, op, 0, half), b = read_halves(warp, op, 1, half);
+    uint32_t holds;
+    COMPARE_LANES(holds, op, a.f, b.f);
+    return holds;
+}
+
+HANDLER(compare_to_predicates)
+{
+    uint32_t low = compare_halves(warp, op, 0), high = compare_halves(warp, op, 1);
+    if (op->flags & FLAG_H_AND)
+        write_comparison(warp, op, mask, low & high);
+    else
+        write_predicates(warp, op, mask, combine(warp, op, low), combine(warp, op, high));
+}
+
+HANDLER(compare_to_register)
+{
+    uint32_t low = combine(warp, op, compare_halves(warp, op, 0)),
+             high = combine(warp, op, compare_halves(warp, op, 1));
+    uint32_t truth = op->flags & FLAG_BF ? (uint32_t)narrow(1, format_of_op(op)) : 0xffff;
+    union lanes d;
+    FOR_ALL_LANES
+        d.u[lane] = (has_lane(high, lane) ? truth << 16 : 0) | (has_lane(low, lane) ? truth : 0);
+    write_result(warp, op, mask, &d);
+}
+
+#define ARITHMETIC "MMA BF16_V2 FTZ FMZ SAT RELU"
+
+const struct form HALF_FORMS[] = {
+    {"HADD2", NULL, arithmetic, ARITHMETIC, HALF_ADD},
+    {"HMUL2", NULL, arithmetic, ARITHMETIC, HALF_MULTIPLY},
+    {"HFMA2", NULL, arithmetic, ARITHMETIC, HALF_FUSED, .prepare = spot_constant},
+    {"HADD2", "F32", arithmetic_to_float, ARITHMETIC, HALF_ADD},
+    {"HMUL2", "F32", arithmetic_to_float, ARITHMETIC, HALF_MULTIPLY},
+    {"HFMA2", "F32", arithmetic_to_float, ARITHMETIC, HALF_FUSED},
+    {"HMNMX2", NULL, extreme, "BF16_V2 FTZ NAN XORSIGN"},
+    {"HSETP2", NULL, compare_to_predicates, "BF16_V2 FTZ H_AND " REAL_COMPARISONS},
+    {"HSET2", NULL, compare_to_register, "BF16_V2 FTZ BF " REAL_COMPARISONS},
+    {0},
+};

@@ -1,0 +1,152 @@
+/* Special registers, sleeping, and the instructions that only matter for timing. */
+#include "frontend/emulate/machine/fault.h"
+#include "frontend/emulate/machine/isa/forms.h"
+#include "frontend/emulate/machine/lanes.h"
+#include "frontend/emulate/machine/turn.h"
+
+#define SPECIAL_REGISTERS(ROW)                                                                                         \
+    ROW(TID_X, "SR_TID.X")                                                                                             \
+    ROW(TID_Y, "SR_TID.Y") ROW(TID_Z, "SR_TID.Z") ROW(LANE, "SR_LANEID") ROW(EQUAL_MASK, "SR_EQMASK")                  \
+        ROW(LESS_MASK, "SR_LTMASK") ROW(AT_MOST_MASK, "SR_LEMASK") ROW(GREATER_MASK, "SR_GTMASK")                      \
+            ROW(AT_LEAST_MASK, "SR_GEMASK") ROW(BLOCK_X, "SR_CTAID.X") ROW(BLOCK_Y, "SR_CTAID.Y")                      \
+                ROW(BLOCK_Z, "SR_CTAID.Z") ROW(RANK, "SR_CgaCtaId") ROW(ZERO, "SRZ") ROW(SHARED_LOW, "SR_SWINLO")      \
+                    ROW(SHARED_HIGH, "SR_SWINHI") ROW(LOCAL_LOW, "SR_LWINLO") ROW(LOCAL_HIGH, "SR_LWINHI")             \
+                        ROW(SHARED_WINDOW, "SR_SWINSZ") ROW(LOCAL_WINDOW, "SR_LWINSZ")                                 \
+                            ROW(STACK_BOTTOM, "SR_LMEMHIOFF") ROW(SHARED_BYTES, "SR_SMEMSZ") ROW(SM, "SR_VIRTUALSMID") \
+                                ROW(WARP_SLOT, "SR_VIRTID") ROW(WARP_SLOTS, "SR_VIRTCFG") ROW(CLOCK, "SR_CLOCKLO")     \
+                                    ROW(CLOCK_HIGH, "SR_CLOCKHI") ROW(TIMER, "SR_GLOBALTIMERLO")                       \
+                                        ROW(TIMER_HIGH, "SR_GLOBALTIMERHI")
+
+#define AS_ENUMERATOR(name, spelling) SPECIAL_##name,
+#define AS_SPELLING(name, spelling) spelling,
+
+enum special { SPECIAL_REGISTERS(AS_ENUMERATOR) };
+
+enum { SM_WARP_SLOTS = 64, MAX_SLEEP_NS = 1000000 };
+
+static bool find_special(struct op *op, struct program *program)
+{
+    (void)program;
+    static const char *const spellings[] = {SPECIAL_REGISTERS(AS_SPELLING)};
+    for (size_t i = 0; i < COUNT_OF(spellings) && op->sass->operand_count == 2; i++) {
+        op->variant = (uint8_t)i;
+        op->access_bytes = sass_is(op->sass, "CS2R") && !sass_has_modifier(op->sass, "32") ? 8 : 4;
+        if (strcmp(op->sass->operands[1].word, spellings[i]) == 0) {
+            op->ends_run = i >= SPECIAL_CLOCK; /* so that the clock is up to date */
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Blocks are dealt to the SMs in turn. The timer takes a cycle for a nanosecond. */
+static uint64_t value_for_warp(const struct warp *warp, enum special special)
+{
+    const struct grid *grid = warp->grid;
+    const struct block *block = warp->block;
+    uint64_t sm_count = max_u64(grid->machine->options.sm_count, 1);
+    switch (special) {
+    case SPECIAL_BLOCK_X:
+        return block->index.x;
+    case SPECIAL_BLOCK_Y:
+        return block->index.y;
+    case SPECIAL_BLOCK_Z:
+        return block->index.z;
+    case SPECIAL_RANK:
+        return block->rank;
+    case SPECIAL_SHARED_HIGH:
+        return GENERIC_SHARED_BASE >> 32;
+    case SPECIAL_LOCAL_HIGH:
+        return GENERIC_LOCAL_BASE >> 32;
+    case SPECIAL_SHARED_WINDOW:
+    case SPECIAL_LOCAL_WINDOW:
+        return 1U << SHARED_RANK_SHIFT;
+    case SPECIAL_STACK_BOTTOM:
+        return STACK_TOP - MAX_STACK_BYTES;
+    case SPECIAL_SHARED_BYTES:
+        return grid->shape->shared_bytes + (grid->program->target_sm >= 80 ? RESERVED_SHARED_BYTES : 0);
+    case SPECIAL_SM:
+        return block->linear_index % sm_count;
+    case SPECIAL_WARP_SLOT:
+        return (block->linear_index / sm_count * grid->block_warps + warp->number) % SM_WARP_SLOTS << 8;
+    case SPECIAL_WARP_SLOTS:
+        return SM_WARP_SLOTS << 8 | WARP_LANES;
+    case SPECIAL_CLOCK:
+    case SPECIAL_TIMER:
+        return warp_clock_cycles(warp);
+    case SPECIAL_CLOCK_HIGH:
+    case SPECIAL_TIMER_HIGH:
+        return warp_clock_cycles(warp) >> 32;
+    default:
+        return 0;
+    }
+}
+
+INLINE union lanes thread_indices(const struct warp *warp, enum special special)
+{
+    struct dimensions size = warp->grid->shape->block, at = warp_thread_index(warp, 0);
+    union lanes d;
+    FOR_ALL_LANES {
+        d.u[lane] = special == SPECIAL_TID_X ? at.x : special == SPECIAL_TID_Y ? at.y : at.z;
+        if (++at.x < size.x)
+            continue;
+        at.x = 0;
+        if (++at.y == size.y)
+            at = (struct dimensions){0, 0, at.z + 1};
+    }
+    return d;
+}
+
+INLINE union lanes lane_masks(enum special special)
+{
+    bool has_lower = special == SPECIAL_LESS_MASK || special == SPECIAL_AT_MOST_MASK;
+    bool has_higher = special == SPECIAL_GREATER_MASK || special == SPECIAL_AT_LEAST_MASK;
+    bool has_own = special != SPECIAL_LESS_MASK && special != SPECIAL_GREATER_MASK;
+    union lanes d;
+    FOR_ALL_LANES {
+        uint32_t own = lane_bit(lane), lower = own - 1;
+        d.u[lane] = special == SPECIAL_LANE
+                        ? lane
+                        : (has_lower ? lower : 0) | (has_own ? own : 0) | (has_higher ? ~(lower | own) : 0);
+    }
+    return d;
+}
+
+HANDLER(read_special)
+{
+    if (op->variant < SPECIAL_BLOCK_X) {
+        union lanes d = op->variant < SPECIAL_LANE ? thread_indices(warp, op->variant) : lane_masks(op->variant);
+        write_result(warp, op, mask, &d);
+        return;
+    }
+    uint64_t value = op->variant == SPECIAL_ZERO ? 0 : value_for_warp(warp, op->variant);
+    union lanes high = broadcast((uint32_t)(value >> 32));
+    write_scalar_result(warp, op, mask, (uint32_t)value);
+    if (op->access_bytes == sizeof value)
+        write_row(warp, op->result_row + 1, mask, &high);
+    if (op->variant >= SPECIAL_CLOCK)
+        warp->grid->launch->is_repeatable = false;
+    if (op->variant == SPECIAL_TIMER) /* libcu++ reads it as it starts to wait */
+        warp->is_paused = true;
+}
+
+static void sleep_lanes(struct warp *warp, const struct op *op, uint32_t mask)
+{
+    uint32_t nanoseconds = read_bits(warp, op, 0).u[lowest_bit(mask)];
+    warp->grid->operands.values[0] = nanoseconds;
+    warp->slept_cycles += min_u64(nanoseconds, MAX_SLEEP_NS);
+    warp_give_way(warp);
+}
+
+static void do_nothing(struct warp *warp, const struct op *op, uint32_t mask)
+{
+    (void)warp, (void)op, (void)mask;
+}
+
+const struct form SYSTEM_FORMS[] = {
+    {"S2R S2UR CS2R", NULL, read_special, "32", .prepare = find_special},
+    {"NANOSLEEP", NULL, sleep_lanes, "WARP SYNCS RAND"},
+    {"NOP DEPBAR LDGDEPBAR ERRBAR CGAERRBAR ACQBULK PREEXIT PMTRIG UTMACMDFLUSH", NULL, do_nothing, "LE"},
+    {"MEMBAR FENCE", NULL, do_nothing, "SC ALL MMIO CTA SM VC GPU SYS VIEW ASYNC S G"},
+    {0},
+};

@@ -1,0 +1,219 @@
+/* Reads and writes operands for all 32 lanes at once. Handlers compute every lane, in loops that the compiler
+ * vectorizes, and the mask applies only on writing. Operands are copied, so results may overlap sources. */
+#ifndef FRONTEND_EMULATE_MACHINE_LANES_H
+#define FRONTEND_EMULATE_MACHINE_LANES_H
+
+#include "frontend/emulate/machine/grid.h"
+
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* A second copy for processors with AVX2 and FMA, chosen when the program is loaded. */
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__) && \
+    !defined(__SANITIZE_THREAD__)
+#define VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define VECTORIZED
+#endif
+
+#define HANDLER(name) VECTORIZED static void name(struct warp *warp, const struct op *op, uint32_t mask)
+
+#define FOR_ALL_LANES for (unsigned lane = 0; lane < WARP_LANES; lane++)
+#define FOR_LANES_IN(mask) for (uint32_t rest = (mask), lane; rest && (lane = lowest_bit(rest), true); rest &= rest - 1)
+
+#define SIGN_BIT UINT32_C(0x80000000)
+
+/* A pair of registers. */
+union wide_lanes {
+    uint64_t u[WARP_LANES];
+    int64_t s[WARP_LANES];
+    double f[WARP_LANES];
+};
+
+/* From a table, since not every processor shifts a vector by a vector. */
+INLINE uint32_t lane_bit(unsigned lane)
+{
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+    static const uint32_t bits[WARP_LANES] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
+                                              FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};
+    return bits[lane];
+}
+
+INLINE bool has_lane(uint32_t mask, unsigned lane)
+{
+    return (mask & lane_bit(lane)) != 0;
+}
+
+INLINE uint32_t lane_bit_if(bool condition, unsigned lane)
+{
+    return lane_bit(lane) & (0 - (uint32_t)condition);
+}
+
+INLINE uint32_t low_bits(unsigned count)
+{
+    return count >= 32 ? UINT32_MAX : (1U << count) - 1;
+}
+
+/* Field number `index` of those that are `bits` wide, extended to a word. */
+INLINE int32_t packed_field(uint32_t word, unsigned index, unsigned bits, bool is_unsigned)
+{
+    uint32_t at_top = word << (32 - bits - index * bits);
+    return is_unsigned ? (int32_t)(at_top >> (32 - bits)) : (int32_t)at_top >> (32 - bits);
+}
+
+INLINE union lanes broadcast(uint32_t value)
+{
+    union lanes all;
+    FOR_ALL_LANES
+        all.u[lane] = value;
+    return all;
+}
+
+/* Source number `index`, without its sign modifiers. */
+INLINE union lanes read_bits(const struct warp *warp, const struct op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    union lanes value;
+    if (source->scalar) {
+        uint32_t scalar;
+        memcpy(&scalar, source->scalar, sizeof scalar);
+        FOR_ALL_LANES
+            value.u[lane] = scalar;
+    } else {
+        FOR_ALL_LANES
+            value.u[lane] = warp->rows[source->row].u[lane];
+    }
+    return value;
+}
+
+INLINE union lanes read_integers(const struct warp *warp, const struct op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    union lanes value = read_bits(warp, op, index);
+    uint32_t one = source->negated;
+    if (source->negated || source->inverted)
+        FOR_ALL_LANES
+            value.u[lane] = ~value.u[lane] + one;
+    return value;
+}
+
+INLINE union wide_lanes read_row_pair(const struct warp *warp, unsigned row)
+{
+    union wide_lanes value;
+    FOR_ALL_LANES
+        value.u[lane] = (uint64_t)warp->rows[row + 1].u[lane] << 32 | warp->rows[row].u[lane];
+    return value;
+}
+
+INLINE union wide_lanes read_wide_bits(const struct warp *warp, const struct op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    if (!source->scalar)
+        return read_row_pair(warp, source->row);
+    uint64_t scalar;
+    memcpy(&scalar, source->scalar + source->pair_offset, sizeof scalar);
+    union wide_lanes value;
+    FOR_ALL_LANES
+        value.u[lane] = scalar;
+    return value;
+}
+
+INLINE uint32_t read_condition(const struct warp *warp, const struct op *op, unsigned index)
+{
+    return warp->predicates[op->conditions[index].predicate] ^ op->conditions[index].flip;
+}
+
+/* Of an instruction whose second predicate is spelled only when it is not PT. */
+INLINE uint32_t read_optional_condition(const struct warp *warp, const struct op *op)
+{
+    return op->condition_count ? read_condition(warp, op, 0) : ALL_LANES;
+}
+
+INLINE void write_row(struct warp *warp, unsigned row, uint32_t mask, const union lanes *value)
+{
+    union lanes *to = &warp->rows[row];
+    if (mask == ALL_LANES)
+        FOR_ALL_LANES
+            to->u[lane] = value->u[lane];
+    else
+        FOR_ALL_LANES
+            to->u[lane] ^= (to->u[lane] ^ value->u[lane]) & (0 - (uint32_t)has_lane(mask, lane));
+}
+
+INLINE void write_result(struct warp *warp, const struct op *op, uint32_t mask, const union lanes *value)
+{
+    write_row(warp, op->result_row, op->is_uniform_result ? ALL_LANES : mask, value);
+}
+
+INLINE void write_scalar_result(struct warp *warp, const struct op *op, uint32_t mask, uint32_t value)
+{
+    union lanes all = broadcast(value);
+    write_result(warp, op, mask, &all);
+}
+
+INLINE void write_row_pair(struct warp *warp, unsigned row, uint32_t mask, const union wide_lanes *value)
+{
+    union lanes low, high;
+    FOR_ALL_LANES {
+        low.u[lane] = (uint32_t)value->u[lane];
+        high.u[lane] = (uint32_t)(value->u[lane] >> 32);
+    }
+    write_row(warp, row, mask, &low);
+    write_row(warp, row + 1, mask, &high);
+}
+
+INLINE void write_wide_result(struct warp *warp, const struct op *op, uint32_t mask, const union wide_lanes *value)
+{
+    write_row_pair(warp, op->result_row, op->is_uniform_result ? ALL_LANES : mask, value);
+}
+
+INLINE void write_predicate(struct warp *warp, const struct op *op, unsigned index, uint32_t mask, uint32_t value)
+{
+    unsigned predicate = op->predicate_results[index];
+    uint32_t written = predicate >= UNIFORM_PREDICATES ? ALL_LANES : mask;
+    warp->predicates[predicate] ^= (warp->predicates[predicate] ^ value) & written;
+}
+
+/* The first wins where both are the same predicate. */
+INLINE void write_predicates(struct warp *warp, const struct op *op, uint32_t mask, uint32_t first, uint32_t second)
+{
+    write_predicate(warp, op, 1, mask, second);
+    write_predicate(warp, op, 0, mask, first);
+}
+
+/* The lanes in which the op's comparison holds. Those in none of the three masks are unordered. */
+INLINE uint32_t comparison_holds(const struct op *op, uint32_t less, uint32_t equal, uint32_t greater)
+{
+    return (op->comparison & IS_LESS ? less : 0) | (op->comparison & IS_EQUAL ? equal : 0) |
+           (op->comparison & IS_GREATER ? greater : 0) |
+           (op->comparison & IS_UNORDERED ? ~(less | equal | greater) : 0);
+}
+
+/* For two arrays of any one type. */
+#define COMPARE_LANES(holds, op, a, b)                           \
+    do {                                                         \
+        uint32_t less = 0, equal = 0, greater = 0;               \
+        FOR_ALL_LANES {                                          \
+            less |= lane_bit_if((a)[lane] < (b)[lane], lane);    \
+            equal |= lane_bit_if((a)[lane] == (b)[lane], lane);  \
+            greater |= lane_bit_if((a)[lane] > (b)[lane], lane); \
+        }                                                        \
+        (holds) = comparison_holds((op), less, equal, greater);  \
+    } while (0)
+
+/* With the op's first condition. */
+INLINE uint32_t combine(const struct warp *warp, const struct op *op, uint32_t holds)
+{
+    uint32_t other = op->condition_count ? read_condition(warp, op, 0) : ALL_LANES;
+    return op->combination == COMBINE_AND  ? holds & other
+           : op->combination == COMBINE_OR ? holds | other
+                                           : holds ^ other;
+}
+
+INLINE void write_comparison(struct warp *warp, const struct op *op, uint32_t mask, uint32_t holds)
+{
+    write_predicates(warp, op, mask, combine(warp, op, holds), combine(warp, op, ~holds));
+}
+
+#endif

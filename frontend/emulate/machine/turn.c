@@ -1,0 +1,91 @@
+#include "frontend/emulate/machine/turn.h"
+
+#include "frontend/emulate/machine/fault.h"
+#include "frontend/emulate/machine/paths.h"
+
+#include <inttypes.h>
+
+enum { TURN_INSTRUCTIONS = 16384, CYCLES_PER_INSTRUCTION = 4 };
+
+uint64_t warp_clock_cycles(const struct warp *warp)
+{
+    return warp->grid->machine->clock_cycles + warp->executed * CYCLES_PER_INSTRUCTION + warp->slept_cycles;
+}
+
+void warp_give_way(struct warp *warp)
+{
+    paths_yield(&warp->paths);
+    warp->is_paused = true;
+}
+
+static void record(struct warp *warp, struct run run, const struct op *last, uint32_t mask)
+{
+    struct grid *grid = warp->grid;
+    wait_filter_run(&warp->filter, run);
+    if (!last->is_recorded)
+        return;
+    grid->operands.mask = mask;
+    if (!mask)
+        grid->operands.address_masks[0] = grid->operands.address_masks[1] = 0;
+    wait_filter_operands(&warp->filter, &grid->operands, grid->executed);
+    bool signals = grid->program->code.instructions[run.first + run.count - 1].flags & INSTRUCTION_SIGNALS;
+    if (signals && mask && !signal_log_add(grid->signals, &grid->operands, grid->executed))
+        warp->filter.lacked_memory = true;
+}
+
+/* Executes up to the next instruction that ends a run. */
+static void execute_run(struct warp *warp, const struct op *ops)
+{
+    struct grid *grid = warp->grid;
+    struct run run = {warp->paths.pc, 0, warp->paths.active};
+    const struct op *op = &ops[run.first];
+    uint32_t mask = 0;
+    for (;; op++) {
+        mask = run.active_mask & (warp->predicates[op->guard.predicate] ^ op->guard.flip);
+        if (op->ends_run)
+            break;
+        if (mask)
+            op->execute(warp, op, mask);
+    }
+    uint32_t last = (uint32_t)(op - ops);
+    run.count = last + 1 - run.first;
+    warp->executed += run.count;
+    grid->executed += run.count;
+    warp->paths.pc = last + 1;
+    if (mask)
+        op->execute(warp, op, mask);
+    if (grid->fault)
+        return;
+    if (grid->writer)
+        record(warp, run, op, mask);
+    if (mask && op->is_look) {
+        if (warp->last_look == last)
+            warp_give_way(warp);
+        warp->last_look = last;
+    }
+    warp->is_paused |= mask && op->takes_turn;
+}
+
+static void stop_at_limit(struct warp *warp)
+{
+    warp->paths.pc++; /* so that the place is where the lanes are about to go */
+    warp_fault(warp, FAULT_INSTRUCTION_LIMIT, lowest_bit(warp->paths.active),
+               "the kernel has not ended after the limit of %" PRIu64 " warp instructions",
+               warp->grid->machine->options.instruction_limit);
+}
+
+void warp_run(struct warp *warp)
+{
+    struct grid *grid = warp->grid;
+    const struct op *ops = grid->program->ops;
+    uint64_t limit = grid->machine->options.instruction_limit ? grid->machine->options.instruction_limit : UINT64_MAX;
+    uint64_t turn_end = warp->executed + TURN_INSTRUCTIONS;
+    while (!warp->is_paused && !grid->fault && (warp->paths.active || paths_switch(&warp->paths))) {
+        if (grid->executed >= limit)
+            stop_at_limit(warp);
+        else if (warp->executed >= turn_end)
+            warp->is_paused = true;
+        else
+            execute_run(warp, ops);
+    }
+}

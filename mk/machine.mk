@@ -1,0 +1,7 @@
+# The emulator's instruction handlers are loops over 32 lanes, written to be vectorized. They must not fuse a product
+# with a sum, and they read neither errno nor the floating-point flags.
+MACHINE_SOURCES := $(wildcard frontend/emulate/machine/*.c frontend/emulate/machine/isa/*.c)
+LIBRARY_SOURCES := $(sort $(LIBRARY_SOURCES) $(MACHINE_SOURCES))
+
+MACHINE_CFLAGS := -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize
+$(BUILD)/frontend/emulate/machine/%.o $(BUILD)/pic/frontend/emulate/machine/%.o: PROJECT_CFLAGS += $(MACHINE_CFLAGS)
