@@ -85,12 +85,28 @@ static bool check_complete(const struct syntax *syntax, const struct arguments *
     return true;
 }
 
+static bool take_forwarded(const struct forwarding *forwarding, char **argv, struct arguments *arguments,
+                           struct error *error)
+{
+    while (forwarding && argv[optind] && argv[optind][0] == '-' && forwarding->count_words(argv[optind])) {
+        for (int left = forwarding->count_words(argv[optind]); left > 0; left--, optind++) {
+            if (!argv[optind])
+                return fail(error, "%s needs a value", argv[optind - 1]);
+            if (!array_push(&arguments->options, (struct given_option){forwarding->option, argv[optind]}))
+                return fail_out_of_memory(error);
+        }
+    }
+    return true;
+}
+
 bool arguments_parse(const struct syntax *syntax, int argc, char **argv, struct arguments *arguments,
                      struct error *error)
 {
     struct getopt_tables tables = make_tables(syntax);
     optind = 1;
     for (;;) {
+        if (!take_forwarded(syntax->forwards, argv, arguments, error))
+            return false;
         const char *word = argv[optind];
         int code = getopt_long(argc, argv, tables.letters, tables.options, NULL);
         if (code == -1)

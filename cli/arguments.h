@@ -18,10 +18,17 @@ struct option_row {
     bool is_required, can_repeat;
 };
 
+/* Words that belong to another program, such as a compiler's flags. Each is kept as a value of `option`. */
+struct forwarding {
+    const char *option;
+    int (*count_words)(const char *first); /* how many of them start with this one; 0 for any other option */
+};
+
 struct syntax {
     const struct option_row *options; /* ends with an empty row; or NULL */
     int min_operands, max_operands;
-    bool takes_program; /* what follows `--` goes to arguments.program, not to the operands */
+    bool takes_program;                /* what follows `--` goes to arguments.program, not to the operands */
+    const struct forwarding *forwards; /* or NULL */
 };
 
 struct given_option {

@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include "cli/emulate.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
 
@@ -11,6 +12,7 @@
 extern const struct converter accelsim_converter;
 
 static const struct converter *const converters[] = {
+    &emulate_converter,
     &accelsim_converter,
     NULL,
 };
@@ -27,8 +29,11 @@ bool input_check_usage(const struct arguments *arguments, struct error *error)
 {
     const struct converter *converter = converter_for(arguments);
     const char *extra = arguments->operands.count > 1 ? arguments->operands.items[1] : arguments->program[0];
-    return !extra || (converter && converter->takes_more) ||
-           fail(error, "unexpected argument '%s'; give one trace at a time", extra);
+    if (extra && !(converter && converter->takes_more))
+        return fail(error, "unexpected argument '%s'; give one trace at a time", extra);
+    if (converter != &emulate_converter && !emulate_check_unused(arguments, error))
+        return false;
+    return !converter || !converter->check_usage || converter->check_usage(arguments, error);
 }
 
 bool input_is_per_gpu(const struct arguments *arguments)

@@ -13,6 +13,7 @@ struct converter {
     bool (*takes)(const char *path); /* the first operand */
     bool is_per_gpu;                 /* the trace depends on `arch` */
     bool takes_more;                 /* further operands, and words after `--` */
+    bool (*check_usage)(const struct arguments *arguments, struct error *error); /* of its own options; or NULL */
     bool (*convert)(const struct arguments *arguments, const struct arch *arch, const char *trace_path,
                     struct error *error);
 };

@@ -12,6 +12,7 @@
 // clang-format off
 #define EACH_COMMAND(COMMAND) \
     COMMAND(capture) \
+    COMMAND(emulate) \
     COMMAND(measure) \
     COMMAND(import) \
     COMMAND(export) \

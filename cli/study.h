@@ -4,12 +4,13 @@
 
 #include "cli/batch.h"
 #include "cli/cards.h"
+#include "cli/emulate.h"
 
 // clang-format off
 #define STUDY_OPTIONS \
     {"arch", "ARCH", "GPUs or .cfg files, separated by commas, or all; 'warpclock archs' lists them", \
      .is_required = true, .can_repeat = true}, \
-    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS
+    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS, EMULATE_OPTIONS
 // clang-format on
 
 /* Starts zeroed, and always needs study_free. */

@@ -208,6 +208,7 @@ const struct command sweep_command = {
         "Simulates every combination of the traces, GPUs and values, on all cores. If it is stopped, the same\n"
         "command goes on where it was. For example:\n\n"
         "  warpclock sweep T.wct --arch h100 --vary l2.size=10MiB,50MiB --vary dram.bandwidth=1TB/s..4TB/s:7\n",
-    .syntax = {options, .min_operands = 1, .max_operands = ANY_NUMBER, .takes_program = true},
+    .syntax = {options, .min_operands = 1, .max_operands = ANY_NUMBER, .takes_program = true,
+               .forwards = &nvcc_forwarding},
     .run = run,
 };

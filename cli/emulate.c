@@ -1,0 +1,309 @@
+/* `warpclock emulate`: traces a CUDA program with no GPU. The same steps turn sources into a trace for `sim`. */
+#include "cli/emulate.h"
+
+#include "cli/cards.h"
+#include "cli/output/terminal.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "frontend/emulate/emulation.h"
+#include "sim/sim.h"
+#include "traces/writer.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DEFAULT_INSTRUCTION_LIMIT UINT64_C(1000000000)
+
+typedef ARRAY(char *) word_list;
+
+struct build {
+    const char *first_file;
+    struct compiler_target target;
+    struct program program;
+    struct error failure; /* empty if there is a program */
+};
+
+/* `sim` asks for a trace for each card. Cards of one target share a program, and an interruption ends them all. */
+static struct {
+    ARRAY(struct build) builds;
+    unsigned run_count;
+    off_t input_start;
+    bool was_interrupted;
+} so_far;
+
+/* 1 for a flag that stands alone, 2 for one whose value is the next word, 0 if it is not one of nvcc's. */
+static int count_nvcc_words(const char *word)
+{
+    static const char *const with_value[] = {"D",
+                                             "I",
+                                             "L",
+                                             "U",
+                                             "l",
+                                             "Xcompiler",
+                                             "Xptxas",
+                                             "Xlinker",
+                                             "std",
+                                             "rdc",
+                                             "maxrregcount",
+                                             "ccbin",
+                                             "gencode",
+                                             "include",
+                                             "isystem",
+                                             "default-stream",
+                                             "fmad",
+                                             "ftz",
+                                             "prec-div",
+                                             "prec-sqrt"};
+    static const char *const alone[] = {"G",
+                                        "g",
+                                        "w",
+                                        "lineinfo",
+                                        "use_fast_math",
+                                        "extended-lambda",
+                                        "expt-extended-lambda",
+                                        "expt-relaxed-constexpr"};
+    const char *name = word + strspn(word, "-");
+    size_t length = strcspn(name, "=");
+    for (size_t i = 0; i < COUNT_OF(with_value); i++)
+        if (strlen(with_value[i]) == length && strncmp(name, with_value[i], length) == 0)
+            return name[length] ? 1 : 2;
+    for (size_t i = 0; i < COUNT_OF(alone); i++)
+        if (strcmp(name, alone[i]) == 0)
+            return 1;
+    return (word[1] && strchr("DILUOl", word[1])) || text_starts_with(word, "-arch=");
+}
+
+const struct forwarding nvcc_forwarding = {"nvcc flag", count_nvcc_words};
+
+static void add_word(word_list *words, char *word)
+{
+    if (!array_push(words, word))
+        allocated(NULL);
+}
+
+/* Splits at spaces outside quotes, and expands nothing. */
+static void split_words(const char *text, word_list *words)
+{
+    while (*(text += strspn(text, " \t\n"))) {
+        char *word = allocated(calloc(strlen(text) + 1, 1)), *end = word, quote = 0;
+        for (; *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? 0 : *text;
+            else
+                *end++ = *text;
+        }
+        add_word(words, word);
+    }
+}
+
+static void compile(const struct arguments *arguments, struct build *build)
+{
+    word_list flags = {0};
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct given_option *option = &arguments->options.items[i];
+        if (strcmp(option->name, "nvcc") == 0)
+            split_words(option->value, &flags);
+        else if (strcmp(option->name, nvcc_forwarding.option) == 0)
+            add_word(&flags, allocated(strdup(option->value)));
+    }
+    struct program_inputs inputs = {arguments->operands.items, arguments->operands.count, flags.items, flags.count};
+    if (program_build(&inputs, build->target, STDERR_FILENO, &build->program, &so_far.was_interrupted, &build->failure))
+        build->failure.message[0] = '\0';
+    for (size_t i = 0; i < flags.count; i++)
+        free(flags.items[i]);
+    array_free(&flags);
+}
+
+static const struct build *build_for(const struct arguments *arguments, struct compiler_target target)
+{
+    for (size_t i = 0; i < so_far.builds.count; i++) {
+        const struct build *build = &so_far.builds.items[i];
+        if (build->first_file == arguments->operands.items[0] && !memcmp(&build->target, &target, sizeof target))
+            return build;
+    }
+    if (!array_push(&so_far.builds, (struct build){arguments->operands.items[0], .target = target}))
+        allocated(NULL);
+    struct build *build = &so_far.builds.items[so_far.builds.count - 1];
+    compile(arguments, build);
+    return build;
+}
+
+static const struct program *program_for(const struct arguments *arguments, const struct arch *arch,
+                                         struct error *error)
+{
+    struct compiler_target target = compiler_target_for(arch);
+    const struct build *build = build_for(arguments, target);
+    *error = build->failure;
+    if (error->message[0])
+        return NULL;
+    if (target.sm != arch->target_sm)
+        print_message("%s is sm_%u, which %s; the program runs as sm_%u code", arch->name, arch->target_sm,
+                      arch->target_sm < target.sm ? "nvcc no longer compiles for" : "is not emulated", target.sm);
+    return &build->program;
+}
+
+static bool predict(struct trace *trace, const struct arch *arch, struct result *result, struct error *error)
+{
+    return sim_run(trace, arch, &(struct sim_options){.cache = CACHE_PROGRAM}, result, error);
+}
+
+static void show_note(const char *note)
+{
+    print_message("%s", note);
+}
+
+/* A failure is wrong usage. */
+static bool read_options(const struct arguments *arguments, struct emulation *emulation, struct error *error)
+{
+    static const char *const choices[] = {"on", "off", NULL};
+    int choice = 0;
+    emulation->instruction_limit = DEFAULT_INSTRUCTION_LIMIT;
+    if (!option_choice(arguments, "profile-from-start", choices, &choice, error) ||
+        !option_count(arguments, "max-instructions", 0, UINT64_C(1) << 53, &emulation->instruction_limit, error))
+        return false;
+    emulation->waits_for_start = choice == 1;
+    return true;
+}
+
+/* Each run reads the same standard input, if that is a file. */
+static void rewind_input(void)
+{
+    if (so_far.run_count++ == 0)
+        so_far.input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    else if (so_far.input_start >= 0)
+        lseek(STDIN_FILENO, so_far.input_start, SEEK_SET);
+}
+
+static bool emulate(const struct arguments *arguments, struct emulation *emulation, struct error *error)
+{
+    if (so_far.was_interrupted)
+        return fail(error, "interrupted");
+    emulation->program = program_for(arguments, emulation->arch, error);
+    if (!emulation->program)
+        return false;
+    word_list words = {0};
+    add_word(&words, arguments->operands.items[0]);
+    for (char **word = arguments->program; *word; word++)
+        add_word(&words, *word);
+    add_word(&words, NULL);
+    emulation->arguments = words.items;
+    emulation->predict = predict;
+    emulation->show_note = show_note;
+    rewind_input();
+    fflush(stdout);
+    bool is_done = emulation_run(emulation, error);
+    so_far.was_interrupted = emulation->was_interrupted;
+    array_free(&words);
+    return is_done;
+}
+
+static bool takes(const char *path)
+{
+    return is_source_file(path) || is_executable_file(path);
+}
+
+static bool check_usage(const struct arguments *arguments, struct error *error)
+{
+    return read_options(arguments, &(struct emulation){0}, error);
+}
+
+bool emulate_check_unused(const struct arguments *arguments, struct error *error)
+{
+    static const struct option_row rows[] = {EMULATE_OPTIONS};
+    const char *flag = option_value(arguments, nvcc_forwarding.option);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (option_is_given(arguments, rows[i].name))
+            return fail(error, "--%s is only for CUDA sources; leave it out", rows[i].name);
+    return !flag || fail(error, "%s is a flag for nvcc, but the input is not CUDA source; leave it out", flag);
+}
+
+/* JSON and CSV keep stdout to themselves. */
+static bool convert(const struct arguments *arguments, const struct arch *arch, const char *trace_path,
+                    struct error *error)
+{
+    bool is_for_scripts = option_is_given(arguments, "json") || option_is_given(arguments, "csv");
+    struct emulation emulation = {.output = is_for_scripts ? STDERR_FILENO : STDOUT_FILENO,
+                                  .arch = arch,
+                                  .trace_path = trace_path,
+                                  .filter = &(struct name_filter){0}};
+    bool is_done = read_options(arguments, &emulation, error) && emulate(arguments, &emulation, error);
+    if (is_done && !is_for_scripts)
+        putchar('\n');
+    return is_done;
+}
+
+const struct converter emulate_converter = {takes, .is_per_gpu = true, .takes_more = true, .check_usage = check_usage,
+                                            .convert = convert};
+
+/* Before the program runs, which may take minutes. */
+static bool check_output(const struct arguments *arguments, const char *path, struct error *error)
+{
+    struct stat output, input;
+    for (size_t i = 0; stat(path, &output) == 0 && i < arguments->operands.count; i++)
+        if (stat(arguments->operands.items[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return fail(error, "the trace would overwrite %s; give -o another name", arguments->operands.items[i]);
+    struct trace_writer *writer = trace_writer_create(path, error);
+    if (writer)
+        trace_writer_discard(writer);
+    return writer;
+}
+
+static bool emulate_and_tell(const struct arguments *arguments, struct emulation *emulation, struct error *error)
+{
+    if (!check_output(arguments, emulation->trace_path, error))
+        return false;
+    bool is_done = emulate(arguments, emulation, error);
+    if (is_done || emulation->launch_count)
+        print_message("wrote %s%s: %s launch%s for %s", emulation->trace_path, is_done ? "" : ", which is incomplete",
+                      format_count(emulation->launch_count).text, emulation->launch_count == 1 ? "" : "es",
+                      emulation->arch->name);
+    return is_done;
+}
+
+static enum status run(const struct arguments *arguments, struct error *error)
+{
+    struct name_filter filter = {0};
+    struct card_list list = {0};
+    struct emulation emulation = {
+        .output = STDOUT_FILENO, .trace_path = option_value(arguments, "output"), .filter = &filter};
+    if (!read_options(arguments, &emulation, error) ||
+        !name_filter_compile(&filter, option_value(arguments, "kernel"), error))
+        return STATUS_WRONG_USAGE;
+    enum status status = load_arch_option(arguments, &list, error);
+    if (status == STATUS_DONE && list.cards.count > 1)
+        status = wrong_usage(error, "a trace is for one GPU; give one --arch, or compare them with `warpclock sim`");
+    if (status == STATUS_DONE) {
+        emulation.arch = &list.cards.items[0].arch;
+        status = status_of(emulate_and_tell(arguments, &emulation, error));
+    }
+    card_list_free(&list);
+    name_filter_free(&filter);
+    return status;
+}
+
+static const struct option_row options[] = {
+    {"arch", "ARCH", "the GPU or .cfg file to compile for and to show the program", .is_required = true},
+    {"output", "T.wct", "the trace to write", 'o', .is_required = true},
+    SET_OPTION,
+    CLOCK_OPTION,
+    {.name = "kernel", .value = "REGEX", .help = "trace only the kernels whose mangled or demangled name has it"},
+    EMULATE_OPTIONS,
+    {0},
+};
+
+const struct command emulate_command = {
+    .name = "emulate",
+    .summary = "run a CUDA program on the CPU and trace it, with no GPU",
+    .usage = "FILE.cu... [NVCC FLAGS] --arch ARCH -o T.wct [-- ARGS]",
+    .description =
+        "Compiles the program with nvcc for that GPU, runs its host code as it is and its kernels' SASS on the\n"
+        "CPU. Its output passes through, and CUDA events give simulated times. In place of sources it takes\n"
+        "a program that was linked with `-cudart shared`. `warpclock sim FILE.cu` also predicts the trace.\n",
+    .syntax = {options, .min_operands = 1, .max_operands = ANY_NUMBER, .takes_program = true,
+               .forwards = &nvcc_forwarding},
+    .run = run,
+};

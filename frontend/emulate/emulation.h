@@ -1,0 +1,29 @@
+/* Runs a program against the stand-in CUDA runtime, and writes its trace. */
+#ifndef FRONTEND_EMULATE_EMULATION_H
+#define FRONTEND_EMULATE_EMULATION_H
+
+#include "common/names.h"
+#include "frontend/emulate/program.h"
+#include "frontend/emulate/stopwatch.h"
+
+struct emulation {
+    const struct program *program;
+    char *const *arguments; /* its name first, and NULL last */
+    int output;             /* becomes its standard output */
+    const struct arch *arch;
+    uint64_t instruction_limit; /* warp instructions in one launch; 0 for no limit */
+    const char *trace_path;
+    const struct name_filter *filter; /* the launches that the trace keeps */
+    bool waits_for_start;             /* it keeps nothing before cudaProfilerStart */
+    /* Both are called on another thread while the program runs. */
+    time_predictor *predict;
+    void (*show_note)(const char *note);
+    /* Set by emulation_run. */
+    uint32_t launch_count; /* in the trace; 0 if none was written */
+    bool was_interrupted;
+};
+
+/* If the program fails after some launches have ended, so does this, but they are written as an incomplete trace. */
+bool emulation_run(struct emulation *emulation, struct error *error);
+
+#endif

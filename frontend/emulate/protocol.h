@@ -1,0 +1,47 @@
+/* How `warpclock` and the stand-in runtime inside the program talk, over a socket that the program inherits. The
+ * runtime sends a header and its payload, and waits for an answer where one is named. */
+#ifndef FRONTEND_EMULATE_PROTOCOL_H
+#define FRONTEND_EMULATE_PROTOCOL_H
+
+#include "archs/arch.h"
+
+#include <limits.h>
+#include <stddef.h>
+
+#define CHANNEL_VARIABLE "WARPCLOCK_EMULATE_CHANNEL" /* the socket's descriptor */
+
+enum message_kind {
+    MESSAGE_HELLO,          /* answered by a struct runtime_settings */
+    MESSAGE_NOTE,           /* a string for the user; answered by a byte once it is shown */
+    MESSAGE_FAILURE,        /* a string: why the program stops */
+    MESSAGE_PROFILER_START, /* a uint32_t: the number of operations so far */
+    MESSAGE_PROFILER_STOP,  /* the same */
+    MESSAGE_ELAPSED,        /* a struct event_pair; answered by a double, in microseconds */
+};
+
+struct message_header {
+    uint32_t kind, payload_bytes;
+};
+
+struct runtime_settings {
+    struct arch arch;
+    uint64_t instruction_limit;
+    bool streams_are_per_thread; /* the program was compiled with --default-stream per-thread */
+    char part_path[PATH_MAX];    /* for trace_writer_create_part; empty if another process has it */
+};
+
+struct event_mark {
+    uint32_t position;      /* the number of operations when the event was recorded */
+    uint32_t awaited_count; /* it happens when this many of them have ended */
+};
+
+struct event_pair {
+    struct event_mark start, end;
+    uint32_t awaited[]; /* those of the start, then those of the end */
+};
+
+/* False once the other side has gone. */
+bool channel_send(int channel, const void *bytes, size_t count);
+bool channel_receive(int channel, void *bytes, size_t count);
+
+#endif

@@ -1,0 +1,48 @@
+/* CUDA graphs. An executable graph is a copy, with its nodes in an order in which they can run. */
+#ifndef FRONTEND_EMULATE_RUNTIME_GRAPH_H
+#define FRONTEND_EMULATE_RUNTIME_GRAPH_H
+
+#include "frontend/emulate/runtime/work.h"
+
+struct node_set {
+    cudaGraphNode_t *items;
+    size_t count, capacity;
+};
+
+struct CUgraphNode_st {
+    cudaGraph_t graph;
+    size_t index;     /* in the graph's nodes */
+    struct work work; /* owns a launch's parameters and a child graph */
+    struct node_set dependences;
+    cudaGraphNode_t original; /* of which it is a copy; only for comparing */
+    bool is_disabled;
+    void **arguments;   /* what cudaGraphKernelNodeGetParams gave out, or NULL */
+    struct queue queue; /* while it runs */
+    bool has_heir;      /* a later node has taken over its stream in the trace */
+};
+
+struct CUgraph_st {
+    struct node_set nodes;
+    bool is_being_captured, is_spoiled;
+    unsigned long long capture_id;
+};
+
+void node_set_join(struct node_set *into, const struct node_set *other);
+
+cudaGraph_t graph_create(void);
+void graph_free(cudaGraph_t graph);
+cudaGraphNode_t graph_add(cudaGraph_t graph, const cudaGraphNode_t *dependences, size_t count, const struct work *work);
+void node_set_work(cudaGraphNode_t node, const struct work *work);
+
+/* Each node of the copy comes after its dependences. NULL if they form a cycle. */
+cudaGraph_t graph_copy(cudaGraph_t graph);
+/* Refuses and gives NULL if there is none. */
+cudaGraphNode_t graph_find_copy(cudaGraph_t graph, cudaGraphNode_t original);
+
+/* Runs a copy. */
+void graph_perform(struct queue *queue, cudaGraph_t graph);
+
+/* An executable graph's own copy, or NULL for a null handle. */
+cudaGraph_t graph_of_executable(cudaGraphExec_t executable);
+
+#endif

@@ -1,0 +1,57 @@
+/* The stand-in CUDA runtime, which is loaded into the user's program. It does all work at once, in the order of the
+ * calls, and leaves streams and events to the trace. One lock serves the program's threads in turn. */
+#ifndef FRONTEND_EMULATE_RUNTIME_RUNTIME_H
+#define FRONTEND_EMULATE_RUNTIME_RUNTIME_H
+
+#include "common/array.h"
+#include "common/numbers.h"
+#include "frontend/emulate/machine/machine.h"
+#include "frontend/emulate/protocol.h"
+
+#pragma GCC visibility push(default)
+#include <cuda_runtime_api.h>
+#pragma GCC visibility pop
+
+#define EXPORTED __attribute__((visibility("default")))
+
+struct runtime {
+    struct runtime_settings settings;
+    struct machine *machine;
+    struct trace_writer *writer;
+    int channel;
+};
+
+extern struct runtime runtime;
+
+/* The first statement of an entry point: starts the runtime if need be, and holds the lock until the function ends. */
+#define RUNTIME_CALL __attribute__((cleanup(runtime_leave), unused)) const char *outer_call = runtime_enter(__func__)
+const char *runtime_enter(const char *call);
+void runtime_leave(const char *const *outer_call);
+
+void runtime_lock(void);
+void runtime_unlock(void);
+
+/* Makes `status` the thread's last error and returns it. Many programs never look, so the user gets the cause. */
+cudaError_t refuse(cudaError_t status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define refuse_null() refuse(cudaErrorInvalidValue, "a pointer that it needs is null")
+
+/* Stores a result through a pointer that the program gave. */
+#define answer(pointer, value) ((pointer) ? (*(pointer) = (value), cudaSuccess) : refuse_null())
+
+/* Ends the program, and tells the user why. */
+_Noreturn void runtime_stop(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void runtime_unsupported(const char *what);
+void runtime_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void runtime_send(enum message_kind kind, const void *payload, size_t bytes);
+void runtime_receive(void *answer, size_t bytes);
+
+/* The program cannot go on without the runtime's own memory, so these stop it. */
+void *must_have(void *pointer) __attribute__((returns_nonnull));
+#define must_push(array, ...) (array_push((array), __VA_ARGS__) ? (void)0 : (void)must_have(NULL))
+
+static inline void *as_pointer(uint64_t address)
+{
+    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): CUDA passes device addresses as pointers
+}
+
+#endif

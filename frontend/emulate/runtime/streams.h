@@ -1,0 +1,46 @@
+/* Streams and events. Their handles are never freed, so that one that was destroyed is still told apart. */
+#ifndef FRONTEND_EMULATE_RUNTIME_STREAMS_H
+#define FRONTEND_EMULATE_RUNTIME_STREAMS_H
+
+#include "frontend/emulate/runtime/graph.h"
+
+/* Where a stream or an event stands in a graph that is being captured. */
+struct capture_point {
+    cudaGraph_t graph; /* NULL if it is in none */
+    struct node_set nodes;
+};
+
+struct CUstream_st {
+    unsigned flags;
+    int priority;
+    unsigned long long id;
+    struct queue queue;
+    struct capture_point capture;
+    bool began_capture;
+};
+
+struct CUevent_st {
+    uint64_t mark; /* tells a live event from other pointers */
+    unsigned flags;
+    bool is_recorded;
+    uint32_t position; /* the number of operations then */
+    struct frontier frontier;
+    struct capture_point capture;
+};
+
+/* If NULL, the call has been refused with cudaErrorInvalidResourceHandle. */
+struct CUstream_st *stream_find(cudaStream_t handle);
+struct CUevent_st *event_find(cudaEvent_t handle);
+
+/* The stream's queue, brought up to date with what the legacy default stream implies. */
+struct queue *stream_queue(struct CUstream_st *stream);
+
+/* All live streams, ending with NULL. */
+struct CUstream_st *const *stream_list(void);
+
+void event_record(struct CUevent_st *event, const struct queue *queue);
+
+/* Refuses, and spoils the capture, if the stream is capturing. */
+cudaError_t stream_check_not_capturing(struct CUstream_st *stream);
+
+#endif

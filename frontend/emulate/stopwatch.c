@@ -1,0 +1,138 @@
+/* Replaying the whole program for each reading would take quadratic time. So only a slice is replayed: from a little
+ * before the first event, to warm the caches, to the last operation, to answer later readings too. */
+#include "frontend/emulate/stopwatch.h"
+
+#include "common/numbers.h"
+#include "traces/copy.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_WARMING_OPERATIONS = 24 };
+
+static uint64_t instructions_of(const struct operation *operation)
+{
+    return operation->kind == OPERATION_LAUNCH ? operation->launch.warp_instructions : 0;
+}
+
+/* Goes back over launches until they have done as much as the timed ones. */
+static uint32_t first_of_slice(const struct trace_summary *summary, uint32_t start, uint32_t end)
+{
+    uint64_t timed = 0, warming = 0;
+    for (uint32_t i = start; i < end; i++)
+        timed += instructions_of(&summary->operations[i]);
+    uint32_t first = start;
+    for (; first > 0 && start - first < MAX_WARMING_OPERATIONS; first--) {
+        uint64_t instructions = instructions_of(&summary->operations[first - 1]);
+        if (instructions && warming >= timed)
+            break;
+        warming += instructions;
+    }
+    return first;
+}
+
+static bool write_slice(const struct stopwatch *stopwatch, struct trace *part, struct error *error)
+{
+    uint32_t count = trace_summary(part)->operation_count;
+    bool *keeps = calloc(count + 1, sizeof *keeps);
+    if (!keeps)
+        return fail_out_of_memory(error);
+    memset(keeps + stopwatch->first, true, count - stopwatch->first);
+    bool ok =
+        trace_write_copy(part, stopwatch->slice.text, (struct copy_options){.keeps = keeps}, "emulate", NULL, error);
+    free(keeps);
+    return ok;
+}
+
+static bool keep_intervals(struct stopwatch *stopwatch, uint32_t count, const struct result *result)
+{
+    if (!array_reserve(&stopwatch->intervals, count))
+        return false;
+    struct interval *intervals = stopwatch->intervals.items;
+    for (uint32_t i = 0; i < count; i++)
+        intervals[i] = (struct interval){INFINITY, -INFINITY}; /* a host wait has no time of its own */
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        intervals[kernel->operation] = (struct interval){kernel->start_us, kernel->start_us + kernel->time_us};
+    }
+    for (size_t i = 0; i < result->copies.count; i++) {
+        const struct copy_result *copy = &result->copies.items[i];
+        intervals[copy->operation] = (struct interval){copy->start_us, copy->start_us + copy->time_us};
+    }
+    stopwatch->intervals.count = count;
+    return true;
+}
+
+/* A timing loop gives the same slice again and again. */
+static bool predict_slice(struct stopwatch *stopwatch, struct error *error)
+{
+    size_t count;
+    char *bytes = file_contents(stopwatch->slice.text, &count, error);
+    if (!bytes)
+        return false;
+    bool is_known = count == stopwatch->slice_byte_count && memcmp(bytes, stopwatch->slice_bytes, count) == 0;
+    free(stopwatch->slice_bytes);
+    stopwatch->slice_bytes = bytes;
+    stopwatch->slice_byte_count = count;
+    if (is_known)
+        return true;
+    struct result result = {0};
+    struct trace *slice = trace_open(stopwatch->slice.text, error);
+    bool ok = slice && stopwatch->predict(slice, stopwatch->arch, &result, error) &&
+              (keep_intervals(stopwatch, trace_summary(slice)->operation_count, &result) || fail_out_of_memory(error));
+    result_free(&result);
+    trace_close(slice);
+    return ok;
+}
+
+static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, struct error *error)
+{
+    if (start >= stopwatch->first_valid && end <= stopwatch->first + stopwatch->intervals.count)
+        return true;
+    struct trace *part = trace_open_part(stopwatch->part.text, error);
+    if (!part)
+        return false;
+    bool ok = end <= trace_summary(part)->operation_count ||
+              fail(error, "%s was cut short; set TMPDIR to a folder with room", stopwatch->part.text);
+    if (ok) {
+        stopwatch->first = first_of_slice(trace_summary(part), start, end);
+        stopwatch->first_valid = stopwatch->first ? start : 0;
+        ok = write_slice(stopwatch, part, error) && predict_slice(stopwatch, error);
+    }
+    trace_close(part);
+    return ok;
+}
+
+/* An event happens when what it waits for has ended. What came before the slice ended long ago. */
+static double moment_us(const struct stopwatch *stopwatch, const uint32_t *awaited, uint32_t count, double earliest_us)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (awaited[i] - stopwatch->first < stopwatch->intervals.count)
+            earliest_us = fmax(earliest_us, stopwatch->intervals.items[awaited[i] - stopwatch->first].end_us);
+    return earliest_us;
+}
+
+bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events, double *elapsed_us,
+                    struct error *error)
+{
+    uint32_t start = (uint32_t)min_u64(events->start.position, events->end.position);
+    uint32_t end = (uint32_t)max_u64(events->start.position, events->end.position);
+    *elapsed_us = 0;
+    if (!cover(stopwatch, start, end, error))
+        return false;
+    /* The host is taken to issue the first operation between the events at once. */
+    double earliest_us = INFINITY;
+    for (uint32_t i = start; i < end; i++)
+        earliest_us = fmin(earliest_us, stopwatch->intervals.items[i - stopwatch->first].start_us);
+    if (isfinite(earliest_us))
+        *elapsed_us = moment_us(stopwatch, events->awaited + events->start.awaited_count, events->end.awaited_count,
+                                earliest_us) -
+                      moment_us(stopwatch, events->awaited, events->start.awaited_count, earliest_us);
+    return true;
+}
+
+void stopwatch_free(struct stopwatch *stopwatch)
+{
+    array_free(&stopwatch->intervals);
+    free(stopwatch->slice_bytes);
+}

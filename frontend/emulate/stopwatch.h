@@ -1,0 +1,33 @@
+/* The time between two CUDA events, from a prediction for the operations around them. */
+#ifndef FRONTEND_EMULATE_STOPWATCH_H
+#define FRONTEND_EMULATE_STOPWATCH_H
+
+#include "common/result.h"
+#include "frontend/emulate/folder.h"
+#include "frontend/emulate/protocol.h"
+#include "traces/reader.h"
+
+/* Times a trace as sim_run does. The emulator itself knows no simulator. */
+typedef bool time_predictor(struct trace *trace, const struct arch *arch, struct result *result, struct error *error);
+
+struct interval {
+    double start_us, end_us;
+};
+
+/* Set the first four fields and leave the others zeroed. */
+struct stopwatch {
+    time_predictor *predict;
+    const struct arch *arch;
+    struct path part, slice; /* what the program has done so far, and room for a piece of it */
+    /* The last prediction: for the operations from `first` on. Those before `first_valid` only warmed the caches. */
+    uint32_t first, first_valid;
+    ARRAY(struct interval) intervals;
+    char *slice_bytes;
+    size_t slice_byte_count;
+};
+
+bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events, double *elapsed_us,
+                    struct error *error);
+void stopwatch_free(struct stopwatch *stopwatch);
+
+#endif

@@ -1,0 +1,45 @@
+# The stand-in CUDA runtime that `emulate` loads into other programs. It has the real one's soname and symbols.
+LIBRARY_SOURCES += $(wildcard frontend/emulate/*.c)
+RUNTIME_LIBRARY := $(BUILD)/libwarpclock-runtime.so
+REAL_RUNTIME := $(firstword $(wildcard $(CUDA_LIBRARY_DIRS:%=%/libcudart.so.13)))
+RUNTIME_LISTS := $(addprefix $(BUILD)/runtime/,call_list.h error_list.h)
+
+RUNTIME_OBJECTS := $(call capture_objects,frontend/emulate/runtime/*.c frontend/capture/inject/ranges.c)
+RUNTIME_SUPPORT := $(call capture_objects,archs/occupancy.c frontend/emulate/*.c frontend/emulate/machine/*.c \
+                                           frontend/emulate/machine/isa/*.c)
+
+$(BUILD)/frontend/emulate/program.o $(BUILD)/pic/frontend/emulate/program.o: frontend/emulate/legacy.cuh
+$(RUNTIME_OBJECTS) lint-tidy: | $(RUNTIME_LISTS)
+
+$(BUILD)/runtime/symbols.txt: $(REAL_RUNTIME)
+	@mkdir -p $(@D)
+	nm --dynamic --defined-only $< | sed -n 's/.* T \(_*cuda[A-Za-z0-9_]*\).*/\1/p' >$@
+
+$(BUILD)/runtime/call_list.h: $(BUILD)/runtime/symbols.txt
+	sed '/_pt[sd][sz]$$/d; s/.*/RUNTIME_SYMBOL(&)/' $< >$@
+
+$(BUILD)/runtime/error_list.h: $(BUILD)/runtime/symbols.txt
+	echo '#include <driver_types.h>' | $(CC) $(CUDA_CPPFLAGS) -E -x c - | \
+	    sed -n 's/^ *\(cudaSuccess\|cudaError[A-Za-z0-9]*\) *=.*/ERROR_CODE(\1)/p' >$@
+
+# The calls for per-thread default streams are the same functions: a setting tells the runtime which stream is meant.
+$(BUILD)/runtime/exports.ld: $(BUILD)/runtime/symbols.txt
+	sed -n 's/\(.*\)_pt[sd][sz]$$/& = \1;/p' $< >$@
+	echo 'VERSION { libcudart.so.13 { global: cuda*; __cuda*; }; }' >>$@
+
+$(BUILD)/pic/emulate.a: $(RUNTIME_SUPPORT)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS) $(BUILD)/pic/emulate.a $(BUILD)/pic/support.a $(BUILD)/runtime/exports.ld
+	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libcudart.so.13,-z,defs,-z,nodelete,--exclude-libs,ALL,--gc-sections \
+	    -Wl,-Bsymbolic $^ -lsupc++ -lz -lm -pthread -o $@
+
+.PHONY: runtime-library
+all: runtime-library
+ifneq ($(REAL_RUNTIME),)
+runtime-library: $(RUNTIME_LIBRARY)
+else
+runtime-library:
+	@echo "No CUDA Toolkit 13 was found, so emulate is left out; 'make cuda-tools' installs one."
+endif
