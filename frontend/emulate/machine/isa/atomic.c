@@ -47,9 +47,9 @@ static uint64_t update_halves(const struct op *op, uint64_t old, uint64_t value)
 
 static uint64_t update_real(const struct op *op, uint64_t old, uint64_t value)
 {
-    if (op->types[0] == TYPE_F64) {
-        double sum = double_of_bits(old) + double_of_bits(value);
-        return bits_of_double(sum);
+    if (op->types[0] == TYPE_F64) { /* a NaN is not even quieted */
+        double a = double_of_bits(old), b = double_of_bits(value);
+        return isnan(b) ? value : isnan(a) ? old : isnan(a + b) ? DOUBLE_NAN : bits_of_double(a + b);
     }
     if (op->types[0] != TYPE_F32)
         return update_halves(op, old, value);

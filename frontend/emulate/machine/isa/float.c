@@ -29,6 +29,9 @@ HANDLER(multiply)
     union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
     zero_products(op, &a, &b);
     double scale = power_of_two(DOUBLE_BIAS + op->variant - UNSCALED);
+    if (op->flags & FLAG_FTZ)
+        FOR_ALL_LANES /* a product that only rounding would make normal is flushed too */
+            a.f[lane] *= fabs(a.f[lane] * scale * b.f[lane]) < 0x1p-126 ? 0.0F : 1.0F;
     if (op->variant == UNSCALED)
         FOR_ALL_LANES
             a.f[lane] *= b.f[lane];

@@ -33,13 +33,14 @@ static void branch(struct warp *warp, const struct op *op, uint32_t mask)
     paths_branch(&warp->paths, mask & read_optional_condition(warp, op), op->target);
 }
 
-/* Diverged: some lane that the source names is alive, but not here. */
+/* Diverged: some lane that the source names is alive, but is not here or fails the guard. All active lanes then go the
+ * same way. */
 static void branch_on_convergence(struct warp *warp, const struct op *op, uint32_t mask)
 {
     uint32_t named = op->source_count > 1 ? read_integers(warp, op, 0).u[lowest_bit(mask)] : ALL_LANES;
-    bool is_diverged = named & warp->paths.alive & ~warp->paths.active;
+    bool is_diverged = named & warp->paths.alive & ~mask;
     if (is_diverged == (op->variant == IF_DIVERGED))
-        branch(warp, op, mask);
+        branch(warp, op, warp->paths.active);
 }
 
 static bool call_system_for(struct warp *warp, unsigned lane, const char *name)

@@ -33,9 +33,12 @@ INLINE union wide_lanes read_halves(const struct warp *warp, const struct op *op
     union lanes bits = read_bits(warp, op, index);
     if (source->selector == SELECT_F32)
         truncate_floats(&bits);
-    unsigned shift = source->selector == SELECT_H0_H0 ? 0 : source->selector == SELECT_H1_H1 ? 16 : 16 * half;
+    bool is_crossed = source->selector == SELECT_H0_NH1; /* for complex products: the low result gets -H1 */
+    unsigned shift = source->selector == SELECT_H0_H0   ? 0
+                     : source->selector == SELECT_H1_H1 ? 16
+                                                        : 16 * (half ^ is_crossed);
     uint32_t kept = source->absolute ? 0x7fff : 0xffff;
-    uint32_t flipped = source->negated != (half && source->selector == SELECT_H0_NH1) ? 0x8000 : 0;
+    uint32_t flipped = source->negated != (is_crossed && !half) ? 0x8000 : 0;
     struct format format = format_of_op(op);
     union wide_lanes value;
     FOR_ALL_LANES
