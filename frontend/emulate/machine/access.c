@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MIN_STACK_BYTES = 256, STACK_POINTER_ROW = VECTOR_ROW + 1, DETAIL_BYTES = 256 };
+enum { MIN_STACK_BYTES = 256, DETAIL_BYTES = 256 };
 
 VECTORIZED uint64_t *access_compute(struct warp *warp, const struct op *op, unsigned index, unsigned set, uint32_t mask)
 {
@@ -48,7 +48,8 @@ static bool grow_stacks(struct warp *warp, uint32_t needed_bytes)
 /* How far below the top the lane's stack pointer is, up to what a thread may have. */
 static uint32_t stack_depth(const struct warp *warp, unsigned lane)
 {
-    return (uint32_t)min_u64(STACK_TOP - warp->rows[STACK_POINTER_ROW].u[lane], MAX_STACK_BYTES);
+    return (uint32_t)min_u64(STACK_TOP - warp->rows[STACK_POINTER_ROW].u[lane] + warp->grid->program->red_zone_bytes,
+                             MAX_STACK_BYTES);
 }
 
 static enum address_space space_at(uint64_t address)

@@ -228,6 +228,8 @@ static void decode(struct op *op, struct program *program, uint32_t index)
     op->is_recorded = program->code.instructions[index].flags & INSTRUCTION_RECORDED;
     op->ends_run |= (form->traits & ENDS_RUN) || op->is_recorded;
     note_interaction(op, program, index);
+    if (op->space == SPACE_LOCAL && op->addresses[0].base_row == STACK_POINTER_ROW && op->addresses[0].offset_bytes < 0)
+        program->red_zone_bytes = (uint32_t)max_u64(program->red_zone_bytes, (uint64_t)-op->addresses[0].offset_bytes);
 }
 
 bool decode_program(struct program *program, struct error *error)

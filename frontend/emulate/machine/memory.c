@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Far from where Linux puts a process's own memory. */
-#define DEVICE_BASE UINT64_C(0x200000000000)
+/* Far from where Linux puts a process's own memory, and from where the runtime puts pinned memory. */
+#define DEVICE_BASE UINT64_C(0x300000000000)
 #define DEVICE_SPACE_BYTES UINT64_C(0x100000000000)
 
 /* As cudaMalloc aligns them. */
@@ -105,10 +105,10 @@ void memory_describe_miss(const struct memory *memory, uint64_t address, char *t
     uint64_t end = after ? regions[after - 1].address + regions[after - 1].bytes : 0;
     uint64_t past_bytes = after ? address - min_u64(address, end) : UINT64_MAX;
     uint64_t short_bytes = after < memory->regions.count ? regions[after].address - address : UINT64_MAX;
-    bool is_on_device = address - DEVICE_BASE < memory->used_bytes;
-    if (min_u64(past_bytes, short_bytes) < (is_on_device ? GAP_BYTES : address > DEVICE_BASE * 2 ? 64 : NEAR_BYTES))
+    bool is_among_allocations = address - DEVICE_BASE < memory->used_bytes;
+    if (min_u64(past_bytes, short_bytes) < (is_among_allocations ? GAP_BYTES : NEAR_BYTES))
         describe_near(&regions[past_bytes <= short_bytes ? after - 1 : after], address, text, text_bytes);
-    else if (is_on_device)
+    else if (is_among_allocations)
         text_append(text, text_bytes, ", which was freed or lies between allocations");
     else if (address < NEAR_BYTES)
         text_append(text, text_bytes, ", which looks like a null pointer");

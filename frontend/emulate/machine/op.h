@@ -18,6 +18,7 @@ enum {
     RETURN_ROW = JOIN_ROW + 16,             /* Rpc, a pair */
     UNIFORM_ROW = RETURN_ROW + 2,
     VECTOR_ROW = UNIFORM_ROW + SASS_URZ + 1,
+    STACK_POINTER_ROW = VECTOR_ROW + 1,
     ROW_COUNT = VECTOR_ROW + SASS_RZ + MAX_OPERAND_ROWS,
 };
 

@@ -32,6 +32,7 @@ struct program {
     bool blocks_interact;      /* one block may wait for another, or compete with it for work */
     bool uses_reserved_shared; /* the driver's KiB */
     bool reads_grid_id;
+    uint32_t red_zone_bytes; /* what its instructions use below the stack pointer, as the probes of `capture` do */
 
     const struct trace_writer *writer; /* the last that was given the code */
     uint32_t code_id;

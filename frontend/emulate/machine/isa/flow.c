@@ -219,7 +219,7 @@ static void yield(struct warp *warp, const struct op *op, uint32_t mask)
 static void trap(struct warp *warp, const struct op *op, uint32_t mask)
 {
     (void)op;
-    bool has_overflowed = warp->rows[VECTOR_ROW + 1].u[lowest_bit(mask)] < STACK_TOP - MAX_STACK_BYTES;
+    bool has_overflowed = warp->rows[STACK_POINTER_ROW].u[lowest_bit(mask)] < STACK_TOP - MAX_STACK_BYTES;
     warp_fault(warp, FAULT_TRAP, lowest_bit(mask),
                has_overflowed
                    ? "the stack has overflowed"
