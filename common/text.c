@@ -20,6 +20,12 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+const char *path_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 char *text_format(const char *format, ...)
 {
     char *text;

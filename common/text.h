@@ -8,6 +8,9 @@
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* What follows the last slash. */
+const char *path_base_name(const char *path);
+
 /* A new string for the caller to free, or NULL when memory ran out. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

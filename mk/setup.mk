@@ -3,12 +3,24 @@ JOBS ?= $(shell nproc)
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 install_packages = CC="$(CC)" CPPFLAGS="$(CPPFLAGS)" scripts/install-packages.sh
 
-.PHONY: test sanitize cuda-tools
+.PHONY: demo test test-slurm test-pages sanitize cuda-tools
+
+demo:
+	@$(install_packages) build
+	@echo "Building $(BUILD)/warpclock"
+	@$(MAKE) $(SUBMAKE_FLAGS) --silent $(BUILD)/warpclock
+	@scripts/demo.sh $(BUILD)
 
 test:
 	@$(install_packages) build test
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/unit-tests
 	@$(MAKE) $(SUBMAKE_FLAGS) --output-sync=line --keep-going unit-test e2e-test
+
+# These need more than `make test` installs. The first starts and stops a one-node Slurm on loopback.
+test-slurm test-pages: test-%:
+	@$(install_packages) build test $*
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/warpclock
+	@BUILD=$(BUILD) tests/support/run-e2e.sh tests/long/$*.sh
 
 SANITIZER_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 # A finding must not pass for the status 1 that a test of bad input expects.

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage: install-packages.sh PURPOSE...   (build, test, lint or pip)
+# Usage: install-packages.sh PURPOSE...   (the first column below)
 # Installs what is missing for those purposes on Debian or Ubuntu. Elsewhere it names the packages.
 set -euo pipefail
 
@@ -16,18 +16,29 @@ build liblzma-dev      has_header lzma.h
 test  libcunit1-dev    has_header CUnit/CUnit.h
 test  jq               has_program jq
 test  time             has_file /usr/bin/time
+test  pkgconf          has_program pkg-config
+test  python3          has_program python3
 test  xz-utils         has_program xz
 lint  clang-format-14  has_program clang-format-14
 lint  clang-tidy-14    has_program clang-tidy-14
 lint  shellcheck       has_program shellcheck
 lint  python3-venv     has_module ensurepip
-pip   python3-pip      has_module pip"
+pip   python3-pip      has_module pip
+slurm slurmctld        has_program slurmctld
+slurm slurmd           has_program slurmd
+slurm slurm-client     has_program sbatch
+slurm munge            has_program munged
+pages chromium         has_program chromium
+fuzz  clang            has_program clang
+fuzz  libclang-rt-dev  has_fuzzer
+deb   dpkg-dev         has_program dpkg-shlibdeps"
 
 has_program() { command -v "$1"; }
 # shellcheck disable=SC2086 # both variables may hold several words
 has_header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c -; }
 has_library() { [[ $(${CC:-cc} -print-file-name="$1") == /* ]]; }
 has_file() { [[ -x $1 ]]; }
+has_fuzzer() { compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"; }
 has_module() { python3 -c "import $1"; }
 
 missing=()

@@ -84,6 +84,14 @@ static void draw_ticks(struct chart *chart, const struct scale *scale,
     }
 }
 
+struct short_text format_time_tick(double us)
+{
+    struct short_text text = {""};
+    double unit_us = us >= 1e6 ? 1e6 : us >= 1e3 ? 1e3 : 1;
+    text_append(text.text, sizeof text.text, "%g %s", us / unit_us, us >= 1e6 ? "s" : us >= 1e3 ? "ms" : "us");
+    return text;
+}
+
 void chart_begin(struct chart *chart, const char *description)
 {
     round_range(&chart->x);

@@ -17,6 +17,7 @@ struct scale {
     double least, most;
 };
 
+struct short_text format_time_tick(double us);
 void scale_fit(struct scale *scale, double value);
 
 struct chart {

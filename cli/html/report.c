@@ -126,19 +126,15 @@ static void write_details(FILE *page, const struct overview *overview, size_t in
 {
     const struct kernel_result *kernel = overview->longest[index];
     size_t launches = overview->list.groups.items[index].launches;
-    bool is_alone = overview->prediction->result.kernels.count == 1;
     char *name = allocated(name_shortened(kernel->name, 2 * TABLE_NAME_BYTES));
-    if (!is_alone) {
-        markup(page, "<details %s><summary>%s <span class='soft'>%s", index ? "" : "open", name,
-               format_time(kernel->time_us).text);
-        if (launches > 1)
-            markup(page, ", the longest of %zu", launches);
-        markup(page, "</span></summary>\n<p id='kernel%zu'>%s</p>\n", index, explain_limiter(kernel).text);
-    }
+    markup(page, "<details %s><summary>%s <span class='soft'>%s", index ? "" : "open", name,
+           format_time(kernel->time_us).text);
+    if (launches > 1)
+        markup(page, ", the longest of %zu", launches);
+    markup(page, "</span></summary>\n<p id='kernel%zu'>%s</p>\n", index, explain_limiter(kernel).text);
     write_kernel_panels(page, overview->prediction, kernel);
     write_listing(page, overview->prediction, kernel);
-    if (!is_alone)
-        markup(page, "</details>\n");
+    markup(page, "</details>\n");
     free(name);
 }
 
@@ -174,13 +170,18 @@ static void write_simulation_page(FILE *page, const struct report *report)
         write_kernel_table(page, &overview);
     if (report->count > 1 || overview.prediction->result.kernels.count > 1)
         markup(page, "<h2>Why, on %s</h2>\n", overview.prediction->card->arch.name);
-    for (size_t i = 0; i < overview.detail_count; i++)
-        write_details(page, &overview, i);
+    bool is_alone = overview.detail_count == 1 && overview.prediction->result.kernels.count == 1;
+    if (is_alone)
+        write_kernel_panels(page, overview.prediction, overview.longest[0]);
     panels_begin(page);
     write_roofline(page, overview.prediction, overview.longest, overview.detail_count);
     if (report->l2_sweep)
         write_miss_curve(page, overview.prediction, report->l2_sweep);
     panels_end(page);
+    if (is_alone)
+        write_listing(page, overview.prediction, overview.longest[0]);
+    for (size_t i = 0; !is_alone && i < overview.detail_count; i++)
+        write_details(page, &overview, i);
     write_notes(page, report);
     page_end(page);
     array_free(&overview.list.groups);

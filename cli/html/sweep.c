@@ -75,7 +75,7 @@ static void draw_curve(const struct chart *chart, const struct study_grid *grid,
 static void write_curves(FILE *page, const struct study_grid *grid)
 {
     struct chart chart = {
-        .page = page, .x = {grid->across->key, .has_own_ticks = true}, .y = {"GPU time", .format = format_time}};
+        .page = page, .x = {grid->across->key, .has_own_ticks = true}, .y = {"GPU time", .format = format_time_tick}};
     for (size_t i = 0; i < grid->count; i++) {
         scale_fit(&chart.x, locate(grid, i).x);
         scale_fit(&chart.y, locate(grid, i).y);
@@ -191,8 +191,8 @@ void write_sweep_page(FILE *page, const struct report *report)
         page_begin(page, "What if the GPUs were different?");
     for (size_t first = 0; first < report->count;) {
         struct study_grid grid = study_at(report, first);
-        char *title =
-            allocated(text_format("%s on a changed %s", input_name_of(grid.points), grid.points->card->arch.title));
+        char *title = allocated(text_format("%s on a changed %s", path_base_name(input_name_of(grid.points)),
+                                            grid.points->card->arch.title));
         if (is_single)
             page_begin(page, title);
         else

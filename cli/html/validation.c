@@ -43,7 +43,7 @@ static int colour_of(const char **suites, const char *suite)
 
 static void write_card(FILE *page, const struct validation_case *cases, size_t count)
 {
-    struct chart chart = {.page = page, .x = {"Measured", true, .format = format_time}};
+    struct chart chart = {.page = page, .x = {"Measured", true, .format = format_time_tick}};
     const char *suites[SERIES_COLOURS] = {0};
     for (size_t i = 0; i < count; i++) {
         if (cases[i].outcome != CASE_PREDICTED)

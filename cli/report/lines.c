@@ -39,16 +39,11 @@ struct sentence describe_accesses(const struct instruction_profile *profile)
     return text;
 }
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 struct sentence describe_line(const struct code *code, uint32_t file, uint32_t line)
 {
     struct sentence text = {""};
     if (line)
-        text_append(text.text, sizeof text.text, "%s:%u", base_name(code->files[file]), line);
+        text_append(text.text, sizeof text.text, "%s:%u", path_base_name(code->files[file]), line);
     return text;
 }
 
@@ -107,8 +102,8 @@ static FILE *open_source(const char *path)
 
 static void read_source(struct source_file *file, const char *path, const char *input_name)
 {
-    char *beside =
-        allocated(text_format("%.*s%s", (int)(base_name(input_name) - input_name), input_name, base_name(path)));
+    char *beside = allocated(
+        text_format("%.*s%s", (int)(path_base_name(input_name) - input_name), input_name, path_base_name(path)));
     FILE *stream = open_source(path);
     stream = stream ? stream : open_source(beside);
     free(beside);

@@ -22,14 +22,9 @@ struct import {
     uint32_t previous_operation;
 };
 
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static bool names_kernel_file(const char *path)
 {
-    return strstr(base_name(path), ".trace") && !text_ends_with(path, ".wct");
+    return strstr(path_base_name(path), ".trace") && !text_ends_with(path, ".wct");
 }
 
 /* A new string, or NULL. The grouped list comes first, since a folder often has both. */
@@ -54,7 +49,7 @@ static char *list_in_folder(const char *folder)
 bool accelsim_takes(const char *path)
 {
     char *list = list_in_folder(path);
-    bool is_list = list || text_ends_with(path, ".g") || text_starts_with(base_name(path), "kernelslist");
+    bool is_list = list || text_ends_with(path, ".g") || text_starts_with(path_base_name(path), "kernelslist");
     free(list);
     return (is_list && !text_ends_with(path, ".wct")) || names_kernel_file(path);
 }
@@ -94,7 +89,7 @@ static bool import_kernel(struct import *import, const char *path, struct error 
 static char *find_kernel_file(const char *list_path, const char *name)
 {
     static const char *const endings[] = {"", ".xz", ".gz"};
-    int folder_bytes = *name == '/' ? 0 : (int)(base_name(list_path) - list_path);
+    int folder_bytes = *name == '/' ? 0 : (int)(path_base_name(list_path) - list_path);
     bool is_binary = text_ends_with(name, ".tracez");
     bool is_compressed = text_ends_with(name, ".xz") || text_ends_with(name, ".gz");
     int stem_bytes = (int)(strlen(name) - (is_compressed ? strlen(".xz") : is_binary ? strlen("z") : 0));

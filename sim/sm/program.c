@@ -296,9 +296,9 @@ static bool retime(struct program *program, const struct decoder *decoder)
     bool is_noted =
         code->has_control_bits
             ? result_add_note(decoder->result,
-                              "The code was compiled for sm_%u, not sm_%u: its stall counts are worked out "
+                              "The code was compiled for sm_%u, another target: its stall counts are worked out "
                               "again from registers, and this GPU's compiler might choose other code.",
-                              code->target_sm, decoder->arch->target_sm)
+                              code->target_sm)
             : result_add_note(decoder->result, "The trace has no control bits, so dependences come from registers.");
     return is_noted || fail_out_of_memory(decoder->error);
 }
