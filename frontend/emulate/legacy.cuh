@@ -1,5 +1,5 @@
 // Gives back what CUDA 13 dropped and course programs still use. The compiler finds this file in place of
-// cuda_runtime.h and cuda_runtime_api.h: NEXT_HEADER is the real one.
+// each header through which cudaDeviceProp gets defined: NEXT_HEADER is the real one.
 #pragma GCC system_header
 
 // The old fields follow the last named one of cudaDeviceProp, where the runtime fills them in this order.
@@ -9,7 +9,7 @@
 #include_next NEXT_HEADER
 #undef hostNumaMultinodeIpcSupported
 
-#ifndef WARPCLOCK_LEGACY_CUDA
+#if defined(CUDART_VERSION) && !defined(WARPCLOCK_LEGACY_CUDA)
 #define WARPCLOCK_LEGACY_CUDA
 
 #define cudaThreadSynchronize cudaDeviceSynchronize

@@ -173,8 +173,9 @@ static bool compose_command(struct compilation *compilation, struct error *error
 
 static bool write_headers(const struct path *folder, struct error *error)
 {
-    static const char *const wrapped[] = {"cuda_runtime.h", "cuda_runtime_api.h"};
+    static const char *const wrapped[] = {"cuda_runtime.h", "cuda_runtime_api.h", "crt/host_runtime.h"};
     static const char moved[] = "#include <nvtx3/nvToolsExt.h>\n";
+    mkdir(folder_file(folder, "crt").text, S_IRWXU);
     bool ok = folder_write(folder, "nvToolsExt.h", moved, strlen(moved), error);
     for (size_t i = 0; ok && i < COUNT_OF(wrapped); i++) {
         char *text = text_format("#undef NEXT_HEADER\n#define NEXT_HEADER <%s>\n%s", wrapped[i], legacy_header);

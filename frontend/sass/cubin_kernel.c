@@ -74,6 +74,7 @@ bool cubin_kernel_open(const struct cubin *cubin, const char *name, struct cubin
     if (!symbol || !symbol->section || !cubin->sections[symbol->section].data)
         return fail(error, "the cubin has no code for %s; build the program for this GPU", name);
     const struct cubin_section *shared = cubin_find_section(cubin, ".nv.shared.", name);
+    const struct cubin_section *bank = cubin_find_section(cubin, ".nv.constant0.", name);
     *kernel = (struct cubin_kernel){
         .name = symbol->name,
         .symbol = (uint32_t)(symbol - cubin->symbols),
@@ -81,6 +82,7 @@ bool cubin_kernel_open(const struct cubin *cubin, const char *name, struct cubin
         .attributes = cubin_find_section(cubin, ".nv.info.", name),
         .registers = cubin->sections[symbol->section].info >> OLD_REGISTER_COUNT_SHIFT,
         .shared_section_bytes = shared ? (uint32_t)shared->bytes : 0,
+        .parameter_base = bank ? (uint32_t)bank->bytes : 0, /* holds for a kernel with no parameters */
     };
     read_module_attributes(cubin, kernel);
     read_kernel_attributes(kernel);

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 /* Host memory that kernels reach is asked for from here on, so that traces have the same addresses in every run. */
-#define FIRST_MAPPED_ADDRESS UINT64_C(0x200000000000)
+#define FIRST_MAPPED_ADDRESS UINT64_C(0x400000000000)
 
 enum allocation_kind { DEVICE, HEAP, MANAGED, PINNED, REGISTERED, MANAGED_VARIABLE, KIND_COUNT };
 
