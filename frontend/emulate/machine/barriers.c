@@ -37,7 +37,7 @@ static void count_if_whole(struct warp *warp, unsigned id)
     complete_if_full(warp->block, id, warp->grid->block_warps);
 }
 
-void barrier_arrive(struct warp *warp, unsigned id, uint32_t threads, uint32_t lanes, uint32_t votes, bool waits)
+void block_barrier_arrive(struct warp *warp, unsigned id, uint32_t threads, uint32_t lanes, uint32_t votes, bool waits)
 {
     struct barrier *barrier = &warp->block->barriers[id];
     barrier->expected_threads = threads;

@@ -5,7 +5,7 @@
 #include "frontend/emulate/machine/grid.h"
 
 /* `threads` is 0 for the whole block. `votes` are the lanes whose predicate is true, for a reduction. */
-void barrier_arrive(struct warp *warp, unsigned id, uint32_t threads, uint32_t lanes, uint32_t votes, bool waits);
+void block_barrier_arrive(struct warp *warp, unsigned id, uint32_t threads, uint32_t lanes, uint32_t votes, bool waits);
 
 void cluster_barrier_arrive(struct warp *warp, uint32_t lanes);
 void cluster_barrier_wait(struct warp *warp, uint32_t lanes);

@@ -160,7 +160,7 @@ static void end_recording(struct grid *grid)
 enum machine_fault machine_run(struct machine *machine, struct machine_launch *launch, struct error *error)
 {
     struct machine_kernel *kernel = launch->kernel;
-    if (!kernel->program && !(kernel->program = program_create(kernel, error)))
+    if (!kernel->program && !(kernel->program = program_prepare(kernel, error)))
         return FAULT_HOST;
     describe_launch(launch);
     launch->is_repeatable = !kernel->program->reads_grid_id;

@@ -136,7 +136,7 @@ static bool fill_sections(struct machine_module *module, struct error *error)
 void module_free(struct machine_module *module)
 {
     for (size_t i = 0; i < module->kernels.count; i++) {
-        program_free(module->kernels.items[i]->program);
+        program_release(module->kernels.items[i]->program);
         cubin_kernel_close(&module->kernels.items[i]->info);
         free(module->kernels.items[i]);
     }

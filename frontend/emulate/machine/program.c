@@ -89,7 +89,7 @@ static bool find_banks(struct program *program)
     return program->banks[0].data != NULL;
 }
 
-struct program *program_create(struct machine_kernel *kernel, struct error *error)
+struct program *program_prepare(struct machine_kernel *kernel, struct error *error)
 {
     struct program *program = calloc(1, sizeof *program);
     if (program)
@@ -100,11 +100,11 @@ struct program *program_create(struct machine_kernel *kernel, struct error *erro
            wait_plan_build(&program->plan, &program->listing, &program->code, error) && decode_program(program, error);
     if (done)
         return program;
-    program_free(program);
+    program_release(program);
     return NULL;
 }
 
-void program_free(struct program *program)
+void program_release(struct program *program)
 {
     if (!program)
         return;

@@ -38,8 +38,8 @@ struct program {
     uint32_t code_id;
 };
 
-struct program *program_create(struct machine_kernel *kernel, struct error *error);
-void program_free(struct program *program);
+struct program *program_prepare(struct machine_kernel *kernel, struct error *error);
+void program_release(struct program *program);
 
 uint64_t program_address_of(const struct program *program, uint32_t instruction);
 /* False if the address is outside the program. */

@@ -30,7 +30,7 @@ static void barrier(struct warp *warp, const struct op *op, uint32_t mask)
     warp->grid->operands.values[BARRIER_THREADS] = threads;
     if (op->variant >= REDUCE_COUNT)
         warp->barrier_reduction = op->variant;
-    barrier_arrive(warp, id, threads, mask, read_condition(warp, op, 0), op->variant != BARRIER_ARRIVE);
+    block_barrier_arrive(warp, id, threads, mask, read_condition(warp, op, 0), op->variant != BARRIER_ARRIVE);
 }
 
 static void read_reduction(struct warp *warp, const struct op *op, uint32_t mask)

@@ -8,7 +8,8 @@
     ROW(TID_X, "SR_TID.X")                                                                                         \
     ROW(TID_Y, "SR_TID.Y")                                                                                         \
     ROW(TID_Z, "SR_TID.Z")                                                                                         \
-    ROW(LANE, "SR_LANEID") ROW(EQUAL_MASK, "SR_EQMASK") ROW(LESS_MASK, "SR_LTMASK") ROW(AT_MOST_MASK, "SR_LEMASK") \
+    ROW(LANE, "SR_LANEID")                                                                                         \
+    ROW(EQUAL_MASK, "SR_EQMASK") ROW(LESS_MASK, "SR_LTMASK") ROW(AT_MOST_MASK, "SR_LEMASK")                        \
         ROW(GREATER_MASK, "SR_GTMASK") ROW(AT_LEAST_MASK, "SR_GEMASK") ROW(BLOCK_X, "SR_CTAID.X")                  \
             ROW(BLOCK_Y, "SR_CTAID.Y") ROW(BLOCK_Z, "SR_CTAID.Z") ROW(RANK, "SR_CgaCtaId") ROW(ZERO, "SRZ")        \
                 ROW(SHARED_LOW, "SR_SWINLO") ROW(SHARED_HIGH, "SR_SWINHI") ROW(LOCAL_LOW, "SR_LWINLO")             \
