@@ -54,8 +54,15 @@ measurements: all $(chosen_programs)
 traces: all $(chosen_programs)
 	$(foreach suite,$(SUITES),$(script_settings) validate/scripts/traces.sh $(suite) $(TRACES) &&) true
 
-public-traces: all
-	@$(script_settings) validate/scripts/public-traces.sh "$(PUBLIC_TABLES)" $(TRACES)
+PUBLIC_PROGRAM := $(BUILD)/cases/public
+PUBLIC_TARGETS ?= 75 80 86 89 90
+$(PUBLIC_PROGRAM): $(wildcard validate/public/*.cu*)
+	@mkdir -p $(@D)
+	$(NVCC) -std=c++17 -cudart shared $(foreach sm,$(PUBLIC_TARGETS),-gencode arch=compute_$(sm),code=sm_$(sm)) \
+	    validate/public/main.cu -o $@
+
+public-traces: all $(PUBLIC_PROGRAM)
+	@$(script_settings) PUBLIC_PROGRAM=$(PUBLIC_PROGRAM) validate/scripts/public-traces.sh "$(PUBLIC_TABLES)" $(TRACES)
 
 install: install-validation
 install-validation:

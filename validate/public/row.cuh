@@ -128,7 +128,7 @@ void run_loop(const Row &row, Kernel kernel, size_t turns, size_t step_turns, co
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_sm, kernel, row.block_threads(), 0));
     size_t sms = row.card.multiProcessorCount, wave = std::min(row.blocks(), sms * per_sm);
     size_t shorter = 2 * step_turns, longer = 6 * step_turns;
-    if (row.is_exact || row.blocks() * turns <= 3 * wave * (shorter + longer))
+    if (row.is_exact || turns <= longer || row.blocks() * turns <= 3 * wave * (shorter + longer))
         return row.run_whole(copy_inputs, [&] { launch(row.blocks(), turns); });
     double waves = double(divide_up(row.blocks(), sms)) / double(divide_up(wave, sms));
     row.run_excerpts(shorter, longer, turns, waves, [&](size_t length) {
