@@ -6,6 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Libraries pick a few kernels differently from one board to the next. */
+static const double MOST_SHARE_IN_OTHER_KERNELS = 0.2;
+
 struct task {
     struct validation_case *one;
     struct sim_options options;
@@ -35,15 +38,19 @@ static bool holds_measured_launches(const struct trace_summary *trace, const str
                                     uint64_t *warp_instructions)
 {
     size_t matched = 0;
+    double all_us = 0, other_us = 0;
     for (uint32_t i = 0; i < trace->operation_count; i++) {
         const struct launch *launch = &trace->operations[i].launch;
         if (trace->operations[i].kind != OPERATION_LAUNCH)
             continue;
-        if (matched == one->launches.count || !is_same_launch(launch, &one->launches.items[matched++]))
+        if (matched == one->launches.count)
             return false;
+        const struct measured_launch *measured = &one->launches.items[matched++];
+        all_us += measured->time_us;
+        other_us += is_same_launch(launch, measured) ? 0 : measured->time_us;
         *warp_instructions += launch->warp_instructions;
     }
-    return matched == one->launches.count;
+    return matched == one->launches.count && other_us <= MOST_SHARE_IN_OTHER_KERNELS * all_us;
 }
 
 static bool is_whole(const struct validation_case *one, struct error *error)
