@@ -4,4 +4,7 @@ MACHINE_SOURCES := $(wildcard frontend/emulate/machine/*.c frontend/emulate/mach
 LIBRARY_SOURCES := $(sort $(LIBRARY_SOURCES) $(MACHINE_SOURCES))
 
 MACHINE_CFLAGS := -ffp-contract=off -fno-math-errno -fno-trapping-math -ftree-vectorize
+# GCC copies operands 16 bytes at a time unless told otherwise, and the wider loads that follow then stall.
+WIDE_COPY_CFLAGS := -mmove-max=256 -mstore-max=256 -fpeel-loops
+MACHINE_CFLAGS += $(shell $(CC) $(WIDE_COPY_CFLAGS) -Werror -E -x c /dev/null >/dev/null 2>&1 && echo $(WIDE_COPY_CFLAGS))
 $(BUILD)/frontend/emulate/machine/%.o $(BUILD)/pic/frontend/emulate/machine/%.o: PROJECT_CFLAGS += $(MACHINE_CFLAGS)

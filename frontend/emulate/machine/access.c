@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MIN_STACK_BYTES = 256, DETAIL_BYTES = 256 };
+enum { MIN_STACK_BYTES = 64, CACHE_LINE_BYTES = 64, DETAIL_BYTES = 256 };
 
 VECTORIZED uint64_t *access_compute(struct warp *warp, const struct op *op, unsigned index, unsigned set, uint32_t mask)
 {
@@ -33,7 +33,7 @@ static bool grow_stacks(struct warp *warp, uint32_t needed_bytes)
 {
     size_t old_bytes = warp->stack_bytes, bytes = max_u64(old_bytes, MIN_STACK_BYTES);
     while (bytes < needed_bytes)
-        bytes *= 2;
+        bytes = 2 * bytes + CACHE_LINE_BYTES; /* no power of two, which would put all lanes in one cache set */
     uint8_t *stacks = calloc(WARP_LANES, bytes);
     for (unsigned lane = 0; stacks && old_bytes && lane < WARP_LANES; lane++)
         memcpy(stacks + (lane + 1) * bytes - old_bytes, warp->stacks + lane * old_bytes, old_bytes);
@@ -175,13 +175,30 @@ INLINE bool locate_together(struct warp *warp, const struct access *access, uint
     return !(strays & access->mask);
 }
 
+INLINE bool locate_on_stacks(const struct warp *warp, const struct access *access, uint8_t **restrict places)
+{
+    uint32_t strays = 0, stack_bytes = warp->stack_bytes, red_zone_bytes = warp->grid->program->red_zone_bytes;
+    if (!warp->stacks)
+        return false;
+    FOR_ALL_LANES {
+        uint32_t address = (uint32_t)access->addresses[lane], depth = STACK_TOP - address;
+        bool is_stray = (depth > stack_bytes) | (depth < access->bytes) |
+                        ((address & (access->alignment_bytes - 1)) != 0) |
+                        (address + red_zone_bytes < warp->rows[STACK_POINTER_ROW].u[lane]);
+        strays |= lane_bit_if(is_stray, lane);
+        places[lane] = warp->stacks + ((lane + 1) * stack_bytes - (is_stray ? 0 : depth));
+    }
+    return !(strays & access->mask);
+}
+
 VECTORIZED bool access_locate(struct warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
 {
     if (!access->mask)
         return true;
     enum address_space space =
         access->space == SPACE_GENERIC ? space_at(access->addresses[lowest_bit(access->mask)]) : access->space;
-    if (space != SPACE_LOCAL && locate_together(warp, access, places))
+    if (space != SPACE_LOCAL ? locate_together(warp, access, places)
+                             : access->space == SPACE_LOCAL && locate_on_stacks(warp, access, places))
         return true;
     if ((space == SPACE_LOCAL || access->space == SPACE_GENERIC) && !make_stack_room(warp, access->mask))
         return false;

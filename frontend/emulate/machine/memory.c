@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Far from where Linux puts a process's own memory, and from where the runtime puts pinned memory. */
 #define DEVICE_BASE UINT64_C(0x300000000000)
@@ -44,6 +45,14 @@ static bool insert(struct memory *memory, struct machine_region region)
     return true;
 }
 
+/* Page faults would take longer than the kernels that stream through it. Only a hint. */
+static void prefer_huge_pages(uint8_t *data, uint64_t bytes)
+{
+    uint64_t skipped_bytes = (0 - (uintptr_t)data) % LARGE_ALIGNMENT_BYTES;
+    if (bytes >= skipped_bytes + LARGE_ALIGNMENT_BYTES)
+        madvise(data + skipped_bytes, bytes - skipped_bytes, MADV_HUGEPAGE);
+}
+
 uint64_t machine_allocate(struct machine *machine, uint64_t bytes)
 {
     struct memory *memory = &machine->memory;
@@ -55,6 +64,7 @@ uint64_t machine_allocate(struct machine *machine, uint64_t bytes)
         free(data);
         return 0;
     }
+    prefer_huge_pages(data, bytes);
     memory->used_bytes = start + bytes + GAP_BYTES;
     return DEVICE_BASE + start;
 }

@@ -3,8 +3,15 @@
 #define FRONTEND_EMULATE_MACHINE_MODULE_H
 
 #include "frontend/emulate/machine/state.h"
+#include "frontend/sass/listing.h"
 
 struct program;
+
+/* Where a code section stands among the module's listings. */
+struct listed_section {
+    uint32_t batch_number; /* from 1; 0 if it has not been listed */
+    uint32_t first;
+};
 
 struct machine_module {
     struct machine *machine;
@@ -12,6 +19,8 @@ struct machine_module {
     uint64_t code_base;  /* a code section's address is this plus its offset in the image */
     uint64_t *addresses; /* of each section; 0 for those that are not loaded */
     ARRAY(struct machine_kernel *) kernels;
+    ARRAY(struct sass_listing) batches;
+    struct listed_section *listed; /* for each section */
 };
 
 struct machine_kernel {

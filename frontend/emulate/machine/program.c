@@ -1,9 +1,9 @@
 #include "frontend/emulate/machine/program.h"
 
 #include "frontend/emulate/machine/decode.h"
+#include "frontend/emulate/machine/disassembly.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static bool add_piece(struct program *program, uint32_t section)
 {
@@ -49,23 +49,13 @@ static bool find_pieces(struct program *program)
     return true;
 }
 
-static bool disassemble(struct program *program, struct error *error)
+static bool find_lines(struct program *program, struct error *error)
 {
-    const struct machine_module *module = program->kernel->module;
-    const struct piece *last = &program->pieces.items[program->pieces.count - 1];
-    size_t bytes = ((size_t)last->first + last->count) * SASS_INSTRUCTION_BYTES;
-    uint8_t *code = malloc(bytes + SASS_INSTRUCTION_BYTES);
-    bool done = code || fail_out_of_memory(error);
-    for (const struct piece *piece = program->pieces.items; done && piece <= last; piece++) {
-        const struct cubin_section *section = &module->cubin.sections[piece->section];
-        uint8_t *place = code + (size_t)piece->first * SASS_INSTRUCTION_BYTES;
-        memcpy(place, section->data, section->bytes);
-        done = module_relocate(module, piece->section, place, error) &&
-               sass_lines_append(&program->lines, &module->cubin, piece->section, error);
-    }
-    done = done && sass_disassemble(code, bytes, program->target_sm, &program->listing, error);
-    free(code);
-    return done;
+    for (size_t i = 0; i < program->pieces.count; i++)
+        if (!sass_lines_append(&program->lines, &program->kernel->module->cubin, program->pieces.items[i].section,
+                               error))
+            return false;
+    return true;
 }
 
 static bool find_banks(struct program *program)
@@ -95,7 +85,7 @@ struct program *program_prepare(struct machine_kernel *kernel, struct error *err
     if (program)
         *program = (struct program){kernel, .target_sm = kernel->module->cubin.target_sm};
     bool done = (program && find_pieces(program) && find_banks(program)) || fail_out_of_memory(error);
-    done = done && disassemble(program, error) &&
+    done = done && disassemble_program(program, error) && find_lines(program, error) &&
            sass_code_build(kernel->info.name, &program->listing, &program->lines, &program->code, error) &&
            wait_plan_build(&program->plan, &program->listing, &program->code, error) && decode_program(program, error);
     if (done)

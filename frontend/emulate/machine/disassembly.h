@@ -1,0 +1,11 @@
+/* Listings of a module's code. nvdisasm takes half a second to start, so each call also takes sections that have not
+ * been asked for yet. */
+#ifndef FRONTEND_EMULATE_MACHINE_DISASSEMBLY_H
+#define FRONTEND_EMULATE_MACHINE_DISASSEMBLY_H
+
+#include "frontend/emulate/machine/program.h"
+
+/* Sets program->listing to its pieces, relocated and laid end to end. */
+bool disassemble_program(struct program *program, struct error *error);
+
+#endif
