@@ -49,7 +49,7 @@ struct arch_pipes {
     struct arch_pipe fp32, imad, alu, fp16, fp64, sfu, convert, convert64, uniform;
     uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles;
     uint32_t queue_depth;
-    bool alu_shares_fp32;
+    bool alu_shares_fp32, fp16_in_halves;
 };
 
 /* Rates are dense multiply-adds per SM and cycle; 0 where the card lacks the type. */
@@ -62,7 +62,7 @@ struct arch_tensor {
 };
 
 struct arch_shared {
-    uint64_t size_bytes, max_per_block_bytes, unit_bytes, reserved_bytes;
+    uint64_t size_bytes, max_per_block_bytes, unit_bytes, reserved_bytes, spare_carveout_bytes;
     struct number_list carveouts_bytes;
     uint32_t banks;
     uint32_t latency_cycles;
@@ -93,7 +93,7 @@ struct arch_fetch {
     uint64_t l0_bytes, l1_bytes, launch_bytes;
     uint32_t l1_cycles, prefetch_lines;
     uint64_t constant_bytes;
-    uint32_t constant_cycles, constant_miss_cycles;
+    uint32_t constant_cycles, constant_miss_cycles, constant_miss_interval_cycles;
 };
 
 struct arch_interconnect {
@@ -105,6 +105,7 @@ struct arch_interconnect {
 struct arch_l2 {
     struct arch_cache cache;
     uint32_t slices, partitions;
+    uint64_t interleave_bytes, partial_bytes;
     double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
     struct duration far_latency, atomic_latency, atomic_interval, float_atomic_interval, fence_latency;
 };
@@ -149,7 +150,7 @@ struct arch_host {
 
 struct arch_clock {
     bool is_pinned;
-    double tensor_step, tensor_droop, droop_threshold;
+    double onset_droop, tensor_step, tensor_droop, droop_threshold;
 };
 
 struct arch_power {

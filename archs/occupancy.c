@@ -14,6 +14,14 @@ static uint64_t carveout_holding(const struct arch_shared *shared, uint64_t byte
     return shared->size_bytes;
 }
 
+static uint64_t default_carveout(const struct arch *arch, const struct occupancy *occupancy)
+{
+    uint64_t block_bytes = occupancy->shared_bytes_per_block;
+    uint64_t spare_bytes = min_u64(2 * occupancy->blocks_per_sm * block_bytes + 1, arch->sm.max_blocks * block_bytes);
+    return carveout_holding(&arch->shared, max_u64(occupancy->blocks_per_sm * block_bytes,
+                                                   min_u64(spare_bytes, arch->shared.spare_carveout_bytes)));
+}
+
 /* A warp's registers come from one part of the file, so what is left over in each part is lost. */
 static uint32_t blocks_by_registers(const struct arch_sm *sm, const struct occupancy *occupancy)
 {
@@ -78,7 +86,6 @@ bool occupancy_of(const struct arch *arch, struct block_demand demand, int carve
     occupancy->limit_registers = blocks_by_registers(sm, occupancy);
     occupancy->blocks_per_sm = (uint32_t)min_u64(min_u64(occupancy->limit_blocks, occupancy->limit_warps),
                                                  min_u64(occupancy->limit_registers, occupancy->limit_shared));
-    occupancy->carveout_bytes =
-        carveout_percent >= 0 ? offered_bytes : carveout_holding(shared, occupancy->blocks_per_sm * block_bytes);
+    occupancy->carveout_bytes = carveout_percent >= 0 ? offered_bytes : default_carveout(arch, occupancy);
     return check_fit(arch, demand, occupancy, error);
 }

@@ -16,7 +16,7 @@ struct occupancy {
     uint64_t shared_bytes_per_block; /* with the reserved part, rounded up to the unit */
     uint32_t limit_blocks, limit_warps, limit_registers, limit_shared; /* blocks that each resource allows */
     uint32_t blocks_per_sm;
-    uint64_t carveout_bytes; /* the least that holds those blocks, or the one that the program prefers */
+    uint64_t carveout_bytes; /* the driver's choice, or the one that the program prefers */
 };
 
 /* `carveout_percent` is negative for the driver's choice. Fails, naming the resource, if not even one block fits. */

@@ -201,9 +201,14 @@ static bool warm_caches(struct replay *replay, struct error *error)
     struct sim_options quiet = {.report_progress = replay->options->report_progress,
                                 .context = replay->options->context};
     gpu->options = &quiet;
+    gpu->is_warming = true;
     bool is_done = run_pass(replay, error);
+    gpu->is_warming = false;
+    gpu->clock_load = (struct clock_load){0};
     gpu->options = replay->options;
-    gpu->origin_ns = ns_at(&gpu->quantum, gpu->quantum.end_cycle) + WARM_REST_NS;
+    l2_settle(&gpu->interconnect.l2);
+    for (uint32_t i = 0; is_done && i < replay->summary->operation_count; i++)
+        gpu->origin_ns = fmax(gpu->origin_ns, replay->timeline.entries[i].end_ns + WARM_REST_NS);
     return is_done;
 }
 

@@ -174,6 +174,9 @@ static void read_modifiers(const char *mnemonic, struct opcode *opcode)
     case CLASS_IMAD:
         opcode->passes = has_modifier(mnemonic, "WIDE") || has_modifier(mnemonic, "HI") ? 2 : 1;
         break;
+    case CLASS_FP16:
+        opcode->uses_tensor_core = has_modifier(mnemonic, "MMA");
+        break;
     case CLASS_CONVERT:
         if (access_bytes_of(mnemonic) == 8)
             opcode->class = CLASS_CONVERT64;

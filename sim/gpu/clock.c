@@ -1,25 +1,39 @@
-/* The SM clock steps down when tensor cores are used at all, and sags further with the current that they draw. Traces
- * hold no data, so it is taken to be random. */
+/* The SM clock follows the load. Traces hold no data, so it is taken to be random. */
 #include "sim/gpu/gpu.h"
 
 #include <math.h>
 
 #define RESPONSE_NS 1500.0
-#define STEP_HOLD_NS 5000.0 /* the step outlasts the last use by this long */
+#define REGULATOR_NS 15e3   /* in which the supply catches up with a rise in current */
+#define STEP_HOLD_NS 3500.0 /* the tensor cores' step outlasts their last use by this long */
+#define STEP_ROUNDING 1e-3  /* smaller changes of the clock are not worth making */
 
-double next_cycle_ns(struct gpu *gpu, double now_ns, uint64_t tensor_ticks)
+static void follow(double *average, double value, double elapsed_ns, double memory_ns)
+{
+    *average += (value - *average) * elapsed_ns / (elapsed_ns + memory_ns);
+}
+
+static double lost_share(const struct arch_clock *config, const struct clock_load *load, double now_ns)
+{
+    double excess = fmax(0, fmin(load->tensor, 1) - config->droop_threshold) / (1 - config->droop_threshold);
+    if (now_ns < load->step_until_ns)
+        return config->tensor_step + config->tensor_droop * excess;
+    return config->onset_droop * fmin(1, fmax(0, load->issue - load->regulated_issue));
+}
+
+double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity)
 {
     const struct arch *arch = gpu->arch;
+    struct clock_load *load = &gpu->clock_load;
     double elapsed_ns = now_ns - gpu->quantum.start_ns;
-    if (tensor_ticks)
-        gpu->step_until_ns = gpu->quantum.start_ns + STEP_HOLD_NS;
-    if (arch->clock.is_pinned || now_ns >= gpu->step_until_ns || elapsed_ns <= 0) {
-        gpu->tensor_load = 0;
-        return 1e9 / arch->sm.clock_hz;
-    }
-    double all_ticks = elapsed_ns / gpu->quantum.cycle_ns * TICKS_PER_CYCLE * gpu->sm_count * arch->sm.sub_cores;
-    gpu->tensor_load += ((double)tensor_ticks / all_ticks - gpu->tensor_load) * -expm1(-elapsed_ns / RESPONSE_NS);
-    double excess =
-        fmax(0, fmin(gpu->tensor_load, 1) - arch->clock.droop_threshold) / (1 - arch->clock.droop_threshold);
-    return 1e9 / (arch->sm.clock_hz * (1 - arch->clock.tensor_step - arch->clock.tensor_droop * excess));
+    if (arch->clock.is_pinned || elapsed_ns <= 0)
+        return gpu->quantum.cycle_ns;
+    double slots = elapsed_ns / gpu->quantum.cycle_ns * gpu->sm_count * arch->sm.sub_cores;
+    follow(&load->tensor, (double)activity.tensor_ticks / TICKS_PER_CYCLE / slots, elapsed_ns, RESPONSE_NS);
+    follow(&load->issue, (double)activity.instructions / slots, elapsed_ns, RESPONSE_NS / 4);
+    follow(&load->regulated_issue, (double)activity.instructions / slots, elapsed_ns, REGULATOR_NS);
+    if (activity.tensor_ticks)
+        load->step_until_ns = gpu->quantum.start_ns + STEP_HOLD_NS;
+    return 1e9 /
+           (arch->sm.clock_hz * (1 - STEP_ROUNDING * round(lost_share(&arch->clock, load, now_ns) / STEP_ROUNDING)));
 }

@@ -101,8 +101,10 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
     return true;
 }
 
-static void note_first_block(const struct gpu *gpu, struct kernel *kernel, uint64_t cycle)
+static void note_first_block(struct gpu *gpu, struct kernel *kernel, uint64_t cycle)
 {
+    bool stays_put = kernel->block_count <= (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
+    gpu->interconnect.l2.spares_home = gpu->is_warming && stays_put;
     double first_ns = ns_at(&gpu->quantum, cycle);
     kernel->start_ns += first_ns - kernel->first_ns;
     kernel->first_ns = first_ns;
@@ -145,6 +147,7 @@ static bool dispatch_kernel(struct gpu *gpu, struct kernel *kernel, struct error
         dispatch.candidates[dispatch.count].sm = sm;
         dispatch.count += ask_sm(&dispatch, &dispatch.candidates[dispatch.count]);
     }
+    gpu->next_sm = kernel->started_blocks ? gpu->next_sm : 0;
     while (kernel->started_blocks < kernel->block_count) {
         dispatch.earliest_cycle = max_u64(first_cycle, gpu->dispatch_tick / TICKS_PER_CYCLE);
         if (dispatch.earliest_cycle >= gpu->quantum.end_cycle) {

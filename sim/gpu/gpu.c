@@ -29,7 +29,8 @@ bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options
     *gpu = (struct gpu){.arch = arch,
                         .options = options,
                         .result = result,
-                        .storage_bytes = sms_bytes + arch->sm.count * sm_storage_bytes(arch) + cache_storage_bytes(&arch->l2.cache),
+                        .storage_bytes =
+                            sms_bytes + arch->sm.count * sm_storage_bytes(arch) + cache_storage_bytes(&arch->l2.cache),
                         .workspace = calloc(1, sizeof *gpu->workspace),
                         .candidates = calloc(arch->sm.count, sizeof *gpu->candidates),
                         .spread_turns = calloc(arch->sm.count, sizeof *gpu->spread_turns),
@@ -85,12 +86,13 @@ static uint64_t next_busy_cycle(const struct gpu *gpu)
 static void begin_quantum(struct gpu *gpu, uint64_t cycle)
 {
     struct quantum *quantum = &gpu->quantum;
-    uint64_t tensor_ticks = 0;
+    struct activity activity = {0};
     for (struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count; sm++) {
-        tensor_ticks += sm->tensor_work_ticks;
-        sm->tensor_work_ticks = 0;
+        activity.instructions += sm->activity.instructions;
+        activity.tensor_ticks += sm->activity.tensor_ticks;
+        sm->activity = (struct activity){0};
     }
-    double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, tensor_ticks);
+    double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, activity);
     if (cycle_ns != quantum->cycle_ns)
         l2_set_clock(&gpu->interconnect.l2, gpu->arch, 1e9 / cycle_ns);
     *quantum = (struct quantum){.start_cycle = cycle, .start_ns = start_ns, .cycle_ns = cycle_ns};

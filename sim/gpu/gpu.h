@@ -35,6 +35,12 @@ struct cluster {
     uint64_t last_cycle;
 };
 
+/* Shares of the peak, smoothed over time. */
+struct clock_load {
+    double tensor, issue, regulated_issue;
+    double step_until_ns;
+};
+
 struct gpu {
     const struct arch *arch;
     const struct sim_options *options;
@@ -49,8 +55,8 @@ struct gpu {
     struct interconnect interconnect;
     struct quantum quantum;
     double origin_ns; /* the time from which results count */
-    double step_until_ns;
-    double tensor_load;                          /* smoothed over time, from 0 to 1 */
+    bool is_warming;  /* the pass before the one that counts */
+    struct clock_load clock_load;
     struct kernel *kernels[MAX_RUNNING_KERNELS]; /* by start */
     uint32_t kernel_count;
     uint64_t launches;
@@ -99,8 +105,8 @@ void end_block(struct block *block);
 /* deadlock.c: says what each warp waits for */
 bool fail_in_deadlock(const struct gpu *gpu, struct error *error);
 
-/* clock.c: the length of a cycle from now on. Tensor cores have worked for `tensor_ticks` since the quantum began. */
-double next_cycle_ns(struct gpu *gpu, double now_ns, uint64_t tensor_ticks);
+/* clock.c: the length of a cycle from now on. `activity` is that since the quantum began. */
+double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity);
 
 /* summary.c: time, counters, bounds and limiter */
 void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kernel_result *result);

@@ -50,7 +50,7 @@ void cache_reset(struct cache *cache, uint64_t size_bytes)
 struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t number, struct victim *victim)
 {
     uint32_t *tags = cache_tags(cache, set);
-    uint32_t way = cache->replacement->replace((uint8_t *)(tags + cache->ways), cache->ways, cache->evictions++);
+    uint32_t way = cache->replacement->replace((uint8_t *)(tags + cache->ways), cache->ways, cache->allocations++);
     struct cache_line *line = &cache_lines(cache, set)[way];
     if (victim)
         *victim = (struct victim){tags[way], *line};

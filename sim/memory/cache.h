@@ -27,7 +27,7 @@ struct cache {
     uint32_t set_bytes, lines_offset_bytes;
     uint8_t *storage; /* its user's */
     const struct replacement *replacement;
-    uint32_t evictions;
+    uint32_t allocations;
 };
 
 /* What an allocation pushed out. */
@@ -101,16 +101,23 @@ static inline void cache_prefetch(const struct cache *cache, uint32_t set)
 static inline struct cache_line *cache_peek(const struct cache *cache, uint32_t set, uint32_t number)
 {
     const uint32_t *tags = cache_tags(cache, set);
-    uint32_t match = cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, number) : matching_way(tags, cache->ways, number);
+    uint32_t match =
+        cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, number) : matching_way(tags, cache->ways, number);
     return match ? &cache_lines(cache, set)[match - 1] : NULL;
 }
 
-/* The same, and a hit counts as a use. */
+static inline bool cache_has_free_way(const struct cache *cache, uint32_t set)
+{
+    return matching_way(cache_tags(cache, set), cache->ways, NO_LINE);
+}
+
+/* Like cache_peek, and a hit counts as a use. */
 static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, uint32_t number)
 {
     struct cache_line *line = cache_peek(cache, set, number);
     if (line)
-        cache->replacement->on_hit((uint8_t *)(cache_tags(cache, set) + cache->ways), cache->ways, (uint32_t)(line - cache_lines(cache, set)));
+        cache->replacement->on_hit((uint8_t *)(cache_tags(cache, set) + cache->ways), cache->ways,
+                                   (uint32_t)(line - cache_lines(cache, set)));
     return line;
 }
 

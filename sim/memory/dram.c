@@ -61,10 +61,21 @@ double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns)
     return later(refresh_left_ns, 0) + 2 * dram->mean_delay_ns * (double)(uint16_t)(bits >> 16) / UINT16_MAX;
 }
 
+static struct dram_bank *bank_of(const struct dram *dram, uint32_t channel, uint32_t row)
+{
+    return &dram->banks[(size_t)channel * dram->banks_per_channel +
+                        spread(row / dram->channel_count, dram->banks_per_channel)];
+}
+
+void dram_close_row(struct dram *dram, uint32_t line)
+{
+    uint32_t row = line / dram->row_lines;
+    bank_of(dram, spread(row, dram->channel_count), row)->open_row = NO_LINE;
+}
+
 static double open_row(struct dram *dram, uint32_t channel, uint32_t row, double now_ns, struct tally *tally)
 {
-    uint32_t bank_index = spread(row / dram->channel_count, dram->banks_per_channel);
-    struct dram_bank *bank = &dram->banks[(size_t)channel * dram->banks_per_channel + bank_index];
+    struct dram_bank *bank = bank_of(dram, channel, row);
     if (bank->open_row == row)
         return 0;
     bank->open_row = row;

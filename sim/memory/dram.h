@@ -30,6 +30,8 @@ struct dram {
 bool dram_init(struct dram *dram, const struct arch *arch, struct error *error);
 void dram_free(struct dram *dram);
 
+void dram_close_row(struct dram *dram, uint32_t line);
+
 /* Call between quanta. */
 void dram_update_load(struct dram *dram, double now_ns);
 

@@ -4,7 +4,8 @@
 
 enum { PREFETCH_DISTANCE = 6 };
 
-bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count, uint8_t **storage, struct error *error)
+bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
+                       uint8_t **storage, struct error *error)
 {
     interconnect->read_sector_ns = SECTOR_BYTES * 1e9 / arch->interconnect.gpc_read_bytes_per_s;
     interconnect->write_sector_ns = SECTOR_BYTES * 1e9 / arch->interconnect.gpc_write_bytes_per_s;
@@ -24,7 +25,9 @@ void interconnect_free(struct interconnect *interconnect)
 bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum)
 {
     for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
-        struct transfer transfer = {request, l2_route_of(&interconnect->l2, port->partition, request->line), request->line, (uint16_t)port->gpc, (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle)};
+        struct transfer transfer = {request, l2_route_of(&interconnect->l2, port->partition, request->line),
+                                    request->line, (uint16_t)port->gpc,
+                                    (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle)};
         if (!array_push(&interconnect->transfers, transfer))
             return false;
     }
@@ -56,7 +59,8 @@ static double go_to_l2(struct interconnect *interconnect, const struct transfer 
 
 static struct open_read *open_read_for(const struct interconnect *interconnect, const struct transfer *transfer)
 {
-    return &interconnect->gpcs[transfer->gpc].reads[(transfer->line + transfer->line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
+    return &interconnect->gpcs[transfer->gpc]
+                .reads[(transfer->line + transfer->line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
 }
 
 /* A read can join another until that one's answer has left L2, which is about half a hit's latency before it ends. */
@@ -111,7 +115,8 @@ bool interconnect_serve(struct interconnect *interconnect, const struct quantum 
             __builtin_prefetch(open_read_for(interconnect, ahead));
             l2_prefetch(&interconnect->l2, ahead->route);
         }
-        serve_transfer(interconnect, &sorted[i], quantum->start_ns + sorted[i].offset_cycles * quantum->cycle_ns, quantum);
+        serve_transfer(interconnect, &sorted[i], quantum->start_ns + sorted[i].offset_cycles * quantum->cycle_ns,
+                       quantum);
     }
     interconnect->transfers.count = 0;
     return true;

@@ -36,7 +36,8 @@ struct interconnect {
     struct l2 l2;
 };
 
-bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count, uint8_t **storage, struct error *error);
+bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
+                       uint8_t **storage, struct error *error);
 void interconnect_free(struct interconnect *interconnect);
 
 /* False when memory ran out. */

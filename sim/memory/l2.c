@@ -8,6 +8,8 @@
 
 enum { HOME_LINES = 32 }; /* consecutive lines with one home */
 
+#define BYTE_MASK_SECTORS 0.33 /* what the mask of a partly written sector adds on the link */
+
 /* A request on its way. */
 struct visit {
     const struct request *request;
@@ -35,6 +37,12 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
     l2->queue_ns = duration_ns(arch->dram.queue_time, arch->sm.clock_hz);
     l2_set_clock(l2, arch, arch->sm.clock_hz);
 
+    l2->interleave_lines = (uint32_t)(config->interleave_bytes / LINE_BYTES);
+    l2->partial_capacity = (uint32_t)(min_u64(config->partial_bytes, config->cache.size_bytes) / LINE_BYTES);
+    l2->partial_lines = calloc(l2->partial_capacity, sizeof *l2->partial_lines);
+    if (!l2->partial_lines)
+        return fail_out_of_memory(error);
+
     struct arch_cache part = config->cache;
     part.size_bytes /= config->partitions;
     for (uint32_t i = 0; i < l2->partition_count; i++) {
@@ -51,6 +59,7 @@ void l2_free(struct l2 *l2)
 {
     for (uint32_t i = 0; i < l2->partition_count; i++)
         free(l2->partitions[i].slices);
+    free(l2->partial_lines);
     dram_free(&l2->dram);
 }
 
@@ -82,7 +91,10 @@ static void use_write_port(struct l2 *l2, struct l2_partition *home, struct visi
 
 static void use_link(struct l2 *l2, struct l2_partition *receiver, struct visit *visit, unsigned sector_count)
 {
-    double hold_ns = sector_count * l2->link_sector_ns;
+    const struct request *request = visit->request;
+    unsigned masks =
+        request->kind == REQUEST_WRITE ? count_bits(request->sectors & ~sectors_covered(request->words)) : 0;
+    double hold_ns = (1 + sector_count + masks * BYTE_MASK_SECTORS) * l2->link_sector_ns;
     visit->wait_ns = later(visit->wait_ns, resource_take(&receiver->link_until_ns, visit->now_ns, hold_ns));
     visit->tally->link_ns += hold_ns;
     visit->tally->counts[COUNTER_L2_LINK_SECTORS] += sector_count;
@@ -103,8 +115,11 @@ static void stall_for_dram(const struct l2 *l2, struct l2_partition *home, struc
 static void write_back(struct l2 *l2, struct l2_partition *home, struct visit *visit, const struct victim *victim)
 {
     uint8_t dirty = sectors_touched(victim->line.written_words), partial = dirty & ~victim->line.valid;
-    if (partial)
+    if (partial) {
         dram_read(&l2->dram, victim->number, count_bits(partial), visit->now_ns, visit->tally);
+        dram_close_row(&l2->dram, victim->number); /* the write comes a round trip later */
+        visit->tally->counts[COUNTER_L2_SECTORS] += count_bits(partial);
+    }
     double wait_ns = dram_write(&l2->dram, victim->number, count_bits(dirty), visit->now_ns, visit->tally);
     stall_for_dram(l2, home, visit, wait_ns);
 }
@@ -172,7 +187,9 @@ static double serve_read(struct l2 *l2, struct l2_partition *near, struct l2_par
     if (missing) {
         use_link(l2, near, visit, count_bits(missing));
         use_slice(l2, home, visit, count_bits(missing) * l2->read_sector_ns);
-        double home_ns = read_at_home(l2, home, line_in(l2, home, visit), missing, visit);
+        struct cache_line passing = {0};
+        bool passes = l2->spares_home && !cache_peek(&home->cache, visit->set, visit->request->line);
+        double home_ns = read_at_home(l2, home, passes ? &passing : line_in(l2, home, visit), missing, visit);
         start_fill(line, missing, visit->now_ns, home_ns + l2->far_latency_ns);
     }
     return answer_time(l2, line, sectors, visit);
@@ -195,6 +212,26 @@ static void drop_other_copies(struct l2 *l2, const struct l2_partition *near, co
     }
 }
 
+static bool is_partial(const struct cache_line *line)
+{
+    return sectors_touched(line->written_words) & ~line->valid;
+}
+
+/* Byte masks are scarce. Once they run out, the oldest such line is completed and written back. */
+static void track_partial_line(struct l2 *l2, struct visit *visit)
+{
+    uint32_t oldest = l2->partial_lines[l2->partial_next];
+    l2->partial_lines[l2->partial_next] = visit->request->line;
+    l2->partial_next = (l2->partial_next + 1) % l2->partial_capacity;
+    struct l2_route route = l2_route_of(l2, 0, oldest);
+    struct cache_line *line = cache_peek(&l2->partitions[route.home].cache, route.set, oldest);
+    if (!line || !is_partial(line))
+        return;
+    write_back(l2, &l2->partitions[route.home], visit, &(struct victim){oldest, *line});
+    line->valid |= sectors_touched(line->written_words);
+    line->written_words = 0;
+}
+
 static double serve_write(struct l2 *l2, struct l2_partition *near, struct l2_partition *home, struct visit *visit)
 {
     const struct request *request = visit->request;
@@ -205,7 +242,11 @@ static double serve_write(struct l2 *l2, struct l2_partition *near, struct l2_pa
         count_lookup(visit->tally, request->sectors, 0);
     }
     use_write_port(l2, home, visit, sector_count);
-    write_words(line_in(l2, home, visit), request->words);
+    struct cache_line *line = line_in(l2, home, visit);
+    bool was_partial = is_partial(line);
+    write_words(line, request->words);
+    if (!was_partial && is_partial(line))
+        track_partial_line(l2, visit);
     count_lookup(visit->tally, request->sectors, 0);
     drop_other_copies(l2, near, home, visit);
     return visit->now_ns + visit->wait_ns + l2->hit_latency_ns + (near == home ? 0 : l2->far_latency_ns);
@@ -215,7 +256,7 @@ static void use_atomic_unit(struct l2 *l2, struct l2_partition *home, struct vis
 {
     const struct request *request = visit->request;
     struct l2_slice *slice = &home->slices[visit->slice];
-    double hold_ns = request->repeats * l2->atomic_ns;
+    double hold_ns = request->repeats * l2->atomic_ns * (request->is_wide ? 2 : 1);
     double done_ns = resource_take(&slice->atomic_until_ns, visit->now_ns, hold_ns) + hold_ns;
     if (request->is_float) {
         uint64_t key = (uint64_t)request->line << LINE_SECTORS | request->sectors;
@@ -239,7 +280,7 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
         count_lookup(visit->tally, request->sectors, 0);
     }
     /* Old values go back the way that reads do. */
-    use_slice(l2, home, visit, l2->request_ns * (request->kind == REQUEST_ATOMIC ? 2 : 1.5));
+    use_slice(l2, home, visit, l2->request_ns * (request->kind == REQUEST_ATOMIC ? 2 : 1));
     use_atomic_unit(l2, home, visit);
     struct cache_line *line = line_in(l2, home, visit);
     double done_ns = read_at_home(l2, home, line, request->sectors, visit);
@@ -251,7 +292,7 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
 struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line)
 {
     return (struct l2_route){.set = cache_set_of(&l2->partitions[0].cache, line),
-                             .slice = (uint16_t)spread(line, l2->slices_per_partition),
+                             .slice = (uint16_t)spread(line / l2->interleave_lines, l2->slices_per_partition),
                              .near = (uint8_t)partition,
                              .home = (uint8_t)spread(line / HOME_LINES, l2->partition_count)};
 }
@@ -259,13 +300,12 @@ struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t li
 double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
 {
     struct l2_partition *near = &l2->partitions[route.near], *home = &l2->partitions[route.home];
-    struct visit visit = {.request = request,
-                          .tally = request->tally,
-                          .set = route.set,
-                          .slice = route.slice,
-                          .now_ns = now_ns};
+    struct visit visit = {
+        .request = request, .tally = request->tally, .set = route.set, .slice = route.slice, .now_ns = now_ns};
     uint64_t *counts = request->tally->counts;
     unsigned sm_sectors = request->kind == REQUEST_FETCH ? 0 : count_bits(request->sectors);
+    if (request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION)
+        sm_sectors = request->repeats;
     counts[COUNTER_L2_SM_SECTORS] += sm_sectors;
     switch (request->kind) {
     case REQUEST_WRITE:
@@ -278,6 +318,36 @@ double l2_serve(struct l2 *l2, struct l2_route route, const struct request *requ
         counts[COUNTER_L2_READ_SECTORS] += sm_sectors;
         return serve_read(l2, near, home, &visit);
     }
+}
+
+static void copy_to_free_ways(struct l2 *l2, uint32_t set, uint32_t number, uint8_t sectors)
+{
+    for (struct l2_partition *other = l2->partitions; other < l2->partitions + l2->partition_count; other++) {
+        struct cache_line *copy = cache_peek(&other->cache, set, number);
+        if (!copy && cache_has_free_way(&other->cache, set))
+            copy = cache_allocate(&other->cache, set, number, NULL);
+        if (copy && !copy->written_words)
+            copy->valid |= sectors;
+    }
+}
+
+/* Over many passes, blocks land on either side, so lines that are only read gain a copy wherever there is room. Where
+ * blocks stay put, a line that is read from afar dies at home, which `spares_home` brings about in one pass. Partly
+ * written sectors get completed. */
+void l2_settle(struct l2 *l2)
+{
+    l2->spares_home = false;
+    for (struct l2_partition *partition = l2->partitions; partition < l2->partitions + l2->partition_count; partition++)
+        for (uint32_t set = 0; set < partition->cache.sets; set++)
+            for (uint32_t way = 0; way < partition->cache.ways; way++) {
+                uint32_t number = cache_tags(&partition->cache, set)[way];
+                struct cache_line *line = &cache_lines(&partition->cache, set)[way];
+                if (number == NO_LINE)
+                    continue;
+                line->valid |= sectors_touched(line->written_words);
+                if (!line->written_words)
+                    copy_to_free_ways(l2, set, number, line->valid);
+            }
 }
 
 void l2_leave_line(struct l2 *l2, uint32_t line, bool is_written)

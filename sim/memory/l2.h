@@ -26,6 +26,10 @@ struct l2 {
     double request_ns, read_sector_ns, write_sector_ns, link_sector_ns, atomic_ns, float_atomic_ns, queue_ns;
     double hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
     struct l2_partition partitions[MAX_PARTITIONS];
+    uint32_t interleave_lines;
+    uint32_t *partial_lines; /* a ring of those that had a partly written sector */
+    uint32_t partial_capacity, partial_next;
+    bool spares_home; /* a far read leaves no line at home; see l2_settle */
     struct dram dram;
 };
 
@@ -53,6 +57,9 @@ static inline void l2_prefetch(const struct l2 *l2, struct l2_route route)
 
 /* Gives the time at which the SM has its answer. Requests come in time order. */
 double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns);
+
+/* Makes of one pass over some kernels what many passes leave. */
+void l2_settle(struct l2 *l2);
 
 /* Leaves a line as a copy engine's read or write would, in no time. */
 void l2_leave_line(struct l2 *l2, uint32_t line, bool is_written);

@@ -166,7 +166,7 @@ struct request *port_send(struct port *port, uint64_t end_cycle)
         request->cycle = request->done_cycle = first->last_sent_cycle = first_cycle;
         if (stays_in_sm(request))
             continue;
-        if (request->kind == REQUEST_WRITE && first == &port->queues[QUEUE_L1])
+        if (request->kind == REQUEST_WRITE && request->can_merge)
             merge_writes(port, first, request);
         take_slot(first, request);
         if (request->kind != REQUEST_FETCH)

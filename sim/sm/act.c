@@ -35,8 +35,7 @@ static void fence(struct sm *sm, struct warp *warp)
 {
     struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
     uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
-    struct request request = {
-        .kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = &warp->grid->tally, .set = NO_SET};
+    struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = &warp->grid->tally, .set = NO_SET};
     request.ticket = ticket_open(sm, warp, ticket);
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
     sm_send(sm, QUEUE_L1, &request);
@@ -166,7 +165,7 @@ void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
         wgmma_start(sm, warp, operands.mask ? start_cycle : NEVER);
     } else if (op->class <= CLASS_MMA) {
         finish_in_pipe(warp, start_cycle, op->latency_cycles);
-        sm->tensor_work_ticks += op->amount * (op->class == CLASS_MMA);
+        sm->activity.tensor_ticks += op->amount * (op->class == CLASS_MMA);
     } else {
         finish_in_pipe(warp, start_cycle,
                        op->space == SPACE_NONE ? SOURCE_READ_CYCLES : sm->timing->arch->shared.mbarrier_cycles);

@@ -31,12 +31,24 @@ static bool await_line(struct sm *sm, struct warp *warp, uint32_t line, unsigned
     return is_there;
 }
 
+/* The start of the code is put into the second cache when first wanted, unless it would be gone by now. */
+static bool came_with_launch(struct sm *sm, uint32_t number)
+{
+    struct cache *cache = &sm->code_cache;
+    uint32_t set = cache_set_of(cache, number);
+    if (cache->allocations - sm->allocations_at_launch >= cache->sets * cache->ways)
+        return false;
+    if (!cache_find(cache, set, number))
+        cache_allocate(cache, set, number, NULL)->valid = ALL_SECTORS;
+    return true;
+}
+
 /* Gives whether the line is in the second cache now. If not, the warp waits for it. */
 static bool fetch_from_memory(struct sm *sm, struct warp *warp, uint32_t index, bool has_jumped)
 {
     const struct program *program = warp->grid->program;
     const struct arch_fetch *config = &sm->timing->arch->fetch;
-    if (index < config->launch_bytes / LINE_BYTES)
+    if (index < config->launch_bytes / LINE_BYTES && came_with_launch(sm, program->first_line + index))
         return true;
     bool is_there = await_line(sm, warp, program->first_line + index, HOLD_SCOREBOARD, 0);
     uint32_t last =
@@ -64,33 +76,49 @@ void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped)
         warp_hold_until(warp, line->ready_cycle, COUNTER_STALL_NO_INSTRUCTION);
 }
 
-/* Parameters come with the launch, so they are never further away than the second cache. */
-void fetch_constant(struct sm *sm, struct warp *warp, uint32_t line, unsigned scoreboard)
+/* Moves the line to the front of its set. One that was not there takes the last one's place, and is not ready. */
+static struct code_line *use_constant_line(struct sm *sm, uint32_t number)
 {
-    uint32_t bank = warp->op->constant_bank % BANK_COUNT, count = sm->timing->constant_lines;
-    uint32_t key = bank * BANK_LINES + line % BANK_LINES, place = line + 7 * bank;
-    uint32_t *tag = &sm->constant_tags[count & (count - 1) ? place % count : place & (count - 1)];
-    if (*tag == key)
+    uint32_t sets = sm->timing->constant_sets, way = 0;
+    struct code_line *lines =
+        &sm->constant_lines[(size_t)(sets & (sets - 1) ? number % sets : number & (sets - 1)) * CONSTANT_WAYS];
+    while (way < CONSTANT_WAYS - 1 && lines[way].number != number)
+        way++;
+    struct code_line line = lines[way].number == number ? lines[way] : (struct code_line){number, NEVER};
+    for (; way > 0; way--)
+        lines[way] = lines[way - 1];
+    lines[0] = line;
+    return lines;
+}
+
+/* Parameters come with the launch, so they are never further away than the second cache. */
+void fetch_constant(struct sm *sm, struct warp *warp, uint32_t offset_lines, unsigned scoreboard)
+{
+    const struct arch_fetch *config = &sm->timing->arch->fetch;
+    uint32_t bank = warp->op->constant_bank % BANK_COUNT;
+    struct code_line *line = use_constant_line(sm, bank * BANK_LINES + offset_lines % BANK_LINES);
+    if (line->ready_cycle <= warp->ready_cycle)
         return;
-    uint32_t miss_cycles = sm->timing->arch->fetch.constant_miss_cycles;
-    if (bank == PARAMETER_BANK) {
-        warp->hold_mask |= 1U << HOLD_SCOREBOARD;
-        scoreboard_extend(warp, scoreboard, warp->ready_cycle + miss_cycles, COUNTER_STALL_IMC_MISS);
-        *tag = key;
-        return;
+    if (line->ready_cycle == NEVER) {
+        uint32_t piece = warp->grid->program->first_line + FIRST_BANK_LINE + line->number / LINES_PER_PIECE;
+        sm->has_fetched_constants |= bank != PARAMETER_BANK;
+        if (bank != PARAMETER_BANK && !await_line(sm, warp, piece, scoreboard, 0))
+            return;
+        uint64_t start_cycle = max_u64(warp->ready_cycle, sm->constant_cycle);
+        sm->constant_cycle = start_cycle + config->constant_miss_interval_cycles;
+        line->ready_cycle = start_cycle + config->constant_miss_cycles;
     }
-    sm->has_fetched_constants = true;
-    uint32_t piece = warp->grid->program->first_line + FIRST_BANK_LINE + key / LINES_PER_PIECE;
-    if (await_line(sm, warp, piece, scoreboard, miss_cycles))
-        *tag = key;
+    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    scoreboard_extend(warp, scoreboard, line->ready_cycle, COUNTER_STALL_IMC_MISS);
 }
 
 void fetch_forget_constants(struct sm *sm)
 {
     struct cache *cache = &sm->code_cache;
-    memset(sm->constant_tags, 0xff, sm->timing->constant_lines * sizeof *sm->constant_tags);
+    memset(sm->constant_lines, 0xff, (size_t)sm->timing->constant_sets * CONSTANT_WAYS * sizeof *sm->constant_lines);
     for (uint32_t set = 0; sm->has_fetched_constants && set < cache->sets; set++)
         for (uint32_t *tags = cache_tags(cache, set), way = 0; way < cache->ways; way++)
             tags[way] = tags[way] & FIRST_BANK_LINE ? NO_LINE : tags[way];
     sm->has_fetched_constants = false;
+    sm->allocations_at_launch = cache->allocations;
 }

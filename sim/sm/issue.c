@@ -22,6 +22,18 @@ static inline void read_registers(struct sub_core *sub_core, uint32_t reads, uin
     sub_core->open_cycle = cycle + 1 + longest - BANK_WINDOW_CYCLES;
 }
 
+/* To the scheduler, the two halves of the FMA pipe are one. FP32 takes either and IMAD only the heavy one, and an op
+ * that finds its half busy holds up the whole sub-core. Gives the cycle at which it starts. */
+static inline uint64_t take_fma_half(struct sub_core *sub_core, const struct op *op, uint64_t cycle)
+{
+    bool is_light = op->pipe == PIPE_FP32 && sub_core->light_cycle <= max_u64(cycle, sub_core->heavy_cycle);
+    uint64_t *free_cycle = is_light ? &sub_core->light_cycle : &sub_core->heavy_cycle;
+    uint64_t start_cycle = max_u64(cycle, *free_cycle);
+    *free_cycle = start_cycle + (op->pipe == PIPE_FP32 ? 2 : op->hold_ticks / TICKS_PER_CYCLE);
+    sub_core->open_cycle = max_u64(sub_core->open_cycle, start_cycle + 1);
+    return start_cycle;
+}
+
 static inline void move_on(struct sm *sm, struct warp *warp)
 {
     if (++warp->op == warp->run_end)
@@ -52,7 +64,7 @@ static inline void execute(struct sm *sm, struct sub_core *sub_core, struct warp
     uint64_t end_tick = sub_core->pipe_ticks[op->pipe] = start_tick + op->hold_ticks;
     sub_core->pipe_open_cycles[op->pipe] = (end_tick - min_u64(end_tick, op->slack_ticks)) / TICKS_PER_CYCLE;
 
-    warp->ready_cycle = cycle + op->stall_cycles;
+    warp->ready_cycle = (op->flags & OP_USES_FMA_HALF ? take_fma_half(sub_core, op, cycle) : cycle) + op->stall_cycles;
     if (op->flags & OP_ACTS)
         act(sm, warp, start_tick / TICKS_PER_CYCLE);
 }

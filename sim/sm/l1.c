@@ -13,6 +13,8 @@ static inline struct request request_for(const struct l1_access *access, const s
                             .kind = (uint8_t)kind,
                             .sectors = line->sectors,
                             .repeats = line->operations ? line->operations : 1,
+                            .can_merge = !access->is_local,
+                            .is_wide = access->op->access_bytes > WORD_BYTES,
                             .is_float = access->op->flags & OP_IS_FLOAT,
                             .fetches_line = access->op->flags & OP_FETCHES_LINE};
 }
@@ -20,9 +22,9 @@ static inline struct request request_for(const struct l1_access *access, const s
 void l1_pass_on(struct sm *sm, const struct l1_access *access, enum request_kind kind)
 {
     const struct footprint *footprint = access->footprint;
-    access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
     for (unsigned i = 0; i < footprint->line_count; i++) {
         struct request request = request_for(access, &footprint->lines[i], kind);
+        access->tally->counts[COUNTER_L1_SECTORS] += max_u64(count_bits(request.sectors), request.repeats);
         sm_send(sm, QUEUE_L1, &request);
     }
 }

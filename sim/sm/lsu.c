@@ -54,7 +54,7 @@ void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enu
 
 static void pass_without_lanes(struct sm *sm, struct warp *warp)
 {
-    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, 0) + SOURCE_READ_CYCLES,
+    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, 1) + SOURCE_READ_CYCLES,
                       COUNTER_STALL_SHORT_SCOREBOARD);
 }
 
@@ -160,30 +160,41 @@ static void count_global(struct tally *tally, const struct op *op, const struct 
     tally->counts[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += footprint->sector_count;
 }
 
-static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
+/* A warp ends only once its stores have left the SM. */
+static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct footprint *footprint)
 {
     const struct op *op = warp->op;
-    if (op->class == CLASS_STORE) {
+    struct ticket ticket = {.target = op->write_scoreboard,
+                            .added_cycles = LATENCY_PER_PASS * (footprint->least_passes - 1U)};
+    if (op->class == CLASS_STORE || op->class == CLASS_REDUCTION || op->class == CLASS_PREFETCH)
+        ticket = (struct ticket){
+            .target = DRAIN_SCOREBOARD, .added_cycles = sm->timing->arch->l1.drain_cycles, .ends_when_sent = true};
+    return op->class == CLASS_ASYNC_COPY ? group_ticket_open(sm, warp, ticket) : ticket_open(sm, warp, ticket);
+}
+
+static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
+{
+    uint64_t hit_cycle =
+        access->cycle + LATENCY_PER_PASS * (passes - access->footprint->least_passes) + sm->timing->l1_cycles;
+    access->ticket = open_ticket(sm, warp, access->footprint);
+    switch (warp->op->class) {
+    case CLASS_STORE:
         l1_store(sm, access);
-    } else if (op->class == CLASS_REDUCTION || op->class == CLASS_PREFETCH) {
-        l1_pass_on(sm, access, op->class == CLASS_REDUCTION ? REQUEST_REDUCTION : REQUEST_PREFETCH);
-    } else {
-        struct ticket ticket = {.target = op->write_scoreboard,
-                                .added_cycles = LATENCY_PER_PASS * (access->footprint->least_passes - 1U)};
-        access->ticket =
-            op->class == CLASS_ASYNC_COPY ? group_ticket_open(sm, warp, ticket) : ticket_open(sm, warp, ticket);
-        if (op->class == CLASS_ATOMIC)
-            l1_pass_on(sm, access, REQUEST_ATOMIC);
-        else
-            l1_load(sm, access);
-        ticket_close(sm, access->ticket,
-                     access->cycle + LATENCY_PER_PASS * (passes - access->footprint->least_passes) +
-                         sm->timing->l1_cycles);
+        hit_cycle = access->cycle;
+        break;
+    case CLASS_REDUCTION:
+        l1_pass_on(sm, access, REQUEST_REDUCTION);
+        break;
+    case CLASS_PREFETCH:
+        l1_pass_on(sm, access, REQUEST_PREFETCH);
+        break;
+    case CLASS_ATOMIC:
+        l1_pass_on(sm, access, REQUEST_ATOMIC);
+        break;
+    default:
+        l1_load(sm, access);
     }
-    if (op->class == CLASS_STORE || op->class == CLASS_REDUCTION)
-        scoreboard_extend(warp, DRAIN_SCOREBOARD,
-                          access->cycle + access->footprint->sector_count + sm->timing->arch->l1.drain_cycles,
-                          COUNTER_STALL_DRAIN);
+    ticket_close(sm, access->ticket, hit_cycle);
     lsu_check_backlog(sm);
 }
 
@@ -197,7 +208,7 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .footprint = footprint_for(sm, warp, addresses, kind),
                                .address = is_local ? local_address(sm, warp, addresses->base) : addresses->base,
                                .tally = &warp->grid->tally,
-                               .ticket = NO_TICKET};
+                               .is_local = is_local};
     uint64_t passes = lookup_passes(sm, op, access.footprint) + added_passes;
     access.cycle = take_data_path(sm, warp, passes);
     if (!is_local)

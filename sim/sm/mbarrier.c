@@ -1,6 +1,8 @@
 /* Barriers in shared memory that count arrivals and bytes, and flip their phase when both reach zero. */
 #include "sim/sm/units.h"
 
+#include <string.h>
+
 static struct mbarrier *mbarrier_at(const struct block *block, uint64_t address)
 {
     uint32_t offset_bytes = address % (1U << SHARED_RANK_SHIFT);
@@ -16,15 +18,28 @@ void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *oper
     for (uint32_t lanes = operands->addresses[0].mask; lanes;) {
         uint64_t address;
         take_equal_lanes(&operands->addresses[0], &lanes, &address);
-        struct mbarrier fresh = {
-            .offset_bytes = address % (1U << SHARED_RANK_SHIFT), .expected = arrivals, .pending = arrivals};
+        struct mbarrier fresh = {.offset_bytes = address % (1U << SHARED_RANK_SHIFT),
+                                 .expected = arrivals,
+                                 .pending = arrivals,
+                                 .phase = operands->values[1] % 2};
         struct mbarrier *old = mbarrier_at(warp->block, address);
         if (old) {
             fresh.waiting_warps = old->waiting_warps;
+            memcpy(fresh.scoreboard_masks, old->scoreboard_masks, sizeof fresh.scoreboard_masks);
             *old = fresh;
         } else {
             sm->is_out_of_memory |= !array_push(&warp->block->mbarriers, fresh);
         }
+    }
+}
+
+static void answer_waiters(struct sm *sm, struct mbarrier *mbarrier)
+{
+    uint64_t cycle = mbarrier->flip_cycle + sm->timing->arch->shared.mbarrier_cycles;
+    for (; mbarrier->waiting_warps; mbarrier->waiting_warps &= mbarrier->waiting_warps - 1) {
+        unsigned slot = lowest_bit(mbarrier->waiting_warps);
+        for (uint8_t *mask = &mbarrier->scoreboard_masks[slot]; *mask; *mask &= *mask - 1)
+            scoreboard_close(sm, &sm->warps[slot], lowest_bit(*mask), cycle, COUNTER_STALL_LONG_SCOREBOARD);
     }
 }
 
@@ -38,12 +53,10 @@ void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t
     mbarrier->last_change_cycle = max_u64(mbarrier->last_change_cycle, cycle);
     if (mbarrier->pending > 0 || mbarrier->pending_bytes)
         return;
-    uint64_t waiting = mbarrier->waiting_warps;
     mbarrier->phase++;
     mbarrier->pending += mbarrier->expected;
     mbarrier->flip_cycle = mbarrier->last_change_cycle;
-    mbarrier->waiting_warps = 0;
-    warps_resume(block->sm, waiting, mbarrier->flip_cycle + block->sm->timing->arch->shared.mbarrier_cycles);
+    answer_waiters(block->sm, mbarrier);
 }
 
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle)
@@ -84,21 +97,26 @@ void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct
     }
 }
 
-/* A look that failed in the trace only costs its latency: the one that passed does the waiting. */
+/* A look that failed in the trace only costs its latency: the one that passed does the waiting, through its
+ * scoreboard, since kernels look early and need the answer later. */
 void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     struct mbarrier *mbarrier = mbarrier_at(warp->block, operands->addresses[0].base);
     if (!mbarrier || !operands->values[MBARRIER_PASSED])
         return;
-    bool has_flipped = mbarrier->phase % 2 != operands->values[MBARRIER_PARITY] % 2;
-    if (has_flipped) {
-        scoreboard_extend(warp, warp->op->write_scoreboard,
-                          mbarrier->flip_cycle + sm->timing->arch->shared.mbarrier_cycles,
+    unsigned scoreboard = (unsigned)min_u64(warp->op->write_scoreboard, HOLD_SCOREBOARD);
+    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    if (mbarrier->phase % 2 != operands->values[MBARRIER_PARITY] % 2) {
+        scoreboard_extend(warp, scoreboard, mbarrier->flip_cycle + sm->timing->arch->shared.mbarrier_cycles,
                           COUNTER_STALL_LONG_SCOREBOARD);
-        if (mbarrier->flip_cycle > sm->cycle)
-            warp_hold_until(warp, mbarrier->flip_cycle, COUNTER_STALL_LONG_SCOREBOARD);
-    } else if (mbarrier->flip_cycle <= sm->cycle) { /* else the phase before still shows, and that passes */
-        mbarrier->waiting_warps |= slot_bit(warp);
-        warp_hold(warp, WAIT_MBARRIER, mbarrier->offset_bytes);
+        return;
     }
+    bool shows_phase_before = mbarrier->flip_cycle > sm->cycle;
+    if (shows_phase_before || mbarrier->scoreboard_masks[warp->slot] >> scoreboard & 1)
+        return;
+    mbarrier->waiting_warps |= slot_bit(warp);
+    mbarrier->scoreboard_masks[warp->slot] |= (uint8_t)(1U << scoreboard);
+    warp->wait_kind = WAIT_MBARRIER;
+    warp->wait_subject = mbarrier->offset_bytes;
+    scoreboard_open(warp, scoreboard);
 }

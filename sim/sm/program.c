@@ -29,6 +29,17 @@ static void use_pipe(struct op *op, enum pipe pipe, const struct arch_pipe *conf
     op->latency_cycles = (uint16_t)config->latency_cycles;
 }
 
+static bool is_native(const struct decoder *decoder)
+{
+    return decoder->code->has_control_bits && decoder->code->target_sm == decoder->arch->target_sm;
+}
+
+/* Where FP32 has more lanes than IMAD, it can use the others meanwhile. */
+static enum pipe imad_pipe(const struct arch *arch)
+{
+    return arch->pipes.imad.lanes < arch->pipes.fp32.lanes ? PIPE_IMAD : PIPE_FP32;
+}
+
 static enum pipe memory_pipe(const struct opcode *opcode)
 {
     bool is_far = opcode->space != SPACE_NONE && opcode->space != SPACE_SHARED;
@@ -45,8 +56,8 @@ static void choose_pipe(struct op *op, const struct opcode *opcode, const struct
     case CLASS_FP32:
         use_pipe(op, PIPE_FP32, &pipes->fp32, arch, 1);
         return;
-    case CLASS_IMAD: /* with more FP32 lanes than it has, FP32 work goes to the others */
-        use_pipe(op, pipes->imad.lanes < pipes->fp32.lanes ? PIPE_IMAD : PIPE_FP32, &pipes->imad, arch, opcode->passes);
+    case CLASS_IMAD:
+        use_pipe(op, imad_pipe(arch), &pipes->imad, arch, opcode->passes);
         return;
     case CLASS_FP16:
         use_pipe(op, PIPE_FP16, &pipes->fp16, arch, 1);
@@ -248,6 +259,10 @@ static bool decode_op(struct op *op, uint32_t index, const struct decoder *decod
     };
     copy_control(op, decoder->code->has_control_bits ? &instruction->control : &no_control);
     choose_pipe(op, &opcode, decoder->arch);
+    if (opcode.class == CLASS_FP16 && decoder->arch->pipes.fp16_in_halves && is_native(decoder)) {
+        op->pipe = opcode.uses_tensor_core ? PIPE_TENSOR : imad_pipe(decoder->arch);
+        op->hold_ticks *= 2;
+    }
     if (!decoder->arch->l1.caches_global && opcode.space == SPACE_GLOBAL && !opcode.is_read_only)
         op->flags |= OP_SKIPS_L1;
     if (opcode.class == CLASS_WGMMA)
@@ -269,6 +284,12 @@ static void resolve_counted_waits(struct program *program)
             op->wait_mask |= 1U << op->counted_scoreboard;
 }
 
+static bool has_fma_halves(const struct arch *arch)
+{
+    return arch->pipes.fp32.lanes == WARP_LANES * arch->sm.sub_cores &&
+           2 * arch->pipes.imad.lanes == arch->pipes.fp32.lanes;
+}
+
 static void mark_actions(struct program *program, const struct arch *arch)
 {
     program->scoreboard_mask = 1U << HOLD_SCOREBOARD | 1U << DRAIN_SCOREBOARD;
@@ -276,6 +297,10 @@ static void mark_actions(struct program *program, const struct arch *arch)
         bool is_scoreboarded = op->write_scoreboard != NO_SCOREBOARD || op->read_scoreboard != NO_SCOREBOARD;
         if (is_scoreboarded || op->class > CLASS_BRANCH || op->flags & OP_RECORDED)
             op->flags |= OP_ACTS;
+        if (has_fma_halves(arch) && (op->class == CLASS_FP32 || op->class == CLASS_IMAD)) {
+            op->flags |= OP_USES_FMA_HALF;
+            op->slack_ticks = op->class == CLASS_IMAD ? 2 * op->hold_ticks : 0;
+        }
         if (is_scoreboarded && op->class != CLASS_WGMMA)
             op->slack_ticks = arch->pipes.queue_depth * op->hold_ticks;
         op->stall_cycles += (uint16_t)(op->class == CLASS_CALL         ? arch->sm.call_cycles
@@ -288,7 +313,7 @@ static void mark_actions(struct program *program, const struct arch *arch)
 static bool retime(struct program *program, const struct decoder *decoder)
 {
     const struct code *code = program->code;
-    if (code->has_control_bits && code->target_sm == decoder->arch->target_sm)
+    if (is_native(decoder))
         return true;
     if (!code->has_control_bits)
         assign_scoreboards(program);

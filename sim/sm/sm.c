@@ -24,7 +24,7 @@ bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct er
         .block_interval_cycles = cycles_of(arch->launch.sm_block_interval, arch),
         .cluster_way_cycles = (uint32_t)max_u64(1, cycles_of(arch->cluster.latency, arch) / 2),
         .l0_lines = (uint32_t)(arch->fetch.l0_bytes / LINE_BYTES),
-        .constant_lines = (uint32_t)(arch->fetch.constant_bytes / CONSTANT_LINE_BYTES),
+        .constant_sets = (uint32_t)divide_up(arch->fetch.constant_bytes / CONSTANT_LINE_BYTES, CONSTANT_WAYS),
         .backlog_limit = (uint32_t)(MAX_QUANTUM_CYCLES * arch->interconnect.sm_requests_per_cycle) + BACKLOG_SLACK,
     };
     return timing->scheduler != NULL;
@@ -44,7 +44,9 @@ static void init_sub_cores(struct sm *sm)
 
 static struct arch_cache code_cache_of(const struct arch *arch)
 {
-    return (struct arch_cache){.size_bytes = arch->fetch.l1_bytes, .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES), .replacement = "lru"};
+    return (struct arch_cache){.size_bytes = arch->fetch.l1_bytes,
+                               .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES),
+                               .replacement = "lru"};
 }
 
 size_t sm_storage_bytes(const struct arch *arch)
@@ -61,13 +63,14 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
     sm->free_ticket = NO_TICKET;
     sm->next_wake_cycle = NEVER;
     room_init(&sm->room, arch);
-    sm->constant_tags = calloc(timing->constant_lines, sizeof *sm->constant_tags);
+    sm->constant_lines = calloc((size_t)timing->constant_sets * CONSTANT_WAYS, sizeof *sm->constant_lines);
     sm->code_lines = calloc(timing->l0_lines, sizeof *sm->code_lines);
     init_sub_cores(sm);
-    if (!sm->code_lines || !sm->constant_tags)
+    if (!sm->code_lines || !sm->constant_lines)
         return fail_out_of_memory(error);
     struct arch_cache code_cache = code_cache_of(arch);
-    return cache_init(&sm->l1, "l1", &arch->l1.cache, storage, error) && cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) && port_init(&sm->port, arch, error);
+    return cache_init(&sm->l1, "l1", &arch->l1.cache, storage, error) &&
+           cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) && port_init(&sm->port, arch, error);
 }
 
 void sm_free(struct sm *sm)
@@ -75,7 +78,7 @@ void sm_free(struct sm *sm)
     free(sm->code_lines);
     for (unsigned i = 0; i < MAX_WARPS_PER_SM; i++)
         array_free(&sm->blocks[i].mbarriers);
-    free(sm->constant_tags);
+    free(sm->constant_lines);
     port_free(&sm->port);
     array_free(&sm->tickets);
     array_free(&sm->outbox);

@@ -15,6 +15,7 @@
 #include "traces/reader.h"
 #include "traces/tensor_map.h"
 
+enum { CONSTANT_WAYS = 4 };
 enum { BARRIER_COUNT = 16, COPY_GROUPS = 16, WGMMA_GROUPS = 8, MAX_QUEUE_DEPTH = 32, MAX_REGISTER_PARTS = 8 };
 
 /* What an SM needs to know of a launch. */
@@ -40,6 +41,7 @@ struct mbarrier {
     int64_t pending, pending_bytes;
     uint64_t last_change_cycle, flip_cycle; /* changes are applied once their time is known, which is early */
     uint64_t waiting_warps;
+    uint8_t scoreboard_masks[MAX_WARPS_PER_SM]; /* that each of them holds open */
 };
 
 struct mbarrier_change {
@@ -118,7 +120,8 @@ struct sub_core {
     uint64_t warps;      /* its slots */
     uint64_t open_cycle; /* when it can issue again, after a bank conflict */
     uint64_t bank_cycle;
-    uint32_t bank_backlog; /* at bank_cycle, a byte for each bank */
+    uint64_t light_cycle, heavy_cycle; /* until which the halves of the FMA pipe are busy */
+    uint32_t bank_backlog;             /* at bank_cycle, a byte for each bank */
     uint32_t last_slot;
     uint64_t favourite; /* that slot's bit, unless it yielded */
     uint64_t pipe_open_cycles[PIPE_COUNT], pipe_ticks[PIPE_COUNT];
@@ -174,6 +177,10 @@ struct code_line {
     uint64_t ready_cycle;
 };
 
+struct activity {
+    uint64_t instructions, tensor_ticks;
+};
+
 struct room {
     uint64_t free_slots, free_blocks; /* a bit each */
     uint32_t free_registers[MAX_REGISTER_PARTS];
@@ -190,7 +197,7 @@ struct sm_timing {
     const struct scheduler *scheduler;
     uint32_t l1_cycles, l2_cycles, fence_cycles, tma_cycles, cluster_cycles, block_cycles, block_interval_cycles;
     uint32_t cluster_way_cycles; /* one way */
-    uint32_t l0_lines, constant_lines;
+    uint32_t l0_lines, constant_sets;
     uint32_t backlog_limit;
 };
 
@@ -212,7 +219,7 @@ struct sm {
     struct sub_core sub_cores[MAX_SUB_CORES];
     struct data_path data_path;
     uint64_t tma_tick, barrier_cycle;
-    uint64_t tensor_work_ticks; /* since the GPU last asked */
+    struct activity activity; /* since the GPU last asked */
     uint64_t wake_cycles[MAX_WARPS_PER_SM];
     struct issue_history history;
     uint64_t warp_births;
@@ -221,7 +228,9 @@ struct sm {
     uint64_t l1_bytes;
     struct code_line *code_lines;
     uint64_t fetch_cycle; /* until which the second cache is busy */
-    uint32_t *constant_tags;
+    struct code_line *constant_lines;
+    uint64_t constant_cycle; /* when the next miss can start */
+    uint32_t allocations_at_launch;
     bool has_fetched_constants;
     struct port port;
     ARRAY(struct ticket) tickets;

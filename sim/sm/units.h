@@ -21,6 +21,7 @@ struct l1_access {
     uint64_t address, cycle;
     struct tally *tally;
     uint32_t ticket;
+    bool is_local;
 };
 
 void l1_load(struct sm *sm, const struct l1_access *access);
@@ -43,7 +44,7 @@ void group_wait(struct warp *warp);
 
 /* fetch.c: code and constants */
 void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped);
-void fetch_constant(struct sm *sm, struct warp *warp, uint32_t line, unsigned scoreboard);
+void fetch_constant(struct sm *sm, struct warp *warp, uint32_t offset_lines, unsigned scoreboard);
 void fetch_forget_constants(struct sm *sm);
 
 /* barrier.c: barriers of a block and of a cluster, and the registers that a block's warps trade */

@@ -64,6 +64,7 @@ void warp_next_run(struct sm *sm, struct warp *warp)
         return;
     }
     count_run(&warp->grid->tally, run);
+    sm->activity.instructions += run.count;
     if (warp->barrier_lanes & run.active_mask)
         barrier_arrive(sm, warp, true);
     const struct arch_sm *config = &sm->timing->arch->sm;
@@ -95,7 +96,8 @@ void warp_schedule(struct sm *sm, struct warp *warp)
         last = warp->scoreboard_cycles[scoreboard] > cycle ? scoreboard : last;
         cycle = max_u64(cycle, warp->scoreboard_cycles[scoreboard]);
     }
-    cycle = max_u64(cycle, sm->cycle + 1);
+    /* An end may lie earlier in the quantum just past, since nothing depends on it so soon. */
+    cycle = max_u64(cycle, warp->has_ended ? 0 : sm->cycle + 1);
     warp->hold_mask = 0;
     count_stall(warp, warp->has_ended ? COUNTER_STALL_DRAIN : warp->scoreboard_stalls[last], cycle - warp->ready_cycle);
     if (warp->has_ended)

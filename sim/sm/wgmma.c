@@ -25,7 +25,7 @@ void wgmma_start(struct sm *sm, struct warp *warp, uint64_t start_cycle)
     } else {
         uint64_t end_cycle = start_cycle + op->hold_ticks / TICKS_PER_CYCLE;
         *group_cycle = end_cycle + op->latency_cycles;
-        sm->tensor_work_ticks += op->hold_ticks;
+        sm->activity.tensor_ticks += op->hold_ticks;
         take_operand_bandwidth(sm, warp, end_cycle);
         scoreboard_extend(warp, op->read_scoreboard, end_cycle, COUNTER_STALL_GMMA);
         scoreboard_extend(warp, op->write_scoreboard, *group_cycle, COUNTER_STALL_GMMA);

@@ -45,10 +45,10 @@ TEST(the_reserved_kibibyte_counts)
     CU_ASSERT_EQUAL(on("t4", (struct block_demand){128, 32, 32 * KIB}, -1).blocks_per_sm, 2);
 }
 
-TEST(the_carveout_is_the_least_that_serves)
+TEST(the_carveout_is_the_one_that_the_driver_picks)
 {
-    CU_ASSERT_EQUAL(on("h100", (struct block_demand){256, 32, 0}, -1).carveout_bytes, 8 * KIB);
-    CU_ASSERT_EQUAL(on("h100", (struct block_demand){256, 32, 4 * KIB}, -1).carveout_bytes, 64 * KIB);
+    CU_ASSERT_EQUAL(on("h100", (struct block_demand){256, 32, 0}, -1).carveout_bytes, 32 * KIB);
+    CU_ASSERT_EQUAL(on("h100", (struct block_demand){256, 32, 4 * KIB}, -1).carveout_bytes, 100 * KIB);
     struct occupancy wished = on("h100", (struct block_demand){256, 32, 40 * KIB}, 0);
     CU_ASSERT(wished.carveout_bytes == 64 * KIB && wished.blocks_per_sm == 1);
     CU_ASSERT_EQUAL(on("h100", (struct block_demand){256, 32, 0}, 50).carveout_bytes, 132 * KIB);

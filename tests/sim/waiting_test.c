@@ -136,7 +136,7 @@ TEST(the_clock_droops_with_tensor_activity_unless_it_is_pinned)
     ASSERT_NEAR(simulate(&kernel, (struct setup){.settings = settings}).clock_mhz, 1980 * 0.9, 0.01);
 }
 
-static const char *const mbarrier_lines[] = {SLEEP,
+static const char *const mbarrier_lines[] = {SLEEP " wait=0",
                                              "SYNCS.EXCH.64 ; sets=1 values=2",
                                              "UCGABAR_ARV",
                                              "UCGABAR_WAIT",
