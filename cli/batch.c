@@ -1,8 +1,8 @@
 #include "cli/batch.h"
 
+#include "api/handles.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
-#include "sim/sim.h"
 #include "validate/jobs.h"
 
 #include <pthread.h>
@@ -134,19 +134,23 @@ static void simulate(struct task *task)
 {
     struct prediction *prediction = task->prediction;
     const struct batch_options *options = task->batch->options;
-    struct sim_options sim_options = {.cache = options->cache,
-                                      .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
-                                      .report_progress = report_progress,
-                                      .block_ended = options->observes.blocks ? log_block : NULL,
-                                      .kernel_profiled = options->observes.profiles ? add_profile : NULL,
-                                      .warp_issued = options->observes.issues ? log_issue : NULL,
-                                      .context = task};
-    struct error error;
-    struct trace *trace = trace_open(prediction->input->path, &error);
-    if (!trace || !sim_run(trace, &prediction->card->arch, &sim_options, &prediction->result, &error))
+    wc_options api_options = {.simulation = {.cache = options->cache,
+                                             .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
+                                             .report_progress = report_progress,
+                                             .block_ended = options->observes.blocks ? log_block : NULL,
+                                             .kernel_profiled = options->observes.profiles ? add_profile : NULL,
+                                             .warp_issued = options->observes.issues ? log_issue : NULL,
+                                             .context = task}};
+    wc_error error;
+    wc_trace *trace = wc_trace_open(prediction->input->path, &error);
+    wc_result *result = trace ? wc_simulate(trace, &(wc_gpu){*prediction->card}, &api_options, &error) : NULL;
+    if (result)
+        prediction->result = result->result;
+    else
         prediction_fail(prediction, error.message);
     prediction->is_done = true;
-    trace_close(trace);
+    free(result);
+    wc_trace_close(trace);
 }
 
 static void run_task(void *subject)

@@ -1,0 +1,132 @@
+/* Making and changing GPUs, traces and options. */
+#include "api/handles.h"
+
+#include "archs/values.h"
+#include "common/version.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool api_fail(wc_error *error, const struct error *cause)
+{
+    if (error)
+        snprintf(error->message, sizeof error->message, "%s", cause->message);
+    return false;
+}
+
+void *api_allocate(size_t bytes, wc_error *error)
+{
+    struct error cause;
+    void *memory = calloc(1, bytes);
+    if (!memory && !fail_out_of_memory(&cause))
+        api_fail(error, &cause);
+    return memory;
+}
+
+const char *wc_version(void)
+{
+    return WARPCLOCK_VERSION;
+}
+
+wc_gpu *wc_gpu_load(const char *name, wc_error *error)
+{
+    struct error cause;
+    wc_gpu *gpu = api_allocate(sizeof *gpu, error);
+    if (!gpu || card_load(name, &gpu->card, &cause))
+        return gpu;
+    api_fail(error, &cause);
+    wc_gpu_free(gpu);
+    return NULL;
+}
+
+void wc_gpu_free(wc_gpu *gpu)
+{
+    if (gpu)
+        card_free(&gpu->card);
+    free(gpu);
+}
+
+bool wc_gpu_set(wc_gpu *gpu, const char *key, const char *value, wc_error *error)
+{
+    struct error cause;
+    return card_set(&gpu->card, key, value, "wc_gpu_set", &cause) || api_fail(error, &cause);
+}
+
+bool wc_gpu_get(const wc_gpu *gpu, const char *key, char *value, size_t value_bytes, wc_error *error)
+{
+    struct error cause;
+    const struct parameter *parameter = parameter_find(key, &cause);
+    if (!parameter)
+        return api_fail(error, &cause);
+    size_t bytes = 1 + (size_t)snprintf(value, value_bytes, "%s", parameter_format(parameter, &gpu->card.arch).text);
+    return bytes <= value_bytes || fail(&cause, "the value of %s takes %zu bytes; give more room", key, bytes) ||
+           api_fail(error, &cause);
+}
+
+wc_trace *wc_trace_open(const char *path, wc_error *error)
+{
+    struct error cause;
+    wc_trace *handle = api_allocate(sizeof *handle, error);
+    if (!handle || (handle->trace = trace_open(path, &cause)))
+        return handle;
+    api_fail(error, &cause);
+    free(handle);
+    return NULL;
+}
+
+void wc_trace_close(wc_trace *trace)
+{
+    if (trace)
+        trace_close(trace->trace);
+    free(trace);
+}
+
+wc_options *wc_options_create(wc_error *error)
+{
+    return api_allocate(sizeof(wc_options), error);
+}
+
+static bool set_cache(wc_options *options, const char *value, struct error *error)
+{
+    static const char *const names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!strcasecmp(value, names[i])) {
+            options->simulation.cache = (enum cache_start)i;
+            return true;
+        }
+    }
+    return fail(error, "cache is '%s'; choose program, warm or cold", value);
+}
+
+static bool keeps_kernel(void *options, const char *mangled_name)
+{
+    return name_filter_keeps(&((wc_options *)options)->filter, mangled_name);
+}
+
+static bool set_kernel(wc_options *options, const char *pattern, struct error *error)
+{
+    struct name_filter filter = {0};
+    if (!name_filter_compile(&filter, pattern, error))
+        return false;
+    name_filter_free(&options->filter);
+    options->filter = filter;
+    options->simulation.keeps_kernel = keeps_kernel;
+    options->simulation.context = options;
+    return true;
+}
+
+bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error)
+{
+    struct error cause;
+    bool is_set = !strcmp(name, "cache")    ? set_cache(options, value, &cause)
+                  : !strcmp(name, "kernel") ? set_kernel(options, value, &cause)
+                                            : fail(&cause, "unknown option '%s'; choose cache or kernel", name);
+    return is_set || api_fail(error, &cause);
+}
+
+void wc_options_free(wc_options *options)
+{
+    if (options)
+        name_filter_free(&options->filter);
+    free(options);
+}

@@ -1,0 +1,74 @@
+/* warpclock predicts how long CUDA kernels take on a GPU, and why. docs/api.md is the manual.
+ *
+ * The library has no global state, and never prints or exits. A function that can fail returns NULL or false and fills
+ * in `error`, which may be NULL. Any number of threads may share a GPU, options or a result while none changes it; a
+ * trace serves one thread at a time. Functions that free take NULL too. */
+#ifndef WARPCLOCK_H
+#define WARPCLOCK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct wc_gpu wc_gpu;
+typedef struct wc_trace wc_trace;
+typedef struct wc_options wc_options;
+typedef struct wc_result wc_result;
+
+typedef struct wc_error {
+    char message[2048]; /* the place, the cause and the remedy */
+} wc_error;
+
+const char *wc_version(void);
+
+/* `name` is a built-in card, such as "h100", or the path of a .cfg file. */
+wc_gpu *wc_gpu_load(const char *name, wc_error *error);
+void wc_gpu_free(wc_gpu *gpu);
+
+/* Keys and values are those of --set: "l2.size", "25 MiB". Rules between keys are checked by the next prediction. */
+bool wc_gpu_set(wc_gpu *gpu, const char *key, const char *value, wc_error *error);
+bool wc_gpu_get(const wc_gpu *gpu, const char *key, char *value, size_t value_bytes, wc_error *error);
+
+wc_trace *wc_trace_open(const char *path, wc_error *error);
+void wc_trace_close(wc_trace *trace);
+
+/* Names and values are those of the command line: "cache" is "program", "warm" or "cold"; "kernel" is a pattern. */
+wc_options *wc_options_create(wc_error *error);
+bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error);
+void wc_options_free(wc_options *options);
+
+/* `options` may be NULL. A result needs neither the trace nor the GPU afterwards. */
+wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error);
+void wc_result_free(wc_result *result);
+
+/* The time during which at least one kernel ran, and the kernels' energy. */
+double wc_result_time_us(const wc_result *result);
+double wc_result_energy_j(const wc_result *result);
+
+/* Every approximation and omission, as sentences; NULL past the last. Texts last as long as their result. */
+const char *wc_result_note(const wc_result *result, size_t index);
+
+/* There is a kernel for each launch. Past the last, these give NULL or NAN. So do all but the name and the method for a
+ * launch that was not traced. */
+size_t wc_kernel_count(const wc_result *result);
+const char *wc_kernel_name(const wc_result *result, size_t kernel);    /* mangled */
+const char *wc_kernel_method(const wc_result *result, size_t kernel);  /* "sim", "sampled", "model" or "untraced" */
+const char *wc_kernel_limiter(const wc_result *result, size_t kernel); /* such as "dram" */
+double wc_kernel_time_us(const wc_result *result, size_t kernel);
+
+/* `counter` is one of wc_counter_name's, such as "dram__bytes_read.sum". */
+bool wc_kernel_counter(const wc_result *result, size_t kernel, const char *counter, double *value, wc_error *error);
+
+/* NULL past the last. */
+const char *wc_counter_name(size_t index);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
