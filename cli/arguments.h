@@ -41,6 +41,7 @@ struct arguments {
     ARRAY(char *) operands;
     char **program; /* ends with NULL, as execvp wants; empty without `--` */
     bool wants_help;
+    bool has_separate_inputs; /* set by a command for which two sources are two programs */
 };
 
 /* argv[0] is the command's name. `arguments` starts zeroed, and needs arguments_free even after a failure. */

@@ -14,8 +14,10 @@ static bool compare(const struct arguments *arguments, struct study *study, stru
     return true;
 }
 
-static enum status run(const struct arguments *arguments, struct error *error)
+static enum status run(const struct arguments *given, struct error *error)
 {
+    struct arguments separate = *given, *arguments = &separate;
+    separate.has_separate_inputs = true;
     struct study study = {0};
     enum status status = study_read_options(arguments, &study, error);
     if (status == STATUS_DONE && study.count != 2)

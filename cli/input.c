@@ -105,5 +105,5 @@ struct arguments input_arguments(const struct arguments *arguments, size_t opera
 size_t input_count(const struct arguments *arguments)
 {
     const struct converter *converter = converter_for(arguments);
-    return converter && converter->takes_more ? 1 : arguments->operands.count;
+    return converter && converter->takes_more && !arguments->has_separate_inputs ? 1 : arguments->operands.count;
 }

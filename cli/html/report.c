@@ -47,11 +47,15 @@ static void write_answer(FILE *page, const struct overview *overview)
                                       : text_format("%zu launches take %s on %s", result->kernels.count,
                                                     format_time(result->time_us).text, prediction->card->arch.title));
     page_begin(page, title);
-    markup(page, "<p class='lead'>");
-    if (!is_single && overview->detail_count)
-        markup(page, "%.0f%% of that is %s. ",
-               percent_of(overview->list.groups.items->time_us, group_all(result).time_us), top);
-    markup(page, "%s</p>\n", overview->detail_count ? explain_limiter(overview->longest[0]).text : "");
+    struct group all = group_all(result);
+    if (is_single)
+        markup(page, "<p class='lead'>%s</p>\n", explain_limiter(overview->longest[0]).text);
+    else if (overview->detail_count)
+        markup(
+            page,
+            "<p class='lead'>For %.0f%% of that time, the limiter is %s. The longest kernel is %s, with %.1f%%.</p>\n",
+            percent_of(all.us_by_limiter[group_limiter(&all)], all.time_us), limiter_rows[group_limiter(&all)].phrase,
+            top, percent_of(overview->list.groups.items->time_us, all.time_us));
     struct value_text changes = describe_changes(prediction->card);
     markup(page, "<p class='soft'>%s%s%s. Trust: %s. %s</p>\n", input_name_of(prediction),
            *changes.text ? ", with " : "", changes.text, trust_in(prediction->card), remarks_on(prediction).text);

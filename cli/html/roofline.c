@@ -57,7 +57,7 @@ static struct xy locate(const struct prediction *prediction, const struct kernel
 {
     double flop = count_flop(prediction, kernel);
     double bytes = kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
-    return (struct xy){fmin(flop / fmax(bytes, 1), MOST_FLOP_PER_BYTE),
+    return (struct xy){bytes > 0 ? fmin(flop / bytes, MOST_FLOP_PER_BYTE) : MOST_FLOP_PER_BYTE,
                        kernel->time_us > 0 ? flop / kernel->time_us / 1e6 : 0};
 }
 

@@ -26,10 +26,10 @@ succeeds warpclock validate --arch h100 --case '^transpose_' --html validation.h
     echo '<script>onload = () => document.body.textContent = [...document.querySelectorAll("iframe")].map(frame => {
         const page = frame.contentDocument;
         return frame.src + (page.documentElement.scrollWidth <= 360 && !page.scripts.length ? " fits" : " overflows");
-    }).join("\n")</script>'
+    }).join("; ")</script>'
 } >frames.htm
 browse --allow-file-access-from-files --dump-dom "file://$SCRATCH/frames.htm" >verdicts
-[[ $(grep -c '\.html fits' verdicts) == 5 ]] || fail "not every page fits a narrow screen: $(cat verdicts)"
+[[ $(grep -o '\.html fits' verdicts | wc -l) == 5 ]] || fail "not every page fits a narrow screen: $(cat verdicts)"
 
 mkdir -p "$BUILD/pages"
 for page in kernel many sweep validation; do
