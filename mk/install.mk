@@ -1,14 +1,47 @@
-# `make install PREFIX=DIR`. The program finds its files from where it lies, so the tree can be moved.
+# `make install PREFIX=DIR`, and packages. The program finds its files from where it lies, so the tree can be moved.
 PREFIX ?= /usr/local
-installed_libraries = $(DESTDIR)$(PREFIX)/lib/warpclock
-installed_data = $(DESTDIR)$(PREFIX)/share/warpclock
+VERSION := $(shell sed -n 's/.*WARPCLOCK_VERSION "\(.*\)"/\1/p' common/version.h)
+installed = $(DESTDIR)$(PREFIX)
+installed_libraries = $(installed)/lib/warpclock
+installed_data = $(installed)/share/warpclock
 
-.PHONY: install uninstall
-install: all
-	install -D $(BUILD)/warpclock "$(DESTDIR)$(PREFIX)/bin/warpclock"
-	find $(BUILD) -maxdepth 1 -name '*.so*' -exec install -D -t "$(installed_libraries)" {} +
+$(BUILD)/warpclock.1: packaging/man-page.sh $(BUILD)/warpclock
+	$< $(BUILD)/warpclock > $@
+
+.PHONY: install install-program uninstall dist deb
+
+# Other files add to INSTALL_PARTS. All wait for the build, so that a failure installs nothing.
+install:
+	@$(install_packages) build
+	@$(MAKE) $(SUBMAKE_FLAGS) all library $(BUILD)/warpclock.1
+	@$(MAKE) $(SUBMAKE_FLAGS) $(INSTALL_PARTS) install-program
+
+install-program:
+	install -D $(BUILD)/warpclock "$(installed)/bin/warpclock"
+	find $(BUILD) -maxdepth 1 -name '*.so*' -exec install -D -m 644 -t "$(installed_libraries)" {} +
+	install -D -m 644 -t "$(installed)/lib" $(BUILD)/lib/$(SONAME)
+	ln -sf $(SONAME) "$(installed)/lib/libwarpclock.so"
+	install -D -m 644 -t "$(installed)/include" include/warpclock.h
+	sed 's/@VERSION@/$(VERSION)/; $(if $(filter /usr,$(PREFIX)),s/ -Wl[^ ]*//)' packaging/warpclock.pc.in > $(BUILD)/warpclock.pc
+	install -D -m 644 -t "$(installed)/lib/pkgconfig" $(BUILD)/warpclock.pc
+	install -D -m 644 -t "$(installed)/share/man/man1" $(BUILD)/warpclock.1
+	install -D -m 644 packaging/completion.bash "$(installed)/share/bash-completion/completions/warpclock"
 	install -D -m 644 -t "$(installed_data)/archs" archs/*.cfg
-	install -D -m 644 -t "$(installed_data)/docs" docs/*.md
+	cp -R docs examples LICENSE $(wildcard README.md) "$(installed_data)"
 
 uninstall:
-	rm -rf "$(DESTDIR)$(PREFIX)/bin/warpclock" "$(installed_libraries)" "$(installed_data)"
+	rm -rf "$(installed_libraries)" "$(installed_data)"
+	rm -f $(foreach file,bin/warpclock lib/$(SONAME) lib/libwarpclock.so lib/pkgconfig/warpclock.pc include/warpclock.h \
+	                     share/man/man1/warpclock.1 share/bash-completion/completions/warpclock,"$(installed)/$(file)")
+
+# The sources of the last commit.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=warpclock-$(VERSION)/ -o $(BUILD)/warpclock-$(VERSION).tar.gz HEAD
+	@echo "Wrote $(BUILD)/warpclock-$(VERSION).tar.gz"
+
+deb:
+	@$(install_packages) deb
+	rm -rf $(BUILD)/deb
+	@$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR="$(abspath $(BUILD))/deb/root"
+	packaging/deb.sh $(BUILD)/deb $(VERSION) $(BUILD)

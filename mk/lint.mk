@@ -25,7 +25,7 @@ lint-format:
 
 lint-shell:
 	@echo shellcheck
-	@shellcheck --external-sources --source-path=SCRIPTDIR .ci/run $(call source_files,sh)
+	@shellcheck --external-sources --source-path=SCRIPTDIR .ci/run packaging/completion.bash $(call source_files,sh)
 
 $(LINT)/python/installed: mk/lint.mk
 	python3 -m venv $(@D)
@@ -44,7 +44,7 @@ lint-warnings:
 	@$(MAKE) --silent BUILD=$(LINT)/strict CFLAGS="-O2 -Werror" all $(LINT)/strict/unit-tests
 
 # Each file leaves a stamp, so that a second run checks only what changed. Some files include CUDA's headers.
-TIDY_FLAGS = $(PROJECT_CFLAGS) $(CPPFLAGS) $(CUDA_CPPFLAGS) -DBUILT_WITH_TOOLKIT='""'
+TIDY_FLAGS = $(PROJECT_CFLAGS) -Iinclude $(CPPFLAGS) $(CUDA_CPPFLAGS) -DBUILT_WITH_TOOLKIT='""'
 lint-tidy: $(patsubst %.c,$(LINT)/tidy/%.passed,$(call source_files,c))
 $(LINT)/tidy/%.passed: %.c .clang-tidy
 	@mkdir -p $(@D)

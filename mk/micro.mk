@@ -6,7 +6,7 @@ LIBRARY_SOURCES += $(wildcard validate/calibration/*.c)
 micro:
 	$(MAKE) -C validate/micro NVCC=$(or $(NVCC),nvcc) TARGET=$(MICRO_ARCH) FOLDER=$(abspath $(BUILD))/micro/sm_$(MICRO_ARCH)
 
-install: install-micro
+INSTALL_PARTS += install-micro
 install-micro:
 	mkdir -p "$(installed_data)"
 	cp -R --parents validate/micro "$(installed_data)"

@@ -11,9 +11,10 @@ demo:
 	@$(MAKE) $(SUBMAKE_FLAGS) --silent $(BUILD)/warpclock
 	@scripts/demo.sh $(BUILD)
 
+TESTED_LIBRARY = library
 test:
 	@$(install_packages) build test
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/unit-tests
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(TESTED_LIBRARY) $(BUILD)/unit-tests
 	@$(MAKE) $(SUBMAKE_FLAGS) --output-sync=line --keep-going unit-test e2e-test
 
 # These need more than `make test` installs. The first starts and stops a one-node Slurm on loopback.
@@ -26,7 +27,7 @@ SANITIZER_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined 
 # A finding must not pass for the status 1 that a test of bad input expects.
 sanitize:
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
-	    $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZER_CFLAGS)" test
+	    $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZER_CFLAGS)" TESTED_LIBRARY= test
 
 cuda-tools:
 	@$(install_packages) pip

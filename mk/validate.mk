@@ -64,7 +64,7 @@ $(PUBLIC_PROGRAM): $(wildcard validate/public/*.cu*)
 public-traces: all $(PUBLIC_PROGRAM)
 	@$(script_settings) PUBLIC_PROGRAM=$(PUBLIC_PROGRAM) validate/scripts/public-traces.sh "$(PUBLIC_TABLES)" $(TRACES)
 
-install: install-validation
+INSTALL_PARTS += install-validation
 install-validation:
 	mkdir -p "$(installed_data)"
 	cp -R --parents validate/measurements $(wildcard traces/corpus) "$(installed_data)"
