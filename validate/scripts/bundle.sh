@@ -3,10 +3,10 @@
 # Size alone decides, so that the bundled cases are not chosen for their error.
 set -euo pipefail
 corpus=$(dirname "$0")/../../traces/corpus
-readonly MAX_KIB=700
 
 for suite in "${@:2}"; do
+    [[ $suite == steps ]] && max_kib=2500 || max_kib=700
     mkdir -p "$corpus/$suite"
-    find "$1/$suite" -type f -size "-$((MAX_KIB + 1))k" -exec cp -t "$corpus/$suite" {} +
+    find "$1/$suite" -type f -size "-$((max_kib + 1))k" -exec cp -t "$corpus/$suite" {} +
 done
 du -sh "$corpus"
