@@ -15,8 +15,15 @@ static void describe_wait(const struct warp *warp, char *text, size_t bytes)
                     barrier->arrived_threads, expected);
         break;
     }
-    case WAIT_MBARRIER:
-        text_append(text, bytes, "the mbarrier at shared address 0x%" PRIx64, warp->wait_subject);
+    case WAIT_MBARRIER: {
+        const struct mbarrier *mbarrier = mbarrier_at(warp->block, warp->wait_subject);
+        text_append(text, bytes,
+                    "the mbarrier at 0x%" PRIx64 " (phase %u lacks %" PRId64 " arrivals and %" PRId64 " bytes)",
+                    warp->wait_subject, mbarrier->phase, mbarrier->pending, mbarrier->pending_bytes);
+        break;
+    }
+    case WAIT_WARPGROUP:
+        text_append(text, bytes, "the rest of its warpgroup");
         break;
     case WAIT_CLUSTER:
         text_append(text, bytes, "its cluster's barrier");

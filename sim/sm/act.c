@@ -86,7 +86,7 @@ static void act_alone(struct sm *sm, struct warp *warp)
 {
     switch (warp->op->class) {
     case CLASS_WGMMA_FENCE:
-        warp_hold_until(warp, sm->cycle + sm->timing->arch->tensor.wgmma_latency_cycles, COUNTER_STALL_GMMA);
+        warpgroup_arrive(sm, warp);
         break;
     case CLASS_WGMMA_WAIT:
         wgmma_wait(warp);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static struct mbarrier *mbarrier_at(const struct block *block, uint64_t address)
+struct mbarrier *mbarrier_at(const struct block *block, uint64_t address)
 {
     uint32_t offset_bytes = address % (1U << SHARED_RANK_SHIFT);
     for (size_t i = 0; i < block->mbarriers.count; i++)

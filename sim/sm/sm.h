@@ -15,7 +15,7 @@
 #include "traces/reader.h"
 #include "traces/tensor_map.h"
 
-enum { CONSTANT_WAYS = 4 };
+enum { CONSTANT_WAYS = 4, WARPGROUP_WARPS = 4 };
 enum { BARRIER_COUNT = 16, COPY_GROUPS = 16, WGMMA_GROUPS = 8, MAX_QUEUE_DEPTH = 32, MAX_REGISTER_PARTS = 8 };
 
 /* What an SM needs to know of a launch. */
@@ -33,6 +33,11 @@ struct barrier {
     uint64_t waiting_warps;
     uint32_t arrived_threads, expected_threads; /* 0 expects every warp that is left */
     uint64_t last_cycle;
+};
+
+struct warpgroup {
+    uint64_t waiting_warps;
+    uint32_t ended_warps;
 };
 
 struct mbarrier {
@@ -68,6 +73,7 @@ struct block {
     uint32_t running_warps, unfinished_warps; /* a warp that has run its last instruction may still drain */
     uint32_t used_barriers;
     struct barrier barriers[BARRIER_COUNT];
+    struct warpgroup warpgroups[MAX_WARPS_PER_SM / WARPGROUP_WARPS];
     ARRAY(struct mbarrier) mbarriers;
     uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
     uint64_t cluster_cycle, cluster_waiting_warps;
@@ -83,7 +89,7 @@ struct copy_group {
     bool holds_scoreboard;
 };
 
-enum wait_kind { WAIT_MEMORY, WAIT_BARRIER, WAIT_MBARRIER, WAIT_CLUSTER, WAIT_REGISTERS, WAIT_POLL };
+enum wait_kind { WAIT_MEMORY, WAIT_BARRIER, WAIT_MBARRIER, WAIT_CLUSTER, WAIT_REGISTERS, WAIT_WARPGROUP, WAIT_POLL };
 
 /* What every instruction needs comes first. */
 struct warp {
@@ -280,6 +286,7 @@ struct block_start {
 struct block *sm_start_block(struct sm *sm, struct block_start start);
 
 /* What other SMs, by way of the GPU, do to this one. */
+struct mbarrier *mbarrier_at(const struct block *block, uint64_t address);
 void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t cycle);
 void cluster_barrier_open(struct block *block, uint64_t cycle);
 void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle);

@@ -67,6 +67,8 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
 
 /* wgmma.c */
 void wgmma_start(struct sm *sm, struct warp *warp, uint64_t start_cycle);
+void warpgroup_arrive(struct sm *sm, struct warp *warp);
+void warpgroup_leave(struct sm *sm, struct warp *warp);
 void wgmma_wait(struct warp *warp);
 
 /* room.c */

@@ -26,9 +26,13 @@ void warp_hold(struct warp *warp, enum wait_kind kind, uint64_t subject)
 void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle)
 {
     static const enum counter stalls[] = {
-        [WAIT_MEMORY] = COUNTER_STALL_LONG_SCOREBOARD,   [WAIT_BARRIER] = COUNTER_STALL_BARRIER,
-        [WAIT_MBARRIER] = COUNTER_STALL_LONG_SCOREBOARD, [WAIT_CLUSTER] = COUNTER_STALL_BARRIER,
-        [WAIT_REGISTERS] = COUNTER_STALL_BARRIER,        [WAIT_POLL] = COUNTER_STALL_SLEEPING,
+        [WAIT_MEMORY] = COUNTER_STALL_LONG_SCOREBOARD,
+        [WAIT_BARRIER] = COUNTER_STALL_BARRIER,
+        [WAIT_MBARRIER] = COUNTER_STALL_LONG_SCOREBOARD,
+        [WAIT_CLUSTER] = COUNTER_STALL_BARRIER,
+        [WAIT_REGISTERS] = COUNTER_STALL_BARRIER,
+        [WAIT_WARPGROUP] = COUNTER_STALL_GMMA,
+        [WAIT_POLL] = COUNTER_STALL_SLEEPING,
     };
     scoreboard_close(sm, warp, HOLD_SCOREBOARD, cycle, stalls[warp->wait_kind]);
 }
@@ -46,6 +50,7 @@ static void end_warp(struct sm *sm, struct warp *warp)
     warp->has_ended = true;
     warp->hold_mask = warp->grid->program->scoreboard_mask;
     barrier_leave(sm, warp);
+    warpgroup_leave(sm, warp);
 }
 
 static void count_run(struct tally *tally, struct run run)

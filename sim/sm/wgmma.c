@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-enum { WARPGROUP_WARPS = 4 };
 #define MAX_STRETCH 10.0 /* other accesses still get their turns when operands would fill the path */
 
 static void take_operand_bandwidth(struct sm *sm, struct warp *warp, uint64_t end_cycle)
@@ -32,6 +31,31 @@ void wgmma_start(struct sm *sm, struct warp *warp, uint64_t start_cycle)
     }
     if (op->flags & OP_COMMITS_GROUP)
         warp->wgmma_cycles[++warp->wgmma_commits % WGMMA_GROUPS] = *group_cycle;
+}
+
+static void open_if_all_came(struct sm *sm, const struct warp *warp)
+{
+    struct warpgroup *group = &warp->block->warpgroups[warp->number / WARPGROUP_WARPS];
+    uint64_t first = warp->number - warp->number % WARPGROUP_WARPS, waiting = group->waiting_warps;
+    if (count_bits(waiting) + group->ended_warps <
+        min_u64(WARPGROUP_WARPS, warp->grid->occupancy.warps_per_block - first))
+        return;
+    group->waiting_warps = 0;
+    warps_resume(sm, waiting, sm->cycle + sm->timing->arch->tensor.wgmma_latency_cycles);
+}
+
+/* The four warps share each read of an operand, so they start together. Some kernels rely on that. */
+void warpgroup_arrive(struct sm *sm, struct warp *warp)
+{
+    warp->block->warpgroups[warp->number / WARPGROUP_WARPS].waiting_warps |= slot_bit(warp);
+    warp_hold(warp, WAIT_WARPGROUP, 0);
+    open_if_all_came(sm, warp);
+}
+
+void warpgroup_leave(struct sm *sm, struct warp *warp)
+{
+    warp->block->warpgroups[warp->number / WARPGROUP_WARPS].ended_warps++;
+    open_if_all_came(sm, warp);
 }
 
 void wgmma_wait(struct warp *warp)
