@@ -84,6 +84,7 @@ static bool add_copy_result(struct replay *replay, uint32_t index)
 static bool lay_out_result(struct replay *replay)
 {
     const struct trace_summary *summary = replay->summary;
+    replay->gpu.trace_ran_on_hardware = !strcmp(summary->producer, "capture");
     replay->result_indices = calloc(summary->operation_count + (size_t)1, sizeof *replay->result_indices);
     if (!replay->result_indices)
         return false;

@@ -199,6 +199,7 @@ static void read_modifiers(const char *mnemonic, struct opcode *opcode)
         opcode->access_bytes = access_bytes_of(mnemonic);
         opcode->fetches_line = has_modifier(mnemonic, "LTC128B") || has_modifier(mnemonic, "LTC256B");
         opcode->merges_lanes = has_modifier(mnemonic, "POPC") || has_modifier(mnemonic, "CAST");
+        opcode->multicasts = has_modifier(mnemonic, "MULTICAST");
         opcode->is_float = strstr(mnemonic, ".F") || strstr(mnemonic, ".BF");
         opcode->is_read_only = has_modifier(mnemonic, "CONSTANT") || has_modifier(mnemonic, "CI");
         opcode->skips_l1 = has_modifier(mnemonic, "BYPASS") || has_modifier(mnemonic, "MMIO") ||

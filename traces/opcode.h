@@ -79,6 +79,7 @@ struct opcode {
     bool fetches_line;     /* asks L2 to fetch all 128 bytes on a miss */
     bool merges_lanes;     /* a shared atomic that serves all lanes of one address at once */
     bool uses_tensor_core; /* FP16 arithmetic that the compiler sent there */
+    bool multicasts;
     bool is_float;         /* of an atomic */
     bool is_read_only;     /* a load that may use the texture cache where L1 does not hold global data */
     uint8_t access_bytes;  /* per lane; for a matrix load or store, the number of matrices */

@@ -116,18 +116,29 @@ static bool run_quantum(struct gpu *gpu, struct error *error)
     return deliver_messages(gpu, error);
 }
 
-/* A poll may await writes that come from the host, or from blocks that a smaller GPU cannot hold at the same time. */
+/* A poll may await writes that come from the host, or from blocks that a smaller GPU cannot hold at the same time. A
+ * look at an mbarrier times out on hardware, and a trace does not say whether its answer mattered. */
+static const char *let_waiters_go(struct gpu *gpu)
+{
+    bool had_any = false;
+    for (uint32_t i = 0; i < gpu->kernel_count; i++)
+        had_any |= polls_give_up(&gpu->kernels[i]->polls, gpu->quantum.end_cycle);
+    if (had_any)
+        return "A polling loop awaits writes that no running block makes, so it was let go; on this GPU the real "
+               "kernel might hang or take another path.";
+    for (uint32_t i = 0; i < gpu->sm_count && gpu->trace_ran_on_hardware; i++)
+        had_any |= mbarriers_give_up(&gpu->sms[i], gpu->quantum.end_cycle);
+    return had_any ? "Warps await an mbarrier phase that never ends here, though the real kernel finished, so they "
+                     "were let go; that kernel's time is less certain."
+                   : NULL;
+}
+
 static bool break_standstill(struct gpu *gpu, struct error *error)
 {
-    bool had_pollers = false;
-    for (uint32_t i = 0; i < gpu->kernel_count; i++)
-        had_pollers |= polls_give_up(&gpu->kernels[i]->polls, gpu->quantum.end_cycle);
-    if (!had_pollers)
+    const char *note = let_waiters_go(gpu);
+    if (!note)
         return fail_in_deadlock(gpu, error);
-    return (result_add_note(gpu->result, "A polling loop awaits writes that no running block makes, so it was let go; "
-                                         "on this GPU the real kernel might hang or take another path.") ||
-            fail_out_of_memory(error)) &&
-           deliver_messages(gpu, error);
+    return (result_add_note(gpu->result, "%s", note) || fail_out_of_memory(error)) && deliver_messages(gpu, error);
 }
 
 static struct kernel *take_ended_kernel(struct gpu *gpu)

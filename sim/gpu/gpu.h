@@ -55,7 +55,8 @@ struct gpu {
     struct interconnect interconnect;
     struct quantum quantum;
     double origin_ns; /* the time from which results count */
-    bool is_warming;  /* the pass before the one that counts */
+    bool trace_ran_on_hardware;
+    bool is_warming; /* the pass before the one that counts */
     struct clock_load clock_load;
     struct kernel *kernels[MAX_RUNNING_KERNELS]; /* by start */
     uint32_t kernel_count;

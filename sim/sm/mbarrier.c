@@ -33,9 +33,8 @@ void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *oper
     }
 }
 
-static void answer_waiters(struct sm *sm, struct mbarrier *mbarrier)
+static void answer_waiters(struct sm *sm, struct mbarrier *mbarrier, uint64_t cycle)
 {
-    uint64_t cycle = mbarrier->flip_cycle + sm->timing->arch->shared.mbarrier_cycles;
     for (; mbarrier->waiting_warps; mbarrier->waiting_warps &= mbarrier->waiting_warps - 1) {
         unsigned slot = lowest_bit(mbarrier->waiting_warps);
         for (uint8_t *mask = &mbarrier->scoreboard_masks[slot]; *mask; *mask &= *mask - 1)
@@ -56,7 +55,18 @@ void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t
     mbarrier->phase++;
     mbarrier->pending += mbarrier->expected;
     mbarrier->flip_cycle = mbarrier->last_change_cycle;
-    answer_waiters(block->sm, mbarrier);
+    answer_waiters(block->sm, mbarrier, mbarrier->flip_cycle + block->sm->timing->arch->shared.mbarrier_cycles);
+}
+
+bool mbarriers_give_up(struct sm *sm, uint64_t cycle)
+{
+    bool had_waiters = false;
+    for (struct block *block = sm->blocks; block < sm->blocks + MAX_WARPS_PER_SM; block++)
+        for (size_t i = 0; block->trace && i < block->mbarriers.count; i++) {
+            had_waiters |= block->mbarriers.items[i].waiting_warps != 0;
+            answer_waiters(sm, &block->mbarriers.items[i], cycle);
+        }
+    return had_waiters;
 }
 
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle)
@@ -101,7 +111,12 @@ void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct
  * scoreboard, since kernels look early and need the answer later. */
 void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
-    struct mbarrier *mbarrier = mbarrier_at(warp->block, operands->addresses[0].base);
+    uint32_t other_lanes = operands->addresses[0].mask;
+    uint64_t address = 0;
+    if (other_lanes)
+        take_equal_lanes(&operands->addresses[0], &other_lanes, &address);
+    /* Lanes that look at different mbarriers have their own parities, of which a trace holds one. */
+    struct mbarrier *mbarrier = other_lanes ? NULL : mbarrier_at(warp->block, address);
     if (!mbarrier || !operands->values[MBARRIER_PASSED])
         return;
     unsigned scoreboard = (unsigned)min_u64(warp->op->write_scoreboard, HOLD_SCOREBOARD);

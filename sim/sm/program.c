@@ -210,6 +210,7 @@ static uint16_t flags_of(const struct instruction *instruction, const struct opc
                       (index % OPS_PER_LINE ? 0 : OP_STARTS_LINE) | (reads_constant ? OP_READS_CONSTANT : 0) |
                       (opcode->skips_l1 ? OP_SKIPS_L1 : 0) | (opcode->fetches_line ? OP_FETCHES_LINE : 0) |
                       (opcode->merges_lanes ? OP_MERGES_LANES : 0) | (opcode->is_float ? OP_IS_FLOAT : 0) |
+                      (opcode->multicasts ? OP_MULTICASTS : 0) |
                       (instruction->value_count > BULK_PLAIN_VALUE_COUNT ? OP_USES_TENSOR_MAP : 0));
 }
 

@@ -28,8 +28,9 @@ enum op_flag {
     OP_USES_TENSOR_MAP = 1 << 10,
     OP_YIELDS = 1 << 11,
     OP_IS_FLOAT = 1 << 12,
-    OP_USES_FMA_HALF = 1 << 14,
     OP_PAIRS = 1 << 13, /* the next op may issue in the same cycle */
+    OP_USES_FMA_HALF = 1 << 14,
+    OP_MULTICASTS = 1 << 15,
 };
 
 struct op {

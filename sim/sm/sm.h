@@ -288,6 +288,7 @@ struct block *sm_start_block(struct sm *sm, struct block_start start);
 /* What other SMs, by way of the GPU, do to this one. */
 struct mbarrier *mbarrier_at(const struct block *block, uint64_t address);
 void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t cycle);
+bool mbarriers_give_up(struct sm *sm, uint64_t cycle); /* false if no warp waited for one */
 void cluster_barrier_open(struct block *block, uint64_t cycle);
 void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle);
 

@@ -90,6 +90,8 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct opera
 
 void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
+    if (warp->op->flags & OP_MULTICASTS && !operands->values[BULK_MULTICAST])
+        return;
     struct request request = {.tally = &warp->grid->tally,
                               .ticket = open_ticket(sm, warp, operands),
                               .set = NO_SET,
