@@ -165,11 +165,36 @@ static bool start_ready_operations(struct replay *replay, struct error *error)
     return true;
 }
 
+/* The time that this saves is taken off the clock, so later kernels follow at once. */
+static bool even_out_claims(struct replay *replay, struct kernel *kernel)
+{
+    double busy_ns = kernel->end_ns - kernel->first_ns -
+                     duration_ns(replay->gpu.arch->launch.end_latency, replay->gpu.arch->sm.clock_hz);
+    double saved_ns = kernel->is_one_wave ? busy_ns - claims_fair_end_ns(&kernel->claims, busy_ns) : 0;
+    if (saved_ns <= 0)
+        return true;
+    kernel->last_cycle -= (uint64_t)((double)(kernel->last_cycle - kernel->first_cycle) * saved_ns / busy_ns);
+    kernel->end_ns -= saved_ns;
+    if (!replay->gpu.kernel_count) {
+        replay->gpu.origin_ns += saved_ns;
+        kernel->start_ns += saved_ns;
+        kernel->first_ns += saved_ns;
+        kernel->end_ns += saved_ns;
+    }
+    return result_add_note(
+        replay->result,
+        "Blocks claim their work from a counter, and did so unevenly while traced; the time is that of even claims.");
+}
+
 static bool end_next_kernel(struct replay *replay, struct error *error)
 {
     struct kernel *kernel = gpu_run_to_next_end(&replay->gpu, error);
     if (!kernel)
         return false;
+    if (!even_out_claims(replay, kernel)) {
+        kernel_free(&replay->gpu, kernel);
+        return fail_out_of_memory(error);
+    }
     kernel->start_ns -= replay->gpu.origin_ns;
     kernel->end_ns -= replay->gpu.origin_ns;
     summarize_kernel(&replay->gpu, kernel, &replay->result->kernels.items[replay->result_indices[kernel->operation]]);
@@ -208,8 +233,9 @@ static bool warm_caches(struct replay *replay, struct error *error)
     gpu->clock_load = (struct clock_load){0};
     gpu->options = replay->options;
     l2_settle(&gpu->interconnect.l2);
+    double origin_ns = gpu->origin_ns;
     for (uint32_t i = 0; is_done && i < replay->summary->operation_count; i++)
-        gpu->origin_ns = fmax(gpu->origin_ns, replay->timeline.entries[i].end_ns + WARM_REST_NS);
+        gpu->origin_ns = fmax(gpu->origin_ns, origin_ns + replay->timeline.entries[i].end_ns + WARM_REST_NS);
     return is_done;
 }
 

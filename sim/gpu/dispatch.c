@@ -26,7 +26,7 @@ static uint64_t rank_of(const struct dispatch *dispatch, const struct candidate 
     const struct gpu *gpu = dispatch->gpu;
     uint64_t wait_cycles = max_u64(candidate->cycle, dispatch->earliest_cycle) - dispatch->earliest_cycle;
     uint64_t turn = candidate->sm + (candidate->sm < gpu->next_sm ? gpu->sm_count : 0);
-    if (dispatch->kernel->block_count < gpu->sm_count)
+    if (dispatch->kernel->block_count < gpu->sm_count && dispatch->kernel->cluster_blocks == 1)
         turn = gpu->spread_turns[candidate->sm];
     return wait_cycles << 40 | (uint64_t)count_bits(~gpu->sms[candidate->sm].room.free_slots) << 32 | turn;
 }
@@ -93,6 +93,7 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
     if (!use->blocks++)
         use->since_cycle = start.cycle;
     struct block *block = sm_start_block(&dispatch->gpu->sms[sm], start);
+    block->start_ns = ns_at(&dispatch->gpu->quantum, start.cycle);
     if (start.cluster) {
         start.cluster->blocks[start.rank] = block;
         start.cluster->open_blocks++;
@@ -103,8 +104,7 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
 
 static void note_first_block(struct gpu *gpu, struct kernel *kernel, uint64_t cycle)
 {
-    bool stays_put = kernel->block_count <= (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
-    gpu->interconnect.l2.spares_home = gpu->is_warming && stays_put;
+    gpu->interconnect.l2.spares_home = gpu->is_warming && kernel->is_one_wave;
     double first_ns = ns_at(&gpu->quantum, cycle);
     kernel->start_ns += first_ns - kernel->first_ns;
     kernel->first_ns = first_ns;
@@ -133,6 +133,10 @@ static bool start_cluster(struct dispatch *dispatch, struct error *error)
     gpu->dispatch_tick = max_u64(gpu->dispatch_tick, start.cycle * TICKS_PER_CYCLE) +
                          (uint64_t)lround(interval_cycles * TICKS_PER_CYCLE);
     gpu->next_sm = dispatch->candidates[size - 1].sm + 1;
+    /* Blocks fill a GPC first, and clusters go round the GPCs. */
+    while (size > 1 && gpu->next_sm < gpu->sm_count &&
+           gpu->sms[gpu->next_sm].port.gpc == gpu->sms[gpu->next_sm - 1].port.gpc)
+        gpu->next_sm++;
     for (uint32_t rank = size; rank--;)
         if (!ask_sm(dispatch, &dispatch->candidates[rank]))
             dispatch->candidates[rank] = dispatch->candidates[--dispatch->count];

@@ -2,6 +2,7 @@
 #ifndef SIM_GPU_GPU_H
 #define SIM_GPU_GPU_H
 
+#include "sim/gpu/claims.h"
 #include "sim/gpu/polls.h"
 #include "sim/memory/interconnect.h"
 #include "sim/sim.h"
@@ -26,6 +27,8 @@ struct kernel {
     double first_ns;
     struct sm_use *sm_uses;
     struct polls polls;
+    struct claims claims;
+    bool is_one_wave;
 };
 
 struct cluster {

@@ -96,6 +96,7 @@ bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error)
     gpu->next_dispatch_cycle = gpu->quantum.end_cycle;
     if (!find_occupancy(gpu, &kernel->grid, error) || !check_shape(gpu, kernel, error))
         return fail_in_kernel(launch, error);
+    kernel->is_one_wave = kernel->block_count <= (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
     kernel->reader = launch_open(start.trace, start.operation, error);
     return kernel->reader && (allocate_parts(gpu, kernel) || fail_out_of_memory(error));
 }

@@ -21,9 +21,12 @@ static void retire_block(const struct gpu *gpu, struct block *block)
     use->until_cycle = max_u64(use->until_cycle, block->end_cycle);
     if (!--use->blocks)
         kernel->grid.tally.sm_cycles += use->until_cycle - use->since_cycle;
+    if (block->claim_count)
+        claims_add(&kernel->claims, block->claim_address, block->claim_count,
+                   ns_at(&gpu->quantum, block->end_cycle) - kernel->first_ns);
     if (gpu->options->block_ended)
         gpu->options->block_ended(gpu->options->context, kernel->operation, block->index, block->sm->index,
-                                  (ns_at(&gpu->quantum, block->start_cycle) - gpu->origin_ns) / 1e3,
+                                  (block->start_ns - gpu->origin_ns) / 1e3,
                                   (ns_at(&gpu->quantum, block->end_cycle) - gpu->origin_ns) / 1e3);
     end_block(block);
 }

@@ -63,26 +63,24 @@ static struct open_read *open_read_for(const struct interconnect *interconnect, 
                 .reads[(transfer->line + transfer->line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
 }
 
-/* A read can join another until that one's answer has left L2, which is about half a hit's latency before it ends. */
+/* A read of a whole line can join another that is still waiting its turn. */
 static double read_or_join(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
-    const struct request *request = transfer->request;
-    double hit_ns = interconnect->l2.hit_latency_ns;
     struct open_read *read = open_read_for(interconnect, transfer);
-    if (read->line == request->line && read->places && !(request->sectors & ~read->sectors) &&
-        now_ns + hit_ns / 2 < read->done_ns) {
+    if (read->line == transfer->line && read->places && now_ns + interconnect->l2.hit_latency_ns <= read->done_ns) {
         read->places--;
-        return later(read->done_ns, now_ns + hit_ns);
+        return read->done_ns;
     }
-    *read = (struct open_read){go_to_l2(interconnect, transfer, now_ns), request->line, request->sectors,
-                               (uint8_t)(interconnect->merged_reads - 1)};
+    *read =
+        (struct open_read){go_to_l2(interconnect, transfer, now_ns), transfer->line, interconnect->merged_reads - 1};
     return read->done_ns;
 }
 
 static void serve_transfer(struct interconnect *interconnect, const struct transfer *transfer, double now_ns,
                            const struct quantum *quantum)
 {
-    bool can_join = transfer->request->kind == REQUEST_READ && interconnect->merged_reads > 1;
+    bool can_join = transfer->request->kind == REQUEST_READ && transfer->request->sectors == ALL_SECTORS &&
+                    interconnect->merged_reads > 1;
     double done_ns = can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
     transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
 }

@@ -12,8 +12,7 @@ enum { OPEN_READS = 8192 };
 /* A read that others from the same GPC can join while it is under way. */
 struct open_read {
     double done_ns;
-    uint32_t line;
-    uint8_t sectors, places;
+    uint32_t line, places;
 };
 
 struct gpc_port {

@@ -8,6 +8,7 @@
 
 enum { HOME_LINES = 32 }; /* consecutive lines with one home */
 
+#define WIDE_ATOMIC_RATIO 1.6  /* a sector of 64-bit atomics against one of 32 */
 #define BYTE_MASK_SECTORS 0.33 /* what the mask of a partly written sector adds on the link */
 
 /* A request on its way. */
@@ -256,7 +257,7 @@ static void use_atomic_unit(struct l2 *l2, struct l2_partition *home, struct vis
 {
     const struct request *request = visit->request;
     struct l2_slice *slice = &home->slices[visit->slice];
-    double hold_ns = request->repeats * l2->atomic_ns * (request->is_wide ? 2 : 1);
+    double hold_ns = request->repeats * l2->atomic_ns * (request->is_wide ? WIDE_ATOMIC_RATIO : 1);
     double done_ns = resource_take(&slice->atomic_until_ns, visit->now_ns, hold_ns) + hold_ns;
     if (request->is_float) {
         uint64_t key = (uint64_t)request->line << LINE_SECTORS | request->sectors;
@@ -277,10 +278,11 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
     unsigned sector_count = count_bits(request->sectors);
     if (near != home) {
         use_link(l2, home, visit, sector_count);
+        if (request->kind == REQUEST_ATOMIC)
+            use_link(l2, near, visit, sector_count - 1);
         count_lookup(visit->tally, request->sectors, 0);
     }
-    /* Old values go back the way that reads do. */
-    use_slice(l2, home, visit, l2->request_ns * (request->kind == REQUEST_ATOMIC ? 2 : 1));
+    use_slice(l2, home, visit, 0);
     use_atomic_unit(l2, home, visit);
     struct cache_line *line = line_in(l2, home, visit);
     double done_ns = read_at_home(l2, home, line, request->sectors, visit);

@@ -106,6 +106,9 @@ static void act_alone(struct sm *sm, struct warp *warp)
     case CLASS_INVALIDATE_L1:
         cache_reset(&sm->l1, sm->l1_bytes);
         break;
+    case CLASS_PREFETCH_TENSOR_MAP:
+        tma_fetch_maps(sm);
+        break;
     case CLASS_CLUSTER_ARRIVE:
         cluster_arrive(sm, warp);
         break;

@@ -2,7 +2,10 @@
  */
 #include "sim/sm/units.h"
 
+#include <math.h>
+
 enum { ADDRESS_CYCLES = 4, SOURCE_READ_CYCLES = 10, LATENCY_PER_PASS = 2 };
+#define LEAST_SHARE 0.1 /* of the data path, even where wgmma operands would fill it */
 #define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
 
 static void reopen_queue(const struct sm *sm, struct sub_core *sub_core)
@@ -33,7 +36,7 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t passes
     uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE), hold_ticks = passes * TICKS_PER_CYCLE;
     warp->grid->tally.l1_ticks += hold_ticks;
     if (start_tick < path->wgmma_until_cycle * TICKS_PER_CYCLE)
-        hold_ticks = (uint64_t)((double)hold_ticks * path->wgmma_stretch);
+        hold_ticks = (uint64_t)((double)hold_ticks / fmax(1 - path->wgmma_share, LEAST_SHARE));
     path->free_tick = start_tick + hold_ticks;
 
     uint64_t cycle = max_u64(address_cycle, start_tick / TICKS_PER_CYCLE);
@@ -82,8 +85,8 @@ static enum footprint_kind shared_kind(const struct op *op)
 
 static void count_shared(struct tally *tally, const struct op *op, const struct footprint *footprint)
 {
-    bool is_load = op->class == CLASS_LOAD;
-    if (!is_load && op->class != CLASS_STORE)
+    bool is_load = op->class == CLASS_LOAD || op->class == CLASS_MATRIX_LOAD;
+    if (!is_load && op->class != CLASS_STORE && op->class != CLASS_MATRIX_STORE)
         return;
     tally->counts[is_load ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] += footprint->passes;
     tally->counts[is_load ? COUNTER_SHARED_LOAD_CONFLICTS : COUNTER_SHARED_STORE_CONFLICTS] +=
@@ -242,6 +245,15 @@ static void report_polling(struct sm *sm, struct warp *warp, const struct operan
     warp_hold(warp, WAIT_POLL, operands->addresses[0].base);
 }
 
+/* A claim of work is repeated, unlike the atomic with which a block says that it is done. */
+static void count_claim(struct block *block, uint64_t address)
+{
+    if (block->claim_address != address && block->claim_count > 1)
+        return;
+    block->claim_count = block->claim_address == address ? block->claim_count + 1 : 1;
+    block->claim_address = address;
+}
+
 static enum address_space space_of(const struct op *op, uint64_t address)
 {
     if (op->space != SPACE_GENERIC)
@@ -266,6 +278,8 @@ void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operand
     access_l1(sm, warp, addresses, space == SPACE_LOCAL, 0);
     if (warp->op->flags & (OP_POLLS | OP_SIGNALS))
         report_polling(sm, warp, operands);
+    else if (warp->op->class == CLASS_ATOMIC && count_bits(addresses->mask) == 1)
+        count_claim(warp->block, addresses->base);
 }
 
 /* Data that bypasses L1 crosses the path once, into shared memory. Data that L1 keeps crosses it twice. */

@@ -298,6 +298,9 @@ static void mark_actions(struct program *program, const struct arch *arch)
         bool is_scoreboarded = op->write_scoreboard != NO_SCOREBOARD || op->read_scoreboard != NO_SCOREBOARD;
         if (is_scoreboarded || op->class > CLASS_BRANCH || op->flags & OP_RECORDED)
             op->flags |= OP_ACTS;
+        if (op->class == CLASS_MMA && op[1].class == CLASS_MMA &&
+            arch->tensor.has_wgmma) /* one warp cannot fill the pipe */
+            op->stall_cycles = (uint16_t)max_u64(op->stall_cycles, op->hold_ticks / TICKS_PER_CYCLE + 1);
         if (has_fma_halves(arch) && (op->class == CLASS_FP32 || op->class == CLASS_IMAD)) {
             op->flags |= OP_USES_FMA_HALF;
             op->slack_ticks = op->class == CLASS_IMAD ? 2 * op->hold_ticks : 0;

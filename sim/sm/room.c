@@ -161,6 +161,7 @@ static void prepare_for_grid(struct sm *sm, const struct grid *grid)
     cache_reset(&sm->l1, sm->l1_bytes);
     port_limit_misses(&sm->port, (uint32_t)min_u64(l1->misses_in_flight, (uint64_t)sm->l1.sets * sm->l1.ways));
     fetch_forget_constants(sm);
+    sm->descriptor_cycle = NEVER;
 }
 
 struct block *sm_start_block(struct sm *sm, struct block_start start)
@@ -177,7 +178,6 @@ struct block *sm_start_block(struct sm *sm, struct block_start start)
                             .trace = start.trace,
                             .cluster = start.cluster,
                             .index = start.index,
-                            .start_cycle = start.cycle,
                             .rank = start.rank,
                             .running_warps = warp_count,
                             .unfinished_warps = warp_count,

@@ -67,10 +67,13 @@ struct block {
     struct grid *grid;
     struct block_trace *trace;
     struct cluster *cluster; /* or NULL */
-    uint64_t index, start_cycle, end_cycle;
+    uint64_t index, end_cycle;
+    double start_ns; /* the GPU's to set */
     struct release holdings;
     uint32_t rank;
     uint32_t running_warps, unfinished_warps; /* a warp that has run its last instruction may still drain */
+    uint64_t claim_address;                   /* of its latest atomics by a single lane that returned a value */
+    uint32_t claim_count;
     uint32_t used_barriers;
     struct barrier barriers[BARRIER_COUNT];
     struct warpgroup warpgroups[MAX_WARPS_PER_SM / WARPGROUP_WARPS];
@@ -140,8 +143,8 @@ struct sub_core {
 struct data_path {
     uint64_t free_tick;
     uint64_t global_open_cycle; /* global accesses wait while too many requests are queued */
-    uint64_t wgmma_until_cycle; /* until then, wgmma operands slow it by `wgmma_stretch` */
-    double wgmma_stretch;
+    uint64_t wgmma_until_cycle; /* until then, wgmma operands take `wgmma_share` of it */
+    double wgmma_share;
     uint64_t remote_tick;
 };
 
@@ -225,7 +228,8 @@ struct sm {
     struct sub_core sub_cores[MAX_SUB_CORES];
     struct data_path data_path;
     uint64_t tma_tick, barrier_cycle;
-    struct activity activity; /* since the GPU last asked */
+    uint64_t descriptor_cycle; /* when the kernel's tensor maps are there, or NEVER before they are asked for */
+    struct activity activity;  /* since the GPU last asked */
     uint64_t wake_cycles[MAX_WARPS_PER_SM];
     struct issue_history history;
     uint64_t warp_births;

@@ -3,9 +3,21 @@
 
 #include <math.h>
 
-static void send_range(struct sm *sm, struct request *request, uint64_t address, uint64_t bytes)
+/* Beside wgmma operands that fill the data path, copies keep this much of its width. */
+#define SPARE_SHARE 0.35
+
+/* The receivers of a multicast each send their share, so an SM gets as much from them as it gives. */
+static uint64_t request_ticks(const struct sm *sm, uint32_t bytes)
 {
     const struct arch_tma *tma = &sm->timing->arch->tma;
+    double bytes_per_cycle = tma->bytes_per_cycle;
+    if (sm->tma_tick < sm->data_path.wgmma_until_cycle * TICKS_PER_CYCLE)
+        bytes_per_cycle = fmin(bytes_per_cycle, LINE_BYTES * (1 + SPARE_SHARE - sm->data_path.wgmma_share));
+    return (uint64_t)(TICKS_PER_CYCLE * fmax(1 / tma->requests_per_cycle, bytes / bytes_per_cycle));
+}
+
+static void send_range(struct sm *sm, struct request *request, uint64_t address, uint64_t bytes)
+{
     for (uint64_t end = address + bytes; address < end;) {
         uint32_t offset_bytes = address % LINE_BYTES;
         uint32_t taken_bytes = (uint32_t)min_u64(end - address, LINE_BYTES - offset_bytes);
@@ -15,8 +27,7 @@ static void send_range(struct sm *sm, struct request *request, uint64_t address,
         if (request->kind == REQUEST_REDUCTION)
             request->repeats = (uint8_t)count_bits(request->sectors);
         request->cycle = sm->tma_tick / TICKS_PER_CYCLE;
-        sm->tma_tick +=
-            (uint64_t)(TICKS_PER_CYCLE * fmax(1 / tma->requests_per_cycle, taken_bytes / tma->bytes_per_cycle));
+        sm->tma_tick += request_ticks(sm, request->kind == REQUEST_READ ? taken_bytes * request->repeats : taken_bytes);
         sm_send(sm, QUEUE_TMA, request);
         address += taken_bytes;
     }
@@ -88,6 +99,11 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct opera
     return ticket_open(sm, warp, ticket);
 }
 
+void tma_fetch_maps(struct sm *sm)
+{
+    sm->descriptor_cycle = min_u64(sm->descriptor_cycle, sm->cycle + sm->timing->l2_cycles + sm->timing->l1_cycles);
+}
+
 void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     if (warp->op->flags & OP_MULTICASTS && !operands->values[BULK_MULTICAST])
@@ -98,6 +114,10 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
                               .kind = (uint8_t)kind_of(warp->op),
                               .repeats = (uint8_t)max_u64(1, count_bits(operands->values[BULK_MULTICAST]))};
     sm->tma_tick = max_u64(sm->tma_tick, sm->cycle * TICKS_PER_CYCLE);
+    if (warp->op->flags & OP_USES_TENSOR_MAP) {
+        tma_fetch_maps(sm);
+        sm->tma_tick = max_u64(sm->tma_tick, sm->descriptor_cycle * TICKS_PER_CYCLE);
+    }
     send_requests(sm, warp, operands, &request);
     ticket_close(sm, request.ticket,
                  sm->tma_tick / TICKS_PER_CYCLE +

@@ -63,6 +63,7 @@ void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *oper
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle);
 
 /* tma.c */
+void tma_fetch_maps(struct sm *sm);
 void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands);
 
 /* wgmma.c */

@@ -1,15 +1,10 @@
 /* Warpgroup mma runs in the background, in order, and reads its operands over the SM's data path. */
 #include "sim/sm/units.h"
 
-#include <math.h>
-
-#define MAX_STRETCH 10.0 /* other accesses still get their turns when operands would fill the path */
-
 static void take_operand_bandwidth(struct sm *sm, struct warp *warp, uint64_t end_cycle)
 {
     const struct op *op = warp->op;
-    double share = (double)op->amount * TICKS_PER_CYCLE / op->hold_ticks;
-    sm->data_path.wgmma_stretch = 1 / fmax(1 - share, 1 / MAX_STRETCH);
+    sm->data_path.wgmma_share = (double)op->amount * TICKS_PER_CYCLE / op->hold_ticks;
     sm->data_path.wgmma_until_cycle = max_u64(sm->data_path.wgmma_until_cycle, end_cycle);
     warp->grid->tally.l1_ticks += (uint64_t)op->amount * TICKS_PER_CYCLE / WARPGROUP_WARPS;
 }
