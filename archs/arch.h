@@ -107,7 +107,7 @@ struct arch_l2 {
     uint32_t slices, partitions;
     uint64_t interleave_bytes, partial_bytes;
     double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
-    struct duration far_latency, atomic_latency, atomic_interval, float_atomic_interval, fence_latency;
+    struct duration latency_spread, far_latency, atomic_latency, atomic_interval, float_atomic_interval, fence_latency;
 };
 
 struct arch_dram {
@@ -118,7 +118,7 @@ struct arch_dram {
     uint64_t access_bytes, row_bytes;
     double efficiency;
     struct duration row_cycle, activate_interval, turnaround, queue_time;
-    struct duration refresh_interval, refresh_time, reorder_time;
+    struct duration refresh_interval, refresh_time, reorder_time, scatter_time;
     uint32_t write_batch;
 };
 

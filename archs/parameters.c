@@ -141,6 +141,7 @@ const struct parameter parameters[] = {
     ROW("l2.ways", COUNT, l2.cache.ways, 1, 64, "Lines in a set"),
     ROW("l2.replacement", TEXT, l2.cache.replacement, 0, 0, "Which line of a set goes: see the simulator's manual"),
     ROW("l2.latency", DURATION, l2.cache.latency, 1, 1e5, "A load that hits in its own partition, from issue to use"),
+    ROW("l2.latency_spread", DURATION, l2.latency_spread, 0, 1e4, "Between the nearest and the farthest slice"),
     ROW("l2.slices", COUNT, l2.slices, 1, 1024, "Slices, in all partitions together"),
     ROW("l2.partitions", COUNT, l2.partitions, 1, 8,
         "Parts of L2; each keeps copies of what its SMs read from the others"),
@@ -179,6 +180,8 @@ const struct parameter parameters[] = {
     ROW("dram.refresh_time", DURATION, dram.refresh_time, 0, 1e5, "How long a refresh keeps a bank's reads waiting"),
     ROW("dram.reorder_time", DURATION, dram.reorder_time, 0, 1e5,
         "Mean time that a read is passed over for others, at half the peak load"),
+    ROW("dram.scatter_time", DURATION, dram.scatter_time, 0, 1e4,
+        "Bus time lost for each row of reads that belongs to no sequential stream"),
 
     ROW("tma.present", FLAG, tma.is_present, 0, 1, "Whether SMs have a tensor memory accelerator"),
     ROW("tma.latency", DURATION, tma.latency, 0, 1e5, "Added to a load's latency by a bulk copy"),

@@ -41,6 +41,7 @@ bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options
     uint8_t *storage = (uint8_t *)gpu->sms + sms_bytes;
     gpu->sm_count = arch->sm.count;
     gpu->workspace->footprints.banks = arch->shared.banks;
+    gpu->workspace->footprints.tag_banks = arch->l1.tags_per_cycle;
     if (!sm_timing_init(&gpu->timing, arch, error))
         return false;
     for (uint32_t i = 0; i < gpu->sm_count; i++)
@@ -67,8 +68,9 @@ void gpu_free(struct gpu *gpu)
 static uint64_t quantum_cycles(const struct gpu *gpu)
 {
     const struct sm_timing *timing = &gpu->timing;
+    const struct l2 *l2 = &gpu->interconnect.l2;
     uint64_t cycles = min_u64(MAX_QUANTUM_CYCLES, timing->block_cycles);
-    cycles = min_u64(cycles, (uint64_t)(gpu->interconnect.l2.hit_latency_ns / gpu->quantum.cycle_ns));
+    cycles = min_u64(cycles, (uint64_t)((l2->hit_latency_ns - l2->spread_ns / 2) / gpu->quantum.cycle_ns));
     for (uint32_t i = 0; i < gpu->kernel_count; i++)
         if (gpu->kernels[i]->cluster_blocks > 1)
             cycles = min_u64(cycles, timing->cluster_way_cycles);

@@ -6,9 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { PAGE_LINES = 1 * MIB / LINE_BYTES };
 #define LOAD_MEMORY_NS 400.0
 #define MOST_LOAD 0.9         /* beyond it, the queues themselves are the delay */
-#define MIXED_DELAY_RATIO 2.6 /* as many writes as reads against none, at equal load */
+#define MIXED_DELAY_RATIO 2.0 /* as many writes as reads against none, at equal load */
 
 bool dram_init(struct dram *dram, const struct arch *arch, struct error *error)
 {
@@ -25,6 +26,7 @@ bool dram_init(struct dram *dram, const struct arch *arch, struct error *error)
         .turnaround_ns = duration_ns(config->turnaround, arch->sm.clock_hz),
         .refresh_interval_ns = duration_ns(config->refresh_interval, arch->sm.clock_hz),
         .refresh_ns = duration_ns(config->refresh_time, arch->sm.clock_hz),
+        .scatter_ns = duration_ns(config->scatter_time, arch->sm.clock_hz),
         .reorder_ns = duration_ns(config->reorder_time, arch->sm.clock_hz),
         .channels = calloc(config->channels, sizeof *dram->channels),
         .banks = calloc((size_t)config->channels * config->banks, sizeof *dram->banks),
@@ -84,11 +86,20 @@ static double open_row(struct dram *dram, uint32_t channel, uint32_t row, double
                  resource_take(&dram->channels[channel].activate_until_ns, now_ns, dram->activate_ns));
 }
 
+/* Addresses are mapped so that a sequential stream takes the banks in a good order. Other reads do not. */
+static double scatter_ns(struct dram *dram, uint32_t line, uint32_t channel, uint32_t row)
+{
+    uint32_t page = line / PAGE_LINES, *recent = &dram->stream_pages[spread(page, STREAM_PAGES)];
+    bool is_scattered = *recent != page && bank_of(dram, channel, row)->open_row != row;
+    *recent = page;
+    return is_scattered ? dram->scatter_ns : 0;
+}
+
 double dram_read(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
 {
     uint32_t row = line / dram->row_lines, index = spread(row, dram->channel_count);
     struct dram_channel *channel = &dram->channels[index];
-    double hold_ns = sector_count * dram->sector_ns;
+    double hold_ns = sector_count * dram->sector_ns + scatter_ns(dram, line, index, row);
     channel->has_reads = true;
     dram->recent_read_ns += hold_ns;
     tally->counts[COUNTER_DRAM_READ_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;

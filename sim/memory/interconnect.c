@@ -82,6 +82,7 @@ static void serve_transfer(struct interconnect *interconnect, const struct trans
     bool can_join = transfer->request->kind == REQUEST_READ && transfer->request->sectors == ALL_SECTORS &&
                     interconnect->merged_reads > 1;
     double done_ns = can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
+    done_ns += l2_distance_ns(&interconnect->l2, transfer->route, transfer->gpc);
     transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
 }
 

@@ -4,6 +4,7 @@
 
 #include "sim/memory/resource.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { HOME_LINES = 32 }; /* consecutive lines with one home */
@@ -67,6 +68,7 @@ void l2_free(struct l2 *l2)
 void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
 {
     l2->hit_latency_ns = duration_ns(arch->l2.cache.latency, clock_hz);
+    l2->spread_ns = fmin(duration_ns(arch->l2.latency_spread, clock_hz), l2->hit_latency_ns);
     l2->far_latency_ns = duration_ns(arch->l2.far_latency, clock_hz);
     l2->atomic_latency_ns = duration_ns(arch->l2.atomic_latency, clock_hz);
     l2->miss_latency_ns = later(duration_ns(arch->dram.latency, clock_hz), l2->hit_latency_ns);

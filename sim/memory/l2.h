@@ -24,7 +24,7 @@ struct l2 {
     uint32_t partition_count, slices_per_partition;
     uint64_t access_bytes;
     double request_ns, read_sector_ns, write_sector_ns, link_sector_ns, atomic_ns, float_atomic_ns, queue_ns;
-    double hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
+    double spread_ns, hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
     struct l2_partition partitions[MAX_PARTITIONS];
     uint32_t interleave_lines;
     uint32_t *partial_lines; /* a ring of those that had a partly written sector */
@@ -53,6 +53,12 @@ static inline void l2_prefetch(const struct l2 *l2, struct l2_route route)
     cache_prefetch(&l2->partitions[route.near].cache, route.set);
     if (route.home != route.near)
         cache_prefetch(&l2->partitions[route.home].cache, route.set);
+}
+
+/* How much farther than the mean the slice is from a GPC; negative if nearer. */
+static inline double l2_distance_ns(const struct l2 *l2, struct l2_route route, uint32_t gpc)
+{
+    return ((route.slice + 11 * gpc) * 0x9e3779b1U * 0x1p-32 - 0.5) * l2->spread_ns;
 }
 
 /* Gives the time at which the SM has its answer. Requests come in time order. */

@@ -167,6 +167,8 @@ void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
     } else if (op->class == CLASS_WGMMA) {
         wgmma_start(sm, warp, operands.mask ? start_cycle : NEVER);
     } else if (op->class <= CLASS_MMA) {
+        if (operands.addresses[0].mask && op->constant_bank != NO_CONSTANT_BANK) /* indexed by a uniform register */
+            fetch_constant(sm, warp, (uint32_t)(operands.addresses[0].base / CONSTANT_LINE_BYTES), HOLD_SCOREBOARD);
         finish_in_pipe(warp, start_cycle, op->latency_cycles);
         sm->activity.tensor_ticks += op->amount * (op->class == CLASS_MMA);
     } else {

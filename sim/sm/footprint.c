@@ -118,10 +118,25 @@ static void find_lines(struct footprint *footprint, const struct lanes *lanes, e
         count_atomic_operations(footprint, lanes);
 }
 
-static void measure(struct footprint *footprint, const struct lane_pattern *pattern, uint32_t banks)
+/* A pass looks up one line in each bank of tags. The bank comes from folding the line's number by exclusive or. */
+static void count_tag_passes(struct footprint *footprint, uint32_t tag_banks)
+{
+    uint8_t depths[WARP_LANES] = {0};
+    unsigned bits = 64 - (unsigned)__builtin_clzll(tag_banks | 1) - !(tag_banks & (tag_banks - 1));
+    for (unsigned i = 0; i < footprint->line_count; i++) {
+        uint32_t folded = (uint32_t)footprint->lines[i].distance_lines;
+        for (unsigned shift = bits; shift && shift < 32; shift *= 2)
+            folded ^= folded >> shift;
+        unsigned bank = folded & ((1U << bits) - 1);
+        bank -= bank < tag_banks ? 0 : tag_banks;
+        footprint->tag_passes = (uint16_t)max_u64(footprint->tag_passes, ++depths[bank]);
+    }
+}
+
+static void measure(struct footprint *footprint, const struct lane_pattern *pattern, const struct footprints *config)
 {
     const struct footprint_key *key = &footprint->key;
-    struct lanes lanes = {.mask = key->mask, .access_bytes = key->access_bytes, .banks = banks};
+    struct lanes lanes = {.mask = key->mask, .access_bytes = key->access_bytes, .banks = config->banks};
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
         lanes.bytes[lane] = key->base_bytes + (uint64_t)pattern->offsets_bytes[lane];
     if (key->kind == FOOTPRINT_MATRIX) {
@@ -132,9 +147,11 @@ static void measure(struct footprint *footprint, const struct lane_pattern *patt
         lanes.banks = 1;
         lanes.access_bytes = WORD_BYTES;
     }
-    footprint->passes = footprint->least_passes = footprint->line_count = footprint->sector_count = 0;
+    footprint->passes = footprint->least_passes = footprint->line_count = footprint->sector_count =
+        footprint->tag_passes = 0;
     if (key->kind >= FOOTPRINT_GLOBAL)
         find_lines(footprint, &lanes, key->kind);
+    count_tag_passes(footprint, config->tag_banks);
     if (key->kind == FOOTPRINT_LOCAL)
         footprint->passes = footprint->least_passes = (uint16_t)divide_up(lanes.access_bytes, WORD_BYTES);
     else
@@ -164,6 +181,6 @@ const struct footprint *footprint_of(struct footprints *footprints, uint64_t lau
             return footprint;
     }
     footprint->key = key;
-    measure(footprint, addresses->pattern, footprints->banks);
+    measure(footprint, addresses->pattern, footprints);
     return footprint;
 }

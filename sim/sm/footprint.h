@@ -34,12 +34,13 @@ struct footprint {
     struct footprint_key key;
     uint16_t passes, least_passes; /* through the banks; and with no conflict */
     uint16_t line_count, sector_count;
+    uint16_t tag_passes;
     struct footprint_line lines[MAX_FOOTPRINT_LINES];
 };
 
 /* Regular kernels repeat a few lane patterns, so the answers are kept. */
 struct footprints {
-    uint32_t banks;
+    uint32_t banks, tag_banks;
     struct footprint kept[KEPT_FOOTPRINTS], scratch;
 };
 

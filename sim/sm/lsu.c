@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum { ADDRESS_CYCLES = 4, SOURCE_READ_CYCLES = 10, LATENCY_PER_PASS = 2 };
-#define LEAST_SHARE 0.1 /* of the data path, even where wgmma operands would fill it */
+enum { NARROW_PASSES = 2, NARROW_PASS_TICKS = 20 }; /* the tag stage cannot quite keep up with the shortest loads */
+#define LEAST_SHARE 0.1                             /* of the data path, even where wgmma operands would fill it */
 #define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
 
 static void reopen_queue(const struct sm *sm, struct sub_core *sub_core)
@@ -27,13 +28,13 @@ void lsu_check_backlog(struct sm *sm)
 }
 
 /* Gives the cycle of the first pass. */
-static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t passes)
+static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_ticks)
 {
     struct sub_core *sub_core = &sm->sub_cores[warp->sub_core];
     struct data_path *path = &sm->data_path;
     uint64_t address_cycle = max_u64(sm->cycle, sub_core->address_cycle);
     /* Sub-cores reach the path out of turn by up to their queue's length, so its idle gaps are not booked. */
-    uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE), hold_ticks = passes * TICKS_PER_CYCLE;
+    uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE);
     warp->grid->tally.l1_ticks += hold_ticks;
     if (start_tick < path->wgmma_until_cycle * TICKS_PER_CYCLE)
         hold_ticks = (uint64_t)((double)hold_ticks / fmax(1 - path->wgmma_share, LEAST_SHARE));
@@ -52,12 +53,13 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t passes
 
 void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall)
 {
-    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, 1) + latency_cycles, stall);
+    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, TICKS_PER_CYCLE) + latency_cycles,
+                      stall);
 }
 
 static void pass_without_lanes(struct sm *sm, struct warp *warp)
 {
-    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, 1) + SOURCE_READ_CYCLES,
+    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, TICKS_PER_CYCLE) + SOURCE_READ_CYCLES,
                       COUNTER_STALL_SHORT_SCOREBOARD);
 }
 
@@ -112,7 +114,7 @@ static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct add
     count_shared(&warp->grid->tally, op, footprint);
     if (warp->grid->observer)
         warp->record.last->bank_conflicts += footprint->passes - footprint->least_passes;
-    uint64_t cycle = take_data_path(sm, warp, passes);
+    uint64_t cycle = take_data_path(sm, warp, passes * TICKS_PER_CYCLE);
     uint64_t done_cycle = cycle + LATENCY_PER_PASS * (max_u64(passes, 1) - 1) + shared->latency_cycles;
     if (is_atomic && shared->atomics_by_lock)
         warp_hold_until(warp, cycle + turn_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
@@ -139,11 +141,10 @@ void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *o
 }
 
 /* A store takes one pass for its address. */
-static uint64_t lookup_passes(const struct sm *sm, const struct op *op, const struct footprint *footprint)
+static uint64_t lookup_passes(const struct op *op, const struct footprint *footprint)
 {
     uint64_t least_passes = footprint->least_passes + (op->class == CLASS_STORE);
-    return max_u64(max_u64(footprint->passes, least_passes),
-                   divide_up(footprint->line_count, sm->timing->arch->l1.tags_per_cycle));
+    return max_u64(max_u64(footprint->passes, least_passes), footprint->tag_passes);
 }
 
 /* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
@@ -168,7 +169,7 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct footp
 {
     const struct op *op = warp->op;
     struct ticket ticket = {.target = op->write_scoreboard,
-                            .added_cycles = LATENCY_PER_PASS * (footprint->least_passes - 1U)};
+                            .added_cycles = LATENCY_PER_PASS * (footprint->passes - 1U)};
     if (op->class == CLASS_STORE || op->class == CLASS_REDUCTION || op->class == CLASS_PREFETCH)
         ticket = (struct ticket){
             .target = DRAIN_SCOREBOARD, .added_cycles = sm->timing->arch->l1.drain_cycles, .ends_when_sent = true};
@@ -178,7 +179,7 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct footp
 static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
 {
     uint64_t hit_cycle =
-        access->cycle + LATENCY_PER_PASS * (passes - access->footprint->least_passes) + sm->timing->l1_cycles;
+        access->cycle + LATENCY_PER_PASS * (passes - access->footprint->passes) + sm->timing->l1_cycles;
     access->ticket = open_ticket(sm, warp, access->footprint);
     switch (warp->op->class) {
     case CLASS_STORE:
@@ -212,8 +213,9 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .address = is_local ? local_address(sm, warp, addresses->base) : addresses->base,
                                .tally = &warp->grid->tally,
                                .is_local = is_local};
-    uint64_t passes = lookup_passes(sm, op, access.footprint) + added_passes;
-    access.cycle = take_data_path(sm, warp, passes);
+    uint64_t passes = lookup_passes(op, access.footprint) + added_passes;
+    access.cycle = take_data_path(
+        sm, warp, passes * (passes <= NARROW_PASSES && op->class == CLASS_LOAD ? NARROW_PASS_TICKS : TICKS_PER_CYCLE));
     if (!is_local)
         count_global(access.tally, op, access.footprint);
     if (warp->grid->observer) {
@@ -295,5 +297,5 @@ void lsu_copy_async(struct sm *sm, struct warp *warp, const struct operands *ope
     if (operands->mask && source->mask)
         access_l1(sm, warp, source, false, passes);
     else
-        take_data_path(sm, warp, passes);
+        take_data_path(sm, warp, passes * TICKS_PER_CYCLE);
 }
