@@ -13,7 +13,7 @@ trap 'rm -rf "$work"' EXIT
 mix=(
     "streaming plain/vector_add_120mb"
     "stencil plain/jacobi_2d_fp64_2560"
-    "gather plain/spmv_csr_warp_per_row"
+    "gather plain/spmv_ell_laplacian"
     "atomics plain/atomic_float_coalesced"
     "shared-memory plain/sort_bitonic_blocks"
     "fp32-gemm plain/gemm_blocked_8x8_2048"
