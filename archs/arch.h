@@ -65,6 +65,7 @@ struct arch_shared {
     uint64_t size_bytes, max_per_block_bytes, unit_bytes, reserved_bytes, spare_carveout_bytes;
     struct number_list carveouts_bytes;
     uint32_t banks;
+    bool has_wide_banks;
     uint32_t latency_cycles;
     uint32_t atomic_cycles;
     bool atomics_by_lock;
@@ -83,7 +84,7 @@ struct arch_l1 {
     bool includes_shared;
     uint64_t reserved_bytes, fetch_bytes;
     bool caches_global, allocates_on_write;
-    uint32_t tags_per_cycle;
+    uint32_t tags_per_cycle, lookup_cycles, least_cycles;
     uint32_t queue_depth;
     uint32_t misses_in_flight, writes_in_flight;
     uint32_t merged_writes, drain_cycles;

@@ -32,6 +32,7 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_t
 {
     struct sub_core *sub_core = &sm->sub_cores[warp->sub_core];
     struct data_path *path = &sm->data_path;
+    hold_ticks = hold_ticks ? max_u64(hold_ticks, (uint64_t)sm->timing->arch->l1.least_cycles * TICKS_PER_CYCLE) : 0;
     uint64_t address_cycle = max_u64(sm->cycle, sub_core->address_cycle);
     /* Sub-cores reach the path out of turn by up to their queue's length, so its idle gaps are not booked. */
     uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE);
@@ -111,6 +112,7 @@ static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct add
     bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION;
     uint64_t turn_cycles = (uint64_t)footprint->passes * (is_atomic ? shared->atomic_cycles : 1);
     uint64_t passes = shared->atomics_by_lock ? (is_atomic ? 2U : 1U) * footprint->passes : turn_cycles;
+    passes = shared->has_wide_banks ? divide_up(passes, 2) : passes;
     count_shared(&warp->grid->tally, op, footprint);
     if (warp->grid->observer)
         warp->record.last->bank_conflicts += footprint->passes - footprint->least_passes;
@@ -141,10 +143,10 @@ void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *o
 }
 
 /* A store takes one pass for its address. */
-static uint64_t lookup_passes(const struct op *op, const struct footprint *footprint)
+static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, const struct footprint *footprint)
 {
     uint64_t least_passes = footprint->least_passes + (op->class == CLASS_STORE);
-    return max_u64(max_u64(footprint->passes, least_passes), footprint->tag_passes);
+    return max_u64(max_u64(footprint->passes, least_passes), (uint64_t)footprint->tag_passes * l1->lookup_cycles);
 }
 
 /* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
@@ -213,7 +215,7 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .address = is_local ? local_address(sm, warp, addresses->base) : addresses->base,
                                .tally = &warp->grid->tally,
                                .is_local = is_local};
-    uint64_t passes = lookup_passes(op, access.footprint) + added_passes;
+    uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
     access.cycle = take_data_path(
         sm, warp, passes * (passes <= NARROW_PASSES && op->class == CLASS_LOAD ? NARROW_PASS_TICKS : TICKS_PER_CYCLE));
     if (!is_local)

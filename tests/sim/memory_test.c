@@ -70,6 +70,22 @@ TEST(shared_accesses_take_a_pass_for_each_word_of_the_fullest_bank)
     CU_ASSERT_EQUAL(result.limiter, LIMITER_L1);
 }
 
+static double cycles_per_load(const char *line, struct sweep sweep, const char *settings)
+{
+    sweep.turns = 1000;
+    return (double)run_sweep(line, 1, 256, sweep, (struct setup){.settings = settings}).cycles / (1000 * 8);
+}
+
+TEST(older_data_paths_have_fewer_lanes_slower_lookups_or_wider_banks)
+{
+    const char *shared = "LDS R0 = R1 ; sets=1 write=0", *global = "LDG.E R0 = R2:2 ; sets=1 write=0";
+    struct sweep row = {.lane_bytes = 4, .is_shared = true}, column = {.lane_bytes = 128, .is_shared = true};
+    ASSERT_NEAR(cycles_per_load(shared, row, "l1.least_interval=8"), 8, 0.05);
+    ASSERT_NEAR(cycles_per_load(shared, column, "shared.wide_banks=true"), 16, 0.05);
+    ASSERT_NEAR(cycles_per_load(global, (struct sweep){.lane_bytes = 132}, "l1.tags_per_cycle=1;l1.lookup_interval=2"),
+                64, 0.05);
+}
+
 static double chase_cycles(uint64_t footprint_bytes, const char *settings)
 {
     const char *line = "LDG.E R0 = R0:2 ; sets=1 write=0 wait=0";
