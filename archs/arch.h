@@ -138,6 +138,7 @@ struct arch_cluster {
 
 struct arch_launch {
     struct duration latency, end_latency, new_code_latency, gap, graph_gap;
+    struct duration device_latency, device_gap, device_interval;
     struct duration block_interval, sm_block_interval, block_latency;
     double warp_interval_cycles, warp_release_cycles;
 };

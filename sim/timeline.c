@@ -62,20 +62,35 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->edges);
 }
 
+static bool is_child(const struct operation *operation)
+{
+    return operation->kind == OPERATION_LAUNCH && operation->launch.parent != NO_OPERATION;
+}
+
 uint32_t timeline_take(struct timeline *timeline, double *ready_ns)
 {
     if (timeline->taken_count == timeline->ready_count)
         return NO_OPERATION;
     uint32_t operation = timeline->ready[timeline->taken_count++];
     *ready_ns = timeline->entries[operation].ready_ns;
+    if (is_child(&timeline->summary->operations[operation])) {
+        *ready_ns = fmax(*ready_ns, timeline->next_child_ns);
+        timeline->next_child_ns =
+            *ready_ns + duration_ns(timeline->arch->launch.device_interval, timeline->arch->sm.clock_hz);
+    }
     return operation;
 }
 
-static double gap_before_ns(const struct timeline *timeline, uint32_t waiter)
+static double gap_before_ns(const struct timeline *timeline, const struct timeline_entry *before, uint32_t waiter)
 {
     const struct operation *operation = &timeline->summary->operations[waiter];
     bool is_programmatic = operation->kind == OPERATION_LAUNCH && operation->launch.flags & LAUNCH_PROGRAMMATIC;
     const struct arch_launch *launch = &timeline->arch->launch;
+    /* A trace does not say when its parent launched a child, so that counts from the parent's end. */
+    if (is_child(operation))
+        return duration_ns(before == &timeline->entries[operation->launch.parent] ? launch->device_latency
+                                                                                  : launch->device_gap,
+                           timeline->arch->sm.clock_hz);
     return is_programmatic
                ? 0
                : duration_ns(operation->graph_launch ? launch->graph_gap : launch->gap, timeline->arch->sm.clock_hz);
@@ -87,7 +102,7 @@ static void pass_time_on(struct timeline *timeline, const struct timeline_entry 
         uint32_t index = timeline->edges.items[edge - 1].waiter;
         struct timeline_entry *waiter = &timeline->entries[index];
         waiter->ready_ns =
-            fmax(waiter->ready_ns, entry->end_ns + (entry->takes_time ? gap_before_ns(timeline, index) : 0));
+            fmax(waiter->ready_ns, entry->end_ns + (entry->takes_time ? gap_before_ns(timeline, entry, index) : 0));
         if (frees_waiters && !--waiter->open_dependences)
             timeline->ready[timeline->ready_count++] = index;
     }
@@ -113,8 +128,7 @@ static bool costs_host(const struct timeline *timeline, uint32_t index)
 {
     const struct operation *operation = &timeline->summary->operations[index];
     bool follows_in_graph = index && operation->graph_launch && operation[-1].graph_launch == operation->graph_launch;
-    bool is_child = operation->kind == OPERATION_LAUNCH && operation->launch.parent != NO_OPERATION;
-    return timeline->entries[index].takes_time && !follows_in_graph && !is_child;
+    return timeline->entries[index].takes_time && !follows_in_graph && !is_child(operation);
 }
 
 /* The same operations again, with their lengths known. None starts before the host has asked for it. */

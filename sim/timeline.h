@@ -24,6 +24,7 @@ struct timeline {
     ARRAY(struct timeline_edge) edges;
     uint32_t *ready; /* operations, in the order that they became ready */
     uint32_t ready_count, taken_count;
+    double next_child_ns; /* launches from the device pass one at a time */
 };
 
 /* False when memory ran out. */
