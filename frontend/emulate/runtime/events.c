@@ -15,6 +15,7 @@ void event_record(struct CUevent_st *event, const struct queue *queue)
 {
     event->is_recorded = true;
     event->position = trace_writer_operation_count(runtime.writer);
+    event->host_time_us = runtime_host_time_us();
     event->capture.graph = NULL;
     frontier_copy(&event->frontier, &queue->frontier);
 }
@@ -104,6 +105,14 @@ cudaError_t cudaEventQuery(cudaEvent_t event)
     return cudaEventSynchronize(event);
 }
 
+static bool has_work_between(const struct CUevent_st *start, const struct CUevent_st *end)
+{
+    for (uint64_t i = min_u64(start->position, end->position); i < max_u64(start->position, end->position); i++)
+        if (trace_writer_operation(runtime.writer, (uint32_t)i)->kind != OPERATION_HOST_WAIT)
+            return true;
+    return false;
+}
+
 static double ask_elapsed_us(const struct CUevent_st *start, const struct CUevent_st *end)
 {
     size_t start_count = start->frontier.operations.count, end_count = end->frontier.operations.count;
@@ -128,5 +137,8 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
         return cudaErrorInvalidResourceHandle;
     if (!start->is_recorded || !end->is_recorded || ((start->flags | end->flags) & cudaEventDisableTiming))
         return refuse(cudaErrorInvalidResourceHandle, "both events must be recorded, and have timing");
-    return answer(ms, (float)(ask_elapsed_us(start, end) / 1000));
+    /* Programs time their CPU version with events too. An idle GPU stamps each as it arrives. */
+    double elapsed_us =
+        has_work_between(start, end) ? ask_elapsed_us(start, end) : end->host_time_us - start->host_time_us;
+    return answer(ms, (float)(elapsed_us / 1000));
 }

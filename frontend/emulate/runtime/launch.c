@@ -43,7 +43,7 @@ cudaError_t launch_describe(const cudaLaunchConfig_t *config, const void *functi
 {
     *request = (struct launch_request){.function = function_find(function)};
     if (!request->function)
-        return cudaErrorInvalidDeviceFunction;
+        return refuse(cudaErrorInvalidResourceHandle, "%p is not a __global__ function", function);
     if (!config || (config->numAttrs && !config->attrs))
         return refuse_null();
     request->grid = dimensions_of(config->gridDim);

@@ -11,6 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_REFUSAL_NOTES = 8 };
@@ -19,6 +20,7 @@ struct runtime runtime = {.channel = -1};
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static const char *current_call;
+static double host_time_us, left_at_us;
 static _Thread_local cudaError_t last_error;
 
 void runtime_send(enum message_kind kind, const void *payload, size_t bytes)
@@ -136,9 +138,23 @@ void runtime_unlock(void)
     pthread_mutex_unlock(&lock);
 }
 
+static double now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+double runtime_host_time_us(void)
+{
+    return host_time_us;
+}
+
 const char *runtime_enter(const char *call)
 {
     runtime_lock();
+    if (!current_call)
+        host_time_us += now_us() - left_at_us;
     if (!runtime.machine)
         start();
     const char *outer_call = current_call;
@@ -149,6 +165,8 @@ const char *runtime_enter(const char *call)
 void runtime_leave(const char *const *outer_call)
 {
     current_call = *outer_call;
+    if (!current_call)
+        left_at_us = now_us();
     runtime_unlock();
 }
 

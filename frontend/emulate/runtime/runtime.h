@@ -28,6 +28,9 @@ extern struct runtime runtime;
 const char *runtime_enter(const char *call);
 void runtime_leave(const char *const *outer_call);
 
+/* During a call: how long the program has run outside the runtime, from some fixed moment on. */
+double runtime_host_time_us(void);
+
 void runtime_lock(void);
 void runtime_unlock(void);
 

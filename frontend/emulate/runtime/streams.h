@@ -24,6 +24,7 @@ struct CUevent_st {
     unsigned flags;
     bool is_recorded;
     uint32_t position; /* the number of operations then */
+    double host_time_us;
     struct frontier frontier;
     struct capture_point capture;
 };
