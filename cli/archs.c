@@ -1,4 +1,5 @@
 /* warpclock archs: lists, shows and compares GPUs, and prints their configs and the parameters' reference page. */
+#include "archs/catalog.h"
 #include "archs/values.h"
 #include "cli/cards.h"
 #include "cli/output/json.h"
@@ -166,10 +167,16 @@ static size_t print_config_group(const struct card *card, size_t first, size_t p
     return i;
 }
 
-static void print_config(const struct card *card)
+/* It is about to be edited, so what the original was checked against does not carry over. */
+static void print_config(const struct card *original)
 {
-    puts("# Change the name and any values, and use this file with --arch FILE.cfg.\n");
-    print_config_group(card, 0, 0, 0);
+    struct card card = *original;
+    const struct builtin_config *builtin = catalog_file(card.arch.name);
+    snprintf(card.arch.evidence, sizeof card.arch.evidence, "data sheets");
+    printf("# Change the name and any values, and use this file with --arch FILE.cfg.\n\n"
+           "# Gives the keys that you remove, and those that later releases add\nbase = \"%s\";\n",
+           builtin && builtin->is_card ? builtin->name : "h100");
+    print_config_group(&card, 0, 0, 0);
 }
 
 static void print_reference(void)

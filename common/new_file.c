@@ -3,6 +3,7 @@
 #include "common/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,18 +16,45 @@ static bool fail_to_write(const char *path, struct error *error)
     return fail(error, "cannot write %s: %s; check the folder and its free space", path, strerror(errno ? errno : EIO));
 }
 
+static bool create_at(struct new_file *file, const char *name)
+{
+    file->stream = fopen(name, "wxe");
+    return file->stream != NULL;
+}
+
+static bool link_at(struct new_file *file, const char *name)
+{
+    char open_path[32];
+    snprintf(open_path, sizeof open_path, "/proc/self/fd/%d", fileno(file->stream));
+    return linkat(AT_FDCWD, open_path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
 /* Not mkstemp, whose files only their owner may read. */
-static void open_beside(struct new_file *file)
+static bool take_temporary_name(struct new_file *file, bool (*take)(struct new_file *, const char *name))
 {
     errno = EEXIST;
-    for (unsigned attempt = 0; !file->stream && errno == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
+    for (unsigned attempt = 0; !file->temporary_path && errno == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
         char *name = text_format("%s.%d-%u.partial", file->path, (int)getpid(), attempt);
-        file->stream = name ? fopen(name, "wxe") : NULL;
-        if (file->stream)
+        if (name && take(file, name))
             file->temporary_path = name;
         else
             free(name);
     }
+    return file->temporary_path != NULL;
+}
+
+/* A file with no name leaves nothing behind after a kill, but not every file system has them. */
+static void open_beside(struct new_file *file)
+{
+    char *folder = text_format("%.*s.", (int)(path_base_name(file->path) - file->path), file->path);
+    bool can_link = folder && access("/proc/self/fd", X_OK) == 0;
+    int descriptor = can_link ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    free(folder);
+    file->is_nameless = descriptor >= 0;
+    if (!file->is_nameless)
+        take_temporary_name(file, create_at);
+    else if (!(file->stream = fdopen(descriptor, "w")))
+        close(descriptor);
 }
 
 bool new_file_begin(struct new_file *file, const char *path, struct error *error)
@@ -45,7 +73,8 @@ bool new_file_close(struct new_file *file, struct error *error)
 {
     if (!file->stream)
         return true;
-    bool is_written = !fflush(file->stream) && !ferror(file->stream);
+    bool is_written =
+        !fflush(file->stream) && !ferror(file->stream) && (!file->is_nameless || take_temporary_name(file, link_at));
     is_written &= !fclose(file->stream);
     file->stream = NULL;
     return is_written || fail_to_write(file->path, error);

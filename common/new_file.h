@@ -11,6 +11,7 @@
 struct new_file {
     FILE *stream;
     char *path, *temporary_path;
+    bool is_nameless;
 };
 
 bool new_file_begin(struct new_file *file, const char *path, struct error *error);

@@ -12,12 +12,16 @@ prints '^sm\.count +40 +58$'
 lacks stdout '^sm\.registers'
 
 # A printed config gives the same GPU back, whatever its title holds.
-values='[.archs[0].parameters[].value]'
+values='[.archs[0].parameters | del(.evidence)[].value]'
 for gpu in h100 t4; do
     warpclock archs "$gpu" --set 'title=a "b" \c' --cfg >copy.cfg
     succeeds warpclock archs copy.cfg --json
     json_holds "$values == $(warpclock archs "$gpu" --set 'title=a "b" \c' --json | jq -c "$values")"
 done
+
+# Every release must open what the first one printed.
+succeeds warpclock archs "$REPOSITORY/tests/archs/version-1.cfg" --json
+json_holds '.archs[0].parameters | map_values(.value) | .["sm.count"] == "58" and .["l2.size"] == "48 MiB"'
 
 # The example in the manual works.
 awk '/^```/ { inside = !inside; blocks++; next } inside && blocks == 1' "$REPOSITORY/docs/configs.md" >mine.cfg

@@ -1,0 +1,51 @@
+#include "include/warpclock.h"
+
+#include "tests/support/test.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char TRACE[] = "traces/corpus/plain/transpose_padded_1024.wct";
+
+TEST(a_refused_value_leaves_the_gpu_as_it_was)
+{
+    wc_error error;
+    char value[16];
+    wc_gpu *gpu = wc_gpu_load("A100", &error);
+    CU_ASSERT(!wc_gpu_set(gpu, "l2.size", "1 B", &error) && strstr(error.message, "out of range"));
+    CU_ASSERT(!wc_gpu_set(gpu, "l2.sise", "1 MiB", NULL));
+    CU_ASSERT(wc_gpu_get(gpu, "l2.size", value, sizeof value, &error) && !strcmp(value, "40 MiB"));
+    CU_ASSERT(!wc_gpu_get(gpu, "l2.size", value, strlen("40 MiB"), &error) && strstr(error.message, "7 bytes"));
+    wc_gpu_free(gpu);
+    CU_ASSERT(!wc_gpu_load("a1000", &error) && strstr(error.message, "unknown GPU"));
+    CU_ASSERT(!wc_trace_open("absent.wct", NULL));
+}
+
+TEST(options_and_rules_reach_the_simulation)
+{
+    wc_error error;
+    double bytes;
+    wc_gpu *gpu = wc_gpu_load("h100", &error);
+    wc_trace *trace = wc_trace_open(TRACE, &error);
+    wc_options *options = wc_options_create(&error);
+    CU_ASSERT_FATAL(gpu && trace && options);
+    CU_ASSERT(!wc_options_set(options, "cache", "hot", &error) && wc_options_set(options, "cache", "cold", &error));
+    wc_result *result = wc_simulate(trace, gpu, options, &error);
+    CU_ASSERT_FATAL(result && wc_kernel_count(result) == 1);
+    CU_ASSERT(wc_kernel_counter(result, 0, "dram__bytes_read.sum", &bytes, &error));
+    CU_ASSERT_DOUBLE_EQUAL(bytes / (1024 * 1024 * sizeof(float)), 1, 0.01);
+    CU_ASSERT(!wc_kernel_counter(result, 0, "dram__bytes_red.sum", &bytes, &error) && strstr(error.message, "mean"));
+    CU_ASSERT(!wc_kernel_name(result, 1) && isnan(wc_kernel_time_us(result, 1)));
+    wc_result_free(result);
+
+    CU_ASSERT(wc_options_set(options, "kernel", "absent", &error));
+    result = wc_simulate(trace, gpu, options, &error);
+    CU_ASSERT(result && wc_kernel_count(result) == 0);
+    wc_result_free(result);
+
+    CU_ASSERT(wc_gpu_set(gpu, "l2.slices", "81", &error));
+    CU_ASSERT(!wc_simulate(trace, gpu, NULL, &error) && strstr(error.message, "l2.partitions"));
+    wc_options_free(options);
+    wc_trace_close(trace);
+    wc_gpu_free(gpu);
+}
