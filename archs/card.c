@@ -110,7 +110,7 @@ static bool apply_setting(struct card *card, const struct link *link, const stru
 {
     char place[PATH_MAX + 16] = "";
     text_append(place, sizeof place, "%s:%u", link->path, setting->line);
-    if (strcmp(setting->key, "base") != 0)
+    if (strcasecmp(setting->key, "base") != 0)
         return assign(card, setting->key, setting->value, place, setting->comment, error);
     struct link base = {.user = link};
     if (!resolve(setting->value, &base, error) || !check_chain(&base, error))

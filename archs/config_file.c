@@ -234,7 +234,7 @@ void config_file_free(struct config_file *file)
 const struct setting *config_file_find(const struct config_file *file, const char *key)
 {
     for (size_t i = 0; i < file->settings.count; i++)
-        if (!strcmp(file->settings.items[i].key, key))
+        if (!strcasecmp(file->settings.items[i].key, key))
             return &file->settings.items[i];
     return NULL;
 }

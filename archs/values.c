@@ -38,7 +38,7 @@ const struct parameter *parameter_find(const char *key, struct error *error)
 {
     struct nearest nearest = {.word = key};
     for (size_t i = 0; i < parameter_count; i++) {
-        if (!strcmp(parameters[i].key, key))
+        if (!strcasecmp(parameters[i].key, key))
             return &parameters[i];
         nearest_consider(&nearest, parameters[i].key);
     }

@@ -77,7 +77,9 @@ static void draw_chart(FILE *page, const struct arch *arch, const struct xy *pla
     double tflops_per_lane = 2e-12 * arch->sm.count * arch->sm.clock_hz,
            dram_tb_per_s = arch->dram.bandwidth_bytes_per_s / 1e12;
     double fp32 = tflops_per_lane * arch->pipes.fp32.lanes, tensor = tflops_per_lane * arch->tensor.fp16;
-    struct chart chart = {.page = page, .x = {"FLOP for each byte of DRAM traffic", true}, .y = {"TFLOP/s", true}};
+    struct chart chart = {.page = page,
+                          .x = {"FLOP for each byte of DRAM traffic", .is_logarithmic = true},
+                          .y = {"TFLOP/s", .is_logarithmic = true}};
     scale_fit(&chart.x, 1);
     scale_fit(&chart.x, 2 * fmax(fp32, tensor) / dram_tb_per_s);
     scale_fit(&chart.y, dram_tb_per_s);

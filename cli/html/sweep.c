@@ -125,10 +125,10 @@ static void write_heat_map(FILE *page, const struct study_grid *grid)
     markup(page, "<div class='scroll'><table><tr><th class='text'>%s &rarr;</th>", grid->across->key);
     for (size_t i = 0; i < grid->columns; i++)
         markup(page, "<th>%s</th>", parameter_format(grid->across, &grid->points[i].card->arch).text);
-    for (size_t i = 0; i < grid->count; i++) {
-        if (i % grid->columns == 0)
-            markup(page, "</tr>\n<tr><td class='text'>%s</td>", row_label(grid, i).text);
-        write_heat_cell(page, grid, &grid->points[i]);
+    for (size_t first = 0; first < grid->count; first += grid->columns) {
+        markup(page, "</tr>\n<tr><td class='text'>%s</td>", row_label(grid, first).text);
+        for (size_t i = first; i < min_u64(first + grid->columns, grid->count); i++)
+            write_heat_cell(page, grid, &grid->points[i]);
     }
     markup(page, "</tr>\n");
     table_end(page);

@@ -222,7 +222,7 @@ static sass_word access_of(unsigned bytes, int32_t offset)
     return with_field(AT(73, 2 + lowest_bit(bytes)) | NORMAL_EVICTION, 40, 24, (uint64_t)offset);
 }
 
-static sass_word global(const struct assembler *code, enum memory_order order)
+static sass_word global(const struct assembler *code, enum access_order order)
 {
     return WIDE_ADDRESS | AT(BIT_ORDER, code->encoding->orders[order]);
 }
@@ -238,13 +238,13 @@ void emit_stack_load(struct assembler *code, unsigned to, int32_t offset, unsign
 }
 
 void emit_store(struct assembler *code, unsigned address, int32_t offset, unsigned from, unsigned bytes,
-                enum memory_order order)
+                enum access_order order)
 {
     emit_word(code,
               operation(0x386, 0, address, from, 0) | access_of(bytes, offset) | global(code, order) | READS_LATE);
 }
 
-void emit_load(struct assembler *code, unsigned to, unsigned address, int32_t offset, enum memory_order order)
+void emit_load(struct assembler *code, unsigned to, unsigned address, int32_t offset, enum access_order order)
 {
     emit_word(code, operation(0x381, to, address, 0, 0) | access_of(4, offset) | global(code, order) |
                         NO_PREDICATE_OUT | WRITES_LATE);

@@ -8,7 +8,7 @@
 
 typedef unsigned __int128 sass_word;
 
-enum memory_order { ORDER_WEAK, ORDER_GPU, ORDER_SYSTEM, ORDER_COUNT };
+enum access_order { ORDER_WEAK, ORDER_GPU, ORDER_SYSTEM, ORDER_COUNT };
 enum comparison { COMPARE_EQUAL = 2, COMPARE_NOT_EQUAL = 5, COMPARE_AT_LEAST = 6 }; /* of signed numbers */
 enum logic { LOGIC_AND = 0xc0, LOGIC_OR = 0xfc };
 enum special_register {
@@ -85,8 +85,8 @@ void emit_wide_scale_add(struct assembler *code, unsigned to, unsigned a, uint32
 void emit_stack_store(struct assembler *code, int32_t offset, unsigned from, unsigned bytes);
 void emit_stack_load(struct assembler *code, unsigned to, int32_t offset, unsigned bytes);
 void emit_store(struct assembler *code, unsigned address, int32_t offset, unsigned from, unsigned bytes,
-                enum memory_order order);
-void emit_load(struct assembler *code, unsigned to, unsigned address, int32_t offset, enum memory_order order);
+                enum access_order order);
+void emit_load(struct assembler *code, unsigned to, unsigned address, int32_t offset, enum access_order order);
 void emit_generic_load_pair(struct assembler *code, unsigned to, unsigned address, int32_t offset);
 void emit_atomic_add_pair(struct assembler *code, unsigned value, unsigned address);
 

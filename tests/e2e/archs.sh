@@ -25,7 +25,7 @@ json_holds '.archs[0].parameters | map_values(.value) | .["sm.count"] == "58" an
 
 # The example in the manual works.
 awk '/^```/ { inside = !inside; blocks++; next } inside && blocks == 1' "$REPOSITORY/docs/configs.md" >mine.cfg
-succeeds warpclock archs mine.cfg --set l2.size=25MB --set 'dram.latency = 0.5us' --json
+succeeds warpclock archs mine.cfg --set L2.Size=25MB --set 'dram.latency = 0.5us' --json
 json_holds '.archs[0] | .name == "a30" and (.parameters | map_values(.value) |
     .["sm.count"] == "56" and .["l2.size"] == "25 MiB" and .["dram.latency"] == "500 ns" and .["l1.size"] == "192 KiB")'
 
