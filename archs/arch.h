@@ -169,8 +169,14 @@ struct arch_energy {
 
 /* The vendor's libraries for this card, as the analytic model needs them. */
 struct arch_library {
-    uint32_t stages, least_tile;
-    bool splits_k, stages_winograd;
+    uint32_t stages, least_tile, thin_passes;
+    bool splits_k, stages_winograd, skips_strides, keeps_rows;
+};
+
+/* A processor that only the analytic model knows. With threads, it is a CPU or TPU, and an SM stands for a core. */
+struct arch_baseline {
+    bool is_analytic_only;
+    uint32_t threads, vector_bits, vector_units, matrix_size;
 };
 
 struct arch {
@@ -196,6 +202,7 @@ struct arch {
     struct arch_power power;
     struct arch_energy energy;
     struct arch_library library;
+    struct arch_baseline baseline;
 };
 
 #endif

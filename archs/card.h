@@ -32,7 +32,8 @@ void card_free(struct card *card);
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error);
 bool card_check(const struct card *card, struct error *error);
 
-/* Appends the cards of "A,B,my.cfg". "all" stands for every built-in one, oldest first. */
+/* Appends the cards of "A,B,my.cfg". "all" stands for every built-in NVIDIA GPU, oldest first, and "baselines" for the
+ * processors that only the analytic model knows. */
 bool card_list_load(const char *names, struct card_list *list, struct error *error);
 void card_list_free(struct card_list *list);
 

@@ -20,12 +20,17 @@ static int compare_age(const void *a, const void *b)
     return strcmp(first->name, second->name);
 }
 
-static bool append_builtin_cards(struct card_list *list, struct error *error)
+static bool append_builtin_cards(bool wants_baselines, struct card_list *list, struct error *error)
 {
     size_t first = list->cards.count;
-    for (size_t i = 0; i < builtin_config_count; i++)
-        if (builtin_configs[i].is_card && !append_card(builtin_configs[i].name, list, error))
+    for (size_t i = 0; i < builtin_config_count; i++) {
+        if (!builtin_configs[i].is_card)
+            continue;
+        if (!append_card(builtin_configs[i].name, list, error))
             return false;
+        if (list->cards.items[list->cards.count - 1].arch.baseline.is_analytic_only != wants_baselines)
+            card_free(&list->cards.items[--list->cards.count]);
+    }
     qsort(list->cards.items + first, list->cards.count - first, sizeof(struct card), compare_age);
     return true;
 }
@@ -41,7 +46,9 @@ static bool append_named(const char *text, size_t length, struct card_list *list
     char *name = strndup(text, length);
     if (!name)
         return fail_out_of_memory(error);
-    bool is_appended = strcasecmp(name, "all") ? append_card(name, list, error) : append_builtin_cards(list, error);
+    bool wants_baselines = !strcasecmp(name, "baselines");
+    bool is_appended = wants_baselines || !strcasecmp(name, "all") ? append_builtin_cards(wants_baselines, list, error)
+                                                                   : append_card(name, list, error);
     free(name);
     return is_appended;
 }

@@ -253,9 +253,22 @@ const struct parameter parameters[] = {
     ROW("library.stages", COUNT, library.stages, 2, 16,
         "For the analytic model: most tiles that a tensor-core product keeps in shared memory"),
     ROW("library.least_tile", COUNT, library.least_tile, 8, 64, "The shortest side of a product's tile"),
+    ROW("library.thin_passes", COUNT, library.thin_passes, 1, 16, "Times that a product of 5 to 16 rows reads B"),
+    ROW("library.skips_strides", FLAG, library.skips_strides, 0, 1,
+        "Whether a strided convolution's gradient skips the taps that meet no output"),
+    ROW("library.keeps_rows", FLAG, library.keeps_rows, 0, 1, "Whether a softmax keeps long rows on the SM between passes"),
     ROW("library.split_k", FLAG, library.splits_k, 0, 1, "Whether a product with few tiles is split along k"),
     ROW("library.staged_winograd", FLAG, library.stages_winograd, 0, 1,
         "Whether convolutions can use Winograd's larger patches, with separate transforms"),
+
+    ROW("baseline.analytic_only", FLAG, baseline.is_analytic_only, 0, 1,
+        "Whether it is a CPU, a TPU or another maker's GPU, which only the analytic model takes"),
+    ROW("baseline.threads", COUNT, baseline.threads, 0, 4096,
+        "Threads that a CPU's or TPU's library runs on its sm.count cores; 0 for a GPU"),
+    ROW("baseline.vector_width", COUNT, baseline.vector_bits, 32, 1 << 20, "Bits in such a core's vector"),
+    ROW("baseline.vector_units", COUNT, baseline.vector_units, 1, 64, "Vector multiply-adds that it starts in a cycle"),
+    ROW("baseline.matrix_size", COUNT, baseline.matrix_size, 1, 1024,
+        "The side of its matrix unit, to which products are padded; 1 if it has none"),
 };
 // clang-format on
 

@@ -17,6 +17,7 @@
     COMMAND(import) \
     COMMAND(export) \
     COMMAND(sim) \
+    COMMAND(model) \
     COMMAND(sweep) \
     COMMAND(diff) \
     COMMAND(validate) \

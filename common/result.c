@@ -57,6 +57,8 @@ void result_free(struct result *result)
     for (size_t i = 0; i < result->kernels.count; i++) {
         free(result->kernels.items[i].name);
         free(result->kernels.items[i].range);
+        free(result->kernels.items[i].op.text);
+        free(result->kernels.items[i].op.plan);
     }
     for (size_t i = 0; i < result->notes.count; i++)
         free(result->notes.items[i]);

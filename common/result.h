@@ -50,6 +50,17 @@ enum energy_part {
 
 extern const char *const energy_part_names[ENERGY_PART_COUNT];
 
+/* What the analytic model adds for an operator, which may be several kernels. */
+struct op_result {
+    char *text;          /* as it would be typed; NULL if the entry is not an operator */
+    char *plan;          /* the algorithm, tiles and waves that a library would choose */
+    double flops, bytes; /* the least that it needs */
+    double peak_flops_per_s, roofline_us;
+    double tail_us;     /* lost in a last wave that leaves SMs idle */
+    double overhead_us; /* of its timing method; part of time_us */
+    bool is_power_limited;
+};
+
 struct kernel_result {
     char *name;         /* mangled */
     char *range;        /* NVTX, or NULL */
@@ -62,9 +73,18 @@ struct kernel_result {
     enum limiter limiter;
     double bounds_us[LIMITER_COUNT];
     double counters[COUNTER_COUNT];
+    struct op_result op;
     double energy_j, energy_parts_j[ENERGY_PART_COUNT];
     double sustained_us; /* the time over which that is spent: more than time_us if a loop meets the power limit */
 };
+
+/* An operator has no instructions, so only these counters. */
+static inline bool kernel_has_counter(const struct kernel_result *kernel, enum counter counter)
+{
+    return !kernel->op.text || counter == COUNTER_CYCLES || counter == COUNTER_TENSOR_ACTIVE ||
+           counter == COUNTER_WAVES || counter == COUNTER_L2_READ_SECTORS || counter == COUNTER_L2_WRITE_SECTORS ||
+           counter == COUNTER_DRAM_READ_BYTES || counter == COUNTER_DRAM_WRITE_BYTES;
+}
 
 static inline double kernel_watts(const struct kernel_result *kernel)
 {
@@ -80,11 +100,12 @@ struct copy_result {
 };
 
 struct result {
-    double time_us;       /* during which at least one kernel ran: their sum, unless streams overlap */
-    double span_us;       /* from the first kernel or copy to the last, if the host were never late */
-    double wall_us;       /* the same when the host takes host.launch_cost for each call */
-    double energy_j;      /* of the kernels */
-    bool is_launch_bound; /* the GPU mostly waits for the host */
+    double time_us;          /* during which at least one kernel ran: their sum, unless streams overlap */
+    double span_us;          /* from the first kernel or copy to the last, if the host were never late */
+    double wall_us;          /* the same when the host takes host.launch_cost for each call */
+    double energy_j;         /* of the kernels */
+    double fusion_saving_us; /* at most, if a profile's neighbouring elementwise operators were fused */
+    bool is_launch_bound;    /* the GPU mostly waits for the host */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
     ARRAY(char *) notes; /* every approximation and omission, as sentences */

@@ -242,6 +242,9 @@ static bool warm_caches(struct replay *replay, struct error *error)
 bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_options *options, struct result *result,
              struct error *error)
 {
+    if (arch->baseline.is_analytic_only)
+        return fail(error, "%s cannot run CUDA kernels; ask 'warpclock model' about an operator or a profile",
+                    arch->name);
     struct replay replay = {.trace = trace, .summary = trace_summary(trace), .options = options, .result = result};
     bool is_done = gpu_init(&replay.gpu, arch, options, result, error) &&
                    (lay_out_result(&replay) || fail_out_of_memory(error)) &&

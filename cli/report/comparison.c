@@ -2,6 +2,7 @@
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "cli/report/groups.h"
+#include "cli/report/operator.h"
 #include "cli/report/parts.h"
 #include "common/names.h"
 #include "common/text.h"
@@ -49,7 +50,7 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
         table_cell(table, "%s", format_time(result->wall_us).text);
         table_cell(table, "%s%s", energy_is_measured(prediction->card) ? "" : "~",
                    format_energy(result->energy_j).text);
-        table_cell(table, "%.0f%%", all.occupancy_by_us / all.time_us);
+        add_activity_cell(table, &all, result_is_of_operators(result));
         table_cell(table, "%.0f", all.dram_bytes / result->time_us / 1e3);
         table_cell(table, "%s", limiter_rows[group_limiter(&all)].name);
     } else {
@@ -112,7 +113,9 @@ static void print_kernels_if_several(const struct report *report)
 void print_comparison(const struct report *report)
 {
     struct table table = {.alignment = "lrrrrrrlll"};
-    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Energy|Occupancy|DRAM GB/s|Limiter|Trust|");
+    table_cells(&table, "GPU|GPU time|Speed|Wall clock|Energy");
+    table_cells(&table, result_is_of_operators(&first_result(report)->result) ? "TFLOP/s" : "Occupancy");
+    table_cells(&table, "DRAM GB/s|Limiter|Trust|");
     for (size_t i = 0; i < report->count; i++)
         add_gpu_row(&table, &report->predictions[i], first_result(report)->result.time_us);
     table_print(&table, stdout);

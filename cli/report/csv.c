@@ -54,7 +54,7 @@ static void write_kernel(struct csv_row *row, const struct prediction *predictio
     csv_number(row, kernel->energy_j + unknown);
     csv_number(row, kernel_watts(kernel) + unknown);
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        csv_number(row, kernel->counters[counter] + unknown);
+        csv_number(row, kernel_has_counter(kernel, counter) ? kernel->counters[counter] + unknown : NAN);
     free(demangled);
 }
 

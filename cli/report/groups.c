@@ -26,6 +26,7 @@ static void add_launch(struct group *group, const struct kernel_result *kernel)
     group->time_us += kernel->time_us;
     group->us_by_limiter[kernel->limiter] += kernel->time_us;
     group->dram_bytes += kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
+    group->flops += kernel->op.flops;
     group->occupancy_by_us += kernel->counters[COUNTER_ACHIEVED_OCCUPANCY] * kernel->time_us;
     if (kernel->measured_us > 0) {
         group->measured_us += kernel->measured_us;

@@ -11,6 +11,7 @@ struct group {
     double time_us;
     double measured_us, predicted_of_measured_us; /* over the launches that have both */
     double us_by_limiter[LIMITER_COUNT];
+    double flops; /* of operators */
     double dram_bytes, occupancy_by_us;
 };
 

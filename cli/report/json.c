@@ -4,6 +4,7 @@
 #include "cli/output/terminal.h"
 #include "cli/report/explain.h"
 #include "cli/report/lines.h"
+#include "cli/report/operator.h"
 #include "cli/report/parts.h"
 #include "common/names.h"
 
@@ -63,9 +64,12 @@ static void write_kernel(yajl_gen json, const struct prediction *prediction, con
         write_explanation(json, kernel);
     else
         json_text(json, "untraced_reason", untraced_reason_of(prediction, kernel));
+    if (kernel->op.text)
+        write_operator(json, kernel);
     json_begin_object(json, "counters");
     for (enum counter counter = 0; is_predicted && counter < COUNTER_COUNT; counter++)
-        json_number(json, counter_rows[counter].name, kernel->counters[counter]);
+        if (kernel_has_counter(kernel, counter))
+            json_number(json, counter_rows[counter].name, kernel->counters[counter]);
     json_end_object(json);
     json_end_object(json);
     free(demangled);
@@ -152,6 +156,8 @@ static void write_prediction(yajl_gen json, const struct prediction *prediction,
         json_number(json, "wall_us", result->wall_us);
         json_number(json, "host_launch_cost_us", duration_ns(arch->host.launch_cost, arch->sm.clock_hz) / 1e3);
         json_flag(json, "launch_bound", result->is_launch_bound);
+        if (result->fusion_saving_us > 0)
+            json_number(json, "fusion_saving_us", result->fusion_saving_us);
     }
     json_begin_array(json, "notes");
     for (size_t i = 0; i < result->notes.count; i++)

@@ -2,6 +2,7 @@
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "cli/report/explain.h"
+#include "cli/report/operator.h"
 #include "cli/report/parts.h"
 #include "common/names.h"
 #include "common/text.h"
@@ -34,7 +35,7 @@ static void add_launch_row(struct table *table, const struct launch *launch)
 static void add_measured_row(struct table *table, const struct prediction *prediction,
                              const struct kernel_result *kernel)
 {
-    const char *device = prediction->trace ? prediction->trace->device : "";
+    const char *device = measured_device(prediction);
     bool has_error = measures_same_gpu(prediction) && !kernel_is_untraced(kernel);
     table_cell(table, "Measured");
     table_cell(table, "%s%s%s%s%s", format_time(kernel->measured_us).text, *device ? " on " : "", device,
@@ -162,8 +163,12 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
     table_cell(&table, "%s%s", explain_energy(kernel).text, energy_is_measured(prediction->card) ? "" : " (estimate)");
     if (launch_of(prediction, kernel))
         add_launch_row(&table, launch_of(prediction, kernel));
-    add_sm_rows(&table, kernel);
-    add_memory_rows(&table, kernel, &prediction->card->arch);
+    if (kernel->op.text) {
+        add_operator_rows(&table, kernel, &prediction->card->arch);
+    } else {
+        add_sm_rows(&table, kernel);
+        add_memory_rows(&table, kernel, &prediction->card->arch);
+    }
     table_print(&table, stdout);
     print_bounds(kernel);
     if (stalled_warp_cycles(kernel) > 0)

@@ -69,6 +69,9 @@ double hit_rate_of(const struct result *result, enum counter hits, enum counter 
 /* What a card's predictions were checked against; "what-if" once an option has changed more than its clock. */
 const char *trust_in(const struct card *card);
 
+/* The GPU that the measured times are from, or "". */
+const char *measured_device(const struct prediction *prediction);
+
 /* False where the trace's times were measured on another GPU than the predicted one, so that a gap is no error. */
 bool measures_same_gpu(const struct prediction *prediction);
 

@@ -2,6 +2,7 @@
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "cli/report/groups.h"
+#include "cli/report/operator.h"
 #include "cli/report/parts.h"
 #include "common/names.h"
 #include "common/text.h"
@@ -34,14 +35,15 @@ static void add_time_headings(struct table *table, const struct group *all, bool
     table_cells(table, all->measured_us > 0 && shows_error ? "Error" : "");
 }
 
-static void add_kernel_row(struct table *table, const struct group *group, double total_us, bool shows_error)
+static void add_kernel_row(struct table *table, const struct group *group, double total_us, bool shows_error,
+                           bool is_of_operators)
 {
     char *name = allocated(name_shortened(group->key, SHOWN_NAME_BYTES));
     table_cell(table, "%s", name);
     free(name);
     add_time_cells(table, group, total_us, shows_error);
     if (group->time_us > 0) {
-        table_cell(table, "%.0f%%", group->occupancy_by_us / group->time_us);
+        add_activity_cell(table, group, is_of_operators);
         table_cell(table, "%.0f", group->dram_bytes / group->time_us / 1e3);
         table_cell(table, "%s", limiter_rows[group_limiter(group)].name);
         if (group->untraced_launches)
@@ -56,13 +58,14 @@ static void print_kernels(const struct result *result, const struct group *all, 
     struct table table = {.alignment = "lrrrrrrrll"};
     struct group rest = {0};
     size_t rest_count = 0;
-    table_cell(&table, "Kernel");
+    table_cells(&table, result_is_of_operators(result) ? "Operator" : "Kernel");
     add_time_headings(&table, all, shows_error);
-    table_cells(&table, "Occupancy|DRAM GB/s|Limiter|");
+    table_cells(&table, result_is_of_operators(result) ? "TFLOP/s" : "Occupancy");
+    table_cells(&table, "DRAM GB/s|Limiter|");
     for (size_t i = 0; i < list.groups.count; i++) {
         const struct group *group = &list.groups.items[i];
         if (i < MAX_KERNEL_ROWS || group->untraced_launches) {
-            add_kernel_row(&table, group, all->time_us, shows_error);
+            add_kernel_row(&table, group, all->time_us, shows_error, result_is_of_operators(result));
             continue;
         }
         rest_count++;
@@ -84,7 +87,7 @@ static void print_ranges(const struct result *result, const struct group *all, b
     if (!list.groups.count)
         return;
     struct table table = {.alignment = "lrrrrr"};
-    table_cell(&table, "NVTX range");
+    table_cells(&table, result_is_of_operators(result) ? "Phase" : "NVTX range");
     add_time_headings(&table, all, shows_error);
     for (size_t i = 0; i < list.groups.count && i < MAX_RANGE_ROWS; i++) {
         const struct group *group = &list.groups.items[i];
@@ -141,7 +144,7 @@ static void add_kernel_total_rows(struct table *table, const struct prediction *
     table_cell(table, "%zu launch%s%s", all.launches, all.launches == 1 ? "" : "es", untraced);
     if (all.measured_us <= 0)
         return;
-    const char *device = prediction->trace ? prediction->trace->device : "";
+    const char *device = measured_device(prediction);
     bool shows_error = measures_same_gpu(prediction);
     table_cell(table, "Measured");
     table_cell(table, "%s", format_time(all.measured_us).text);

@@ -132,11 +132,16 @@ const char *trust_in(const struct card *card)
     return card->arch.evidence;
 }
 
+const char *measured_device(const struct prediction *prediction)
+{
+    return prediction->trace ? prediction->trace->device : prediction->device ? prediction->device : "";
+}
+
 bool measures_same_gpu(const struct prediction *prediction)
 {
     struct error unknown;
     const struct builtin_config *predicted = catalog_file(prediction->card->arch.name);
-    const char *device = prediction->trace ? prediction->trace->device : "";
+    const char *device = measured_device(prediction);
     return !*describe_changes(prediction->card).text &&
            (!predicted || !*device || catalog_card(device, &unknown) == predicted);
 }
@@ -214,7 +219,8 @@ static void print_prediction(const struct prediction *prediction, const struct r
     if (result->kernels.count != 1 || result->copies.count)
         print_program_totals(prediction);
     if (!is_long)
-        puts("\n--kernel REGEX picks kernels, and --details explains each launch.");
+        puts(prediction->trace ? "\n--kernel REGEX picks kernels, and --details explains each launch."
+                               : "\n--details explains each operator.");
 }
 
 static void print_tables(const struct report *report)

@@ -26,6 +26,7 @@ struct code_profile {
 struct prediction {
     const struct card *card;
     const struct trace_summary *trace; /* what was replayed, or NULL */
+    const char *device;                /* without a trace: what the measured times are from, or NULL */
     const struct input *input;         /* where that came from, or NULL */
     struct result result;
     char *failure; /* why there is no result, or NULL */

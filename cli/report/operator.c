@@ -1,0 +1,79 @@
+/* What the analytic model says of an operator: its plan, its place on the roofline, and its other terms. */
+#include "cli/report/operator.h"
+
+#include "cli/report/parts.h"
+
+enum { SECTOR_BYTES = 32 };
+
+bool result_is_of_operators(const struct result *result)
+{
+    return result->kernels.count && result->kernels.items[0].op.text &&
+           result->kernels.items[result->kernels.count - 1].op.text;
+}
+
+void add_activity_cell(struct table *table, const struct group *group, bool is_of_operators)
+{
+    if (is_of_operators)
+        table_cell(table, "%.1f", group->flops / group->time_us / 1e6);
+    else
+        table_cell(table, group->occupancy_by_us > 0 ? "%.0f%%" : "", group->occupancy_by_us / group->time_us);
+}
+
+static void add_roofline_row(struct table *table, const struct kernel_result *kernel, const struct arch *arch)
+{
+    const struct op_result *op = &kernel->op;
+    double intensity = op->flops / op->bytes, ridge = op->peak_flops_per_s / arch->dram.bandwidth_bytes_per_s;
+    table_cell(table, "Work");
+    table_cell(table, "%.4g GFLOP at %.4g TFLOP/s (%.0f%% of the peak), on tensors of %s", op->flops / 1e9,
+               op->flops / kernel->time_us / 1e6, percent_of(op->flops / kernel->time_us * 1e6, op->peak_flops_per_s),
+               format_bytes(op->bytes).text);
+    table_cell(table, "Roofline");
+    table_cell(table, "%s: %.4g FLOP a byte, %s the ridge at %.4g, so %s-bound", format_time(op->roofline_us).text,
+               intensity, intensity < ridge ? "below" : "above", ridge, intensity < ridge ? "memory" : "compute");
+}
+
+void add_operator_rows(struct table *table, const struct kernel_result *kernel, const struct arch *arch)
+{
+    const struct op_result *op = &kernel->op;
+    const double *counters = kernel->counters;
+    if (kernel->range) {
+        table_cell(table, "Operator");
+        table_cell(table, "%s", op->text);
+    }
+    table_cell(table, "Plan");
+    table_cell(table, "%s", op->plan);
+    add_roofline_row(table, kernel, arch);
+    table_cell(table, "Traffic");
+    table_cell(table, "L2 %s read and %s written; DRAM %s read and %s written",
+               format_bytes(counters[COUNTER_L2_READ_SECTORS] * SECTOR_BYTES).text,
+               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * SECTOR_BYTES).text,
+               format_bytes(counters[COUNTER_DRAM_READ_BYTES]).text,
+               format_bytes(counters[COUNTER_DRAM_WRITE_BYTES]).text);
+    table_cell(table, "Tail");
+    table_cell(table, "%s, in a last wave that leaves SMs idle", format_time(op->tail_us).text);
+    if (op->is_power_limited) {
+        table_cell(table, "Clock");
+        table_cell(table, "lowered to %.0f MHz by the limit of %.0f W", kernel->clock_mhz, arch->power.limit_w);
+    }
+    if (op->overhead_us > 0) {
+        table_cell(table, "Overhead");
+        table_cell(table, "%s of the time is its timing method's", format_time(op->overhead_us).text);
+    }
+}
+
+void write_operator(yajl_gen json, const struct kernel_result *kernel)
+{
+    const struct op_result *op = &kernel->op;
+    json_begin_object(json, "operator");
+    json_text(json, "text", op->text);
+    json_text(json, "plan", op->plan);
+    json_number(json, "flops", op->flops);
+    json_number(json, "bytes", op->bytes);
+    json_number(json, "peak_flops_per_s", op->peak_flops_per_s);
+    json_number(json, "roofline_us", op->roofline_us);
+    json_number(json, "latency_us", kernel->bounds_us[LIMITER_LATENCY]);
+    json_number(json, "tail_us", op->tail_us);
+    json_number(json, "overhead_us", op->overhead_us);
+    json_flag(json, "power_limited", op->is_power_limited);
+    json_end_object(json);
+}

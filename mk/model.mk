@@ -1,0 +1,2 @@
+# The analytic model.
+LIBRARY_SOURCES += $(wildcard model/*.c model/*/*.c validate/model/*.c)

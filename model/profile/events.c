@@ -1,0 +1,406 @@
+#include "model/profile/events.h"
+
+#include "common/numbers.h"
+#include "common/text.h"
+
+#include <errno.h>
+#include <math.h>
+#include <search.h>
+#include <stdio.h>
+#include <string.h>
+#include <yajl/yajl_parse.h>
+#include <zlib.h>
+
+enum { NAME_BYTES = 160, MAX_FILE_GIB = 4, MAX_DEPTH = 64 };
+
+/* Depths count from the array of events. */
+enum { DEPTH_EVENTS = 1, DEPTH_EVENT, DEPTH_ARGS, DEPTH_ARGUMENTS, DEPTH_SIZES, DEPTH_LISTED_SIZES };
+
+enum key {
+    KEY_OTHER,
+    KEY_EVENTS,
+    KEY_DEVICES,
+    KEY_CATEGORY,
+    KEY_NAME,
+    KEY_THREAD,
+    KEY_START,
+    KEY_DURATION,
+    KEY_EXTERNAL_ID,
+    KEY_SEQUENCE,
+    KEY_DIMS,
+    KEY_TYPES,
+    KEY_STRIDES,
+    KEY_VALUES,
+    KEY_COUNT
+};
+
+static const char *const key_names[KEY_COUNT] = {
+    "",    "traceEvents", "deviceProperties", "cat",        "name",       "tid",           "ts",
+    "dur", "External id", "Sequence number",  "Input Dims", "Input type", "Input Strides", "Concrete Inputs"};
+
+struct launch_time {
+    int64_t external_id;
+    double time_us;
+};
+
+struct reading {
+    struct event_list *list;
+    ARRAY(struct launch_time) launches;
+    bool is_out_of_memory;
+    int depth, events_depth; /* the second is 0 outside the array of events */
+    enum key section, key;
+
+    /* The event being read. */
+    struct event event;
+    char name[NAME_BYTES], category[NAME_BYTES];
+    size_t position;                      /* among its arguments */
+    double listed_elements, listed_first; /* the product and the first of a listed tensor's numbers */
+    bool has_dims;
+    struct call *call;
+};
+
+static bool equals(const unsigned char *text, size_t bytes, const char *word)
+{
+    return strlen(word) == bytes && !memcmp(text, word, bytes);
+}
+
+static void copy_text(char *target, size_t target_bytes, const unsigned char *text, size_t bytes)
+{
+    bytes = min_u64(bytes, target_bytes - 1);
+    memcpy(target, text, bytes);
+    target[bytes] = '\0';
+}
+
+static int level(const struct reading *reading)
+{
+    return reading->events_depth ? reading->depth - reading->events_depth + DEPTH_EVENTS : 0;
+}
+
+static struct argument *current_argument(struct reading *reading)
+{
+    if (reading->position >= MAX_ARGUMENTS)
+        return NULL;
+    reading->call->count = max_u64(reading->call->count, reading->position + 1);
+    return &reading->call->arguments[reading->position];
+}
+
+static size_t call_bytes(const struct call *call)
+{
+    return sizeof *call + call->count * sizeof(struct argument);
+}
+
+static int compare_calls(const void *a, const void *b)
+{
+    size_t of_a = call_bytes(a), of_b = call_bytes(b);
+    return of_a == of_b ? memcmp(a, b, of_a) : of_a < of_b ? -1 : 1;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* The one kept copy of an item, or NULL when memory ran out. */
+static const void *intern(void **tree, const void *item, size_t bytes, int (*compare)(const void *, const void *))
+{
+    void **found = tfind(item, tree, compare);
+    if (found)
+        return *found;
+    void *copy = malloc(bytes);
+    if (copy && tsearch(memcpy(copy, item, bytes), tree, compare))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+static bool keep_event(struct reading *reading)
+{
+    struct event_list *list = reading->list;
+    struct event event = reading->event;
+    const char *category = reading->category;
+    if (!strcasecmp(category, "kernel") || !strcmp(category, "gpu_memset") ||
+        (!strcmp(category, "gpu_memcpy") && strstr(reading->name, "DtoD"))) {
+        list->kernel_us += event.end_us;
+        return array_push(&reading->launches, (struct launch_time){event.external_id, event.end_us});
+    }
+    bool is_label = !strcmp(category, "user_annotation");
+    if (is_label ? !text_starts_with(reading->name, "Optimizer.step")
+                 : strcmp(category, "cpu_op") != 0 && strcmp(category, "Operator") != 0)
+        return true;
+    event.end_us += event.start_us;
+    event.name = intern(&list->names, reading->name, strlen(reading->name) + 1, compare_names);
+    event.call =
+        reading->has_dims ? intern(&list->calls, reading->call, call_bytes(reading->call), compare_calls) : NULL;
+    return event.name && (event.call || !reading->has_dims) && array_push(&list->events, event);
+}
+
+static enum element element_named(const unsigned char *text, size_t bytes)
+{
+    static const struct {
+        const char *name;
+        enum element element;
+    } rows[] = {{"float", ELEMENT_FP32},       {"c10::BFloat16", ELEMENT_BF16},
+                {"c10::Half", ELEMENT_FP16},   {"double", ELEMENT_FP64},
+                {"long int", ELEMENT_INT64},   {"long", ELEMENT_INT64},
+                {"long long", ELEMENT_INT64},  {"__int64", ELEMENT_INT64},
+                {"int", ELEMENT_INT32},        {"short int", ELEMENT_INT32},
+                {"bool", ELEMENT_BYTE},        {"unsigned char", ELEMENT_BYTE},
+                {"signed char", ELEMENT_BYTE}, {"c10::complex<float>", ELEMENT_INT64},
+                {"TensorList", ELEMENT_LIST}};
+    /* Microsoft's compiler spells types with their keyword. */
+    size_t skipped = bytes > 7 && !memcmp(text, "struct ", 7) ? 7 : 0;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (equals(text + skipped, bytes - skipped, rows[i].name))
+            return rows[i].element;
+    return memmem(text, bytes, "Float8", 6) ? ELEMENT_FP8 : ELEMENT_NONE;
+}
+
+/* "[2, 2]", "0.1", "True" or "[True, False]". */
+static void take_values(struct argument *argument, const unsigned char *text, size_t bytes)
+{
+    char values[NAME_BYTES];
+    copy_text(values, sizeof values, text, bytes);
+    if (argument->rank)
+        return;
+    for (const char *at = values; *(at += strspn(at, "[], ")) && argument->rank < MAX_RANK; at += strcspn(at, ",]")) {
+        double value = *at == 'T' ? 1 : strtod(at, NULL);
+        /* Learning rates and the like differ at every step, and would only make calls look unlike. */
+        argument->sizes[argument->rank++] = !isfinite(value) ? 0 : value == floor(value) ? value : 0.5;
+    }
+}
+
+static int take_string(void *context, const unsigned char *text, size_t bytes)
+{
+    struct reading *reading = context;
+    if (level(reading) == DEPTH_EVENT && reading->key == KEY_NAME) {
+        copy_text(reading->name, sizeof reading->name, text, bytes);
+    } else if (level(reading) == DEPTH_EVENT && reading->key == KEY_CATEGORY) {
+        copy_text(reading->category, sizeof reading->category, text, bytes);
+    } else if (level(reading) == DEPTH_EVENT && reading->key == KEY_THREAD) {
+        reading->event.thread = (uint32_t)crc32(0, text, (unsigned)bytes);
+    } else if (level(reading) == DEPTH_ARGUMENTS && (reading->key == KEY_TYPES || reading->key == KEY_VALUES)) {
+        struct argument *argument = current_argument(reading);
+        if (argument && reading->key == KEY_TYPES)
+            argument->element = element_named(text, bytes);
+        else if (argument)
+            take_values(argument, text, bytes);
+        reading->position++;
+    } else if (reading->section == KEY_DEVICES && reading->key == KEY_NAME && !*reading->list->device) {
+        copy_text(reading->list->device, sizeof reading->list->device, text, bytes);
+    }
+    return true;
+}
+
+static void take_size(struct reading *reading, double size)
+{
+    struct argument *argument = current_argument(reading);
+    if (!argument)
+        return;
+    if (reading->key == KEY_STRIDES)
+        argument->strides[min_u64(argument->has_strides++, MAX_RANK - 1)] = (float)size;
+    else if (argument->rank < MAX_RANK)
+        argument->sizes[argument->rank++] = size;
+    else
+        argument->sizes[MAX_RANK - 1] *= size;
+}
+
+static int take_number(void *context, const char *text, size_t bytes)
+{
+    struct reading *reading = context;
+    if (!reading->events_depth || reading->key == KEY_OTHER)
+        return true;
+    char digits[48];
+    copy_text(digits, sizeof digits, (const unsigned char *)text, bytes);
+    double number = fmax(-0x1p62, fmin(strtod(digits, NULL), 0x1p62));
+    struct event *event = &reading->event;
+    int at = level(reading);
+    if (at == DEPTH_EVENT && reading->key == KEY_THREAD)
+        event->thread = (uint32_t)crc32(0, (const unsigned char *)text, (unsigned)bytes);
+    else if (at == DEPTH_EVENT && reading->key == KEY_START)
+        event->start_us = number;
+    else if (at == DEPTH_EVENT && reading->key == KEY_DURATION)
+        event->end_us = fmax(0, number);
+    else if (at == DEPTH_ARGS && reading->key == KEY_EXTERNAL_ID)
+        event->external_id = (int64_t)number;
+    else if (at == DEPTH_ARGS && reading->key == KEY_SEQUENCE)
+        event->sequence = (int64_t)number;
+    else if (at == DEPTH_SIZES && (reading->key == KEY_DIMS || reading->key == KEY_STRIDES))
+        take_size(reading, fmax(0, number));
+    else if (at == DEPTH_LISTED_SIZES)
+        reading->listed_elements *= fmax(0, number);
+    if (at == DEPTH_LISTED_SIZES && reading->listed_first < 0)
+        reading->listed_first = number;
+    return true;
+}
+
+static int take_key(void *context, const unsigned char *text, size_t bytes)
+{
+    struct reading *reading = context;
+    reading->key = KEY_OTHER;
+    for (enum key key = 1; key < KEY_COUNT && !reading->key; key++)
+        if (bytes && *text == (unsigned char)*key_names[key] && equals(text, bytes, key_names[key]))
+            reading->key = key;
+    if (reading->depth == 1)
+        reading->section = reading->key;
+    reading->position = 0;
+    return true;
+}
+
+static int begin_map(void *context)
+{
+    struct reading *reading = context;
+    reading->depth++;
+    if (level(reading) == DEPTH_EVENT) {
+        reading->event = (struct event){.sequence = -1, .external_id = -1};
+        *reading->name = *reading->category = '\0';
+        reading->has_dims = false;
+        memset(reading->call, 0, call_bytes(reading->call));
+    }
+    return reading->depth < MAX_DEPTH;
+}
+
+static int end_map(void *context)
+{
+    struct reading *reading = context;
+    reading->is_out_of_memory = level(reading) == DEPTH_EVENT && !keep_event(reading);
+    reading->depth--;
+    return !reading->is_out_of_memory;
+}
+
+/* The events are the outermost array, or the one under "traceEvents". */
+static int begin_array(void *context)
+{
+    struct reading *reading = context;
+    reading->depth++;
+    if (reading->depth == 1 || (reading->depth == 2 && reading->section == KEY_EVENTS))
+        reading->events_depth = reading->depth;
+    reading->has_dims |= level(reading) == DEPTH_ARGUMENTS && reading->key == KEY_DIMS;
+    reading->listed_elements = 1;
+    reading->listed_first = -1;
+    return reading->depth < MAX_DEPTH;
+}
+
+static int end_array(void *context)
+{
+    struct reading *reading = context;
+    struct argument *list =
+        level(reading) == DEPTH_LISTED_SIZES && reading->key != KEY_OTHER ? current_argument(reading) : NULL;
+    if (list && reading->key == KEY_DIMS) {
+        list->sizes[LIST_ELEMENTS] += reading->listed_elements;
+        list->sizes[LIST_TENSORS]++;
+        list->sizes[LIST_SLACK] -= reading->listed_elements / fmax(reading->listed_first, 1);
+    } else if (list && reading->key == KEY_STRIDES) {
+        list->sizes[LIST_SLACK] += fabs(reading->listed_first);
+    }
+    reading->position += level(reading) == DEPTH_SIZES;
+    if (level(reading) == DEPTH_EVENTS)
+        reading->events_depth = 0;
+    reading->depth--;
+    return true;
+}
+
+static bool refuse_json(const char *path, yajl_handle parser, const struct reading *reading, uint64_t offset,
+                        struct error *error)
+{
+    if (reading->is_out_of_memory)
+        return fail_out_of_memory(error);
+    unsigned char *cause = yajl_get_error(parser, false, NULL, 0);
+    const char *words = reading->depth >= MAX_DEPTH ? "nested too deeply" : cause ? (const char *)cause : "";
+    error_set(error, "%s is not whole JSON near byte %ju (%.*s); export it again with export_chrome_trace", path,
+              (uintmax_t)offset, (int)strcspn(words, "\n"), words);
+    yajl_free_error(parser, cause);
+    return false;
+}
+
+static bool parse(const char *path, gzFile file, yajl_handle parser, struct reading *reading, struct error *error)
+{
+    unsigned char buffer[64 * KIB];
+    uint64_t offset = 0;
+    int bytes, status;
+    for (; (bytes = gzread(file, buffer, sizeof buffer)) > 0; offset += (uint64_t)bytes) {
+        int mark_bytes = offset == 0 && bytes >= 3 && !memcmp(buffer, "\xef\xbb\xbf", 3) ? 3 : 0;
+        if (offset > MAX_FILE_GIB * GIB)
+            return fail(error, "%s holds over %d GiB; profile fewer steps", path, MAX_FILE_GIB);
+        if (yajl_parse(parser, buffer + mark_bytes, (size_t)(bytes - mark_bytes)) != yajl_status_ok)
+            return refuse_json(path, parser, reading, offset + yajl_get_bytes_consumed(parser), error);
+    }
+    const char *cause = gzerror(file, &status);
+    if (status != Z_OK)
+        return fail(error, "cannot read %s; check the file, or export it again", cause);
+    return yajl_complete_parse(parser) == yajl_status_ok || refuse_json(path, parser, reading, offset, error);
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    int64_t of_a = ((const struct event *)a)->external_id, of_b = ((const struct event *)b)->external_id;
+    return (of_a > of_b) - (of_a < of_b);
+}
+
+/* Old profiles have whole microseconds, so a parent and its child can tie; the parent has the lower id. */
+static int compare_places(const void *left, const void *right)
+{
+    const struct event *a = left, *b = right;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    if (a->start_us != b->start_us)
+        return a->start_us < b->start_us ? -1 : 1;
+    return a->end_us != b->end_us ? (a->end_us > b->end_us ? -1 : 1) : compare_ids(a, b);
+}
+
+static void arrange(const struct reading *reading)
+{
+    struct event *events = reading->list->events.items;
+    size_t count = reading->list->events.count;
+    if (reading->launches.count)
+        qsort(events, count, sizeof *events, compare_ids);
+    for (size_t i = 0; i < reading->launches.count; i++) {
+        struct event *event = bsearch(&(struct event){.external_id = reading->launches.items[i].external_id}, events,
+                                      count, sizeof *events, compare_ids);
+        if (event && event->external_id >= 0)
+            event->kernel_us += reading->launches.items[i].time_us;
+    }
+    qsort(events, count, sizeof *events, compare_places);
+    for (size_t i = count; i-- > 0;) {
+        uint32_t end = (uint32_t)i + 1;
+        /* By its middle, since times are rounded. */
+        while (end < count && events[end].thread == events[i].thread &&
+               (events[end].start_us + events[end].end_us) / 2 < events[i].end_us)
+            end = events[end].end;
+        events[i].end = end;
+    }
+}
+
+bool event_list_read(const char *path, struct event_list *list, struct error *error)
+{
+    static const yajl_callbacks callbacks = {.yajl_number = take_number,
+                                             .yajl_string = take_string,
+                                             .yajl_start_map = begin_map,
+                                             .yajl_map_key = take_key,
+                                             .yajl_end_map = end_map,
+                                             .yajl_start_array = begin_array,
+                                             .yajl_end_array = end_array};
+    gzFile file = gzopen(path, "rb");
+    if (!file)
+        return fail(error, "cannot read %s: %s; check the path", path, strerror(errno));
+    struct reading reading = {.list = list,
+                              .call = calloc(1, sizeof(struct call) + MAX_ARGUMENTS * sizeof(struct argument))};
+    yajl_handle parser = yajl_alloc(&callbacks, NULL, &reading);
+    bool ok = ((parser && reading.call) || fail_out_of_memory(error)) &&
+              yajl_config(parser, yajl_dont_validate_strings, 1) && parse(path, file, parser, &reading, error);
+    if (ok && list->events.count)
+        arrange(&reading);
+    if (parser)
+        yajl_free(parser);
+    gzclose(file);
+    free(reading.call);
+    array_free(&reading.launches);
+    return ok;
+}
+
+void event_list_free(struct event_list *list)
+{
+    tdestroy(list->names, free);
+    tdestroy(list->calls, free);
+    array_free(&list->events);
+    *list = (struct event_list){0};
+}

@@ -1,0 +1,22 @@
+/* An optimizer's step. A CPU loops over the parameters; a GPU runs each operator once, over all of them. */
+#ifndef MODEL_PROFILE_OPTIMIZER_H
+#define MODEL_PROFILE_OPTIMIZER_H
+
+#include "model/profile/rules.h"
+
+/* Tensors that one operator goes over together. */
+struct tensor_group {
+    double tensors, elements, largest;
+    enum data_type dtype;
+};
+
+void tensor_group_add(struct tensor_group *group, double elements, double tensors, enum data_type dtype);
+
+/* `read_share` and `written_share` are in tensors like the group's. False if the group is empty. */
+bool tensor_group_op(const struct tensor_group *group, const struct function *function, double read_share,
+                     double written_share, struct op *op);
+
+/* For "_foreach_mul" and "_fused_adam". A profile leaves long lists empty, and `parameters` then stands for them. */
+bool list_operator_op(const char *name, const struct call *call, const struct tensor_group *parameters, struct op *op);
+
+#endif
