@@ -113,7 +113,7 @@ const struct parameter parameters[] = {
         "Least time that any access holds it: 32 over the load and store lanes"),
     ROW("l1.queue_depth", COUNT, l1.queue_depth, 1, 32, "Memory instructions that a sub-core can have waiting"),
     ROW("l1.misses_in_flight", COUNT, l1.misses_in_flight, 1, 8192,
-        "Lines that an SM can be reading from L2; each also needs a line of L1"),
+        "Lines that an SM can be reading from L2; each also needs a line of L1, if that caches them"),
     ROW("l1.writes_in_flight", COUNT, l1.writes_in_flight, 1, 8192, "Lines that an SM can be writing to L2"),
     ROW("l1.merged_writes", COUNT, l1.merged_writes, 0, 64, "Waiting stores among which those to one line merge"),
     ROW("l1.drain_latency", CYCLES, l1.drain_cycles, 0, 10000, "How long a store keeps its warp from ending"),

@@ -146,6 +146,8 @@ void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *o
 static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, const struct footprint *footprint)
 {
     uint64_t least_passes = footprint->least_passes + (op->class == CLASS_STORE);
+    if (!l1->includes_shared && (op->class == CLASS_STORE || op->flags & OP_SKIPS_L1))
+        return least_passes; /* it goes through another unit than shared memory, and reads no bank */
     return max_u64(max_u64(footprint->passes, least_passes), (uint64_t)footprint->tag_passes * l1->lookup_cycles);
 }
 

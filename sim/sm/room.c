@@ -159,7 +159,8 @@ static void prepare_for_grid(struct sm *sm, const struct grid *grid)
     uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? sm->room.carveout_bytes : 0);
     sm->l1_bytes = l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
     cache_reset(&sm->l1, sm->l1_bytes);
-    port_limit_misses(&sm->port, (uint32_t)min_u64(l1->misses_in_flight, (uint64_t)sm->l1.sets * sm->l1.ways));
+    uint64_t lines = l1->caches_global ? (uint64_t)sm->l1.sets * sm->l1.ways : UINT32_MAX;
+    port_limit_misses(&sm->port, (uint32_t)min_u64(l1->misses_in_flight, lines));
     fetch_forget_constants(sm);
     sm->descriptor_cycle = NEVER;
 }

@@ -92,13 +92,15 @@ class Row
 // A kernel that passes over its data once, in equal pieces: blocks, rows of blocks or turns of a grid-stride loop.
 // A first excerpt fills L2 as the steady state does, and each later one goes on to data that is not in it.
 struct Pass {
+    static constexpr size_t LEAST_PIECES = 2, LEAST_THREADS = 1 << 17; // or the tail's noise would set the slope
     size_t pieces, settling, shorter, longer;
     bool is_whole;
 
     Pass(const Row &row, size_t pieces, size_t piece_threads, size_t piece_bytes, size_t least_waves = 2)
         : pieces(pieces), settling(divide_up(row.card.l2CacheSize / 4 * 5, piece_bytes)),
-          shorter(divide_up(least_waves * row.resident_threads(), piece_threads)), longer(4 * shorter),
-          is_whole(row.is_exact || pieces <= 2 * (settling + shorter + longer))
+          shorter(std::max(LEAST_PIECES,
+                           divide_up(std::max(least_waves * row.resident_threads(), LEAST_THREADS), piece_threads))),
+          longer(4 * shorter), is_whole(row.is_exact || pieces <= 2 * (settling + shorter + longer))
     {
     }
 
