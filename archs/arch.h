@@ -66,6 +66,7 @@ struct arch_shared {
     struct number_list carveouts_bytes;
     uint32_t banks;
     bool has_wide_banks;
+    uint32_t least_cycles;
     uint32_t latency_cycles;
     uint32_t atomic_cycles;
     bool atomics_by_lock;

@@ -28,13 +28,16 @@ PUBLIC_TABLES ?= $(WARPCLOCK_DATA)/measurements/kernels
 validate_command = $(BUILD)/warpclock validate $(addprefix --traces ,$(wildcard $(TRACES)))
 script_settings = WARPCLOCK=$(abspath $(BUILD)/warpclock) CASES_BUILD=$(abspath $(CASES_BUILD))
 
-.PHONY: validate validate-quick validate-public validate-imported bench measurements traces public-traces install-validation
+.PHONY: validate validate-quick validate-public validate-left-out validate-imported bench measurements traces public-traces install-validation
 
 validate: all
 	$(validate_command)
 
 validate-public: all
 	$(validate_command) --public --measurements "$(PUBLIC_TABLES)"
+
+validate-left-out: all
+	@$(script_settings) validate/scripts/left-out.sh --measurements "$(PUBLIC_TABLES)"
 
 validate-imported: all
 	@$(script_settings) validate/scripts/imported.sh "$(WARPCLOCK_DATA)/accelsim-traces"

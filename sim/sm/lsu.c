@@ -32,7 +32,10 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_t
 {
     struct sub_core *sub_core = &sm->sub_cores[warp->sub_core];
     struct data_path *path = &sm->data_path;
-    hold_ticks = hold_ticks ? max_u64(hold_ticks, (uint64_t)sm->timing->arch->l1.least_cycles * TICKS_PER_CYCLE) : 0;
+    const struct arch *arch = sm->timing->arch;
+    bool is_global = warp->op->pipe == PIPE_GLOBAL;
+    uint64_t least_cycles = is_global ? arch->l1.least_cycles : arch->shared.least_cycles;
+    hold_ticks = hold_ticks ? max_u64(hold_ticks, least_cycles * TICKS_PER_CYCLE) : 0;
     uint64_t address_cycle = max_u64(sm->cycle, sub_core->address_cycle);
     /* Sub-cores reach the path out of turn by up to their queue's length, so its idle gaps are not booked. */
     uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE);
@@ -44,9 +47,8 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_t
     uint64_t cycle = max_u64(address_cycle, start_tick / TICKS_PER_CYCLE);
     sub_core->address_cycle = address_cycle + ADDRESS_CYCLES;
     sub_core->queue_leave_cycles[sub_core->queue_next] = cycle;
-    sub_core->queue_next = sub_core->queue_next + 1 == sm->timing->arch->l1.queue_depth ? 0 : sub_core->queue_next + 1;
+    sub_core->queue_next = sub_core->queue_next + 1 == arch->l1.queue_depth ? 0 : sub_core->queue_next + 1;
     reopen_queue(sm, sub_core);
-    bool is_global = warp->op->pipe == PIPE_GLOBAL;
     scoreboard_extend(warp, warp->op->read_scoreboard, cycle + SOURCE_READ_CYCLES,
                       is_global ? COUNTER_STALL_LONG_SCOREBOARD : COUNTER_STALL_SHORT_SCOREBOARD);
     return cycle;

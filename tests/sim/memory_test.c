@@ -80,7 +80,8 @@ TEST(older_data_paths_have_fewer_lanes_slower_lookups_or_wider_banks)
 {
     const char *shared = "LDS R0 = R1 ; sets=1 write=0", *global = "LDG.E R0 = R2:2 ; sets=1 write=0";
     struct sweep row = {.lane_bytes = 4, .is_shared = true}, column = {.lane_bytes = 128, .is_shared = true};
-    ASSERT_NEAR(cycles_per_load(shared, row, "l1.least_interval=8"), 8, 0.05);
+    ASSERT_NEAR(cycles_per_load(shared, row, "shared.least_interval=8"), 8, 0.05);
+    ASSERT_NEAR(cycles_per_load(global, (struct sweep){.lane_bytes = 4}, "l1.least_interval=8"), 8, 0.05);
     ASSERT_NEAR(cycles_per_load(shared, column, "shared.wide_banks=true"), 16, 0.05);
     ASSERT_NEAR(cycles_per_load(global, (struct sweep){.lane_bytes = 132}, "l1.tags_per_cycle=1;l1.lookup_interval=2"),
                 64, 0.05);

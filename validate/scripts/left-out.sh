@@ -34,7 +34,7 @@ choices=$(grep '^[a-z]' "$repository/validate/public/fitted.txt" | while read -r
 done)
 
 printf '%-15s %5s %6s  %s\n' card cases MAPE "chosen by the other cards"
-for card in $(cut -d' ' -f1 <<<"$choices" | sort -u); do
+cut -d' ' -f1 <<<"$choices" | sort -u | while read -r card; do
     mapfile -t settings < <(sed -n "s/^$card //p" <<<"$choices")
     result=$(errors --arch "$card" "${settings[@]/#/--set=}")
     read -r _ cases mape <<<"$result"
