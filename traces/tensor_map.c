@@ -27,8 +27,7 @@ static uint32_t element_bytes_of(const struct tensor_map *map)
 {
     /* u8, u16, u32, s32, u64, s64, f16, f32, f32.ftz, f64, bf16, tf32, tf32.ftz */
     static const uint8_t by_type[16] = {1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2, 4, 4, 1, 1, 1};
-    uint32_t interleave = field(map, WORD_FORMAT, 11, 2);
-    return interleave ? 8U << interleave : by_type[field(map, WORD_FORMAT, 7, 4)];
+    return by_type[field(map, WORD_FORMAT, 7, 4)];
 }
 
 /* The spatial dimensions share 16 bits for each corner. */
