@@ -8,6 +8,8 @@
 
 enum { QUERY_GLOBAL, QUERY_SHARED, QUERY_CLUSTER_SHARED, QUERY_LOCAL };
 
+typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
+
 INLINE uint32_t read_word(const struct op *op, const uint8_t *place)
 {
     uint32_t word = 0;
@@ -62,6 +64,10 @@ HANDLER(store)
     else if (op->access_bytes == 2)
         FOR_LANES_IN (mask)
             memcpy(places[lane], &from->u[lane], 2);
+    else if (op->access_bytes == 16) /* in one piece, since a host thread may be watching pinned memory */
+        FOR_LANES_IN (mask)
+            *(volatile quad *)(void *)places[lane] =
+                (quad){from[0].u[lane], from[1].u[lane], from[2].u[lane], from[3].u[lane]};
     else
         for (unsigned i = 0; i < word_count(op); i++)
             FOR_LANES_IN (mask)
