@@ -35,10 +35,11 @@ enum poll_value { POLL_AWAITED_WRITES, POLL_VALUE_COUNT };
 
 /* Each executing lane applies the same values to its own address. */
 enum mbarrier_value {
-    MBARRIER_ARRIVALS = 0, /* SYNCS.EXCH: arrivals that each phase expects; SYNCS.ARRIVE, ARRIVES: arrivals made */
-    MBARRIER_BYTES = 1,    /* SYNCS.ARRIVE, ARRIVES: signed; transaction bytes expected (+) or completed (-) */
-    MBARRIER_PARITY = 0,   /* SYNCS.PHASECHK: the phase waited for */
-    MBARRIER_PASSED = 1,   /* SYNCS.PHASECHK: 1 if the warp went on as if it had ended, 0 for a look that failed */
+    MBARRIER_ARRIVALS = 0,    /* SYNCS.EXCH: arrivals that each phase expects; SYNCS.ARRIVE, ARRIVES: arrivals made */
+    MBARRIER_BYTES = 1,       /* SYNCS.ARRIVE, ARRIVES: signed; transaction bytes expected (+) or completed (-) */
+    MBARRIER_FIRST_PHASE = 1, /* SYNCS.EXCH: the parity that it starts with */
+    MBARRIER_PARITY = 0,      /* SYNCS.PHASECHK: the phase waited for */
+    MBARRIER_PASSED = 1,      /* SYNCS.PHASECHK: 1 if the warp went on as if it had ended, 0 for a look that failed */
     MBARRIER_VALUE_COUNT = 2
 };
 

@@ -105,7 +105,7 @@ void land_branch(struct assembler *code, size_t from)
 
 void emit_moved(struct assembler *code, const struct sass_instruction *instruction, sass_word word)
 {
-    uint64_t shift = (uint64_t)code->words.count * SASS_INSTRUCTION_BYTES - instruction->offset_bytes;
+    uint64_t shift = (code->origin + code->words.count) * SASS_INSTRUCTION_BYTES - instruction->offset_bytes;
     if (sass_is(instruction, "BSSY"))
         word = with_field(word, 34, 30, sass_bits(instruction, 34, 30) - shift / 4);
     else if (sass_is(instruction, "LEPC"))

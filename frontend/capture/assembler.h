@@ -36,6 +36,7 @@ const struct encoding *encoding_of(uint32_t target_sm);
 
 struct assembler {
     const struct encoding *encoding;
+    uint32_t origin; /* the listing's index of the first word */
     ARRAY(sass_word) words;
     bool lacked_memory;
 };

@@ -128,29 +128,15 @@ static void end_warp(struct decoder *decoder, uint32_t ring, struct warp *warp)
     *warp = warps->live.items[--warps->live.count];
 }
 
+/* Addresses come without their top bit, which marks them as written. */
 static void set_windows(struct warp_windows *windows, const uint32_t *scalars, uint32_t target_sm)
 {
-    windows->shared_base = (uint64_t)scalars[WINDOW_SHARED_HIGH] << 32 | scalars[WINDOW_SHARED_LOW];
-    windows->local_base = (uint64_t)scalars[WINDOW_LOCAL_HIGH] << 32 | scalars[WINDOW_LOCAL_LOW];
+    windows->shared_base = (uint64_t)(scalars[WINDOW_SHARED_HIGH] & INT32_MAX) << 32 | scalars[WINDOW_SHARED_LOW];
+    windows->local_base = (uint64_t)(scalars[WINDOW_LOCAL_HIGH] & INT32_MAX) << 32 | scalars[WINDOW_LOCAL_LOW];
     windows->shared_bytes = (encoding_of(target_sm)->has_clusters ? MAX_CLUSTER_BLOCKS : 1) << SHARED_RANK_SHIFT;
 }
 
-/* ---- Runs. These two count instructions as the hardware's counters do. ---- */
-
-/* An indirect branch issues once for each of its targets. */
-static void pass_jump(struct warp *warp, struct run run, const struct lane_operands *targets)
-{
-    if (!targets->mask)
-        wait_filter_run(&warp->filter, run);
-    for (uint32_t left = targets->mask, idle = run.active_mask & ~left; left; idle = 0) {
-        uint32_t same = 0;
-        for (uint32_t lanes = left; lanes; lanes &= lanes - 1)
-            if (targets->addresses[0][lowest_bit(lanes)] == targets->addresses[0][lowest_bit(left)])
-                same |= lanes & -lanes;
-        wait_filter_run(&warp->filter, (struct run){run.first, run.count, same | idle});
-        left &= ~same;
-    }
-}
+/* ---- Runs. ---- */
 
 static void pass_idle_operands(struct warp *warp, uint32_t first, uint32_t end)
 {
@@ -219,9 +205,7 @@ static bool take_warp_record(struct decoder *decoder, uint32_t ring, const uint8
     }
 
     struct run run = {site->first, site->count, header->active_mask};
-    if (site->form == FORM_JUMP)
-        pass_jump(warp, run, &operands);
-    else if (site->form == FORM_COLLECTIVE)
+    if (site->form == FORM_COLLECTIVE)
         pass_collective(warp, run, scalars[0]);
     else
         pass_run(warp, site, run, &operands, time);

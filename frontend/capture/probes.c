@@ -397,7 +397,8 @@ static void add_trampoline(struct probed_code *probed, const struct sass_listing
 {
     struct assembler *code = probe->code;
     const struct site *site = probe->site;
-    sass_word branch = branch_word(code, site->at, code->words.count);
+    uint32_t at = site->at - code->origin;
+    sass_word branch = branch_word(code, at, code->words.count);
     settle(code);
     if (site->first == 0)
         emit_constant(code, R_STACK, BANK_STACK);
@@ -405,35 +406,38 @@ static void add_trampoline(struct probed_code *probed, const struct sass_listing
         keep_old_operands(code, &site->lane_sources[0]);
     else
         emit_probe(probe);
-    for (uint32_t i = site->at; i < site->at + site->moved_count; i++) {
+    for (uint32_t i = at; i < at + site->moved_count; i++) {
         probed->places[i] = (uint32_t)code->words.count;
-        emit_moved(code, &listing->instructions[i], code->words.items[i]);
+        emit_moved(code, &listing->instructions[code->origin + i], code->words.items[i]);
     }
     if (site->comes_after) {
         settle(code);
         emit_probe(probe);
     }
-    emit_branch(code, site->at + site->moved_count);
-    code->words.items[site->at] = branch;
+    emit_branch(code, at + site->moved_count);
+    code->words.items[at] = branch;
 }
 
 bool probes_add(struct probed_code *probed, const struct sass_listing *listing, const struct code *code,
-                const site_list *sites, const struct ring_layout *layout, struct error *error)
+                const site_list *sites, const struct code_piece *piece, const struct ring_layout *layout,
+                struct error *error)
 {
-    *probed = (struct probed_code){{.encoding = encoding_of(listing->target_sm)},
-                                   calloc(listing->count, sizeof *probed->places)};
+    *probed = (struct probed_code){{encoding_of(listing->target_sm), .origin = piece->first},
+                                   calloc(piece->count + 1, sizeof *probed->places)};
     struct assembler *assembler = &probed->assembler;
     if (!check_registers(code, error))
         return false;
     assembler->lacked_memory = !probed->places;
-    for (uint32_t i = 0; probed->places && i < listing->count; i++) {
-        emit_word(assembler, made_safe(&listing->instructions[i], &code->instructions[i]));
+    for (uint32_t i = 0; probed->places && i < piece->count; i++) {
+        emit_word(assembler,
+                  made_safe(&listing->instructions[piece->first + i], &code->instructions[piece->first + i]));
         probed->places[i] = i;
     }
     for (uint32_t i = 0; i < sites->count && !assembler->lacked_memory; i++)
-        add_trampoline(probed, listing, &(struct probe){assembler, &sites->items[i], i + 1, layout});
+        if (sites->items[i].at - piece->first < piece->count)
+            add_trampoline(probed, listing, &(struct probe){assembler, &sites->items[i], i + 1, layout});
     /* Whole KiB, so that later sections stay aligned. */
-    size_t added = assembler->words.count - listing->count;
+    size_t added = assembler->words.count - piece->count;
     for (size_t n = round_up(added + PREFETCHED_INSTRUCTIONS, KIB / SASS_INSTRUCTION_BYTES); n > added; n--)
         emit_nop(assembler);
     return !assembler->lacked_memory || fail_out_of_memory(error);

@@ -3,6 +3,7 @@
 #ifndef FRONTEND_CAPTURE_PROBES_H
 #define FRONTEND_CAPTURE_PROBES_H
 
+#include "frontend/capture/pieces.h"
 #include "frontend/capture/ring.h"
 #include "frontend/capture/sites.h"
 
@@ -14,9 +15,10 @@ struct probed_code {
     uint32_t *places;           /* where each of the old instructions is now */
 };
 
-/* Fails, with a reason, for code that the probes would disturb. */
+/* For one piece of the code. Fails, with a reason, for code that the probes would disturb. */
 bool probes_add(struct probed_code *probed, const struct sass_listing *listing, const struct code *code,
-                const site_list *sites, const struct ring_layout *layout, struct error *error);
+                const site_list *sites, const struct code_piece *piece, const struct ring_layout *layout,
+                struct error *error);
 void probed_code_free(struct probed_code *probed);
 
 #endif

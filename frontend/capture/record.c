@@ -157,6 +157,7 @@ void record_operands(const uint8_t *record, const struct site *site, const uint3
         break;
     case FORM_MBARRIER_INIT: /* it counts up to zero */
         values[MBARRIER_ARRIVALS] = -(scalars[0] >> 1) & ((1u << MBARRIER_COUNT_BITS) - 1);
+        values[MBARRIER_FIRST_PHASE] = scalars[1] >> 31;
         break;
     case FORM_ARRIVAL:
         values[MBARRIER_ARRIVALS] = scalars[0];

@@ -14,7 +14,7 @@ enum { IMMEDIATE_OFFSET = 4, OLD_REGISTER_COUNT_SHIFT = 24 };
 
 struct image_copy {
     const struct cubin *cubin;
-    const struct cubin_kernel *entry;
+    const struct code_piece *piece;
     uint8_t *image;
     uint64_t text_end, growth; /* the old code's end in the file, and what was inserted there */
 };
@@ -84,8 +84,8 @@ static bool shift_headers(const struct image_copy *copy, struct error *error)
 /* The older flavour of ELF also has the register count in the section's header. */
 static void resize_text(const struct image_copy *copy, uint64_t text_bytes)
 {
-    uint8_t *header = section_header(copy, copy->entry->section);
-    uint8_t *symbol = section_data(copy, copy->cubin->symbol_section) + copy->entry->symbol * sizeof(Elf64_Sym);
+    uint8_t *header = section_header(copy, copy->piece->section);
+    uint8_t *symbol = section_data(copy, copy->cubin->symbol_section) + copy->piece->symbol * sizeof(Elf64_Sym);
     put(FIELD(header, Elf64_Shdr, sh_size), text_bytes);
     put(FIELD(symbol, Elf64_Sym, st_size), text_bytes);
     uint64_t registers = get(FIELD(header, Elf64_Shdr, sh_info)) >> OLD_REGISTER_COUNT_SHIFT;
@@ -99,7 +99,7 @@ static void raise_resources(const struct image_copy *copy)
     struct cubin_attribute attribute;
     for (size_t position = 0; cubin_next_attribute(section, &position, &attribute);) {
         uint32_t value = cubin_attribute_word(&attribute, 1);
-        if (!attribute.payload || attribute.value < 8 || cubin_attribute_word(&attribute, 0) != copy->entry->symbol ||
+        if (!attribute.payload || attribute.value < 8 || cubin_attribute_word(&attribute, 0) != copy->piece->symbol ||
             value == UINT32_MAX) /* a stack that recursion leaves unknown */
             continue;
         uint8_t *place = copy->image + shifted(copy, (uint64_t)(attribute.payload - copy->cubin->image)) + 4;
@@ -136,19 +136,19 @@ static bool relocate(const struct image_copy *copy, uint32_t index, const struct
         return true;
     const struct cubin_section *target = &copy->cubin->sections[section->info];
     size_t entry_bytes = section->type == SHT_RELA ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
-    bool is_in_code = section->info == copy->entry->section;
+    bool is_in_code = section->info == copy->piece->section;
     for (size_t i = 0; i < count; i++) {
         struct cubin_relocation relocation = cubin_relocation(section, i);
         if (!target->data || relocation.offset >= target->bytes || relocation.symbol >= copy->cubin->symbol_count)
             return fail(error, "its cubin's relocations are damaged");
-        uint64_t offset = relocation.offset, address = variable_addresses[relocation.symbol];
+        uint64_t offset = relocation.offset, address = variable_addresses ? variable_addresses[relocation.symbol] : 0;
         if (is_in_code)
             offset = (uint64_t)probed->places[offset / SASS_INSTRUCTION_BYTES] * SASS_INSTRUCTION_BYTES +
                      offset % SASS_INSTRUCTION_BYTES;
         if (address &&
             apply(section_data(copy, section->info) + offset, target->bytes - relocation.offset, relocation, address))
             continue;
-        if (address && is_in_code)
+        if (address && (target->flags & SHF_EXECINSTR))
             return fail(error, "it reaches a variable by a relocation of type %u", relocation.type);
         uint8_t *entry = section_data(copy, index) + kept++ * entry_bytes;
         memcpy(entry, section->data + i * entry_bytes, entry_bytes);
@@ -158,12 +158,12 @@ static bool relocate(const struct image_copy *copy, uint32_t index, const struct
     return true;
 }
 
-uint8_t *relink(const struct cubin *cubin, const struct cubin_kernel *entry, const struct probed_code *probed,
+uint8_t *relink(const struct cubin *cubin, const struct code_piece *piece, const struct probed_code *probed,
                 const uint64_t *variable_addresses, size_t *image_bytes, struct error *error)
 {
-    const struct cubin_section *text = &cubin->sections[entry->section];
+    const struct cubin_section *text = &cubin->sections[piece->section];
     uint64_t text_bytes = probed->assembler.words.count * SASS_INSTRUCTION_BYTES;
-    struct image_copy copy = {cubin, entry, NULL, text->file_offset + text->bytes, text_bytes - text->bytes};
+    struct image_copy copy = {cubin, piece, NULL, text->file_offset + text->bytes, text_bytes - text->bytes};
     *image_bytes = cubin->bytes + copy.growth;
     copy.image = malloc(*image_bytes);
     if (!copy.image) {

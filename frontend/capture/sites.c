@@ -12,8 +12,6 @@
 #define GENERIC_ACCESSES "LD ST ATOM"
 #define TENSOR_COPIES "UTMALDG UTMASTG UTMAREDG UTMAPF"
 
-enum { MAX_COLLECTIVE_INSTRUCTIONS = 8 };
-
 static struct scalar number(uint32_t value)
 {
     return (struct scalar){SCALAR_NUMBER, .number = value};
@@ -172,6 +170,8 @@ static void plan_mbarrier(struct site *site, const struct sass_instruction *sass
     if (sass_has_modifier(sass, "EXCH")) {
         site->form = FORM_MBARRIER_INIT;
         site->scalars[0] = scalar_of(last_operand(sass));
+        site->scalars[1] = site->scalars[0]; /* the upper half, with the phase */
+        site->scalars[1].number += site->scalars[1].kind != SCALAR_NUMBER;
     } else if (sass_has_modifier(sass, "PHASECHK")) {
         site->form = FORM_PHASE_TEST;
         site->scalars[0] = scalar_of(last_operand(sass));
@@ -246,16 +246,11 @@ static void plan_recorded(struct site *site, const struct sass_instruction *sass
 
 /* ---- The list. ---- */
 
-static bool is_jump(const struct sass_instruction *sass)
-{
-    return sass_is(sass, "BRX") && operand_of_kind(sass, SASS_REGISTER);
-}
-
 /* From WARPSYNC.COLLECTIVE to ENDCOLLECTIVE, or 1 for any other instruction. */
 static uint32_t uncut_count(const struct sass_listing *listing, uint32_t at)
 {
     if (sass_is(&listing->instructions[at], "WARPSYNC") && sass_has_modifier(&listing->instructions[at], "COLLECTIVE"))
-        for (uint32_t i = at + 1; i < listing->count && i - at < MAX_COLLECTIVE_INSTRUCTIONS; i++)
+        for (uint32_t i = at + 1; i < listing->count; i++)
             if (sass_is(&listing->instructions[i], "ENDCOLLECTIVE"))
                 return i - at + 1;
     return 1;
@@ -272,7 +267,7 @@ static void mark_heads(bool *is_head, const struct sass_listing *listing, const 
     for (uint32_t i = 0; i < listing->count; i++) {
         const struct sass_instruction *sass = &listing->instructions[i];
         int64_t target_bytes = 0;
-        is_head[i] |= needs_operands(sass, &code->instructions[i]) || is_jump(sass) || uncut_count(listing, i) > 1;
+        is_head[i] |= needs_operands(sass, &code->instructions[i]) || uncut_count(listing, i) > 1;
         is_head[i + 1] |= sass_is(sass, ENDS_RUN);
         if (sass_target(sass, &target_bytes) && (uint64_t)target_bytes / SASS_INSTRUCTION_BYTES < listing->count)
             is_head[target_bytes / SASS_INSTRUCTION_BYTES] = true;
@@ -288,11 +283,6 @@ static struct site plan_site(const struct sass_listing *listing, const struct co
                         .guard = number(ALL_LANES)};
     if (needs_operands(sass, &code->instructions[at])) {
         plan_recorded(&site, sass, &code->instructions[at]);
-    } else if (is_jump(sass)) {
-        site.form = FORM_JUMP;
-        site.guard = scalar_of(&sass->guard);
-        site.lane_sources[site.lane_source_count++] =
-            (struct lane_source){operand_of_kind(sass, SASS_REGISTER)->number, SASS_URZ, .scale = 1};
     } else if (site.moved_count > 1) {
         site.form = FORM_COLLECTIVE;
         site.scalars[0] = sass_has_modifier(sass, "ALL") ? number(ALL_LANES) : scalar_of(operand_at(sass, 0));

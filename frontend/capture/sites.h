@@ -54,7 +54,6 @@ enum site_form {
     FORM_PHASE_TEST,     /* parity << 31; the lanes that passed */
     FORM_TENSOR_COPY,    /* shared address; mbarrier; multicast << 16 | im2col offsets; coordinates */
     FORM_BULK_COPY,      /* shared address; mbarrier; multicast << 16 | bytes / 16; the far address, low and high */
-    FORM_JUMP,           /* none, but each lane's target is sent */
     FORM_COLLECTIVE,     /* the lanes that meet */
 };
 

@@ -7,6 +7,8 @@
 
 enum { MAX_HELD_STEPS = 64 };
 
+static const struct lane_operands no_operands;
+
 static uint32_t last_of(struct run run)
 {
     return run.first + run.count - 1;
@@ -56,27 +58,39 @@ static void record(struct wait_filter *filter, struct run run, const struct lane
     }
 }
 
-/* ---- The second stage. The compiler tries an mbarrier once in line, and loops elsewhere if that fails. ---- */
+/* ---- The second stage. Code tries an mbarrier once in line, often well ahead, and loops elsewhere if that failed.
+ * ---- */
 
 static void release_look(struct wait_filter *filter)
 {
     for (size_t i = 0; i < filter->look.count; i++)
         record(filter, filter->look.items[i].run, &filter->look.items[i].operands, filter->look.items[i].time);
     filter->look.count = filter->detour_start = 0;
-    filter->detour_passed = false;
+    filter->is_in_detour = filter->detour_passed = false;
+}
+
+/* The detour starts at the last branch before the second look. */
+static bool extends_before_detour(struct wait_filter *filter, struct run run, const struct lane_operands *operands)
+{
+    size_t count = filter->look.count;
+    if (run.first != last_of(filter->look.items[count - 1].run) + 1)
+        filter->detour_start = count;
+    if (role_of(filter, run)->tests_phase && operands->mask)
+        return filter->is_in_detour = filter->detour_start > 0;
+    if (filter->plan->code->instructions[last_of(run)].address_set_count)
+        filter->detour_start = 0;
+    return !role_of(filter, run)->synchronizes || ((flags_of(filter, run) & INSTRUCTION_RECORDED) && !operands->mask);
 }
 
 /* False once the step shows that the look cannot be folded, or that it has been. */
 static bool extends_look(struct wait_filter *filter, struct run run, const struct lane_operands *operands)
 {
     struct wait_step *steps = filter->look.items;
-    size_t count = filter->look.count;
-    if (run.active_mask != steps[0].run.active_mask || count == MAX_HELD_STEPS)
+    if (run.active_mask != steps[0].run.active_mask || filter->look.count == MAX_HELD_STEPS ||
+        (!filter->is_in_detour && !extends_before_detour(filter, run, operands)))
         return false;
-    if (!filter->detour_start && run.first != last_of(steps[count - 1].run) + 1)
-        filter->detour_start = count;
-    if (!filter->detour_start)
-        return !role_of(filter, run)->synchronizes;
+    if (!filter->is_in_detour)
+        return true;
     if (filter->detour_passed && run.first == last_of(steps[filter->detour_start - 1].run) + 1) {
         steps[0].operands.values[MBARRIER_PASSED] = 1;
         filter->look.count = filter->detour_start;
@@ -170,14 +184,16 @@ static void take_step(struct wait_filter *filter, const struct lane_operands *op
     struct run step = next_step(filter);
     filter->rest.first += step.count;
     filter->rest.count -= step.count;
+    struct run repeat = {.count = 1, .active_mask = step.active_mask};
+    if (joins_repeat(&filter->joins, filter->plan, step, &repeat.first))
+        drop_turns(filter, repeat, &no_operands, 0);
     drop_turns(filter, step, operands, time);
 }
 
 static void take_unrecorded_steps(struct wait_filter *filter)
 {
-    static const struct lane_operands none;
     while (filter->rest.count && !(flags_of(filter, next_step(filter)) & INSTRUCTION_RECORDED))
-        take_step(filter, &none, 0);
+        take_step(filter, &no_operands, 0);
 }
 
 static uint32_t take_next_recorded(struct wait_filter *filter)

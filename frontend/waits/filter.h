@@ -4,7 +4,7 @@
 #define FRONTEND_WAITS_FILTER_H
 
 #include "common/array.h"
-#include "frontend/waits/loops.h"
+#include "frontend/waits/joins.h"
 #include "frontend/waits/signals.h"
 
 /* A run in which only the last instruction may be recorded. */
@@ -27,7 +27,8 @@ struct wait_filter {
     size_t previous_steps; /* how many of those are the previous turn */
     wait_steps look;       /* a failed look at an mbarrier, and what has followed it */
     size_t detour_start;   /* in `look`; 0 until the warp has branched away */
-    bool detour_passed;
+    bool is_in_detour, detour_passed;
+    struct joins joins;
     bool lacked_memory;
 };
 

@@ -2,6 +2,7 @@
  * The last two are judged by following registers through its body. */
 #include "frontend/waits/loops.h"
 
+#include "frontend/waits/joins.h"
 #include "traces/operands.h"
 
 #include <stdlib.h>
@@ -10,8 +11,9 @@
 enum { MAX_LOOP_INSTRUCTIONS = 160, MAX_PEELED_DISTANCE = 48 };
 enum { FILE_COUNT = REGISTERS_UNIFORM_PREDICATE + 1, FILE_SIZE = 256 };
 
-#define WORK "ST STG STS STSM STAS RED REDG REDAS LDGSTS ARRIVES CALL RET HMMA IMMA DMMA BMMA SUST SURED SUATOM"
-#define ASYNCHRONOUS_WORK "HGMMA IGMMA QGMMA BGMMA UTMALDG UTMASTG UTMAREDG UBLKCP UBLKRED"
+#define WORK "ST STG STS STSM STAS RED REDG REDAS LDGSTS ARRIVES CALL RET SUST SURED SUATOM"
+#define TENSOR_WORK "HMMA IMMA DMMA BMMA HGMMA IGMMA QGMMA BGMMA"
+#define BULK_COPIES "UTMALDG UTMASTG UTMAREDG UBLKCP UBLKRED"
 #define ATOMICS "ATOM ATOMG ATOMS"
 #define BARRIERS "BAR UCGABAR_ARV UCGABAR_WAIT"
 
@@ -97,7 +99,7 @@ static bool only_tries(const struct loop *loop)
         const struct sass_instruction *sass = &loop->sass[i];
         if (is_attempt(sass))
             tries = true;
-        else if (sass_is(sass, WORK " " ASYNCHRONOUS_WORK " " ATOMICS " SYNCS") ||
+        else if (sass_is(sass, WORK " " TENSOR_WORK " " BULK_COPIES " " ATOMICS " SYNCS") ||
                  (branch_target(sass, &target) && target > loop->head && target <= i))
             return false;
     }
@@ -221,11 +223,12 @@ static bool finish_roles(struct wait_plan *plan, const struct sass_listing *list
             instructions[i].flags |= INSTRUCTION_SIGNALS;
         role->tests_phase = tests_phase(sass);
         role->synchronizes = (instructions[i].flags & INSTRUCTION_SIGNALS) ||
-                             sass_is(sass, "SYNCS ARRIVES STAS REDAS USETMAXREG " BARRIERS " " ASYNCHRONOUS_WORK);
-        bool ends_step = i + 1 == listing->count || (instructions[i].flags & INSTRUCTION_RECORDED) ||
-                         role->synchronizes || role[1].loop_head != role->loop_head;
+                             sass_is(sass, "SYNCS ARRIVES STAS REDAS USETMAXREG " BARRIERS " " BULK_COPIES);
+        bool ends_step = i + 1 == listing->count || role->join != JOIN_NONE ||
+                         (instructions[i].flags & INSTRUCTION_RECORDED) || role->synchronizes ||
+                         role[1].loop_head != role->loop_head;
         role->step_end = ends_step ? i : role[1].step_end;
-        waits |= role->tests_phase || role->loop_head != NO_LOOP;
+        waits |= role->tests_phase || role->join != JOIN_NONE || role->loop_head != NO_LOOP;
     }
     return waits;
 }
@@ -244,6 +247,7 @@ bool wait_plan_build(struct wait_plan *plan, const struct sass_listing *listing,
             i - loop.head < MAX_LOOP_INSTRUCTIONS)
             consider_loop(plan, &loop);
     }
+    joins_mark(plan->roles, listing);
     if (!finish_roles(plan, listing, code->instructions))
         wait_plan_free(plan);
     return true;

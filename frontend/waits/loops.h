@@ -7,12 +7,24 @@
 
 #define NO_LOOP UINT32_MAX
 
+/* How an instruction bears on lanes parting and meeting again. */
+enum join_role {
+    JOIN_NONE,
+    JOIN_INDIRECT_BRANCH,
+    JOIN_WARPSYNC,
+    JOIN_SET_BARRIER,
+    JOIN_RESTORE_BARRIER,
+    JOIN_AT_BARRIER
+};
+
 struct wait_role {
     uint32_t loop_head; /* of the waiting loop that holds the instruction, or NO_LOOP */
     uint32_t step_end;  /* the first instruction from here after which the filter must look again */
     bool is_attempt;    /* what its loop tries again */
     bool tests_phase;   /* SYNCS.PHASECHK */
     bool synchronizes;  /* other warps may be waiting for it */
+    uint8_t join;       /* enum join_role */
+    uint8_t barrier;    /* the convergence barrier that it names */
 };
 
 struct wait_plan {

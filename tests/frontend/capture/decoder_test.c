@@ -67,11 +67,23 @@ TEST(a_launch_with_an_unfinished_warp_is_refused)
 
 TEST(an_indirect_branch_counts_once_for_each_target)
 {
-    played_begin(&played, "BRX R4 -0x10\nEXIT\n", 1);
-    SEND(.at = 0, .active_mask = 0x7, .stride = 16);
+    played_begin(&played, "BRX R4 -0x10\nEXIT\nEXIT\nEXIT\n", 1);
+    SEND(.at = 0);
+    SEND(.at = 3, .active_mask = 0x1);
+    SEND(.at = 1, .active_mask = 0x6);
+    SEND(.at = 2, .active_mask = ~0x7U);
+    CU_ASSERT_FATAL(played_finish(&played, 0, &warp, &error));
+    CU_ASSERT(PATH_IS(0, 3, 0, 1, 0, 2));
+}
+
+/* cuBLAS starts some mbarriers in phase 1. The count is stored negated, from bit 1. */
+TEST(an_mbarrier_keeps_its_arrivals_and_first_phase)
+{
+    played_begin(&played, "SYNCS.EXCH.64 URZ, [UR5], UR8\nEXIT\n", 1);
+    SEND(.at = 0, .address = 0x480, .scalars = {(0x100000 - 4) << 1, 1U << 31 | (0x100000 - 4) << 11});
     SEND(.at = 1);
     CU_ASSERT_FATAL(played_finish(&played, 0, &warp, &error));
-    CU_ASSERT(PATH_IS(0, 0, 0, 1));
+    CU_ASSERT(warp.steps[0].values[MBARRIER_ARRIVALS] == 4 && warp.steps[0].values[MBARRIER_FIRST_PHASE] == 1);
 }
 
 static const char mbarrier_wait[] = "LDC R1, c[0x0][0x28]\n"
@@ -119,4 +131,55 @@ TEST(a_polling_loop_keeps_its_last_turn_and_the_writes_that_it_awaited)
     CU_ASSERT_FATAL(played_finish(&played, 2, &warp, &error));
     CU_ASSERT(PATH_IS(0, 1, 2, 3, 4, 5));
     CU_ASSERT_EQUAL(warp.steps[1].values[POLL_AWAITED_WRITES], 2);
+}
+
+static const char early_look[] = "LDC R1, c[0x0][0x28]\n"
+                                 "BRA !P2, 0x70\n"
+                                 "SYNCS.ARRIVE.TRANS64.A1T0 RZ, [UR4], RZ\n"
+                                 "SYNCS.PHASECHK.TRANS64.TRYWAIT P2, [UR6], R4\n"
+                                 "HGMMA.64x128x16.F32.BF16 R24, gdesc[UR16], R24\n"
+                                 "@P0 BRA 0x10\n"
+                                 "EXIT\n"
+                                 "SYNCS.PHASECHK.TRANS64.TRYWAIT P2, [UR7], R4\n"
+                                 "@P2 BRA 0x20\n"
+                                 "BRA 0x70\n";
+
+TEST(a_look_ahead_is_folded_with_the_detour_of_the_next_turn)
+{
+    played_begin(&played, early_look, 1);
+    SEND(.at = 0);
+    for (int turn = 0; turn < 2; turn++) {
+        SEND(.at = 1);
+        if (turn)
+            SEND(.at = 7, .address = 0x480, .scalars = {0, ALL_LANES});
+        SEND(.at = 2, .address = 0x488);
+        SEND(.at = 3, .address = 0x480);
+    }
+    SEND(.at = 6);
+    CU_ASSERT_FATAL(played_finish(&played, 0, &warp, &error));
+    CU_ASSERT(PATH_IS(0, 1, 2, 3, 4, 5, 1, 2, 3, 4, 5, 6));
+    CU_ASSERT(warp.steps[3].values[MBARRIER_PASSED] == 1 && warp.steps[8].values[MBARRIER_PASSED] == 0);
+}
+
+TEST(a_warpsync_that_blocked_lanes_issues_again)
+{
+    for (uint32_t groups = 1; groups <= 2; groups++) {
+        played_begin(&played, "@P0 BRA 0x10\nWARPSYNC.ALL\nEXIT\n", 1);
+        SEND(.at = 0);
+        for (uint32_t group = 0; group < groups; group++)
+            SEND(.at = 1, .active_mask = groups == 1 ? ALL_LANES : 0xffffU << 16 * group);
+        SEND(.at = 2);
+        CU_ASSERT_FATAL(played_finish(&played, 0, &warp, &error));
+        CU_ASSERT(groups == 1 ? PATH_IS(0, 1, 2) : PATH_IS(0, 1, 1, 1, 2));
+    }
+}
+
+TEST(a_bsync_issues_again_only_on_a_restored_barrier)
+{
+    played_begin(&played, "BSSY B6, 0x30\nBMOV.32 B6, R16\nBSYNC B6\nBSSY B6, 0x50\nBSYNC B6\nEXIT\n", 1);
+    SEND(.at = 0);
+    SEND(.at = 3);
+    SEND(.at = 5);
+    CU_ASSERT_FATAL(played_finish(&played, 0, &warp, &error));
+    CU_ASSERT(PATH_IS(0, 1, 2, 2, 3, 4, 5));
 }

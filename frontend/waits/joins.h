@@ -1,0 +1,25 @@
+/* Where lanes part or meet again, the hardware sometimes issues an instruction once more. Traces hold that issue, so
+ * that they count as smsp__inst_executed.sum does. */
+#ifndef FRONTEND_WAITS_JOINS_H
+#define FRONTEND_WAITS_JOINS_H
+
+#include "frontend/waits/loops.h"
+#include "traces/operands.h"
+
+enum { CONVERGENCE_BARRIERS = 16 };
+
+/* One warp's. Start with {0}. */
+struct joins {
+    struct run previous;
+    uint32_t blocked_lanes; /* that will issue their join again */
+    uint32_t left_lanes;    /* behind, by an indirect branch that went elsewhere */
+    uint32_t left_at[WARP_LANES];
+    uint32_t restored_lanes[CONVERGENCE_BARRIERS]; /* whose barrier was last written by BMOV */
+};
+
+void joins_mark(struct wait_role *roles, const struct sass_listing *listing);
+
+/* Takes each step in turn. True if an instruction issues again before this step, with this step's lanes. */
+bool joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run step, uint32_t *instruction);
+
+#endif
