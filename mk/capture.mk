@@ -31,11 +31,19 @@ capture-library:
 	@echo "No CUDA Toolkit with CUPTI was found, so capture and measure are left out; 'make cuda-tools' installs one."
 endif
 
+e2e-test: $(BUILD)/probe-check
+$(BUILD)/probe-check: $(BUILD)/tests/frontend/capture/emulated/probe_check.o $(BUILD)/libwarpclock.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
 # `make gpu-test` checks capture on the GPU at hand.
 GPU_TEST_ARCH ?= native
-$(BUILD)/scenarios: $(wildcard tests/gpu/*.cu tests/gpu/*.cuh)
-	$(NVCC) -std=c++17 -lineinfo -arch=$(GPU_TEST_ARCH) $(filter %.cu,$^) -ldl -o $@
+SCENARIO_FLAGS_plain := -lineinfo -arch=$(GPU_TEST_ARCH)
+SCENARIO_FLAGS_rdc := -rdc=true -arch=$(GPU_TEST_ARCH) -Xnvlink --suppress-stack-size-warning
+SCENARIO_FLAGS_debug := -G -arch=$(GPU_TEST_ARCH) -Xptxas --suppress-stack-size-warning
+SCENARIO_FLAGS_jit := -gencode arch=compute_75,code=compute_75 --default-stream per-thread
+$(BUILD)/scenarios-%: $(wildcard tests/gpu/*.cu tests/gpu/*.cuh)
+	$(NVCC) -std=c++17 $(SCENARIO_FLAGS_$*) $(filter %.cu,$^) -ldl -o $@
 
 .PHONY: gpu-test
-gpu-test: all $(BUILD)/scenarios
+gpu-test: all $(addprefix $(BUILD)/scenarios-,plain rdc debug jit)
 	@BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) tests/support/run-e2e.sh $(sort $(wildcard tests/gpu/*$(ONLY)*.sh))

@@ -7,7 +7,7 @@
 
 namespace ptx = cuda::ptx;
 
-constexpr unsigned SIDE = 128, TILE = 32, TILE_BYTES = TILE * TILE * sizeof(unsigned);
+constexpr unsigned SIDE = 128, TILE = 32;
 
 extern "C" __global__ void tiling(const __grid_constant__ CUtensorMap map, unsigned *words)
 {
@@ -19,7 +19,7 @@ extern "C" __global__ void tiling(const __grid_constant__ CUtensorMap map, unsig
         ptx::mbarrier_init(&arrived, 1);
         ptx::fence_proxy_async();
         ptx::mbarrier_arrive_expect_tx(ptx::sem_release, ptx::scope_cta, ptx::space_shared, &arrived,
-                                       TILE_BYTES + sizeof row);
+                                       sizeof tile + sizeof row);
         ptx::cp_async_bulk_tensor(ptx::space_cluster, ptx::space_global, tile, &map, corner, &arrived);
         ptx::cp_async_bulk(ptx::space_cluster, ptx::space_global, row, words + SIDE * SIDE, sizeof row, &arrived);
     }

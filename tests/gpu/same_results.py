@@ -33,7 +33,8 @@ def verdict_on(case: Case) -> str:
     run_marked(case.name, lambda: traced.append(launches()))
     if not plain[0] or not all(are_equal(plain[0], other) for other in plain[1:]):
         return "unrepeatable"
-    return "same" if are_equal(plain[0], bytes_of(traced)) else "DIFFERENT"
+    changed = [int((a != b).sum()) for a, b in zip(plain[0], bytes_of(traced), strict=True)]
+    return f"DIFFERENT in {changed} of {[len(part) for part in plain[0]]} bytes:" if any(changed) else "same"
 
 
 def main() -> None:
