@@ -18,7 +18,7 @@ template <Step STEP> static __global__ void repeat_step(unsigned size, unsigned 
 #pragma unroll 4
     for (unsigned turn = 0; turn < TURNS; turn++) {
         uint4 &v = values[turn % 4];
-        unsigned mine = other + threadIdx.x * sizeof v + turn % 4 * 16 * KIB;
+        [[maybe_unused]] unsigned mine = other + threadIdx.x * sizeof v + turn % 4 * 16 * KIB;
         if (STEP == BARRIER)
             sync_cluster();
         if (STEP == RELAXED_BARRIER)
