@@ -127,15 +127,7 @@ template <int VALUES> static __global__ void one_warp_lingers(unsigned duration_
 {
     if (warp_id() == 0)
         spin(cycles(), duration_cycles);
-    if (blockIdx.y == 0)
-        return;
-    unsigned values[VALUES];
-#pragma unroll
-    for (int i = 0; i < VALUES; i++)
-        values[i] = never[i];
-#pragma unroll
-    for (int i = 0; i < VALUES; i++)
-        never[i] = values[i];
+    claim_registers<VALUES>(never);
 }
 
 /* 32 blocks an SM, in which all warps but one exit at once. Few waves mean that warps free their own resources. */

@@ -132,6 +132,30 @@ template <typename Element> DEVICE Element filled(unsigned word)
         return word;
 }
 
+/* Does nothing, but its kernel is given the registers of the path that it does not take. */
+template <int VALUES> DEVICE void claim_registers(volatile unsigned *never)
+{
+    if (blockIdx.y == 0)
+        return;
+    unsigned values[VALUES];
+#pragma unroll
+    for (int i = 0; i < VALUES; i++)
+        values[i] = never[i];
+#pragma unroll
+    for (int i = 0; i < VALUES; i++)
+        never[i] = values[i];
+}
+
+/* A type whose `run` is one instruction, which sets %0 from itself, %1 and %2. */
+#define OPERATION(Name, Type, constraint, text)                                         \
+    struct Name {                                                                       \
+        using Value = Type;                                                             \
+        DEVICE void run(Type &target, Type a, Type b)                                   \
+        {                                                                               \
+            asm volatile(text : "+" constraint(target) : constraint(a), constraint(b)); \
+        }                                                                               \
+    }
+
 /* A load that is served by L2. */
 DEVICE unsigned load_l2(const void *address)
 {

@@ -10,18 +10,9 @@ template <int BYTES> struct Padding {
 };
 template <int BYTES> static __global__ void empty_with_parameters(Padding<BYTES>) {}
 
-/* Exits at once, but is given the registers of the path that it does not take. */
 template <int VALUES> static __global__ void empty_with_registers(volatile unsigned *never)
 {
-    if (blockIdx.y == 0)
-        return;
-    unsigned values[VALUES];
-#pragma unroll
-    for (int i = 0; i < VALUES; i++)
-        values[i] = never[i];
-#pragma unroll
-    for (int i = 0; i < VALUES; i++)
-        never[i] = values[i];
+    claim_registers<VALUES>(never);
 }
 
 static const std::vector<unsigned> GRIDS = {1, 32, 132, 264, 528, 1056, 2112, 4224, 16384, 65536, 262144};

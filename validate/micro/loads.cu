@@ -1,25 +1,16 @@
 /* Loads that keep one pipe or one level of memory busy on every SM. */
 #include "validate/micro/operands.cuh"
 
-/* %0 comes from itself, %1 and %2. Operands differ from one instruction to the next, so that the data path switches. */
-#define ARITHMETIC(Name, Type, constraint, text)                                        \
-    struct Name {                                                                       \
-        using Value = Type;                                                             \
-        DEVICE void run(Type &target, Type a, Type b)                                   \
-        {                                                                               \
-            asm volatile(text : "+" constraint(target) : constraint(a), constraint(b)); \
-        }                                                                               \
-    }
-
+/* Operands differ from one instruction to the next, so that the data path switches. */
 namespace
 {
-ARITHMETIC(Ffma, unsigned, "r", "fma.rn.f32 %0, %1, %2, %0;");
-ARITHMETIC(Imad, unsigned, "r", "mad.lo.u32 %0, %1, %0, %2;");
-ARITHMETIC(Shift, unsigned, "r", "shf.l.wrap.b32 %0, %0, %1, %2;");
-ARITHMETIC(Logic, unsigned, "r", "lop3.b32 %0, %0, %1, %2, 0x96;");
-ARITHMETIC(Hfma2, unsigned, "r", "fma.rn.f16x2 %0, %1, %2, %0;");
-ARITHMETIC(Dfma, uint64_t, "l", "fma.rn.f64 %0, %1, %2, %0;");
-ARITHMETIC(Log2, unsigned, "r", "{ .reg .f32 t; abs.f32 t, %0; lg2.approx.ftz.f32 %0, t; }");
+OPERATION(Ffma, unsigned, "r", "fma.rn.f32 %0, %1, %2, %0;");
+OPERATION(Imad, unsigned, "r", "mad.lo.u32 %0, %1, %0, %2;");
+OPERATION(Shift, unsigned, "r", "shf.l.wrap.b32 %0, %0, %1, %2;");
+OPERATION(Logic, unsigned, "r", "lop3.b32 %0, %0, %1, %2, 0x96;");
+OPERATION(Hfma2, unsigned, "r", "fma.rn.f16x2 %0, %1, %2, %0;");
+OPERATION(Dfma, uint64_t, "l", "fma.rn.f64 %0, %1, %2, %0;");
+OPERATION(Log2, unsigned, "r", "{ .reg .f32 t; abs.f32 t, %0; lg2.approx.ftz.f32 %0, t; }");
 } // namespace
 
 constexpr unsigned CHAINS = 8, ROUNDS = 32, THREADS = 512;

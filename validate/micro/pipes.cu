@@ -2,14 +2,6 @@
 #include "validate/micro/device.cuh"
 
 /* An operation sets %0 from %0 and %1; %2 is a constant. Values take turns as target, so nothing can be folded. */
-#define OPERATION(Name, Type, constraint, text)                                                     \
-    struct Name {                                                                                   \
-        using Value = Type;                                                                         \
-        DEVICE void run(Type &target, Type source, Type constant)                                   \
-        {                                                                                           \
-            asm volatile(text : "+" constraint(target) : constraint(source), constraint(constant)); \
-        }                                                                                           \
-    }
 #define WORD_OPERATION(Name, text) OPERATION(Name, unsigned, "r", text)
 #define WIDE_OPERATION(Name, text) OPERATION(Name, uint64_t, "l", text)
 #define HALVES "{ .reg .b32 lo, hi; mov.b64 {lo, hi}, %1;"
