@@ -65,6 +65,8 @@ TEST(the_base_is_the_card_of_that_name_or_else_the_most_alike)
     CU_ASSERT_STRING_EQUAL(calibration.base.name, "l4");
     calibrate_text(CARD("Quadro RTX 8000", 75, 72, 1700));
     CU_ASSERT_STRING_EQUAL(calibration.base.name, "rtx2080ti");
+    calibrate_text(CARD("NVIDIA GH200 144G", 90, 132, 1980) "card.properties/l2,62914560,B\n");
+    CU_ASSERT_STRING_EQUAL(calibration.base.name, "h200");
     calibrate_text(CARD("A card to come", 120, 170, 2400));
     CU_ASSERT_STRING_EQUAL(calibration.base.generation, "Hopper");
 }

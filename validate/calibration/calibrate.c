@@ -11,22 +11,30 @@
 
 enum { SIGNIFICANT_DIGITS = 3 };
 
-/* The architecture counts far more than the size. */
-static double unlikeness(const struct arch *arch, double target, double sm_count)
+static double property(const struct readings *readings, const char *name)
 {
+    char row[64] = "";
+    text_append(row, sizeof row, "card.properties/%s", name);
+    return reading_at(readings_find(readings, row), 0);
+}
+
+/* The architecture counts far more than the size. */
+static double unlikeness(const struct arch *arch, const struct readings *readings)
+{
+    double target = property(readings, "generation");
     double generations = fabs(floor(arch->target_sm / 10.0) - floor(target / 10));
-    return 1000 * generations + 10 * fabs(arch->target_sm - target) + fabs(log(arch->sm.count / sm_count));
+    double sm_distance = fabs(log(arch->sm.count / property(readings, "sms")));
+    double l2_distance = fabs(log((double)arch->l2.cache.size_bytes / property(readings, "l2")));
+    return 1000 * generations + 10 * fabs(arch->target_sm - target) + sm_distance + fmax(l2_distance, 0);
 }
 
 static bool load_nearest_card(const struct readings *readings, struct card *card, struct error *error)
 {
-    double target = reading_at(readings_find(readings, "card.properties/generation"), 0);
-    double sm_count = reading_at(readings_find(readings, "card.properties/sms"), 0);
     struct card_list list = {0};
     bool is_loaded = card_list_load("all", &list, error);
     const struct card *nearest = list.cards.items;
     for (size_t i = 0; is_loaded && i < list.cards.count; i++)
-        if (unlikeness(&list.cards.items[i].arch, target, sm_count) <= unlikeness(&nearest->arch, target, sm_count))
+        if (unlikeness(&list.cards.items[i].arch, readings) < unlikeness(&nearest->arch, readings))
             nearest = &list.cards.items[i];
     is_loaded = is_loaded && card_load(nearest->arch.name, card, error);
     card_list_free(&list);
@@ -107,9 +115,10 @@ bool calibrate(const struct readings *readings, const char *base, struct calibra
 {
     static const struct rule *const lists[] = {card_rules, sm_rules, memory_rules, launch_rules, power_rules};
     calibration->device = readings_find(readings, "card.properties/name")->text;
-    /* Most rules go from cycles to time, which another card's clock would get wrong. */
-    if (!*calibration->device || !(reading_at(readings_find(readings, "card.properties/sm_clock"), 0) > 0))
-        return fail(error, "the results lack the card's name or clock; measure again, with the topic 'card'");
+    if (!*calibration->device ||
+        !(property(readings, "generation") > 0 && property(readings, "sms") > 0 && property(readings, "sm_clock") > 0))
+        return fail(
+            error, "the results lack the card's name, target, SM count or clock; measure again, with the topic 'card'");
     if (!load_base(readings, base, calibration, error))
         return false;
     calibration->base = calibration->card.arch;
