@@ -48,13 +48,33 @@ TEST(an_h100s_results_give_back_its_data_sheet)
     CU_ASSERT_EQUAL(arch->sm.count, 132);
     CU_ASSERT_EQUAL(arch->l2.cache.size_bytes, 50 * MIB);
     CU_ASSERT_DOUBLE_EQUAL(arch->dram.bandwidth_bytes_per_s, 3352e9, 1e9);
-    CU_ASSERT_DOUBLE_EQUAL(2e-12 * arch->pipes.fp32.lanes * arch->sm.count * arch->sm.clock_hz, 66.9, 0.1);
+    CU_ASSERT_DOUBLE_EQUAL(2e-12 * arch->pipes.fp32.lanes * arch->sm.count * arch->sm.clock_hz, 66.9,
+                           0.7); /* the clock wanders by 1% */
     CU_ASSERT_DOUBLE_EQUAL(arch->power.limit_w, 700, 0);
     /* The data sheet's tensor rates hold at the clock that tensor work runs at. */
     double tensor_tflops_each = 2e-12 * arch->sm.count * arch->sm.clock_hz * (1 - arch->clock.tensor_step);
     CU_ASSERT_DOUBLE_EQUAL(arch->tensor.bf16 * tensor_tflops_each, 989.4, 5);
     CU_ASSERT_DOUBLE_EQUAL(arch->tensor.tf32 * tensor_tflops_each, 494.7, 3);
     CU_ASSERT_DOUBLE_EQUAL(arch->tensor.fp8 * tensor_tflops_each, 1978.9, 10);
+}
+
+/* The H200 was not put under sustained tensor load, and the H100 not under that of index arithmetic. */
+TEST(every_rule_finds_its_evidence_in_the_stored_results)
+{
+    const char *const lacking[][3] = {{"h100-sxm", "energy.integer_ratio", ""},
+                                      {"h200", "energy.tensor", "power.voltage_exponent"}};
+    for (size_t card = 0; card < COUNT_OF(lacking); card++) {
+        char path[64];
+        snprintf(path, sizeof path, "validate/micro/results/%s.csv", lacking[card][0]);
+        calibrate_file(path, NULL);
+        CU_ASSERT_STRING_EQUAL(calibration.base.name, lacking[card][0]);
+        for (size_t i = 0; i < calibration.derivations.count; i++) {
+            const char *key = calibration.derivations.items[i].parameter->key;
+            bool is_lacking = !strcmp(key, lacking[card][1]) || !strcmp(key, lacking[card][2]);
+            CU_assertImplementation(outcome_of(key) == (is_lacking ? NOT_MEASURED : DERIVED), __LINE__, key, __FILE__,
+                                    "", CU_FALSE);
+        }
+    }
 }
 
 TEST(the_base_is_the_card_of_that_name_or_else_the_most_alike)

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* A chain of shared loads also makes each next address. */
-static const double ADDRESS_CYCLES = 7;
+/* A chain of shared loads also makes each next address, and ends at a barrier. */
+static const double ADDRESS_CYCLES = 7.5;
 /* The skip kernel has four branches a turn, and a divergent one switches lanes twice. */
 static const double LANE_SWITCHES_PER_TURN = 8;
 
