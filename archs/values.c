@@ -36,12 +36,12 @@ static const struct type_row types[] = {
 
 const struct parameter *parameter_find(const char *key, struct error *error)
 {
-    struct nearest nearest = {.word = key};
-    for (size_t i = 0; i < parameter_count; i++) {
+    for (size_t i = 0; i < parameter_count; i++)
         if (!strcasecmp(parameters[i].key, key))
             return &parameters[i];
+    struct nearest nearest = {.word = key};
+    for (size_t i = 0; i < parameter_count; i++)
         nearest_consider(&nearest, parameters[i].key);
-    }
     if (nearest.best)
         error_set(error, "unknown key '%.100s'; did you mean %s?", key, nearest.best);
     else
