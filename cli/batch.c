@@ -8,8 +8,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
+#include <time.h>
 
 enum { EXAMPLE_NAME_BYTES = 80, MAX_THREADS = 1024 };
+
+enum { LONG_RUN_SECONDS = 20 };
 
 struct batch {
     const struct batch_options *options;
@@ -33,6 +36,7 @@ bool batch_options_read(const struct arguments *arguments, struct batch_options 
     cpu_set_t cores;
     options->threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
     options->cache = CACHE_PROGRAM;
+    options->is_fast = option_is_given(arguments, "fast");
     options->kernel_pattern = option_value(arguments, "kernel");
     return option_choice(arguments, "cache", cache_names, &options->cache, error) &&
            option_count(arguments, "threads", 1, MAX_THREADS, &options->threads, error) &&
@@ -135,6 +139,8 @@ static void simulate(struct task *task)
     struct prediction *prediction = task->prediction;
     const struct batch_options *options = task->batch->options;
     wc_options api_options = {.simulation = {.cache = options->cache,
+                                             .threads = (uint32_t)(options->threads / task->batch->to_do_count),
+                                             .is_fast = options->is_fast,
                                              .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
                                              .report_progress = report_progress,
                                              .block_ended = options->observes.blocks ? log_block : NULL,
@@ -176,8 +182,12 @@ void batch_run(const struct batch_options *options, struct prediction *predictio
             push_or_exit(&list.jobs, (struct job){.run = run_task, .subject = &tasks[i]});
     }
     batch.to_do_count = list.jobs.count;
+    time_t start = time(NULL);
     jobs_run(&list, (unsigned)options->threads, NULL);
     progress_clear();
+    if (!options->is_fast && batch.to_do_count &&
+        difftime(time(NULL), start) / (double)batch.to_do_count >= LONG_RUN_SECONDS)
+        print_message("--fast samples repeated launches and long kernels, and is usually within 2%% of this");
     free(tasks);
 }
 

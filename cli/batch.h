@@ -9,6 +9,7 @@
 #define BATCH_OPTIONS \
     {.name = "cache", .value = "STATE", .help = "caches at the start: program (the default), warm or cold"}, \
     {.name = "kernel", .value = "REGEX", .help = "keep only the kernels whose mangled or demangled name has it"}, \
+    {.name = "fast", .help = "simulate repeated launches once, and only the ends of long steady ones"}, \
     {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}
 // clang-format on
 
@@ -18,6 +19,7 @@ struct batch_options {
     const char *kernel_pattern;
     struct name_filter filter;
     uint64_t threads;
+    bool is_fast;
     struct observations {
         bool blocks, profiles, issues;
         uint64_t first_issue_cycle; /* counted from the first issue on SM 0 */

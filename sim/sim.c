@@ -5,6 +5,7 @@
 #include "common/names.h"
 #include "sim/gpu/copies.h"
 #include "sim/gpu/gpu.h"
+#include "sim/repeats.h"
 #include "sim/timeline.h"
 
 #include <math.h>
@@ -22,6 +23,7 @@ struct replay {
     struct timeline timeline;
     ARRAY(struct program) programs; /* by code id; sized once, since kernels point into it */
     uint32_t *result_indices;       /* of each operation, among the kernels or the copies */
+    uint32_t *repeats;
     double engine_free_ns[COPY_ENGINES];
 };
 
@@ -56,8 +58,6 @@ static bool add_kernel_result(struct replay *replay, uint32_t index)
     struct kernel_result *added = &result->kernels.items[result->kernels.count - 1];
     added->name = strdup(operation->launch.name);
     added->range = operation->range ? strdup(operation->range) : NULL;
-    if (operation->launch.untraced_reason && !note_untraced(result, &operation->launch))
-        return false;
     replay->gpu.all_instructions +=
         operation->launch.warp_instructions * (replay->options->cache == CACHE_WARM ? 2 : 1);
     if (!operation->launch.untraced_reason)
@@ -102,6 +102,17 @@ static bool lay_out_result(struct replay *replay)
                             summary->incomplete_reason));
 }
 
+static bool plan_repeats(struct replay *replay)
+{
+    const struct trace_summary *summary = replay->summary;
+    bool *is_kept = calloc(summary->operation_count + (size_t)1, sizeof *is_kept);
+    for (size_t i = 0; is_kept && i < replay->result->kernels.count; i++)
+        is_kept[replay->result->kernels.items[i].operation] = true;
+    replay->repeats = is_kept ? find_repeats(summary, is_kept, replay->options->is_fast) : NULL;
+    free(is_kept);
+    return replay->repeats != NULL;
+}
+
 static const struct program *program_for(struct replay *replay, const struct launch *launch, struct error *error)
 {
     struct program *program = &replay->programs.items[launch->code_id];
@@ -131,6 +142,29 @@ static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
     timeline_end(&replay->timeline, index, start_ns, *free_ns);
 }
 
+/* False unless the launch repeats one that has ended. */
+static bool repeat_launch(struct replay *replay, uint32_t index, double ready_ns)
+{
+    uint32_t original = replay->repeats[index];
+    if (original == NO_OPERATION || !replay->timeline.entries[original].takes_time)
+        return false;
+    struct kernel_result *kernels = replay->result->kernels.items, *result = &kernels[replay->result_indices[index]];
+    const struct kernel_result *model = &kernels[replay->result_indices[original]];
+    result->method = "sampled";
+    result->time_us = model->time_us;
+    result->clock_mhz = model->clock_mhz;
+    result->cycles = model->cycles;
+    result->warp_instructions = model->warp_instructions;
+    result->limiter = model->limiter;
+    memcpy(result->bounds_us, model->bounds_us, sizeof result->bounds_us);
+    memcpy(result->counters, model->counters, sizeof result->counters);
+    replay->gpu.done_instructions += replay->summary->operations[index].launch.warp_instructions;
+    if (!replay->gpu.kernel_count)
+        replay->gpu.origin_ns -= result->time_us * 1e3;
+    timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
+    return true;
+}
+
 static bool start_launch(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
 {
     const struct sim_options *options = replay->options;
@@ -141,9 +175,11 @@ static bool start_launch(struct replay *replay, uint32_t index, double ready_ns,
         timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
         return true;
     }
+    if (repeat_launch(replay, index, ready_ns))
+        return true;
     if (launch->untraced_reason) {
         timeline_skip(&replay->timeline, index);
-        return true;
+        return note_untraced(replay->result, launch) || fail_out_of_memory(error);
     }
     struct kernel_start start = {replay->trace, index, program_for(replay, launch, error),
                                  replay->gpu.origin_ns + ready_ns};
@@ -165,33 +201,12 @@ static bool start_ready_operations(struct replay *replay, struct error *error)
     return true;
 }
 
-/* The time that this saves is taken off the clock, so later kernels follow at once. */
-static bool even_out_claims(struct replay *replay, struct kernel *kernel)
-{
-    double busy_ns = kernel->end_ns - kernel->first_ns -
-                     duration_ns(replay->gpu.arch->launch.end_latency, replay->gpu.arch->sm.clock_hz);
-    double saved_ns = kernel->is_one_wave ? busy_ns - claims_fair_end_ns(&kernel->claims, busy_ns) : 0;
-    if (saved_ns <= 0)
-        return true;
-    kernel->last_cycle -= (uint64_t)((double)(kernel->last_cycle - kernel->first_cycle) * saved_ns / busy_ns);
-    kernel->end_ns -= saved_ns;
-    if (!replay->gpu.kernel_count) {
-        replay->gpu.origin_ns += saved_ns;
-        kernel->start_ns += saved_ns;
-        kernel->first_ns += saved_ns;
-        kernel->end_ns += saved_ns;
-    }
-    return result_add_note(
-        replay->result,
-        "Blocks claim their work from a counter, and did so unevenly while traced; the time is that of even claims.");
-}
-
 static bool end_next_kernel(struct replay *replay, struct error *error)
 {
     struct kernel *kernel = gpu_run_to_next_end(&replay->gpu, error);
     if (!kernel)
         return false;
-    if (!even_out_claims(replay, kernel)) {
+    if (!kernel_correct_time(&replay->gpu, kernel)) {
         kernel_free(&replay->gpu, kernel);
         return fail_out_of_memory(error);
     }
@@ -224,7 +239,8 @@ static bool run_pass(struct replay *replay, struct error *error)
 static bool warm_caches(struct replay *replay, struct error *error)
 {
     struct gpu *gpu = &replay->gpu;
-    struct sim_options quiet = {.report_progress = replay->options->report_progress,
+    struct sim_options quiet = {.is_fast = replay->options->is_fast,
+                                .report_progress = replay->options->report_progress,
                                 .context = replay->options->context};
     gpu->options = &quiet;
     gpu->is_warming = true;
@@ -247,7 +263,7 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                     arch->name);
     struct replay replay = {.trace = trace, .summary = trace_summary(trace), .options = options, .result = result};
     bool is_done = gpu_init(&replay.gpu, arch, options, result, error) &&
-                   (lay_out_result(&replay) || fail_out_of_memory(error)) &&
+                   ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
                    (options->cache != CACHE_WARM || warm_caches(&replay, error)) && run_pass(&replay, error) &&
                    (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));
     if (is_done)
@@ -258,5 +274,6 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
         program_free(&replay.programs.items[i]);
     array_free(&replay.programs);
     free(replay.result_indices);
+    free(replay.repeats);
     return is_done;
 }

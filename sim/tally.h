@@ -31,7 +31,6 @@ struct tally {
     uint64_t counts[COUNTER_COUNT];
     uint64_t pipe_ticks[PIPE_COUNT];
     uint64_t lane_instructions;
-    int64_t *execution_steps;        /* how much more often each instruction ran than the one before it */
     uint64_t warp_cycles, sm_cycles; /* resident warps, and SMs with any, summed over time */
     uint64_t l1_ticks, port_read_ticks, port_write_ticks;
     double gpc_read_ns, gpc_write_ns, l2_ns, l2_write_ns, link_ns, dram_ns,
@@ -40,5 +39,7 @@ struct tally {
     uint64_t open_requests;
     uint64_t last_write_cycle;
 };
+
+void tally_add(struct tally *sum, const struct tally *part, double weight);
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define NO_OPERATION UINT32_MAX
+/* The untraced_reason of a launch that was left out because an equal one was traced. */
+#define REPEATED_LAUNCH "it repeats a traced launch"
 enum { TENSOR_MAP_BYTES = 128, CARVEOUT_DEFAULT = -1 };
 
 struct dimensions {
@@ -38,7 +40,7 @@ struct launch {
     uint32_t local_bytes_per_thread;
     int32_t carveout_percent; /* the program's preference, or CARVEOUT_DEFAULT */
     uint32_t parent;          /* the operation that launched it from the device, or NO_OPERATION */
-    double weight;            /* launches that this one stands for: 1 unless sampled */
+    double weight;            /* the real grid's blocks over this one's: 1 unless sampled */
     uint64_t warp_instructions;
     uint32_t tensor_map_count;
     const struct tensor_map *tensor_maps;

@@ -31,7 +31,8 @@ static uint64_t hash_file(const char *path)
 
 static uint64_t name_points(struct state *state, const struct batch_options *options)
 {
-    uint64_t shared = mix_bits(hash_file("/proc/self/exe")) + (uint64_t)options->cache, of_input = 0, of_all = 0;
+    uint64_t shared = mix_bits(hash_file("/proc/self/exe")) + 2 * (uint64_t)options->cache + options->is_fast,
+             of_input = 0, of_all = 0;
     shared = add_text(shared, options->kernel_pattern ? options->kernel_pattern : "");
     for (size_t i = 0; i < state->count; i++) {
         const struct prediction *point = &state->points[i];

@@ -104,7 +104,7 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
 
 static void note_first_block(struct gpu *gpu, struct kernel *kernel, uint64_t cycle)
 {
-    gpu->interconnect.l2.spares_home = gpu->is_warming && kernel->is_one_wave;
+    gpu->interconnect.l2.spares_home = gpu->is_warming && kernel->block_count <= kernel->wave_blocks;
     double first_ns = ns_at(&gpu->quantum, cycle);
     kernel->start_ns += first_ns - kernel->first_ns;
     kernel->first_ns = first_ns;
@@ -121,6 +121,8 @@ static bool start_cluster(struct dispatch *dispatch, struct error *error)
         start.cycle = max_u64(start.cycle, dispatch->candidates[rank].cycle);
     if (!kernel->started_blocks)
         note_first_block(gpu, kernel, start.cycle);
+    if (kernel->started_blocks >= kernel->sampling.next_mark_blocks)
+        sampling_mark(gpu, kernel, ns_at(&gpu->quantum, start.cycle));
     if (size > 1 && !(start.cluster = calloc(1, sizeof *start.cluster)))
         return fail_out_of_memory(error);
     for (; start.rank < size; start.rank++)

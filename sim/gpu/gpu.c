@@ -4,6 +4,7 @@
 #include "sim/pages.h"
 
 enum { SMS_PER_TPC = 2, TPCS_PER_TURN = 4, QUANTA_PER_REPORT = 64 };
+enum { WORK_FOR_THREADS = 1500 }; /* instructions and requests in a quantum */
 
 /* SMs are numbered GPC by GPC. A grid too small to fill them goes a few TPCs of a GPC at a time, and to a TPC's second
  * SM last. */
@@ -22,6 +23,33 @@ static void assign_gpcs(struct gpu *gpu)
     }
 }
 
+/* Observers are not made for threads. */
+static bool form_groups(struct gpu *gpu)
+{
+    const struct sim_options *options = gpu->options;
+    gpu->group_count = (uint32_t)min_u64(gpu->sm_count, MAX_GROUPS);
+    gpu->worker_count = options->kernel_profiled || options->warp_issued
+                            ? 1
+                            : (uint32_t)min_u64(max_u64(options->threads, 1), gpu->group_count);
+    gpu->workspaces = calloc(gpu->worker_count, sizeof *gpu->workspaces);
+    gpu->crew = crew_create(gpu->worker_count, gpu->group_count, gpu);
+    for (uint32_t i = 0; gpu->workspaces && i < gpu->worker_count; i++) {
+        gpu->workspaces[i].worker = i;
+        gpu->workspaces[i].footprints.banks = gpu->arch->shared.banks;
+        gpu->workspaces[i].footprints.tag_banks = gpu->arch->l1.tags_per_cycle;
+    }
+    for (uint32_t i = 0; i < gpu->group_count; i++) {
+        struct sm_group *group = &gpu->groups[i];
+        group->first = gpu->sms + i * gpu->sm_count / gpu->group_count;
+        group->end = gpu->sms + (i + 1) * gpu->sm_count / gpu->group_count;
+        for (struct sm *sm = group->first; sm < group->end; sm++) {
+            sm->group = i;
+            sm->workspace = gpu->workspaces;
+        }
+    }
+    return gpu->workspaces && gpu->crew;
+}
+
 bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
               struct error *error)
 {
@@ -31,24 +59,22 @@ bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options
                         .result = result,
                         .storage_bytes =
                             sms_bytes + arch->sm.count * sm_storage_bytes(arch) + cache_storage_bytes(&arch->l2.cache),
-                        .workspace = calloc(1, sizeof *gpu->workspace),
                         .candidates = calloc(arch->sm.count, sizeof *gpu->candidates),
                         .spread_turns = calloc(arch->sm.count, sizeof *gpu->spread_turns),
                         .quantum.cycle_ns = 1e9 / arch->sm.clock_hz};
     gpu->sms = pages_allocate(gpu->storage_bytes);
-    if (!gpu->sms || !gpu->workspace || !gpu->candidates || !gpu->spread_turns)
+    if (!gpu->sms || !gpu->candidates || !gpu->spread_turns)
         return fail_out_of_memory(error);
     uint8_t *storage = (uint8_t *)gpu->sms + sms_bytes;
     gpu->sm_count = arch->sm.count;
-    gpu->workspace->footprints.banks = arch->shared.banks;
-    gpu->workspace->footprints.tag_banks = arch->l1.tags_per_cycle;
     if (!sm_timing_init(&gpu->timing, arch, error))
         return false;
     for (uint32_t i = 0; i < gpu->sm_count; i++)
         if (!sm_init(&gpu->sms[i], i, &gpu->timing, &storage, error))
             return false;
     assign_gpcs(gpu);
-    return interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, &storage, error);
+    return (form_groups(gpu) || fail_out_of_memory(error)) &&
+           interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, &storage, error);
 }
 
 void gpu_free(struct gpu *gpu)
@@ -58,7 +84,10 @@ void gpu_free(struct gpu *gpu)
     for (uint32_t i = 0; i < gpu->sm_count; i++)
         sm_free(&gpu->sms[i]);
     pages_free(gpu->sms, gpu->storage_bytes);
-    free(gpu->workspace);
+    crew_destroy(gpu->crew);
+    free(gpu->workspaces);
+    for (uint32_t i = 0; i < gpu->group_count; i++)
+        array_free(&gpu->groups[i].transfers);
     free(gpu->candidates);
     free(gpu->spread_turns);
     interconnect_free(&gpu->interconnect);
@@ -89,11 +118,13 @@ static void begin_quantum(struct gpu *gpu, uint64_t cycle)
 {
     struct quantum *quantum = &gpu->quantum;
     struct activity activity = {0};
-    for (struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count; sm++) {
-        activity.instructions += sm->activity.instructions;
-        activity.tensor_ticks += sm->activity.tensor_ticks;
-        sm->activity = (struct activity){0};
+    uint64_t transfers = 0;
+    for (const struct sm_group *group = gpu->groups; group < gpu->groups + gpu->group_count; group++) {
+        activity.instructions += group->activity.instructions;
+        activity.tensor_ticks += group->activity.tensor_ticks;
+        transfers += group->transfers.count;
     }
+    gpu->is_worth_threads = gpu->worker_count > 1 && activity.instructions + transfers >= WORK_FOR_THREADS;
     double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, activity);
     if (cycle_ns != quantum->cycle_ns)
         l2_set_clock(&gpu->interconnect.l2, gpu->arch, 1e9 / cycle_ns);
@@ -101,20 +132,48 @@ static void begin_quantum(struct gpu *gpu, uint64_t cycle)
     quantum->end_cycle = cycle + quantum_cycles(gpu);
 }
 
+static void run_group(void *context, uint32_t index, uint32_t worker)
+{
+    struct gpu *gpu = context;
+    struct sm_group *group = &gpu->groups[index];
+    group->transfers.count = 0;
+    group->activity = (struct activity){0};
+    for (struct sm *sm = group->first; sm < group->end; sm++) {
+        sm_run(sm, &gpu->workspaces[worker], &gpu->quantum);
+        sm->is_out_of_memory |= !interconnect_gather(&gpu->interconnect, &sm->port, &gpu->quantum, &group->transfers);
+        group->activity.instructions += sm->activity.instructions;
+        group->activity.tensor_ticks += sm->activity.tensor_ticks;
+        sm->activity = (struct activity){0};
+    }
+}
+
+static void answer_group(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    const struct sm_group *group = &((struct gpu *)context)->groups[index];
+    for (struct sm *sm = group->first; sm < group->end; sm++)
+        sm_take_answers(sm);
+}
+
+static void for_each_group(struct gpu *gpu, crew_task *task)
+{
+    if (gpu->is_worth_threads)
+        crew_run(gpu->crew, task);
+    for (uint32_t i = 0; !gpu->is_worth_threads && i < gpu->group_count; i++)
+        task(gpu, i, 0);
+}
+
 static bool run_quantum(struct gpu *gpu, struct error *error)
 {
-    struct sm *end = gpu->sms + gpu->sm_count;
+    const transfer_list *lists[MAX_GROUPS];
+    for (uint32_t i = 0; i < MAX_GROUPS; i++)
+        lists[i] = &gpu->groups[i].transfers;
     if (!dispatch_blocks(gpu, error))
         return false;
-    for (struct sm *sm = gpu->sms; sm < end; sm++) {
-        sm_run(sm, gpu->workspace, &gpu->quantum);
-        if (sm->is_out_of_memory || !interconnect_gather(&gpu->interconnect, &sm->port, &gpu->quantum))
-            return fail_out_of_memory(error);
-    }
-    if (!interconnect_serve(&gpu->interconnect, &gpu->quantum))
+    for_each_group(gpu, run_group);
+    if (!interconnect_serve(&gpu->interconnect, lists, gpu->group_count, &gpu->quantum))
         return fail_out_of_memory(error);
-    for (struct sm *sm = gpu->sms; sm < end; sm++)
-        sm_take_answers(sm);
+    for_each_group(gpu, answer_group);
     return deliver_messages(gpu, error);
 }
 
@@ -147,14 +206,15 @@ static struct kernel *take_ended_kernel(struct gpu *gpu)
 {
     for (uint32_t i = 0; i < gpu->kernel_count; i++) {
         struct kernel *kernel = gpu->kernels[i];
-        if (kernel->ended_blocks < kernel->block_count || kernel->grid.tally.open_requests)
+        if (kernel->ended_blocks < kernel->block_count || kernel_tally(gpu, kernel).open_requests)
             continue;
+        kernel->tally = kernel_tally(gpu, kernel);
         for (gpu->kernel_count--; i < gpu->kernel_count; i++)
             gpu->kernels[i] = gpu->kernels[i + 1];
-        kernel->last_cycle = max_u64(kernel->last_cycle, kernel->grid.tally.last_write_cycle);
+        kernel->last_cycle = max_u64(kernel->last_cycle, kernel->tally.last_write_cycle);
         kernel->end_ns = later(ns_at(&gpu->quantum, kernel->last_cycle), kernel->first_ns) +
                          duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz);
-        gpu->done_instructions += kernel->grid.tally.counts[COUNTER_INSTRUCTIONS];
+        gpu->done_instructions += kernel->grid.launch->warp_instructions;
         return kernel;
     }
     return NULL;
@@ -164,7 +224,7 @@ static void report_progress(const struct gpu *gpu)
 {
     uint64_t done = gpu->done_instructions;
     for (uint32_t i = 0; i < gpu->kernel_count; i++)
-        done += gpu->kernels[i]->grid.tally.counts[COUNTER_INSTRUCTIONS];
+        done += kernel_tally(gpu, gpu->kernels[i]).counts[COUNTER_INSTRUCTIONS];
     gpu->options->report_progress(gpu->options->context, (double)done / (double)max_u64(1, gpu->all_instructions));
 }
 

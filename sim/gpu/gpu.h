@@ -2,13 +2,17 @@
 #ifndef SIM_GPU_GPU_H
 #define SIM_GPU_GPU_H
 
+#include "sim/crew.h"
 #include "sim/gpu/claims.h"
 #include "sim/gpu/polls.h"
+#include "sim/gpu/sampling.h"
 #include "sim/memory/interconnect.h"
 #include "sim/sim.h"
 #include "sim/sm/sm.h"
 
-enum { MAX_RUNNING_KERNELS = 128, MAX_CLUSTER_BLOCKS = 16 };
+#include <stdalign.h>
+
+enum { MAX_RUNNING_KERNELS = 128, MAX_CLUSTER_BLOCKS = 16, MAX_GROUPS = 33 };
 
 struct sm_use {
     uint64_t since_cycle, until_cycle;
@@ -28,7 +32,9 @@ struct kernel {
     struct sm_use *sm_uses;
     struct polls polls;
     struct claims claims;
-    bool is_one_wave;
+    struct sampling sampling;
+    uint64_t wave_blocks; /* that the GPU holds at once */
+    struct tally tally;   /* the SMs' own are added when it ends */
 };
 
 struct cluster {
@@ -44,6 +50,14 @@ struct clock_load {
     double step_until_ns;
 };
 
+/* SMs that one thread runs together. The groups are the same for any number of threads, and so are the results. */
+struct sm_group {
+    alignas(HOST_LINE_BYTES) struct sm *first;
+    struct sm *end;
+    transfer_list transfers;
+    struct activity activity; /* in the last quantum */
+};
+
 struct gpu {
     const struct arch *arch;
     const struct sim_options *options;
@@ -54,7 +68,11 @@ struct gpu {
     uint32_t *spread_turns; /* the order in which a small grid takes the SMs */
     const struct program *last_program;
     uint32_t sm_count, gpc_count, largest_gpc;
-    struct workspace *workspace;
+    struct sm_group groups[MAX_GROUPS];
+    uint32_t group_count, worker_count;
+    struct workspace *workspaces; /* one for each worker */
+    struct crew *crew;
+    bool is_worth_threads;
     struct interconnect interconnect;
     struct quantum quantum;
     double origin_ns; /* the time from which results count */
@@ -89,6 +107,12 @@ struct kernel_start {
 
 bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error);
 void kernel_free(struct gpu *gpu, struct kernel *kernel);
+
+/* All that it has used so far. */
+struct tally kernel_tally(const struct gpu *gpu, const struct kernel *kernel);
+
+/* Adds the time of what was not replayed, and takes off that of uneven claims. False when memory ran out. */
+bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel);
 
 /* Puts the kernel's name before the error's message. */
 bool fail_in_kernel(const struct launch *launch, struct error *error);

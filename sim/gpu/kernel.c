@@ -56,10 +56,12 @@ static bool check_shape(const struct gpu *gpu, const struct kernel *kernel, stru
 static bool allocate_parts(const struct gpu *gpu, struct kernel *kernel)
 {
     struct grid *grid = &kernel->grid;
-    grid->tally.execution_steps = calloc(grid->program->code->instruction_count + (size_t)1, sizeof(int64_t));
+    grid->execution_steps =
+        calloc((grid->program->code->instruction_count + (size_t)1) * gpu->worker_count, sizeof(int64_t));
+    grid->tallies = calloc(gpu->group_count, sizeof *grid->tallies);
     grid->layouts = kernel->layouts = calloc(grid->launch->tensor_map_count + (size_t)1, sizeof *kernel->layouts);
     kernel->sm_uses = calloc(gpu->sm_count, sizeof *kernel->sm_uses);
-    if (!grid->tally.execution_steps || !kernel->layouts || !kernel->sm_uses)
+    if (!grid->execution_steps || !grid->tallies || !kernel->layouts || !kernel->sm_uses)
         return false;
     if (gpu->options->kernel_profiled || gpu->options->warp_issued) {
         size_t profile_bytes = grid->program->code->instruction_count * sizeof(struct instruction_profile);
@@ -96,9 +98,45 @@ bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error)
     gpu->next_dispatch_cycle = gpu->quantum.end_cycle;
     if (!find_occupancy(gpu, &kernel->grid, error) || !check_shape(gpu, kernel, error))
         return fail_in_kernel(launch, error);
-    kernel->is_one_wave = kernel->block_count <= (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
+    kernel->wave_blocks = (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
+    kernel->sampling.next_mark_blocks = gpu->options->is_fast || launch->weight > 1 ? 0 : UINT64_MAX;
     kernel->reader = launch_open(start.trace, start.operation, error);
     return kernel->reader && (allocate_parts(gpu, kernel) || fail_out_of_memory(error));
+}
+
+struct tally kernel_tally(const struct gpu *gpu, const struct kernel *kernel)
+{
+    struct tally sum = kernel->tally;
+    for (uint32_t i = 0; i < gpu->group_count; i++)
+        tally_add(&sum, &kernel->grid.tallies[i], 1);
+    return sum;
+}
+
+/* Where no other kernel runs, the timeline moves against the GPU's clock, so that the next one follows at once. */
+static void stretch(struct gpu *gpu, struct kernel *kernel, double busy_ns, double added_ns)
+{
+    kernel->last_cycle =
+        kernel->first_cycle + (uint64_t)((double)(kernel->last_cycle - kernel->first_cycle) * (1 + added_ns / busy_ns));
+    kernel->end_ns += added_ns;
+    if (gpu->kernel_count)
+        return;
+    gpu->origin_ns -= added_ns;
+    kernel->start_ns -= added_ns;
+    kernel->first_ns -= added_ns;
+    kernel->end_ns -= added_ns;
+}
+
+bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
+{
+    double busy_ns =
+        kernel->end_ns - kernel->first_ns - duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz);
+    double saved_ns =
+        kernel->block_count <= kernel->wave_blocks ? busy_ns - claims_fair_end_ns(&kernel->claims, busy_ns) : 0;
+    double added_ns = sampling_skipped_ns(kernel) - saved_ns;
+    if (added_ns != 0 && busy_ns > 0)
+        stretch(gpu, kernel, busy_ns, added_ns);
+    return saved_ns <= 0 || result_add_note(gpu->result, "Blocks claim their work from a counter, and did so unevenly "
+                                                         "while traced; the time is that of even claims.");
 }
 
 void kernel_free(struct gpu *gpu, struct kernel *kernel)
@@ -110,7 +148,8 @@ void kernel_free(struct gpu *gpu, struct kernel *kernel)
     if (kernel->reader)
         launch_close(kernel->reader);
     polls_free(&kernel->polls);
-    free(kernel->grid.tally.execution_steps);
+    free(kernel->grid.execution_steps);
+    free(kernel->grid.tallies);
     free(kernel->grid.observer);
     free(kernel->layouts);
     free(kernel->sm_uses);

@@ -20,7 +20,7 @@ static void retire_block(const struct gpu *gpu, struct block *block)
     kernel->last_cycle = max_u64(kernel->last_cycle, block->end_cycle);
     use->until_cycle = max_u64(use->until_cycle, block->end_cycle);
     if (!--use->blocks)
-        kernel->grid.tally.sm_cycles += use->until_cycle - use->since_cycle;
+        kernel->tally.sm_cycles += use->until_cycle - use->since_cycle;
     if (block->claim_count)
         claims_add(&kernel->claims, block->claim_address, block->claim_count,
                    ns_at(&gpu->quantum, block->end_cycle) - kernel->first_ns);
@@ -84,11 +84,14 @@ bool deliver_messages(struct gpu *gpu, struct error *error)
         for (struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count; sm++) {
             for (size_t i = 0; i < sm->outbox.count; i++) {
                 struct message message = sm->outbox.items[i];
-                if (!deliver(gpu, &message) || sm->is_out_of_memory)
+                if (!deliver(gpu, &message))
                     return fail_out_of_memory(error);
                 had_any = true;
             }
-            sm->outbox.count = 0;
+            if (sm->is_out_of_memory)
+                return fail_out_of_memory(error);
+            if (sm->outbox.count) /* a write would take the line from the SM's thread */
+                sm->outbox.count = 0;
         }
         for (uint32_t i = 0; i < gpu->kernel_count; i++)
             polls_resume(&gpu->kernels[i]->polls, poll_delay_cycles);

@@ -11,13 +11,20 @@ static double percent(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
-/* What follows from how often each instruction ran. */
-static void add_static_costs(struct tally *tally, const struct program *program)
+static double real_blocks(const struct kernel *kernel)
 {
+    return (double)kernel->block_count * fmax(1, kernel->grid.launch->weight);
+}
+
+/* What follows from how often each instruction ran. */
+static void add_static_costs(struct tally *tally, const struct grid *grid, uint32_t worker_count)
+{
+    const struct program *program = grid->program;
     int64_t executions = 0;
     for (uint32_t i = 0; i < program->code->instruction_count; i++) {
         const struct op *op = &program->ops[i];
-        executions += tally->execution_steps[i];
+        for (size_t worker = 0; worker < worker_count; worker++)
+            executions += grid->execution_steps[worker * (program->code->instruction_count + 1) + i];
         tally->pipe_ticks[op->pipe] += (uint64_t)executions * op->hold_ticks;
         tally->counts[COUNTER_STALL_WAIT] += (uint64_t)executions * (op->stall_cycles - 1U);
     }
@@ -29,7 +36,7 @@ static void add_static_costs(struct tally *tally, const struct program *program)
 
 static void fill_counters(const struct arch *arch, const struct kernel *kernel, struct kernel_result *result)
 {
-    const struct tally *tally = &kernel->grid.tally;
+    const struct tally *tally = &kernel->tally;
     const struct occupancy *occupancy = &kernel->grid.occupancy;
     double *counters = result->counters;
     double issue_slots = (double)result->cycles * arch->sm.count * arch->sm.sub_cores;
@@ -45,7 +52,7 @@ static void fill_counters(const struct arch *arch, const struct kernel *kernel, 
     counters[COUNTER_LIMIT_SHARED] = occupancy->limit_shared;
     counters[COUNTER_LIMIT_WARPS] = occupancy->limit_warps;
     counters[COUNTER_CARVEOUT] = (double)occupancy->carveout_bytes;
-    counters[COUNTER_WAVES] = (double)kernel->block_count / ((double)occupancy->blocks_per_sm * arch->sm.count);
+    counters[COUNTER_WAVES] = real_blocks(kernel) / ((double)occupancy->blocks_per_sm * arch->sm.count);
     counters[COUNTER_POSSIBLE_OCCUPANCY] =
         percent(occupancy->blocks_per_sm * occupancy->warps_per_block, arch->sm.max_warps);
     counters[COUNTER_ACHIEVED_OCCUPANCY] =
@@ -74,13 +81,13 @@ static void fill_sm_bounds(const struct arch *arch, const struct tally *tally, s
 static void fill_shared_bounds(const struct gpu *gpu, const struct kernel *kernel, double *bounds_us)
 {
     const struct arch *arch = gpu->arch;
-    const struct tally *tally = &kernel->grid.tally;
+    const struct tally *tally = &kernel->tally;
     double clock_hz = arch->sm.clock_hz;
     double block_ns = fmax(duration_ns(arch->launch.block_interval, clock_hz),
                            duration_ns(arch->launch.sm_block_interval, clock_hz) / arch->sm.count);
     bounds_us[LIMITER_LAUNCH] =
         (duration_ns(arch->launch.latency, clock_hz) + duration_ns(arch->launch.end_latency, clock_hz)) / 1e3;
-    bounds_us[LIMITER_BLOCK_RATE] = (double)kernel->block_count * block_ns / 1e3;
+    bounds_us[LIMITER_BLOCK_RATE] = real_blocks(kernel) * block_ns / 1e3;
     bounds_us[LIMITER_INTERCONNECT] =
         fmax(bounds_us[LIMITER_INTERCONNECT], fmax(tally->gpc_read_ns, tally->gpc_write_ns) / gpu->gpc_count / 1e3);
     bounds_us[LIMITER_L2] =
@@ -105,9 +112,12 @@ static enum limiter limiter_of(const struct kernel_result *result)
 void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kernel_result *result)
 {
     const struct arch *arch = gpu->arch;
-    struct tally *tally = &kernel->grid.tally;
-    add_static_costs(tally, kernel->grid.program);
-    result->method = "sim";
+    struct tally *tally = &kernel->tally;
+    double weight = sampling_weight(kernel);
+    add_static_costs(tally, &kernel->grid, gpu->worker_count);
+    struct tally replayed = *tally;
+    tally_add(tally, &replayed, fmax(weight - 1, 0));
+    result->method = weight > 1 ? "sampled" : "sim";
     result->start_us = kernel->start_ns / 1e3;
     result->time_us = (kernel->end_ns - kernel->start_ns) / 1e3;
     double outside_ns =

@@ -17,18 +17,18 @@ bool interconnect_init(struct interconnect *interconnect, const struct arch *arc
 void interconnect_free(struct interconnect *interconnect)
 {
     free(interconnect->gpcs);
-    array_free(&interconnect->transfers);
     array_free(&interconnect->sorted);
     l2_free(&interconnect->l2);
 }
 
-bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum)
+bool interconnect_gather(const struct interconnect *interconnect, struct port *port, const struct quantum *quantum,
+                         transfer_list *transfers)
 {
     for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
         struct transfer transfer = {request, l2_route_of(&interconnect->l2, port->partition, request->line),
                                     request->line, (uint16_t)port->gpc,
                                     (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle)};
-        if (!array_push(&interconnect->transfers, transfer))
+        if (!array_push(transfers, transfer))
             return false;
     }
     return true;
@@ -86,26 +86,31 @@ static void serve_transfer(struct interconnect *interconnect, const struct trans
     transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
 }
 
-static void sort_by_cycle(const struct transfer *transfers, size_t count, struct transfer *sorted)
+static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, struct transfer *sorted)
 {
     uint32_t places[MAX_QUANTUM_CYCLES + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        places[transfers[i].offset_cycles + 1]++;
+    for (size_t list = 0; list < list_count; list++)
+        for (size_t i = 0; i < lists[list]->count; i++)
+            places[lists[list]->items[i].offset_cycles + 1]++;
     for (unsigned cycle = 1; cycle < MAX_QUANTUM_CYCLES; cycle++)
         places[cycle] += places[cycle - 1];
-    for (size_t i = 0; i < count; i++)
-        sorted[places[transfers[i].offset_cycles]++] = transfers[i];
+    for (size_t list = 0; list < list_count; list++)
+        for (size_t i = 0; i < lists[list]->count; i++)
+            sorted[places[lists[list]->items[i].offset_cycles]++] = lists[list]->items[i];
 }
 
-bool interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum)
+bool interconnect_serve(struct interconnect *interconnect, const transfer_list *const *lists, size_t list_count,
+                        const struct quantum *quantum)
 {
-    size_t count = interconnect->transfers.count;
+    size_t count = 0;
+    for (size_t list = 0; list < list_count; list++)
+        count += lists[list]->count;
     if (!count)
         return true;
     if (!array_reserve(&interconnect->sorted, count))
         return false;
     const struct transfer *sorted = interconnect->sorted.items;
-    sort_by_cycle(interconnect->transfers.items, count, interconnect->sorted.items);
+    sort_by_cycle(lists, list_count, interconnect->sorted.items);
     dram_update_load(&interconnect->l2.dram, quantum->start_ns);
     for (size_t i = 0; i < count; i++) {
         if (i + PREFETCH_DISTANCE < count) {
@@ -117,6 +122,5 @@ bool interconnect_serve(struct interconnect *interconnect, const struct quantum 
         serve_transfer(interconnect, &sorted[i], quantum->start_ns + sorted[i].offset_cycles * quantum->cycle_ns,
                        quantum);
     }
-    interconnect->transfers.count = 0;
     return true;
 }

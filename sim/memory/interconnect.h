@@ -27,11 +27,13 @@ struct transfer {
     uint16_t gpc, offset_cycles; /* from the quantum's start */
 };
 
+typedef ARRAY(struct transfer) transfer_list;
+
 struct interconnect {
     double read_sector_ns, write_sector_ns;
     uint32_t merged_reads;
     struct gpc_port *gpcs;
-    ARRAY(struct transfer) transfers, sorted;
+    transfer_list sorted;
     struct l2 l2;
 };
 
@@ -39,10 +41,12 @@ bool interconnect_init(struct interconnect *interconnect, const struct arch *arc
                        uint8_t **storage, struct error *error);
 void interconnect_free(struct interconnect *interconnect);
 
-/* False when memory ran out. */
-bool interconnect_gather(struct interconnect *interconnect, struct port *port, const struct quantum *quantum);
+/* Adds what the port sends in the quantum. Threads may gather at once. False when memory ran out. */
+bool interconnect_gather(const struct interconnect *interconnect, struct port *port, const struct quantum *quantum,
+                         transfer_list *transfers);
 
 /* Sets each gathered request's done_cycle. False when memory ran out. */
-bool interconnect_serve(struct interconnect *interconnect, const struct quantum *quantum);
+bool interconnect_serve(struct interconnect *interconnect, const transfer_list *const *lists, size_t list_count,
+                        const struct quantum *quantum);
 
 #endif

@@ -35,7 +35,7 @@ static void fence(struct sm *sm, struct warp *warp)
 {
     struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
     uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
-    struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = &warp->grid->tally, .set = NO_SET};
+    struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = warp->tally, .set = NO_SET};
     request.ticket = ticket_open(sm, warp, ticket);
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
     sm_send(sm, QUEUE_L1, &request);

@@ -8,7 +8,7 @@ enum { PARAMETER_BANK = 0, BANK_LINES = 1024, BANK_COUNT = 32, FIRST_BANK_LINE =
 static void read_line(struct sm *sm, struct warp *warp, uint32_t line, uint32_t ticket)
 {
     struct request request = {.cycle = warp->ready_cycle,
-                              .tally = &warp->grid->tally,
+                              .tally = warp->tally,
                               .line = line,
                               .ticket = ticket,
                               .kind = REQUEST_FETCH,

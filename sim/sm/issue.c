@@ -86,7 +86,7 @@ static inline void defer(struct sm *sm, uint64_t warps, uint64_t open_cycle, enu
 {
     uint64_t cycles = min_u64(open_cycle, sm->end_cycle) - sm->cycle;
     struct grid *grid = sm->warps[lowest_bit(warps)].grid;
-    grid->tally.counts[stall] += cycles * count_bits(warps);
+    sm->warps[lowest_bit(warps)].tally->counts[stall] += cycles * count_bits(warps);
     for (uint64_t left = warps; grid->observer && left; left &= left - 1)
         observe_stall(&sm->warps[lowest_bit(left)], stall, cycles);
     if (open_cycle < sm->end_cycle)

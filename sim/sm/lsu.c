@@ -39,7 +39,7 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_t
     uint64_t address_cycle = max_u64(sm->cycle, sub_core->address_cycle);
     /* Sub-cores reach the path out of turn by up to their queue's length, so its idle gaps are not booked. */
     uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE);
-    warp->grid->tally.l1_ticks += hold_ticks;
+    warp->tally->l1_ticks += hold_ticks;
     if (start_tick < path->wgmma_until_cycle * TICKS_PER_CYCLE)
         hold_ticks = (uint64_t)((double)hold_ticks / fmax(1 - path->wgmma_share, LEAST_SHARE));
     path->free_tick = start_tick + hold_ticks;
@@ -115,7 +115,7 @@ static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct add
     uint64_t turn_cycles = (uint64_t)footprint->passes * (is_atomic ? shared->atomic_cycles : 1);
     uint64_t passes = shared->atomics_by_lock ? (is_atomic ? 2U : 1U) * footprint->passes : turn_cycles;
     passes = shared->has_wide_banks ? divide_up(passes, 2) : passes;
-    count_shared(&warp->grid->tally, op, footprint);
+    count_shared(warp->tally, op, footprint);
     if (warp->grid->observer)
         warp->record.last->bank_conflicts += footprint->passes - footprint->least_passes;
     uint64_t cycle = take_data_path(sm, warp, passes * TICKS_PER_CYCLE);
@@ -217,7 +217,7 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
     struct l1_access access = {.op = op,
                                .footprint = footprint_for(sm, warp, addresses, kind),
                                .address = is_local ? local_address(sm, warp, addresses->base) : addresses->base,
-                               .tally = &warp->grid->tally,
+                               .tally = warp->tally,
                                .is_local = is_local};
     uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
     access.cycle = take_data_path(

@@ -99,8 +99,7 @@ void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct
 {
     for (uint32_t lanes = operands->addresses[0].mask; lanes;) {
         struct ticket ticket = {.kind = TICKET_MBARRIER, .change = take_change(operands, &lanes)};
-        struct request request = {
-            .kind = REQUEST_AWAIT_ALL, .cycle = sm->cycle, .tally = &warp->grid->tally, .set = NO_SET};
+        struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = sm->cycle, .tally = warp->tally, .set = NO_SET};
         request.ticket = ticket_open(sm, warp, ticket);
         sm_send(sm, QUEUE_L1, &request);
         ticket_close(sm, request.ticket, sm->cycle + sm->timing->arch->shared.mbarrier_cycles);

@@ -81,7 +81,7 @@ void room_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle)
 {
     struct block *block = warp->block;
     const struct occupancy *needs = &block->grid->occupancy;
-    block->grid->tally.warp_cycles += cycle - warp->start_cycle;
+    warp->tally->warp_cycles += cycle - warp->start_cycle;
     block->end_cycle = max_u64(block->end_cycle, cycle);
     warp->block = NULL;
     if (--block->unfinished_warps)
@@ -127,6 +127,7 @@ static void start_warp(struct sm *sm, struct block *block, unsigned number, uint
     warp->op = NULL;
     warp->ready_cycle = warp->start_cycle = cycle;
     warp->grid = grid;
+    warp->tally = &grid->tallies[sm->group];
     warp->block = block;
     warp->cursor = block_warp(block->trace, number);
     warp->number = (uint8_t)number;

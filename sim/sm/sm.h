@@ -26,7 +26,9 @@ struct grid {
     const struct tensor_layout *layouts;
     struct observer *observer; /* or NULL */
     struct occupancy occupancy;
-    struct tally tally;
+    struct tally *tallies; /* one for each group of SMs, so that threads share none */
+    /* How much more often each instruction ran than the one before it. Each worker has its own row. */
+    int64_t *execution_steps;
 };
 
 struct barrier {
@@ -101,6 +103,7 @@ struct warp {
     uint32_t unknown_mask; /* scoreboards that clear at a time not yet known */
     uint32_t hold_mask;    /* waited for beside those that the op names */
     struct grid *grid;
+    struct tally *tally;
     struct warp_cursor *cursor;
     uint32_t active_mask;
     uint32_t barrier_lanes; /* at a barrier, while other lanes still run */
@@ -214,6 +217,7 @@ struct sm_timing {
 struct workspace {
     uint64_t wheel[MAX_QUANTUM_CYCLES]; /* warps that become ready in each cycle of the quantum */
     uint64_t wheel_marks[MAX_QUANTUM_CYCLES / 64];
+    uint32_t worker;
     struct footprints footprints;
 };
 
@@ -247,7 +251,7 @@ struct sm {
     uint32_t free_ticket;
     ARRAY(struct message) outbox;
     struct room room;
-    uint32_t index;
+    uint32_t index, group;
     bool is_out_of_memory;
     struct warp warps[MAX_WARPS_PER_SM];
     struct block blocks[MAX_WARPS_PER_SM];

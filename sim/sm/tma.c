@@ -108,7 +108,7 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     if (warp->op->flags & OP_MULTICASTS && !operands->values[BULK_MULTICAST])
         return;
-    struct request request = {.tally = &warp->grid->tally,
+    struct request request = {.tally = warp->tally,
                               .ticket = open_ticket(sm, warp, operands),
                               .set = NO_SET,
                               .kind = (uint8_t)kind_of(warp->op),

@@ -53,12 +53,16 @@ static void end_warp(struct sm *sm, struct warp *warp)
     warpgroup_leave(sm, warp);
 }
 
-static void count_run(struct tally *tally, struct run run)
+static void count_run(struct sm *sm, struct warp *warp, struct run run)
 {
-    tally->lane_instructions += (uint64_t)run.count * count_bits(run.active_mask);
-    tally->counts[COUNTER_INSTRUCTIONS] += run.count;
-    tally->execution_steps[run.first]++;
-    tally->execution_steps[run.first + run.count]--;
+    const struct grid *grid = warp->grid;
+    int64_t *steps =
+        grid->execution_steps + sm->workspace->worker * (grid->program->code->instruction_count + (size_t)1);
+    warp->tally->lane_instructions += (uint64_t)run.count * count_bits(run.active_mask);
+    warp->tally->counts[COUNTER_INSTRUCTIONS] += run.count;
+    sm->activity.instructions += run.count;
+    steps[run.first]++;
+    steps[run.first + run.count]--;
 }
 
 void warp_next_run(struct sm *sm, struct warp *warp)
@@ -68,8 +72,7 @@ void warp_next_run(struct sm *sm, struct warp *warp)
         end_warp(sm, warp);
         return;
     }
-    count_run(&warp->grid->tally, run);
-    sm->activity.instructions += run.count;
+    count_run(sm, warp, run);
     if (warp->barrier_lanes & run.active_mask)
         barrier_arrive(sm, warp, true);
     const struct arch_sm *config = &sm->timing->arch->sm;

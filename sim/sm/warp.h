@@ -11,7 +11,7 @@ static inline uint64_t slot_bit(const struct warp *warp)
 
 static inline void count_stall(struct warp *warp, enum counter stall, uint64_t cycles)
 {
-    warp->grid->tally.counts[stall] += cycles;
+    warp->tally->counts[stall] += cycles;
     if (warp->grid->observer)
         observe_stall(warp, stall, cycles);
 }

@@ -6,7 +6,7 @@ static void take_operand_bandwidth(struct sm *sm, struct warp *warp, uint64_t en
     const struct op *op = warp->op;
     sm->data_path.wgmma_share = (double)op->amount * TICKS_PER_CYCLE / op->hold_ticks;
     sm->data_path.wgmma_until_cycle = max_u64(sm->data_path.wgmma_until_cycle, end_cycle);
-    warp->grid->tally.l1_ticks += (uint64_t)op->amount * TICKS_PER_CYCLE / WARPGROUP_WARPS;
+    warp->tally->l1_ticks += (uint64_t)op->amount * TICKS_PER_CYCLE / WARPGROUP_WARPS;
 }
 
 /* `start_cycle` is NEVER for one whose guard is false. That one gives its time in the pipe back, but still commits. */

@@ -29,8 +29,8 @@ TEST(each_pipe_has_the_rate_of_its_lanes)
     ASSERT_NEAR(turn_cycles("IMAD.WIDE R0:2 = R2 R3", 4, NO_JUMP_COST), 4, 0.01);
     ASSERT_NEAR(turn_cycles("MUFU.EX2 R0 = R2 ; write=0", 4, NO_JUMP_COST), 8, 0.01);
     ASSERT_NEAR(turn_cycles("DADD R0:2 = R2:2", 4, NO_JUMP_COST "pipes.fp64.lanes=2"), 64, 0.01);
-    ASSERT_NEAR(turn_cycles("HMMA.16816.F32 R0:4 = R4:4 R8:2 R0:4", 8, NO_JUMP_COST), 6, 0.01);
-    ASSERT_NEAR(turn_cycles("HMMA.1688.F32 R0:4 = R4:2 R8 R0:4", 8, NO_JUMP_COST), 4, 0.01);
+    ASSERT_NEAR(turn_cycles("HMMA.16816.F32 R0:4 = R4:4 R8:2 R0:4", 8, NO_JUMP_COST), 2 * 6, 0.01);
+    ASSERT_NEAR(turn_cycles("HMMA.1688.F32 R0:4 = R4:2 R8 R0:4", 8, NO_JUMP_COST), 2 * 4, 0.01);
 }
 
 TEST(a_scoreboard_holds_the_consumer_for_the_latency)

@@ -32,7 +32,9 @@ struct arch arch_for(struct setup setup)
 bool try_trace(struct trace *trace, struct setup setup, struct result *result, struct error *error)
 {
     struct arch arch = arch_for(setup);
-    bool is_done = sim_run(trace, &arch, &(struct sim_options){.cache = setup.cache}, result, error);
+    bool is_done = sim_run(
+        trace, &arch, &(struct sim_options){.cache = setup.cache, .threads = setup.threads, .is_fast = setup.is_fast},
+        result, error);
     trace_close(trace);
     return is_done;
 }

@@ -13,6 +13,8 @@ struct setup {
     const char *gpu;      /* "h100-sxm" if NULL */
     const char *settings; /* "key=value;key=value" */
     enum cache_start cache;
+    uint32_t threads;
+    bool is_fast;
 };
 
 struct arch arch_for(struct setup setup);
