@@ -9,13 +9,14 @@
 
 struct entry {
     uint64_t key; /* 0 if empty */
-    uint32_t operation;
+    uint32_t operation, replays;
 };
 
 struct finder {
     const struct trace_summary *summary;
     struct entry *entries;
     size_t capacity;
+    uint32_t replays; /* of each launch in its context */
 };
 
 static uint64_t mix_in(uint64_t key, uint64_t value)
@@ -55,21 +56,32 @@ static uint32_t find_traced_equal(const struct finder *finder, uint32_t index)
     const struct launch *launch = &finder->summary->operations[index].launch;
     struct entry *entry = entry_for(finder, shape_key(launch));
     if (!launch->untraced_reason)
-        *entry = (struct entry){shape_key(launch), index};
+        *entry = (struct entry){shape_key(launch), index, 1};
     return launch->untraced_reason && entry->key && !strcmp(launch->untraced_reason, REPEATED_LAUNCH) ? entry->operation
                                                                                                       : NO_OPERATION;
 }
 
-static uint32_t find_first_in_context(const struct finder *finder, uint32_t index, uint32_t before)
+static uint32_t find_in_context(const struct finder *finder, uint32_t index, uint32_t before)
 {
     const struct operation *operations = finder->summary->operations;
     uint64_t key =
         mix_in(work_key(&operations[index].launch), before == NO_OPERATION ? 0 : work_key(&operations[before].launch));
     struct entry *entry = entry_for(finder, key);
-    if (entry->key)
+    if (entry->replays == finder->replays)
         return entry->operation;
-    *entry = (struct entry){key, index};
+    *entry = (struct entry){key, index, entry->replays + 1};
     return NO_OPERATION;
+}
+
+/* A loop's first turn may find the caches cold. Where that is cheap, the second is replayed too and stands for the
+ * rest. */
+static bool is_short(const struct trace_summary *summary)
+{
+    enum { SHORT_INSTRUCTIONS = 100000000 };
+    uint64_t instructions = 0;
+    for (uint32_t i = 0; i < summary->operation_count; i++)
+        instructions += summary->operations[i].launch.warp_instructions;
+    return instructions < SHORT_INSTRUCTIONS;
 }
 
 static bool has_one_stream(const struct trace_summary *summary, const bool *is_kept)
@@ -98,6 +110,7 @@ uint32_t *find_repeats(const struct trace_summary *summary, const bool *is_kept,
         free(repeats);
         return NULL;
     }
+    finder.replays = is_short(summary) ? 2 : 1;
     bool is_one_stream = has_one_stream(summary, is_kept);
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         const struct operation *operation = &summary->operations[i];
@@ -105,7 +118,7 @@ uint32_t *find_repeats(const struct trace_summary *summary, const bool *is_kept,
         if (!is_kept[i] || operation->launch.untraced_reason || !is_fast)
             continue;
         if (runs_alone(operation, before == NO_OPERATION ? NULL : &summary->operations[before], is_one_stream))
-            repeats[i] = find_first_in_context(&finder, i, before);
+            repeats[i] = find_in_context(&finder, i, before);
         if (repeats[i] == NO_OPERATION && before != NO_OPERATION)
             repeats[before] = NO_OPERATION;
         before = i;

@@ -39,8 +39,8 @@ bool polls_take(struct polls *polls, const struct message *message)
     } else if (message->kind == MESSAGE_SIGNAL) {
         struct signal *signal = slot_for(polls->signals, polls->signal_capacity, message->address);
         polls->signal_count += !signal->writes;
-        *signal =
-            (struct signal){message->address, max_u64(signal->cycle, message->cycle), signal->writes + message->count};
+        *signal = (struct signal){message->address, signal->writes ? signal->first_cycle : message->cycle,
+                                  max_u64(signal->cycle, message->cycle), signal->writes + message->count};
     } else {
         polls->next.sm = message->block->sm;
         polls->next.warp = &message->block->sm->warps[message->slot];
@@ -52,17 +52,23 @@ bool polls_take(struct polls *polls, const struct message *message)
     return true;
 }
 
+/* A scan's look-back reads a flag for each earlier block, written once with its own sum and again with the running one.
+ * The first write lets it go on. Whether the trace also saw the second was chance, and would chain the blocks. */
 static bool resume_if_written(struct polls *polls, const struct poller *poller, uint64_t delay_cycles)
 {
-    uint64_t writes = 0, cycle = 0;
+    uint64_t writes = 0, written_addresses = 0, first_cycle = 0, cycle = 0;
     for (uint32_t i = 0; i < poller->address_count; i++) {
         const struct signal *signal = slot_for(polls->signals, polls->signal_capacity, poller->addresses[i]);
         writes += signal->writes;
+        written_addresses += signal->writes > 0;
+        first_cycle = max_u64(first_cycle, signal->first_cycle);
         cycle = max_u64(cycle, signal->cycle);
     }
-    if (writes < poller->awaited_writes)
+    bool looks_back = poller->address_count > 1 && poller->awaited_writes <= 2 * poller->address_count;
+    if (writes < poller->awaited_writes && !(looks_back && written_addresses == poller->address_count))
         return false;
-    warp_resume(poller->sm, poller->warp, poller->awaited_writes ? cycle + delay_cycles : 0);
+    warp_resume(poller->sm, poller->warp,
+                poller->awaited_writes ? (looks_back ? first_cycle : cycle) + delay_cycles : 0);
     return true;
 }
 

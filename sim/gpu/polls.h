@@ -5,7 +5,7 @@
 #include "sim/sm/sm.h"
 
 struct signal {
-    uint64_t address, cycle;
+    uint64_t address, first_cycle, cycle;
     uint64_t writes; /* 0 in an empty slot */
 };
 

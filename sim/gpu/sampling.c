@@ -2,10 +2,11 @@
 
 #include <math.h>
 
-#define STEADY_PACE 0.03  /* two stretches may differ by this share */
-#define ALIKE_BLOCKS 0.1  /* and a stretch's blocks from the kernel's average, in instructions */
+#define STEADY_PACE 0.015 /* a stretch may change the pace by this share */
+#define ALIKE_BLOCKS 0.04 /* blocks seen may differ from the kernel's average, in instructions */
 #define SLIGHT_SHARE 0.25 /* of DRAM's bandwidth, or of L2 filled, which is too little to matter */
-#define LEAST_STRETCH_NS 2e3
+#define LEAST_STRETCH_NS 1e3
+#define LEAST_WAVES 3
 
 static struct sampling_mark mark_at(const struct gpu *gpu, const struct kernel *kernel, double now_ns)
 {
@@ -48,6 +49,20 @@ static void skip_middle(struct gpu *gpu, struct kernel *kernel, const struct sam
     kernel->ended_blocks += skipped;
 }
 
+/* True once another stretch no longer changes the pace, and the blocks seen are like the rest. */
+static bool measure_pace(struct kernel *kernel, const struct sampling_mark *now)
+{
+    struct sampling *sampling = &kernel->sampling;
+    double blocks = (double)(now->blocks - sampling->base.blocks), earlier_pace = sampling->ns_per_block;
+    double instructions = (double)(now->instructions - sampling->base.instructions);
+    double likeness =
+        instructions / blocks * (double)kernel->block_count / (double)kernel->grid.launch->warp_instructions;
+    sampling->ns_per_block = (now->ns - sampling->base.ns) / blocks;
+    return blocks >= LEAST_WAVES * (double)kernel->wave_blocks &&
+           fabs(sampling->ns_per_block - earlier_pace) < STEADY_PACE * earlier_pace &&
+           fabs(likeness - 1) < ALIKE_BLOCKS;
+}
+
 void sampling_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
 {
     struct sampling *sampling = &kernel->sampling;
@@ -57,17 +72,13 @@ void sampling_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
     struct sampling_mark now = mark_at(gpu, kernel, now_ns);
     sampling->first = now.blocks ? sampling->first : now;
     /* The first wave starts all at once, and the second as it ends: neither has the kernel's pace. */
-    if (now.blocks > 2 * kernel->wave_blocks && now.instructions > sampling->last.instructions) {
-        double instructions = (double)(now.instructions - sampling->last.instructions);
-        double pace = (now.ns - sampling->last.ns) / instructions;
-        double likeness = instructions / (double)(now.blocks - sampling->last.blocks) * (double)kernel->block_count /
-                          (double)kernel->grid.launch->warp_instructions;
-        bool is_steady =
-            fabs(pace - sampling->ns_per_instruction) < STEADY_PACE * pace && fabs(likeness - 1) < ALIKE_BLOCKS;
-        sampling->ns_per_instruction = is_steady ? (pace + sampling->ns_per_instruction) / 2 : pace;
-        if (is_steady && gpu->options->is_fast && gpu->kernel_count == 1 && has_steady_cache(gpu, kernel, &now))
+    bool is_settled = now.blocks > 2 * kernel->wave_blocks && has_steady_cache(gpu, kernel, &now);
+    if (now.blocks > 2 * kernel->wave_blocks && now.instructions > sampling->base.instructions) {
+        bool has_pace = measure_pace(kernel, &now);
+        if (has_pace && is_settled && gpu->options->is_fast && gpu->kernel_count == 1)
             skip_middle(gpu, kernel, &now);
     }
+    sampling->base = is_settled ? sampling->base : now;
     sampling->last = now;
 }
 
@@ -82,6 +93,9 @@ double sampling_weight(const struct kernel *kernel)
 /* A trace of too few waves to show a pace is stretched as a whole. */
 double sampling_skipped_ns(const struct kernel *kernel)
 {
-    double replayed_ns = kernel->sampling.ns_per_instruction * (double)kernel->tally.counts[COUNTER_INSTRUCTIONS];
-    return (sampling_weight(kernel) - 1) * (replayed_ns > 0 ? replayed_ns : kernel->end_ns - kernel->first_ns);
+    const struct sampling *sampling = &kernel->sampling;
+    double added_share = fmax(1, kernel->grid.launch->weight) - 1;
+    if (sampling->ns_per_block <= 0)
+        return added_share * (kernel->end_ns - kernel->first_ns);
+    return ((double)sampling->skipped_blocks + added_share * (double)kernel->block_count) * sampling->ns_per_block;
 }

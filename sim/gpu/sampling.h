@@ -1,4 +1,4 @@
-/* Skips the middle of a kernel of many waves. The first waves run until two stretches go at the same pace, and the last
+/* Skips the middle of a kernel of many waves. The first waves run until their pace is steady, and the last
  * ones run again, so the start and the tail are exact. */
 #ifndef SIM_GPU_SAMPLING_H
 #define SIM_GPU_SAMPLING_H
@@ -15,9 +15,9 @@ struct sampling_mark {
 };
 
 struct sampling {
-    struct sampling_mark first, last; /* at the kernel's start, and at the end of the latest stretch */
+    struct sampling_mark first, base, last; /* the kernel's start; where its pace is measured from; the latest */
     uint64_t next_mark_blocks;
-    double ns_per_instruction; /* of the latest stretch */
+    double ns_per_block;
     uint64_t skipped_blocks;
 };
 

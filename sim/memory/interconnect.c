@@ -79,7 +79,9 @@ static double read_or_join(struct interconnect *interconnect, const struct trans
 static void serve_transfer(struct interconnect *interconnect, const struct transfer *transfer, double now_ns,
                            const struct quantum *quantum)
 {
-    bool can_join = transfer->request->kind == REQUEST_READ && transfer->request->sectors == ALL_SECTORS &&
+    const struct request *request = transfer->request;
+    bool is_multicast = request->repeats > 1;
+    bool can_join = request->kind == REQUEST_READ && request->sectors == ALL_SECTORS && !is_multicast &&
                     interconnect->merged_reads > 1;
     double done_ns = can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
     done_ns += l2_distance_ns(&interconnect->l2, transfer->route, transfer->gpc);

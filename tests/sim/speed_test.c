@@ -98,7 +98,7 @@ TEST(a_launch_repeats_an_equal_one_that_followed_an_equal_one)
     struct result full = alternate_two_kernels(false), fast = alternate_two_kernels(true);
     for (int i = 0; i < 10; i++) {
         CU_ASSERT_STRING_EQUAL(full.kernels.items[i].method, "sim");
-        CU_ASSERT_STRING_EQUAL(fast.kernels.items[i].method, i < 3 ? "sim" : "sampled");
+        CU_ASSERT_STRING_EQUAL(fast.kernels.items[i].method, i < 5 ? "sim" : "sampled");
     }
     CU_ASSERT_STRING_EQUAL(full.kernels.items[10].method, "sampled");
     CU_ASSERT_EQUAL(full.kernels.items[10].time_us, full.kernels.items[8].time_us);
