@@ -49,6 +49,8 @@ static bool read_options(struct validation *validation, struct error *error)
         (option_is_given(arguments, "launches") || option_is_given(arguments, "public")))
         return fail(error, "--energy compares whole cases of our own; leave out --launches and --public");
     validation->prediction.threads = threads;
+    validation->prediction.simulation =
+        (struct sim_options){.threads = 1, .is_fast = option_is_given(arguments, "fast")};
     validation->is_public = option_is_given(arguments, "public");
     validation->choice.suite = option_value(arguments, "suite");
     const char *pattern = option_value(arguments, "case");
@@ -227,6 +229,7 @@ static const struct option_row options[] = {
     {.name = "counters", .help = "compare every measured counter too"},
     {.name = "energy", .help = "compare energies, for the cases whose power was measured"},
     {.name = "max-error", .value = "PERCENT", .help = "fail if the MAPE of a suite's times is higher"},
+    {.name = "fast", .help = "predict as sim --fast does, and compare that with full replay too"},
     {.name = "threads", .value = "N", .help = "cases at a time; by default one for each core"},
     {.name = "json", .help = "print JSON"},
     {.name = "csv", .help = "print CSV, a row for each case and GPU"},

@@ -41,6 +41,8 @@ struct validation_case {
     char *trace_path;     /* NULL with CASE_NO_TRACE */
     char *failure;        /* with CASE_FAILED */
     struct result result; /* with CASE_PREDICTED: a kernel for each measured launch */
+    /* If the result is a fast one: what full replay predicts, and the processor time that each took. Otherwise 0. */
+    double replay_us, replay_cost_s, fast_cost_s;
 };
 
 struct case_list {

@@ -86,6 +86,12 @@ struct comparison compare_energy(const struct validation_case *one)
                                percent_off(baseline, measured, 0)};
 }
 
+struct comparison compare_sampling(const struct validation_case *one)
+{
+    double fast_us = compare_time(whole_case(one)).predicted, replay_us = one->replay_us > 0 ? one->replay_us : NAN;
+    return (struct comparison){replay_us, fast_us, percent_off(fast_us, replay_us, 0), NAN};
+}
+
 enum limiter main_limiter(struct launch_span span)
 {
     double times_us[LIMITER_COUNT] = {0};

@@ -33,6 +33,9 @@ struct comparison compare_speedup(const struct validation_case *reference, const
 /* In joules for one pass; NAN where no loop was measured. The baseline draws midway between rest and the limit. */
 struct comparison compare_energy(const struct validation_case *one);
 
+/* A fast prediction against full replay, which stands for the measurement. */
+struct comparison compare_sampling(const struct validation_case *one);
+
 /* The limiter that the most predicted time is spent under. */
 enum limiter main_limiter(struct launch_span span);
 

@@ -4,6 +4,7 @@
 #include "validate/jobs.h"
 
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Libraries pick a few kernels differently from one board to the next. */
@@ -62,6 +63,34 @@ static bool is_whole(const struct validation_case *one, struct error *error)
                                                     one->trace_path, predicted, one->launches.count);
 }
 
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* A fast prediction comes after a full replay, to be compared with it. */
+static bool run_simulations(struct validation_case *one, struct trace *trace, struct sim_options options,
+                            struct error *error)
+{
+    struct sim_options full = options;
+    full.is_fast = false;
+    double start_s = thread_seconds();
+    if (!sim_run(trace, one->arch, &full, &one->result, error))
+        return false;
+    if (!options.is_fast)
+        return true;
+    for (size_t i = 0; i < one->result.kernels.count; i++)
+        one->replay_us += one->result.kernels.items[i].time_us;
+    one->replay_cost_s = thread_seconds() - start_s;
+    result_free(&one->result);
+    one->result = (struct result){0};
+    bool is_done = sim_run(trace, one->arch, &options, &one->result, error);
+    one->fast_cost_s = thread_seconds() - start_s - one->replay_cost_s;
+    return is_done;
+}
+
 static void simulate(void *subject)
 {
     struct task *task = subject;
@@ -69,7 +98,7 @@ static void simulate(void *subject)
     struct error error;
     struct trace *trace = trace_open(one->trace_path, &error);
     task->options.cache = one->cache;
-    if (trace && sim_run(trace, one->arch, &task->options, &one->result, &error) && is_whole(one, &error))
+    if (trace && run_simulations(one, trace, task->options, &error) && is_whole(one, &error))
         one->outcome = CASE_PREDICTED;
     else
         case_set_failure(one, &error);

@@ -25,6 +25,8 @@ static struct comparison compare(const struct case_list *list, const struct vali
         return compare_time(whole_case(one));
     if (row->quantity == QUANTITY_ENERGY)
         return compare_energy(one);
+    if (row->quantity == QUANTITY_SAMPLING)
+        return compare_sampling(one);
     if (row->quantity == QUANTITY_COUNTER)
         return compare_counter(whole_case(one), row->counter);
     const struct validation_case *reference = cases_find(list, row->reference, one->suite, one->label);
@@ -49,6 +51,8 @@ static bool add_row(const struct tally *tally, struct summary_row row)
             continue;
         tally->errors[row.case_count++] = error;
         row.mape_percent += error;
+        row.replay_cost_s += one->replay_cost_s;
+        row.fast_cost_s += one->fast_cost_s;
         row.bias_percent += comparison.error_percent;
         row.baseline_mape_percent += fabs(comparison.baseline_error_percent);
         if (!row.worst_case || error > row.worst_percent) {
@@ -85,6 +89,8 @@ static bool add_card_rows(const struct tally *tally, size_t index)
     speedup.reference = tally->list->cases.items[0].arch;
     bool is_added = add_row(tally, row) && (*one->source || add_row(tally, speedup));
     row.quantity = QUANTITY_ENERGY;
+    is_added = is_added && add_row(tally, row);
+    row.quantity = QUANTITY_SAMPLING;
     is_added = is_added && add_row(tally, row);
     row.quantity = QUANTITY_COUNTER;
     for (row.counter = 0; is_added && row.counter < COUNTER_COUNT; row.counter++)

@@ -4,7 +4,7 @@
 
 #include "validate/compare.h"
 
-enum quantity { QUANTITY_TIME, QUANTITY_SPEEDUP, QUANTITY_COUNTER, QUANTITY_ENERGY };
+enum quantity { QUANTITY_TIME, QUANTITY_SPEEDUP, QUANTITY_COUNTER, QUANTITY_ENERGY, QUANTITY_SAMPLING };
 
 struct summary_row {
     const struct arch *arch; /* NULL for a whole generation */
@@ -18,6 +18,7 @@ struct summary_row {
     double bias_percent;                             /* the mean signed error */
     double baseline_mape_percent;                    /* NAN for counters */
     const char *worst_case;
+    double replay_cost_s, fast_cost_s; /* summed over the cases */
 };
 
 struct summary {

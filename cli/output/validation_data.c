@@ -69,6 +69,8 @@ static void json_case(yajl_gen json, const struct validation_case *one, const st
         json_number(json, "overhead_us", one->overhead_us);
     }
     json_text(json, "outcome", outcome_names[one->outcome]);
+    if (one->replay_us > 0)
+        json_number(json, "replay_us", one->replay_us);
     if (one->outcome == CASE_FAILED)
         json_text(json, "failure", one->failure);
     if (one->outcome == CASE_PREDICTED)
@@ -85,6 +87,7 @@ static void json_summary_row(yajl_gen json, const struct summary_row *row)
     const char *const quantities[] = {[QUANTITY_TIME] = "time",
                                       [QUANTITY_SPEEDUP] = "speedup",
                                       [QUANTITY_ENERGY] = "energy",
+                                      [QUANTITY_SAMPLING] = "sampling",
                                       [QUANTITY_COUNTER] = counter_rows[row->counter].name};
     json_begin_object(json, NULL);
     if (row->arch)
@@ -101,6 +104,8 @@ static void json_summary_row(yajl_gen json, const struct summary_row *row)
     json_text(json, "worst_case", row->worst_case);
     json_number(json, "bias_percent", row->bias_percent);
     json_number(json, "baseline_mape_percent", row->baseline_mape_percent);
+    if (row->quantity == QUANTITY_SAMPLING)
+        json_number(json, "faster_by", row->replay_cost_s / row->fast_cost_s);
     json_end_object(json);
 }
 

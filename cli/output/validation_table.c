@@ -128,6 +128,8 @@ static void add_summary_row(struct table *table, const struct summary_row *row)
         table_cell(table, "speed-up over %s", row->reference->name);
     else if (row->quantity == QUANTITY_ENERGY)
         table_cell(table, "energy");
+    else if (row->quantity == QUANTITY_SAMPLING)
+        table_cell(table, "--fast against full replay");
     else
         table_cell(table, "%s", row->quantity == QUANTITY_TIME ? "time" : counter_rows[row->counter].name);
     table_cell(table, "%zu", row->case_count);
@@ -137,6 +139,8 @@ static void add_summary_row(struct table *table, const struct summary_row *row)
     table_cell(table, "%s", row->worst_case);
     if (row->quantity == QUANTITY_COUNTER)
         table_end_row(table);
+    else if (row->quantity == QUANTITY_SAMPLING)
+        table_cell(table, "%.1fx", row->replay_cost_s / row->fast_cost_s);
     else
         table_cell(table, "%.1f%%", row->baseline_mape_percent);
 }
@@ -165,6 +169,7 @@ void validation_print_table(const struct validation_report *report)
     print_knees(report->curves);
     print_summary(report, QUANTITY_COUNTER, "");
     print_summary(report, QUANTITY_ENERGY, "MAPE at fixed watts");
+    print_summary(report, QUANTITY_SAMPLING, "faster by");
     print_summary(report, QUANTITY_SPEEDUP, "MAPE if none");
     print_summary(report, QUANTITY_TIME, "roofline MAPE");
     if (*report->list->cases.items[0].source)

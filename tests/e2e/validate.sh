@@ -14,6 +14,8 @@ json_holds ".cases | length == 1 and .[0].measured_us == $measured_us and .[0].p
 json_holds '.cases[0].launches[0].counters["smsp__inst_executed.sum"] | .measured == .predicted and .measured > 0'
 succeeds warpclock validate "${small[@]}" --set 'dram.bandwidth=300 GB/s' --csv
 awk -F, 'NR == 1 && $8 != "error_percent" || NR == 2 && $8 < 200 { exit 1 }' stdout || fail "--set changed too little"
+succeeds warpclock validate "${small[@]}" --fast --json
+json_holds ".cases[0].replay_us == $simulated_us and (.summary[] | select(.quantity == \"sampling\").mape_percent < 6)"
 
 # A user's suite: one case that took twice the prediction, one without a trace and one of another kernel.
 mkdir -p 'my times/h100-sxm' 'my traces/mine'

@@ -70,3 +70,7 @@ shopt -s inherit_errexit
         echo "skipped the imported trace: there is no accelsim-traces/bfs-sm80 under WARPCLOCK_DATA" >&2
     fi
 } | awk -v cores="$cores" -f "$repository/validate/scripts/bench.awk"
+
+step=$(timed "$warpclock" sim "$corpus/steps/gpt2_training_2x512.wct" --arch h100-sxm --fast --json)
+read -r wall_s _ peak_kib <<<"$step"
+printf '\nA GPT-2 training step with --fast on %d cores: %.1f s, %d MB\n' "$cores" "$wall_s" $((peak_kib * 1024 / 1000000))
