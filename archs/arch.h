@@ -153,7 +153,7 @@ struct arch_host {
 
 struct arch_clock {
     bool is_pinned;
-    double onset_droop, tensor_step, tensor_droop, droop_threshold;
+    double onset_droop, tensor_step, tensor_sag, tensor_droop, droop_threshold;
 };
 
 struct arch_power {

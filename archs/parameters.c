@@ -228,9 +228,10 @@ const struct parameter parameters[] = {
     ROW("clock.onset_droop", REAL, clock.onset_droop, 0, 0.09,
         "Share of the clock lost for some microseconds when idle SMs start to issue in every cycle"),
     ROW("clock.tensor_step", REAL, clock.tensor_step, 0, 0.45, "Share of the clock lost as soon as tensor cores are used"),
-    ROW("clock.tensor_droop", REAL, clock.tensor_droop, 0, 0.45,
-        "Share lost beyond that when all of them are busy with random data"),
-    ROW("clock.droop_threshold", REAL, clock.droop_threshold, 0, 0.99, "Tensor activity at which that second loss begins"),
+    ROW("clock.tensor_sag", REAL, clock.tensor_sag, 0, 0.09, "Share lost beyond that at once, when all are busy with random data"),
+    ROW("clock.tensor_droop", REAL, clock.tensor_droop, 0, 0.45, "Share lost on top once they have been busy for a while"),
+    ROW("clock.droop_threshold", REAL, clock.droop_threshold, 0.01, 0.99,
+        "Lasting tensor activity at which that last loss begins; it is whole at twice this"),
 
     ROW("power.limit", REAL, power.limit_w, 1, 1e5, "Watts that the board may draw; its clock falls to stay within them"),
     ROW("power.active", REAL, power.active_w, 0, 1e5, "Watts with the clocks up and no kernel running"),

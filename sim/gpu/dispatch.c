@@ -109,6 +109,7 @@ static void note_first_block(struct gpu *gpu, struct kernel *kernel, uint64_t cy
     kernel->start_ns += first_ns - kernel->first_ns;
     kernel->first_ns = first_ns;
     kernel->first_cycle = kernel->last_cycle = cycle;
+    clock_start_kernel(gpu, kernel);
 }
 
 static bool start_cluster(struct dispatch *dispatch, struct error *error)

@@ -46,7 +46,7 @@ struct cluster {
 
 /* Shares of the peak, smoothed over time. */
 struct clock_load {
-    double tensor, issue, regulated_issue;
+    double tensor, lasting_tensor, issue, regulated_issue;
     double step_until_ns;
 };
 
@@ -135,6 +135,7 @@ bool fail_in_deadlock(const struct gpu *gpu, struct error *error);
 
 /* clock.c: the length of a cycle from now on. `activity` is that since the quantum began. */
 double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity);
+void clock_start_kernel(struct gpu *gpu, const struct kernel *kernel);
 
 /* summary.c: time, counters, bounds and limiter */
 void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kernel_result *result);

@@ -30,7 +30,8 @@ static void load_constants(struct sm *sm, struct warp *warp, const struct operan
     finish_in_pipe(warp, start_cycle + replay_ticks / TICKS_PER_CYCLE, op->latency_cycles);
 }
 
-/* Waits until all that the SM has sent is done, and then for a round trip of its own. */
+/* Waits until all that the SM has sent is done, and then for round trips of its own. Fences go in rounds: one that
+ * has missed a round waits for the next. */
 static void fence(struct sm *sm, struct warp *warp)
 {
     struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};

@@ -310,6 +310,7 @@ static void mark_actions(struct program *program, const struct arch *arch)
         op->stall_cycles += (uint16_t)(op->class == CLASS_CALL         ? arch->sm.call_cycles
                                        : op->class == CLASS_RECONVERGE ? arch->sm.divergence_cycles
                                                                        : 0);
+        program->uses_tensor_cores |= op->class == CLASS_WGMMA || (op->class == CLASS_MMA && op->amount);
         program->scoreboard_mask |= 1U << op->write_scoreboard | 1U << op->read_scoreboard;
     }
 }

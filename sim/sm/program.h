@@ -53,7 +53,8 @@ struct program {
     const struct code *code;
     struct op *ops;
     uint32_t scoreboard_mask; /* those in use */
-    uint32_t first_line;      /* where the code lies in memory; its constant banks follow */
+    bool uses_tensor_cores;
+    uint32_t first_line; /* where the code lies in memory; its constant banks follow */
 };
 
 /* Notes each approximation in `result`. Fails if the GPU lacks a unit that has no stand-in. */

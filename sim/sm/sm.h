@@ -232,6 +232,7 @@ struct sm {
     struct sub_core sub_cores[MAX_SUB_CORES];
     struct data_path data_path;
     uint64_t tma_tick, barrier_cycle;
+    uint64_t fence_cycle;      /* when the latest round of fences starts */
     uint64_t descriptor_cycle; /* when the kernel's tensor maps are there, or NEVER before they are asked for */
     struct activity activity;  /* since the GPU last asked */
     uint64_t wake_cycles[MAX_WARPS_PER_SM];

@@ -129,7 +129,8 @@ TEST(the_clock_droops_with_tensor_activity_unless_it_is_pinned)
     static const char *const lines[] = {"HGMMA.64x256x16.F32 R24:128 = UR4:4 R24:128", "EXIT", NULL};
     uint64_t turns = 1000;
     struct test_kernel kernel = {.lines = lines, .warp = loop_warp, .data = &turns, .threads = 128, .blocks = 132};
-    const char *settings = "clock.tensor_step=0.1;clock.tensor_droop=0.2";
+    const char *settings =
+        "clock.tensor_step=0.1;clock.tensor_sag=0.05;clock.tensor_droop=0.15;clock.droop_threshold=0.01";
     ASSERT_NEAR(simulate(&kernel, (struct setup){.settings = settings}).clock_mhz, 1980 * 0.7, 0.02);
     ASSERT_NEAR(simulate(&kernel, (struct setup){.settings = "clock.pinned=true"}).clock_mhz, 1980, 0.001);
     kernel.blocks = 1;
