@@ -17,7 +17,9 @@ static uint64_t carveout_holding(const struct arch_shared *shared, uint64_t byte
 static uint64_t default_carveout(const struct arch *arch, const struct occupancy *occupancy)
 {
     uint64_t block_bytes = occupancy->shared_bytes_per_block;
-    uint64_t spare_bytes = min_u64(2 * occupancy->blocks_per_sm * block_bytes + 1, arch->sm.max_blocks * block_bytes);
+    uint64_t spare_bytes =
+        min_u64(2 * occupancy->blocks_per_sm * block_bytes + (block_bytes <= arch->shared.reserved_bytes),
+                arch->sm.max_blocks * block_bytes);
     return carveout_holding(&arch->shared, max_u64(occupancy->blocks_per_sm * block_bytes,
                                                    min_u64(spare_bytes, arch->shared.spare_carveout_bytes)));
 }

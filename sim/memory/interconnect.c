@@ -25,8 +25,11 @@ bool interconnect_gather(const struct interconnect *interconnect, struct port *p
                          transfer_list *transfers)
 {
     for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
-        struct transfer transfer = {request, l2_route_of(&interconnect->l2, port->partition, request->line),
-                                    request->line, (uint16_t)port->gpc,
+        struct transfer transfer = {request,
+                                    l2_route_of(&interconnect->l2, port->partition, request->line),
+                                    request->line,
+                                    (uint16_t)port->sm,
+                                    (uint16_t)port->gpc,
                                     (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle)};
         if (!array_push(transfers, transfer))
             return false;
@@ -63,16 +66,17 @@ static struct open_read *open_read_for(const struct interconnect *interconnect, 
                 .reads[(transfer->line + transfer->line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
 }
 
-/* A read of a whole line can join another that is still waiting its turn. */
+/* A read of a whole line can join another SM's that is still waiting its turn. */
 static double read_or_join(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
     struct open_read *read = open_read_for(interconnect, transfer);
-    if (read->line == transfer->line && read->places && now_ns + interconnect->l2.hit_latency_ns <= read->done_ns) {
+    if (read->line == transfer->line && read->places && read->sm != transfer->sm &&
+        now_ns + interconnect->l2.hit_latency_ns <= read->done_ns) {
         read->places--;
         return read->done_ns;
     }
-    *read =
-        (struct open_read){go_to_l2(interconnect, transfer, now_ns), transfer->line, interconnect->merged_reads - 1};
+    *read = (struct open_read){go_to_l2(interconnect, transfer, now_ns), transfer->line,
+                               (uint16_t)(interconnect->merged_reads - 1), transfer->sm};
     return read->done_ns;
 }
 

@@ -12,7 +12,8 @@ enum { OPEN_READS = 8192 };
 /* A read that others from the same GPC can join while it is under way. */
 struct open_read {
     double done_ns;
-    uint32_t line, places;
+    uint32_t line;
+    uint16_t places, sm;
 };
 
 struct gpc_port {
@@ -24,7 +25,7 @@ struct transfer {
     struct request *request;
     struct l2_route route;
     uint32_t line;
-    uint16_t gpc, offset_cycles; /* from the quantum's start */
+    uint16_t sm, gpc, offset_cycles; /* from the quantum's start */
 };
 
 typedef ARRAY(struct transfer) transfer_list;

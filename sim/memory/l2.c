@@ -9,8 +9,8 @@
 
 enum { HOME_LINES = 32 }; /* consecutive lines with one home */
 
-#define WIDE_ATOMIC_RATIO 1.6  /* a sector of 64-bit atomics against one of 32 */
-#define BYTE_MASK_SECTORS 0.33 /* what the mask of a partly written sector adds on the link */
+#define WIDE_ATOMIC_RATIO 1.6 /* a sector of 64-bit atomics against one of 32 */
+#define BYTE_MASK_SECTORS 0.5 /* what the mask for partly written sectors adds on the link */
 
 /* A request on its way. */
 struct visit {
@@ -95,9 +95,8 @@ static void use_write_port(struct l2 *l2, struct l2_partition *home, struct visi
 static void use_link(struct l2 *l2, struct l2_partition *receiver, struct visit *visit, unsigned sector_count)
 {
     const struct request *request = visit->request;
-    unsigned masks =
-        request->kind == REQUEST_WRITE ? count_bits(request->sectors & ~sectors_covered(request->words)) : 0;
-    double hold_ns = (1 + sector_count + masks * BYTE_MASK_SECTORS) * l2->link_sector_ns;
+    bool has_mask = request->kind == REQUEST_WRITE && request->sectors & ~sectors_covered(request->words);
+    double hold_ns = (1 + sector_count + has_mask * BYTE_MASK_SECTORS) * l2->link_sector_ns;
     visit->wait_ns = later(visit->wait_ns, resource_take(&receiver->link_until_ns, visit->now_ns, hold_ns));
     visit->tally->link_ns += hold_ns;
     visit->tally->counts[COUNTER_L2_LINK_SECTORS] += sector_count;
@@ -290,6 +289,8 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
     double done_ns = read_at_home(l2, home, line, request->sectors, visit);
     write_words(line, request->words);
     drop_other_copies(l2, home, home, visit);
+    if (request->kind == REQUEST_REDUCTION) /* acknowledged without waiting for DRAM */
+        done_ns = visit->now_ns + visit->wait_ns + l2->hit_latency_ns;
     return done_ns + l2->atomic_latency_ns + (near == home ? 0 : l2->far_latency_ns);
 }
 

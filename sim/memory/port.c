@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64 };
+enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128 };
 
 static bool queue_init(struct request_queue *queue, uint32_t reads, uint32_t writes)
 {
@@ -48,8 +48,10 @@ void port_free(struct port *port)
 void port_limit_misses(struct port *port, uint32_t count)
 {
     struct slots *slots = &port->queues[QUEUE_L1].reads;
+    if (slots->next != slots->next_answered || slots->count == count)
+        return;
     slots->count = count;
-    slots->next %= count;
+    slots->next = slots->next_answered = 0;
 }
 
 bool queue_grow(struct request_queue *queue)
@@ -124,10 +126,9 @@ static void use_bandwidth(struct port *port, const struct request *request)
     request->tally->port_read_ticks += inbound_ticks;
 }
 
-static void take_slot(struct request_queue *queue, struct request *request)
+static void take_slot(struct request_queue *queue, const struct request *request)
 {
     struct slots *slots = is_posted(request) ? &queue->writes : &queue->reads;
-    request->slot = (uint16_t)slots->next;
     slots->free_cycles[slots->next] = NEVER;
     slots->next = slots->next + 1 == slots->count ? 0 : slots->next + 1;
 }
@@ -175,13 +176,28 @@ struct request *port_send(struct port *port, uint64_t end_cycle)
     }
 }
 
+/* Answers are taken in the order of their requests but come in any, so a time sinks a little way into the ring. */
+static void free_slot(struct slots *slots, uint64_t cycle)
+{
+    uint32_t place = slots->next_answered;
+    slots->next_answered = place + 1 == slots->count ? 0 : place + 1;
+    for (unsigned step = 0; slots->count <= SCARCE_SLOTS && step < SORTED_SLOTS && place != slots->next; step++) {
+        uint32_t before = (place ? place : slots->count) - 1;
+        if (slots->free_cycles[before] <= cycle)
+            break;
+        slots->free_cycles[place] = slots->free_cycles[before];
+        place = before;
+    }
+    slots->free_cycles[place] = cycle;
+}
+
 const struct request *queue_take_answer(struct request_queue *queue)
 {
     if (queue->answered == queue->sent)
         return NULL;
     struct request *request = queue_at(queue, queue->answered++);
     if (!stays_in_sm(request))
-        (is_posted(request) ? &queue->writes : &queue->reads)->free_cycles[request->slot] = request->done_cycle;
+        free_slot(is_posted(request) ? &queue->writes : &queue->reads, request->done_cycle);
     if (is_posted(request))
         request->done_cycle -= min_u64(queue->acknowledge_cycles, request->done_cycle - request->cycle);
     queue->last_done_cycle = max_u64(queue->last_done_cycle, request->done_cycle);

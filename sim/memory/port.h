@@ -12,10 +12,10 @@
 
 enum queue_name { QUEUE_L1, QUEUE_TMA, QUEUE_FETCH, QUEUE_COUNT };
 
-/* Slots for requests in flight. They are handed out in turn, so one slow request holds up those behind it. */
+/* Slots for requests in flight: a ring of the cycles at which they come free, nearly in order. */
 struct slots {
     uint64_t *free_cycles; /* NEVER until the answer's time is known */
-    uint32_t count, next;
+    uint32_t count, next, next_answered;
 };
 
 struct request_queue {
@@ -31,7 +31,7 @@ struct port {
     struct request_queue queues[QUEUE_COUNT];
     uint64_t outbound_tick, inbound_tick; /* busy until */
     uint32_t request_ticks, read_sector_ticks, write_sector_ticks;
-    uint32_t gpc, partition;
+    uint32_t sm, gpc, partition;
     uint32_t merged_writes;
 };
 

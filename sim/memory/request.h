@@ -28,8 +28,7 @@ struct request {
     uint32_t line;
     uint32_t words; /* written, a bit per 4 bytes */
     uint32_t ticket;
-    uint32_t set;  /* of the SM's cache, where it fills or awaits a line; else NO_SET */
-    uint16_t slot; /* among the requests in flight */
+    uint32_t set; /* of the SM's cache, where it fills or awaits a line; else NO_SET */
     uint8_t kind;
     uint8_t sectors;
     uint8_t repeats; /* atomics: sector operations, with equal addresses apart. Reads: SMs that receive it */

@@ -36,11 +36,13 @@ static void fence(struct sm *sm, struct warp *warp)
 {
     struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
     uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
+    if (cycle > sm->fence_cycle)
+        sm->fence_cycle = max_u64(cycle, sm->fence_cycle + 2 * sm->timing->fence_cycles / 3);
     struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = warp->tally, .set = NO_SET};
     request.ticket = ticket_open(sm, warp, ticket);
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
     sm_send(sm, QUEUE_L1, &request);
-    ticket_close(sm, request.ticket, cycle);
+    ticket_close(sm, request.ticket, sm->fence_cycle);
 }
 
 static void fence_block(struct sm *sm, struct warp *warp)

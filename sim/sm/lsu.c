@@ -182,6 +182,21 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct footp
     return op->class == CLASS_ASYNC_COPY ? group_ticket_open(sm, warp, ticket) : ticket_open(sm, warp, ticket);
 }
 
+/* Misses leave at one a cycle and hold up what follows, and their data meets its bank conflicts again on return. */
+static void load_through_l1(struct sm *sm, const struct l1_access *access, uint64_t passes)
+{
+    const struct request_queue *queue = &sm->port.queues[QUEUE_L1];
+    uint32_t first = queue->tail;
+    l1_load(sm, access);
+    uint64_t misses = queue->tail - first;
+    if (!misses)
+        return;
+    uint64_t ticks = (max_u64(misses, passes) - passes + access->footprint->passes - access->footprint->least_passes) *
+                     TICKS_PER_CYCLE;
+    sm->data_path.free_tick += ticks;
+    access->tally->l1_ticks += ticks;
+}
+
 static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
 {
     uint64_t hit_cycle =
@@ -202,7 +217,7 @@ static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *acces
         l1_pass_on(sm, access, REQUEST_ATOMIC);
         break;
     default:
-        l1_load(sm, access);
+        load_through_l1(sm, access, passes);
     }
     ticket_close(sm, access->ticket, hit_cycle);
     lsu_check_backlog(sm);

@@ -59,7 +59,7 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
 {
     const struct arch *arch = timing->arch;
     sm->timing = timing;
-    sm->index = index;
+    sm->index = sm->port.sm = index;
     sm->free_ticket = NO_TICKET;
     sm->next_wake_cycle = NEVER;
     room_init(&sm->room, arch);

@@ -20,7 +20,7 @@ static double clock_loss(const struct evidence *e)
 
 static double further_clock_loss(const struct evidence *e)
 {
-    double loss = clock_loss(e) - e->arch->clock.tensor_step;
+    double loss = clock_loss(e) - e->arch->clock.tensor_step - e->arch->clock.tensor_sag;
     return loss < 0 ? 0 : loss;
 }
 
