@@ -148,6 +148,7 @@ void cursor_next_operands(struct warp_cursor *cursor, struct operands *operands)
     uint32_t mask = take_guard(cursor, head);
     operands->mask = mask;
     uint64_t *slot = cursor->slots + site.first_slot;
+    __builtin_prefetch(slot + 8); /* thousands of warps take turns, so their slots are never in the host's cache */
     for (unsigned set = 0; mask && set < site.address_set_count; set++, slot++) {
         struct address_set *addresses = &operands->addresses[set];
         uint32_t set_mask = head >> (GUARD_BITS + set) & 1 ? next_mask(cursor) & mask : mask;

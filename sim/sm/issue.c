@@ -155,6 +155,7 @@ static void fill_wheel(struct sm *sm)
         wheel_add(sm, bit, max_u64(cycle, sm->start_cycle));
         __builtin_prefetch(&sm->warps[lowest_bit(left)]);
         __builtin_prefetch(sm->warps[lowest_bit(left)].scoreboard_cycles);
+        __builtin_prefetch(sm->warps[lowest_bit(left)].cursor);
         sm->later_warps &= ~bit;
     }
     sm->next_wake_cycle = next_wake_cycle;
