@@ -1,5 +1,10 @@
 /* Making results. */
 #include "api/handles.h"
+#include "model/workload.h"
+
+#include <string.h>
+
+enum { MAX_SETTINGS = 64 };
 
 static const wc_options default_options;
 
@@ -21,5 +26,37 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     options = options ? options : &default_options;
     bool is_done = card_check(&gpu->card, &cause) &&
                    sim_run(trace->trace, &gpu->card.arch, &options->simulation, &result->result, &cause);
+    return finish(result, is_done, &cause, error);
+}
+
+/* `words` is cut up. */
+static bool parse_operator(char *words, struct op *op, struct error *error)
+{
+    struct op_setting settings[MAX_SETTINGS];
+    size_t count = 0;
+    char *rest, *name = strtok_r(words, " ", &rest);
+    for (char *word; name && (word = strtok_r(NULL, " ", &rest));) {
+        if (!strchr(word, '=') || count == MAX_SETTINGS)
+            return fail(error, "'%s' is not a setting, or one too many; write KEY=VALUE, as in m=4096", word);
+        const char *key = strsep(&word, "=");
+        settings[count++] = (struct op_setting){key, word};
+    }
+    return op_parse(name ? name : "", settings, count, false, op, error);
+}
+
+wc_result *wc_model_operator(const char *description, const wc_gpu *gpu, const wc_options *options, wc_error *error)
+{
+    struct error cause;
+    wc_result *result = api_allocate(sizeof *result, error);
+    if (!result)
+        return NULL;
+    options = options ? options : &default_options;
+    char *words = strdup(description);
+    struct step step = {0};
+    struct workload workload = {.steps = {.items = &step, .count = 1}};
+    bool is_done = (words || fail_out_of_memory(&cause)) && parse_operator(words, &step.op, &cause) &&
+                   card_check(&gpu->card, &cause) &&
+                   workload_predict(&workload, &gpu->card.arch, options->simulation.cache, &result->result, &cause);
+    free(words);
     return finish(result, is_done, &cause, error);
 }

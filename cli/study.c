@@ -4,7 +4,7 @@
 
 enum status study_read_options(const struct arguments *arguments, struct study *study, struct error *error)
 {
-    for (size_t i = 0; i < input_count(arguments); i++) {
+    for (size_t i = 0; !study->has_own_input && i < input_count(arguments); i++) {
         struct arguments single = input_arguments(arguments, i);
         if (!input_check_usage(&single, error))
             return STATUS_WRONG_USAGE;
@@ -15,7 +15,7 @@ enum status study_read_options(const struct arguments *arguments, struct study *
     if (status != STATUS_DONE)
         return status;
     size_t card_count = study->list.cards.count;
-    study->count = input_count(arguments) * card_count;
+    study->count = (study->has_own_input ? 1 : input_count(arguments)) * card_count;
     study->predictions = allocated(calloc(study->count, sizeof *study->predictions));
     study->inputs = allocated(calloc(study->count, sizeof *study->inputs));
     for (size_t i = 0; i < study->count; i++) {

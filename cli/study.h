@@ -15,6 +15,7 @@
 
 /* Starts zeroed, and always needs study_free. */
 struct study {
+    bool has_own_input; /* set first by a command that reads the operands itself, as one input */
     enum output_format format;
     struct batch_options batch;
     struct card_list list;

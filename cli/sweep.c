@@ -1,5 +1,6 @@
 /* warpclock sweep: runs a grid of changed GPUs, here or on a cluster, and resumes where it was stopped. */
 #include "cli/html/html.h"
+#include "cli/model_input.h"
 #include "cli/output/terminal.h"
 #include "cli/report/parts.h"
 #include "cli/sweep/points.h"
@@ -19,6 +20,7 @@ struct sweep {
     struct points points;
     struct state state;
     struct new_file html;
+    struct model_input model; /* with --model */
     bool is_sensitivity, uses_slurm;
     uint64_t task_count;
     unsigned long part, part_count; /* 0 parts for the whole sweep */
@@ -48,6 +50,8 @@ static bool read_options(struct sweep *sweep, struct error *error)
     sweep->task_count = USUAL_TASKS;
     if (sweep->is_sensitivity == option_is_given(arguments, "vary"))
         return fail(error, "give either --vary KEY=A,B,C or --sensitivity");
+    if (sweep->study.has_own_input && (sweep->uses_slurm || option_is_given(arguments, "state")))
+        return fail(error, "--model is too quick to need --slurm or --state; leave them out");
     if (!sweep->uses_slurm && (option_is_given(arguments, "tasks") || option_is_given(arguments, "sbatch")))
         return fail(error, "--tasks and --sbatch are for Slurm; add --slurm");
     return option_count(arguments, "tasks", 1, MAX_POINTS, &sweep->task_count, error) && read_part(sweep, error) &&
@@ -110,6 +114,17 @@ static bool simulate(struct sweep *sweep, struct error *error)
     return true;
 }
 
+static void model_points(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->points.predictions.count; i++) {
+        struct prediction *point = &sweep->points.predictions.items[i];
+        progress_show("Modelling", (double)i / (double)sweep->points.predictions.count);
+        if (!point->is_done)
+            model_input_predict(&sweep->model, &sweep->study.batch, point);
+    }
+    progress_clear();
+}
+
 static int compare_times(const void *first, const void *second)
 {
     const struct prediction *a = first, *b = second;
@@ -155,14 +170,17 @@ static bool report(struct sweep *sweep, struct error *error)
 static bool run_sweep(struct sweep *sweep, struct error *error)
 {
     const char *html = option_value(sweep->arguments, "html");
-    if (!study_load_inputs(sweep->arguments, &sweep->study, error) ||
-        (html && !new_file_begin(&sweep->html, html, error)))
+    if (html && !new_file_begin(&sweep->html, html, error))
         return false;
     for (size_t i = 0; i < sweep->study.count; i++) {
         if (sweep->is_sensitivity)
             points_add_nudges(&sweep->points, &sweep->study.predictions[i]);
         else
             points_add_grid(&sweep->points, &sweep->study.predictions[i], &sweep->grid);
+    }
+    if (sweep->study.has_own_input) {
+        model_points(sweep);
+        return report(sweep, error);
     }
     if (!simulate(sweep, error) || (!sweep->part_count && !report(sweep, error)))
         return false;
@@ -171,15 +189,26 @@ static bool run_sweep(struct sweep *sweep, struct error *error)
     return true;
 }
 
+static enum status load_inputs(struct sweep *sweep, struct error *error)
+{
+    struct study *study = &sweep->study;
+    if (!study->has_own_input)
+        return status_of(study_load_inputs(sweep->arguments, study, error));
+    return model_input_open(sweep->arguments, &study->batch, &study->list.cards.items[0].arch, &sweep->model, error);
+}
+
 static enum status run(const struct arguments *arguments, struct error *error)
 {
-    struct sweep sweep = {.arguments = arguments};
+    struct sweep sweep = {.arguments = arguments, .study.has_own_input = option_is_given(arguments, "model")};
     enum status status = study_read_options(arguments, &sweep.study, error);
     if (status == STATUS_DONE)
-        status = read_options(&sweep, error) ? status_of(run_sweep(&sweep, error)) : STATUS_WRONG_USAGE;
+        status = read_options(&sweep, error) ? load_inputs(&sweep, error) : STATUS_WRONG_USAGE;
+    if (status == STATUS_DONE)
+        status = status_of(run_sweep(&sweep, error));
     new_file_free(&sweep.html);
     state_free(&sweep.state);
     points_free(&sweep.points);
+    model_input_close(&sweep.model);
     grid_free(&sweep.grid);
     study_free(&sweep.study);
     return status;
@@ -188,6 +217,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
 static const struct option_row options[] = {
     {.name = "vary", .value = "KEY=VALUES", .help = "A,B,C or FROM..TO:COUNT or FROM..TO:COUNTlog", .can_repeat = true},
     {.name = "sensitivity", .help = "make each main parameter 25% better in turn, and rank the gains"},
+    {.name = "model", .help = "predict by formula, from one input as 'warpclock model' takes it"},
     STUDY_OPTIONS,
     {.name = "json", .help = "print JSON"},
     {.name = "csv", .help = "print CSV, a row for each launch and point"},

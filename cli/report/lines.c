@@ -155,6 +155,8 @@ static void print_code_profile(const struct prediction *prediction, const struct
                                const struct line_list *list)
 {
     const struct code *code = list->code;
+    if (!list->lines.items)
+        return;
     int count = (int)(list->has_line_numbers ? list->lines.count : code->instruction_count);
     double *weights = allocated(calloc((size_t)count + 1, sizeof *weights));
     for (int i = 0; i < count; i++)

@@ -49,3 +49,18 @@ TEST(options_and_rules_reach_the_simulation)
     wc_trace_close(trace);
     wc_gpu_free(gpu);
 }
+
+TEST(a_modelled_product_is_near_the_peak_and_not_above_it)
+{
+    wc_error error;
+    wc_gpu *gpu = wc_gpu_load("a100", &error);
+    wc_result *result = wc_model_operator("gemm m=8192  n=8192 k=8192 dtype=fp16", gpu, NULL, &error);
+    CU_ASSERT_FATAL(result != NULL);
+    double tflops = 2.0 * 8192 * 8192 * 8192 / wc_result_time_us(result) / 1e6;
+    CU_ASSERT(tflops > 312 / 2.0 && tflops <= 312);
+    CU_ASSERT_STRING_EQUAL(wc_kernel_method(result, 0), "model");
+    CU_ASSERT(!wc_model_operator("gemm 8192", gpu, NULL, &error) && strstr(error.message, "KEY=VALUE"));
+    CU_ASSERT(!wc_model_operator("", gpu, NULL, &error));
+    wc_result_free(result);
+    wc_gpu_free(gpu);
+}

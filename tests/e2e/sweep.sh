@@ -31,6 +31,9 @@ json_holds '.results[1].set["dram.bandwidth"] == "12.5 GB/s" and .results[0].tim
 json_holds '[.results[1:][].time_us] | . == sort and length > 15'
 contains page.html 'Time saved'
 
+succeeds warpclock sweep softmax rows=1000000 cols=1024 --model --arch h100 --vary dram.bandwidth=1TB/s,2TB/s --json
+json_holds '.results | .[0].kernels[0].method == "model" and (.[0].time_us / .[1].time_us | . > 1.9 and . < 2.02)'
+
 # Killed once some points are saved, it goes on with the rest.
 long=(sweep a.wct --arch t4 --vary dram.latency=200..800:150 --threads 1 --json)
 warpclock "${long[@]}" >/dev/null &

@@ -31,6 +31,20 @@ seed_config() {
     cp "$repository"/archs/{h200,l4,gt630,hopper}.cfg .
 }
 
+seed_shapes() {
+    printf '%s\n' op,m,n,k,dtype,layout gemm,64,128,256,fp16,nt >product
+    printf '%s\r\n' 'op;batch;channels;height;filters;filter;pad;rows;cols;heads;head_dim;seq;causal' \
+        'conv;2;8;14;16;3;1' 'softmax;;;;;;;8;64' 'attention;1;;;;;;;;4;64;128;1' >others
+}
+
+seed_profile() {
+    jq -n '[["addmm", [[8], [4, 16], [16, 8], [], []]], ["relu", [[4, 8]]], ["_softmax", [[4, 8], [], []]],
+            ["convolution", [[1, 3, 8, 8], [4, 3, 3, 3], [], [], [], [], [], [], []]], ["bmm", [[2, 4, 8], [2, 8, 4]]]] |
+        {traceEvents: to_entries | map({ph: "X", cat: "cpu_op", name: ("aten::" + .value[0]), pid: 1, tid: 1,
+            ts: (10 * .key), dur: 5, args: {"Input Dims": .value[1], "Input type": (.value[1] | map("float")),
+            "Concrete Inputs": (.value[1] | map("[1, 1]"))}})}' -c >small
+}
+
 seed_cubin() {
     nvcc -cubin -lineinfo -arch=sm_90 -x cu - -o small.cubin <<<'__constant__ float c; __device__ int d;
         __global__ void k(float *x, int n) { __shared__ float s[32]; s[threadIdx.x] = x[d]; __syncthreads(); x[n] = s[n] * c; }'
