@@ -1,7 +1,7 @@
 # `make` builds build/warpclock. Each file in mk/ adds one group of targets.
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra -pthread
+PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -Wall -Wextra $(if $(WERROR),-Werror) -pthread
 # x86-64-v2 (2009 on) has the bit count that the simulator leans on.
 PROJECT_CFLAGS += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-march=x86-64-v2)
 

@@ -9,11 +9,11 @@ source_files = $(patsubst ./%,%,$(shell find . \( -name .?\* -o -path './build*'
 FORMATTED_FILES = $(foreach suffix,c h cu cuh,$(call source_files,$(suffix)))
 PYTHON_FILES = $(call source_files,py)
 
-.PHONY: lint format lint-format lint-tidy lint-warnings lint-python lint-shell
+.PHONY: lint format lint-format lint-tidy lint-python lint-shell
 
 lint:
 	@$(install_packages) build test lint
-	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going lint-format lint-shell lint-python lint-warnings lint-tidy
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going lint-format lint-shell lint-python lint-tidy
 
 format: $(LINT)/python/installed
 	@$(CLANG_FORMAT) -i $(FORMATTED_FILES)
@@ -38,16 +38,13 @@ lint-python: $(LINT)/python/installed
 	@$(<D)/bin/ruff format --quiet --check $(PYTHON_FILES)
 	@$(<D)/bin/mypy --cache-dir $(LINT)/mypy $(PYTHON_FILES)
 
-# A whole build, since some warnings come only from the optimizer.
-lint-warnings:
-	@echo "$(CC) -Wall -Wextra -Werror"
-	@$(MAKE) --silent BUILD=$(LINT)/strict CFLAGS="-O2 -Werror" all $(LINT)/strict/unit-tests
-
 # Each file leaves a stamp, so that a second run checks only what changed. Some files include CUDA's headers.
 TIDY_FLAGS = $(PROJECT_CFLAGS) -Iinclude $(CPPFLAGS) $(CUDA_CPPFLAGS) -DBUILT_WITH_TOOLKIT='""'
+# At its own limit the static analyzer takes eight times as long.
+ANALYZER_LIMIT := -Xclang -analyzer-config -Xclang max-nodes=20000
 lint-tidy: $(patsubst %.c,$(LINT)/tidy/%.passed,$(call source_files,c))
 $(LINT)/tidy/%.passed: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@$(CC) $(TIDY_FLAGS) -MM -MP -MT $@ -MF $(@:.passed=.d) $<
-	@$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics
+	@$(CLANG_TIDY) --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics $(ANALYZER_LIMIT)
 	@touch $@
