@@ -115,13 +115,36 @@ static bool set_kernel(wc_options *options, const char *pattern, struct error *e
     return true;
 }
 
+static bool set_fast(wc_options *options, const char *value, struct error *error)
+{
+    if (strcasecmp(value, "true") != 0 && strcasecmp(value, "false") != 0)
+        return fail(error, "fast is '%s'; choose true or false", value);
+    options->simulation.is_fast = !strcasecmp(value, "true");
+    return true;
+}
+
+static bool set_threads(wc_options *options, const char *value, struct error *error)
+{
+    char *end;
+    unsigned long count = strtoul(value, &end, 10);
+    if (*end || count < 1 || count > MAX_THREADS)
+        return fail(error, "threads is '%s'; give a whole number from 1 to %d", value, MAX_THREADS);
+    options->simulation.threads = (uint32_t)count;
+    return true;
+}
+
 bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error)
 {
+    static const struct {
+        const char *name;
+        bool (*set)(wc_options *options, const char *value, struct error *error);
+    } rows[] = {{"cache", set_cache}, {"kernel", set_kernel}, {"fast", set_fast}, {"threads", set_threads}};
     struct error cause;
-    bool is_set = !strcmp(name, "cache")    ? set_cache(options, value, &cause)
-                  : !strcmp(name, "kernel") ? set_kernel(options, value, &cause)
-                                            : fail(&cause, "unknown option '%s'; choose cache or kernel", name);
-    return is_set || api_fail(error, &cause);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (!strcmp(name, rows[i].name))
+            return rows[i].set(options, value, &cause) || api_fail(error, &cause);
+    error_set(&cause, "unknown option '%s'; choose cache, kernel, fast or threads", name);
+    return api_fail(error, &cause);
 }
 
 void wc_options_free(wc_options *options)

@@ -7,6 +7,8 @@
 #include "include/warpclock.h"
 #include "sim/sim.h"
 
+enum { MAX_THREADS = 1024 };
+
 struct wc_gpu {
     struct card card;
 };

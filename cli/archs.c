@@ -33,7 +33,8 @@ static void print_catalog(const struct card_list *list)
         table_cell(&table, "%s", arch->evidence);
     }
     table_print(&table, stdout);
-    puts("\nPeaks are dense, at the clock shown. --arch also takes a short form (a100), a generation or a .cfg file.");
+    puts("\nPeaks are dense, at the clock shown. --arch also takes a short form (a100), a generation or a .cfg file.\n"
+         "'warpclock archs baselines' shows the CPUs, TPUs and other GPUs that only 'warpclock model' predicts.");
 }
 
 /* A long list goes on over several rows, so that it does not widen the whole table. */

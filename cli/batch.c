@@ -10,7 +10,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { EXAMPLE_NAME_BYTES = 80, MAX_THREADS = 1024 };
+enum { EXAMPLE_NAME_BYTES = 80 };
 
 enum { LONG_RUN_SECONDS = 20 };
 

@@ -36,7 +36,8 @@ bool wc_gpu_get(const wc_gpu *gpu, const char *key, char *value, size_t value_by
 wc_trace *wc_trace_open(const char *path, wc_error *error);
 void wc_trace_close(wc_trace *trace);
 
-/* Names and values are those of the command line: "cache" is "program", "warm" or "cold"; "kernel" is a pattern. */
+/* As on the command line: "cache" is "program", "warm" or "cold"; "kernel" is a pattern; "fast" is "true" or "false";
+ * "threads" is a count, 1 unless set. */
 wc_options *wc_options_create(wc_error *error);
 bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error);
 void wc_options_free(wc_options *options);

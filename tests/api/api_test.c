@@ -30,6 +30,7 @@ TEST(options_and_rules_reach_the_simulation)
     wc_options *options = wc_options_create(&error);
     CU_ASSERT_FATAL(gpu && trace && options);
     CU_ASSERT(!wc_options_set(options, "cache", "hot", &error) && wc_options_set(options, "cache", "cold", &error));
+    CU_ASSERT(!wc_options_set(options, "threads", "0", &error) && wc_options_set(options, "threads", "2", &error));
     wc_result *result = wc_simulate(trace, gpu, options, &error);
     CU_ASSERT_FATAL(result && wc_kernel_count(result) == 1);
     CU_ASSERT(wc_kernel_counter(result, 0, "dram__bytes_read.sum", &bytes, &error));
