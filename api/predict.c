@@ -6,6 +6,8 @@
 
 enum { MAX_SETTINGS = 64 };
 
+#include "sim/config.h"
+
 static const wc_options default_options;
 
 static wc_result *finish(wc_result *result, bool is_done, const struct error *cause, wc_error *error)
@@ -24,7 +26,7 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     if (!result)
         return NULL;
     options = options ? options : &default_options;
-    bool is_done = card_check(&gpu->card, &cause) &&
+    bool is_done = sim_check_card(&gpu->card, &cause) &&
                    sim_run(trace->trace, &gpu->card.arch, &options->simulation, &result->result, &cause);
     return finish(result, is_done, &cause, error);
 }

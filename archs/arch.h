@@ -74,17 +74,27 @@ struct arch_shared {
 };
 
 struct arch_cache {
-    uint64_t size_bytes;
-    uint32_t ways;
-    char replacement[ARCH_TEXT_BYTES];
+    uint64_t size_bytes, line_bytes, sector_bytes;
+    uint32_t ways, prefetch_lines;
+    char replacement[ARCH_TEXT_BYTES], index[ARCH_TEXT_BYTES], write_policy[ARCH_TEXT_BYTES];
+    bool allocates_on_write, is_bypassed, is_ideal;
     struct duration latency;
 };
+
+enum { REQUEST_BYTES = 128 }; /* the aligned piece of memory into which a warp's lanes coalesce */
+
+/* A cache's size is a multiple of this: one set, or with short lines, one for each line of a request. */
+static inline uint64_t cache_size_step_bytes(const struct arch_cache *cache)
+{
+    return cache->ways * (cache->line_bytes > REQUEST_BYTES ? cache->line_bytes : (uint64_t)REQUEST_BYTES);
+}
 
 struct arch_l1 {
     struct arch_cache cache;
     bool includes_shared;
     uint64_t reserved_bytes, fetch_bytes;
-    bool caches_global, allocates_on_write;
+    bool caches_global;
+    uint32_t bytes_per_cycle;
     uint32_t tags_per_cycle, lookup_cycles, least_cycles;
     uint32_t queue_depth;
     uint32_t misses_in_flight, writes_in_flight;
@@ -102,11 +112,12 @@ struct arch_interconnect {
     double sm_read_bytes_per_cycle, sm_write_bytes_per_cycle, sm_requests_per_cycle;
     double gpc_read_bytes_per_s, gpc_write_bytes_per_s;
     uint32_t merged_reads;
+    bool is_ideal;
 };
 
 struct arch_l2 {
     struct arch_cache cache;
-    uint32_t slices, partitions;
+    uint32_t slices, partitions, misses_in_flight;
     uint64_t interleave_bytes, partial_bytes;
     double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
     struct duration latency_spread, far_latency, atomic_latency, atomic_interval, float_atomic_interval, fence_latency;
@@ -122,6 +133,7 @@ struct arch_dram {
     struct duration row_cycle, activate_interval, turnaround, queue_time;
     struct duration refresh_interval, refresh_time, reorder_time, scatter_time;
     uint32_t write_batch;
+    bool is_ideal;
 };
 
 struct arch_tma {

@@ -32,6 +32,10 @@ void card_free(struct card *card);
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error);
 bool card_check(const struct card *card, struct error *error);
 
+/* Where the last of some fields was set. They point into card->arch. */
+#define PLACE_OF(card, ...) card_latest_place((card), (const void *const[]){__VA_ARGS__, NULL})
+const char *card_latest_place(const struct card *card, const void *const *fields);
+
 /* Appends the cards of "A,B,my.cfg". "all" stands for every built-in NVIDIA GPU, oldest first, and "baselines" for the
  * processors that only the analytic model knows. */
 bool card_list_load(const char *names, struct card_list *list, struct error *error);

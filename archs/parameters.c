@@ -9,6 +9,19 @@
 #define PIPE(name, what) \
     ROW("pipes." #name ".lanes", COUNT, pipes.name.lanes, 1, 4096, what ": results per SM and cycle"), \
     ROW("pipes." #name ".latency", CYCLES, pipes.name.latency_cycles, 1, 1000, what ": until a result can be used")
+#define CACHE(name, next) \
+    ROW(#name ".ways", COUNT, name.cache.ways, 1, 64, "Lines in a set"), \
+    ROW(#name ".line_size", BYTES, name.cache.line_bytes, 32, KIB, "What one tag covers; a power of two"), \
+    ROW(#name ".sector_size", BYTES, name.cache.sector_bytes, 32, 128, \
+        "The least part of a line that can be valid; a power of two"), \
+    ROW(#name ".replacement", TEXT, name.cache.replacement, 0, 0, "Which line of a set goes: see docs/what-if.md"), \
+    ROW(#name ".index", TEXT, name.cache.index, 0, 0, "Which set a line goes to: see docs/what-if.md"), \
+    ROW(#name ".write_policy", TEXT, name.cache.write_policy, 0, 0, \
+        "When a write goes on to " next ": back, through or evict"), \
+    ROW(#name ".write_allocate", FLAG, name.cache.allocates_on_write, 0, 1, "Whether a write that misses takes a line"), \
+    ROW(#name ".prefetch", COUNT, name.cache.prefetch_lines, 0, 16, "Following lines that a read's miss also fetches"), \
+    ROW(#name ".bypass", FLAG, name.cache.is_bypassed, 0, 1, "Whether it keeps nothing, so that all goes on to " next), \
+    ROW(#name ".ideal", FLAG, name.cache.is_ideal, 0, 1, "Whether every lookup hits")
 
 const struct parameter parameters[] = {
     ROW("name", TEXT, name, 0, 0, "The name that --arch takes"),
@@ -25,7 +38,7 @@ const struct parameter parameters[] = {
         "SMs in each GPC; the pattern repeats or stops short to give sm.count"),
     ROW("sm.sub_cores", COUNT, sm.sub_cores, 1, MAX_SUB_CORES, "Warp schedulers, each with its own pipes"),
     ROW("sm.issue_width", COUNT, sm.issue_width, 1, 2, "Independent instructions of one warp that issue together"),
-    ROW("sm.scheduler", TEXT, sm.scheduler, 0, 0, "Which ready warp issues: see the simulator's manual"),
+    ROW("sm.scheduler", TEXT, sm.scheduler, 0, 0, "Which ready warp issues: see docs/what-if.md"),
     ROW("sm.max_warps", COUNT, sm.max_warps, 1, MAX_WARPS_PER_SM, "Resident warps"),
     ROW("sm.max_blocks", COUNT, sm.max_blocks, 1, MAX_WARPS_PER_SM, "Resident blocks"),
     ROW("sm.max_threads_per_block", COUNT, sm.max_threads_per_block, 32, 1024, "Largest block"),
@@ -99,15 +112,14 @@ const struct parameter parameters[] = {
         "An arrival at an mbarrier, or a look at it"),
 
     ROW("l1.size", BYTES, l1.cache.size_bytes, KIB, 16 * MIB, "Capacity in an SM"),
-    ROW("l1.ways", COUNT, l1.cache.ways, 1, 64, "Lines in a set"),
-    ROW("l1.replacement", TEXT, l1.cache.replacement, 0, 0, "Which line of a set goes: see the simulator's manual"),
+    CACHE(l1, "L2"),
     ROW("l1.latency", DURATION, l1.cache.latency, 1, 1e5, "A load that hits, from issue to use"),
     ROW("l1.includes_shared", FLAG, l1.includes_shared, 0, 1,
         "Whether the shared-memory carve-out comes out of l1.size"),
     ROW("l1.reserved", BYTES, l1.reserved_bytes, 0, MIB, "Part of l1.size that never holds lines"),
-    ROW("l1.fetch_size", BYTES, l1.fetch_bytes, 32, 128, "Least that a miss asks of L2: a sector, or up to a line"),
+    ROW("l1.fetch_size", BYTES, l1.fetch_bytes, 32, 128, "Least that a miss asks of L2; a power of two"),
     ROW("l1.caches_global", FLAG, l1.caches_global, 0, 1, "Whether plain global loads use L1; otherwise they bypass it"),
-    ROW("l1.write_allocate", FLAG, l1.allocates_on_write, 0, 1, "Whether a store leaves its whole sectors in L1"),
+    ROW("l1.bandwidth", COUNT, l1.bytes_per_cycle, 4, 1024, "Bytes of global and local accesses that it moves in a cycle"),
     ROW("l1.tags_per_cycle", COUNT, l1.tags_per_cycle, 1, 32, "Lines of one request that are looked up in a cycle"),
     ROW("l1.lookup_interval", CYCLES, l1.lookup_cycles, 1, 32, "Time that each such lookup holds the data path"),
     ROW("l1.least_interval", CYCLES, l1.least_cycles, 1, 32,
@@ -141,18 +153,21 @@ const struct parameter parameters[] = {
     ROW("interconnect.gpc_write", BANDWIDTH, interconnect.gpc_write_bytes_per_s, 1e8, 1e15, "What a GPC can send"),
     ROW("interconnect.merged_reads", COUNT, interconnect.merged_reads, 1, 64,
         "Reads of one line, under way from one GPC, that can share an answer"),
+    ROW("interconnect.ideal", FLAG, interconnect.is_ideal, 0, 1,
+        "Whether ports and the link between partitions have no limit, and all slices are equally near"),
 
     ROW("l2.size", BYTES, l2.cache.size_bytes, 16*KIB, 2 * GIB, "Capacity, over all slices"),
-    ROW("l2.ways", COUNT, l2.cache.ways, 1, 64, "Lines in a set"),
-    ROW("l2.replacement", TEXT, l2.cache.replacement, 0, 0, "Which line of a set goes: see the simulator's manual"),
+    CACHE(l2, "DRAM"),
     ROW("l2.latency", DURATION, l2.cache.latency, 1, 1e5, "A load that hits in its own partition, from issue to use"),
     ROW("l2.latency_spread", DURATION, l2.latency_spread, 0, 1e4, "Between the nearest and the farthest slice"),
     ROW("l2.slices", COUNT, l2.slices, 1, 1024, "Slices, in all partitions together"),
     ROW("l2.partitions", COUNT, l2.partitions, 1, 8,
         "Parts of L2; each keeps copies of what its SMs read from the others"),
-    ROW("l2.interleave", BYTES, l2.interleave_bytes, 128, 4 * KIB, "Consecutive bytes in one slice"),
+    ROW("l2.interleave", BYTES, l2.interleave_bytes, 128, 4 * KIB, "Consecutive bytes in one slice, unless a line is longer"),
     ROW("l2.partial_size", BYTES, l2.partial_bytes, 128, 2 * GIB,
         "Lines that can hold a partly written sector before the oldest is completed from DRAM"),
+    ROW("l2.misses_in_flight", COUNT, l2.misses_in_flight, 0, 4096,
+        "Reads from DRAM that a slice can have under way; 0 for no limit"),
     ROW("l2.bandwidth", BANDWIDTH, l2.read_bytes_per_s, 1e8, 1e15, "Reads, over all slices"),
     ROW("l2.write_bandwidth", BANDWIDTH, l2.write_bytes_per_s, 1e8, 1e15, "Writes, over all slices"),
     ROW("l2.link_bandwidth", BANDWIDTH, l2.link_bytes_per_s, 1e8, 1e15, "What a partition can receive from the others; each request also takes a sector's time"),
@@ -172,7 +187,7 @@ const struct parameter parameters[] = {
     ROW("dram.bus_width", COUNT, dram.bus_bits, 8, 1 << 20, "Bits, only for what emulated programs are told"),
     ROW("dram.channels", COUNT, dram.channels, 1, 1024, "Independent channels; for HBM, pseudo-channels"),
     ROW("dram.banks", COUNT, dram.banks, 1, 256, "Banks in a channel"),
-    ROW("dram.access_size", BYTES, dram.access_bytes, 32, 128, "Least that a miss reads"),
+    ROW("dram.access_size", BYTES, dram.access_bytes, 32, 128, "Least that a miss reads; a power of two"),
     ROW("dram.row_size", BYTES, dram.row_bytes, 128, 64 * KIB, "Consecutive bytes that share a row"),
     ROW("dram.efficiency", REAL, dram.efficiency, 0.01, 1, "Share of the peak that is left after refresh"),
     ROW("dram.row_cycle", DURATION, dram.row_cycle, 0, 1e4, "Between two rows of one bank"),
@@ -187,6 +202,7 @@ const struct parameter parameters[] = {
         "Mean time that a read is passed over for others, at half the peak load"),
     ROW("dram.scatter_time", DURATION, dram.scatter_time, 0, 1e4,
         "Bus time lost for each row of reads that belongs to no sequential stream"),
+    ROW("dram.ideal", FLAG, dram.is_ideal, 0, 1, "Whether every access takes dram.latency, whatever the load"),
 
     ROW("tma.present", FLAG, tma.is_present, 0, 1, "Whether SMs have a tensor memory accelerator"),
     ROW("tma.latency", DURATION, tma.latency, 0, 1e5, "Added to a load's latency by a bulk copy"),

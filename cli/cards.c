@@ -3,6 +3,7 @@
 #include "cli/output/terminal.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "sim/config.h"
 
 #include <string.h>
 
@@ -45,7 +46,7 @@ static bool apply_options(struct card *card, const struct arguments *arguments, 
     for (size_t at = 0; (assignment = option_next(arguments, "set", &at));)
         if (!apply_assignment(card, assignment, error))
             return false;
-    return (!clock || pin_clock(card, clock, error)) && card_check(card, error);
+    return (!clock || pin_clock(card, clock, error)) && sim_check_card(card, error);
 }
 
 enum status load_cards(const char *names, const struct arguments *arguments, struct card_list *list,

@@ -2,7 +2,9 @@
 #include "sim/sim.h"
 
 #include "archs/energy.h"
+#include "archs/ideal.h"
 #include "common/names.h"
+#include "sim/config.h"
 #include "sim/gpu/copies.h"
 #include "sim/gpu/gpu.h"
 #include "sim/repeats.h"
@@ -261,8 +263,9 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
     if (arch->baseline.is_analytic_only)
         return fail(error, "%s cannot run CUDA kernels; ask 'warpclock model' about an operator or a profile",
                     arch->name);
+    struct arch in_effect = arch_with_ideals(arch);
     struct replay replay = {.trace = trace, .summary = trace_summary(trace), .options = options, .result = result};
-    bool is_done = gpu_init(&replay.gpu, arch, options, result, error) &&
+    bool is_done = gpu_init(&replay.gpu, &in_effect, options, result, error) && sim_note_config(arch, result, error) &&
                    ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
                    (options->cache != CACHE_WARM || warm_caches(&replay, error)) && run_pass(&replay, error) &&
                    (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));

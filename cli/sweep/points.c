@@ -1,6 +1,7 @@
 #include "cli/sweep/points.h"
 
 #include "cli/output/terminal.h"
+#include "sim/config.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,7 +61,7 @@ static void add_point(struct points *points, const struct prediction *base, cons
 {
     struct prediction point = {.card = card, .trace = base->trace, .input = base->input};
     struct error error;
-    if (base->failure || !card_check(card, &error))
+    if (base->failure || !sim_check_card(card, &error))
         prediction_fail(&point, base->failure ? base->failure : error.message);
     push_or_exit(&points->predictions, point);
 }

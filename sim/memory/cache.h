@@ -1,16 +1,20 @@
-/* The tags of a sectored, set-associative cache. It keeps no time: its users do. */
+/* The tags of a sectored, set-associative cache. It keeps no time: its users do.
+ *
+ * Traffic is counted in lines of LINE_BYTES and sectors of SECTOR_BYTES, whatever sizes a cache has. If its own lines
+ * are longer, several of those lines share a tag. If they are shorter, each part of such a line has its own set. */
 #ifndef SIM_MEMORY_CACHE_H
 #define SIM_MEMORY_CACHE_H
 
 #include "archs/arch.h"
 #include "common/error.h"
 #include "common/numbers.h"
+#include "sim/memory/index.h"
 #include "sim/memory/replacement.h"
 
 #include <stddef.h>
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
-enum { HOST_LINE_BYTES = 64 };
+enum { HOST_LINE_BYTES = 64, MAX_LINES_PER_TAG = 8 };
 #define NO_LINE UINT32_MAX
 
 struct cache_line {
@@ -21,19 +25,40 @@ struct cache_line {
     uint16_t unanswered; /* fills whose time is not known yet */
 };
 
+struct write_policy {
+    const char *name;
+    bool passes_on; /* each write goes to the next level at once */
+    bool evicts;    /* and takes its sectors out of the cache */
+};
+
+const struct write_policy *write_policy_named(const char *cache_key, const char *name, struct error *error);
+
 /* A set's tags, ranks and lines lie together, since one lookup wants all three. */
 struct cache {
     uint32_t sets, ways;
     uint32_t set_bytes, lines_offset_bytes;
     uint8_t *storage; /* its user's */
     const struct replacement *replacement;
+    index_function *index; /* NULL for `spread`, which is inlined */
     uint32_t allocations;
+    uint8_t tag_shift, part_shift;    /* log2 of the lines that share a tag, and of the parts of a line */
+    uint8_t part_sectors;             /* how many a part has */
+    uint8_t widened[ALL_SECTORS + 1]; /* any sectors, made up to the cache's own */
+    bool passes_writes, writes_evict, allocates_on_write;
+    uint32_t prefetch_parts;
 };
 
-/* What an allocation pushed out. */
-struct victim {
-    uint32_t number; /* or NO_LINE */
-    struct cache_line line;
+/* The written lines that an allocation pushed out. */
+struct victims {
+    uint32_t count;
+    uint32_t numbers[MAX_LINES_PER_TAG];
+    struct cache_line lines[MAX_LINES_PER_TAG];
+};
+
+/* Sectors of one line that have one tag. */
+struct line_part {
+    uint32_t number;
+    uint8_t sectors;
 };
 
 /* `key` names the cache in errors. Sizes round down to whole sets. It takes its part from the start of `storage`. */
@@ -44,8 +69,11 @@ size_t cache_storage_bytes(const struct arch_cache *config);
 /* Empties it, and from then on uses only `size_bytes`, which is at most the size that it was made with. */
 void cache_reset(struct cache *cache, uint64_t size_bytes);
 
-/* `victim` may be NULL. */
-struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t number, struct victim *victim);
+/* `victims` may be NULL. */
+struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t number, struct victims *victims);
+
+/* What the prefetcher fetches in its `step`, from 0 to prefetch_parts, after a miss. The number may be NO_LINE. */
+struct line_part cache_part_ahead(const struct cache *cache, struct line_part missed, uint32_t step);
 
 /* Line numbers have 32 bits. Higher address bits are folded in, so far-apart buffers stay apart. */
 static inline uint32_t line_number(uint64_t address)
@@ -64,9 +92,42 @@ static inline uint32_t spread(uint32_t item, uint32_t count)
     return place < count ? place : place - count;
 }
 
+/* The set of the line's first part. Those of the others follow it. */
 static inline uint32_t cache_set_of(const struct cache *cache, uint32_t number)
 {
-    return spread(number, cache->sets);
+    uint32_t tag = number >> cache->tag_shift, count = cache->sets >> cache->part_shift;
+    return (cache->index ? cache->index(tag, count) : spread(tag, count)) << cache->part_shift;
+}
+
+/* Which part of a line holds the first of the sectors. */
+static inline uint32_t cache_part_of(const struct cache *cache, uint8_t sectors)
+{
+    return (lowest_bit(sectors | 1U << (LINE_SECTORS - 1)) << cache->part_shift) / LINE_SECTORS;
+}
+
+/* All the sectors of that part. */
+static inline uint8_t cache_part_around(const struct cache *cache, uint8_t sectors)
+{
+    return (uint8_t)(((1U << cache->part_sectors) - 1) << cache_part_of(cache, sectors) * cache->part_sectors);
+}
+
+/* Takes from `sectors` those of the first part that has any. */
+static inline uint8_t cache_take_part(const struct cache *cache, uint8_t *sectors)
+{
+    uint8_t taken = cache->part_shift ? *sectors & cache_part_around(cache, *sectors) : *sectors;
+    *sectors ^= taken;
+    return taken;
+}
+
+/* Those of the sectors that add up to whole ones of the cache's own. */
+static inline uint8_t cache_whole_sectors(const struct cache *cache, uint8_t sectors)
+{
+    return ALL_SECTORS ^ cache->widened[ALL_SECTORS ^ sectors];
+}
+
+static inline uint32_t cache_lines_per_set(const struct cache *cache)
+{
+    return cache->ways << cache->tag_shift;
 }
 
 /* The way that holds the line, plus one, or 0. A sum has no branch, so the compiler vectorizes it. */
@@ -78,7 +139,7 @@ static inline uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_
     return match;
 }
 
-/* Line numbers, or NO_LINE. The replacement policy's ranks follow them. */
+/* Line numbers less the bits that a tag's lines differ in, or NO_LINE. The replacement policy's ranks follow them. */
 static inline uint32_t *cache_tags(const struct cache *cache, uint32_t set)
 {
     return (uint32_t *)(cache->storage + (size_t)set * cache->set_bytes);
@@ -89,6 +150,13 @@ static inline struct cache_line *cache_lines(const struct cache *cache, uint32_t
     return (struct cache_line *)((uint8_t *)cache_tags(cache, set) + cache->lines_offset_bytes);
 }
 
+/* The number of one of a set's lines, or NO_LINE. */
+static inline uint32_t cache_number_at(const struct cache *cache, uint32_t set, uint32_t place)
+{
+    uint32_t tag = cache_tags(cache, set)[place >> cache->tag_shift];
+    return tag == NO_LINE ? NO_LINE : tag << cache->tag_shift | (place & ((1U << cache->tag_shift) - 1));
+}
+
 /* Asks the host for a set that is needed soon. */
 static inline void cache_prefetch(const struct cache *cache, uint32_t set)
 {
@@ -97,13 +165,25 @@ static inline void cache_prefetch(const struct cache *cache, uint32_t set)
         __builtin_prefetch(first + offset);
 }
 
+static inline uint32_t cache_match(const struct cache *cache, uint32_t set, uint32_t number)
+{
+    const uint32_t *tags = cache_tags(cache, set);
+    uint32_t tag = number >> cache->tag_shift;
+    return cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, tag) : matching_way(tags, cache->ways, tag);
+}
+
+static inline struct cache_line *cache_line_in(const struct cache *cache, uint32_t set, uint32_t way, uint32_t number)
+{
+    if (cache->tag_shift)
+        way = way << cache->tag_shift | (number & ((1U << cache->tag_shift) - 1));
+    return &cache_lines(cache, set)[way];
+}
+
 /* NULL on a miss. */
 static inline struct cache_line *cache_peek(const struct cache *cache, uint32_t set, uint32_t number)
 {
-    const uint32_t *tags = cache_tags(cache, set);
-    uint32_t match =
-        cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, number) : matching_way(tags, cache->ways, number);
-    return match ? &cache_lines(cache, set)[match - 1] : NULL;
+    uint32_t match = cache_match(cache, set, number);
+    return match ? cache_line_in(cache, set, match - 1, number) : NULL;
 }
 
 static inline bool cache_has_free_way(const struct cache *cache, uint32_t set)
@@ -114,11 +194,11 @@ static inline bool cache_has_free_way(const struct cache *cache, uint32_t set)
 /* Like cache_peek, and a hit counts as a use. */
 static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, uint32_t number)
 {
-    struct cache_line *line = cache_peek(cache, set, number);
-    if (line)
-        cache->replacement->on_hit((uint8_t *)(cache_tags(cache, set) + cache->ways), cache->ways,
-                                   (uint32_t)(line - cache_lines(cache, set)));
-    return line;
+    uint32_t match = cache_match(cache, set, number);
+    if (!match)
+        return NULL;
+    cache->replacement->on_hit((uint8_t *)(cache_tags(cache, set) + cache->ways), cache->ways, match - 1);
+    return cache_line_in(cache, set, match - 1, number);
 }
 
 /* A bit for each sector that has any of the words, and for each that has all of them. */
@@ -136,9 +216,14 @@ static inline uint8_t sectors_covered(uint32_t words)
 /* The sectors that come along when memory is read in aligned pieces of `bytes`. */
 static inline uint8_t widen_sectors(uint8_t sectors, uint64_t bytes)
 {
-    if (bytes <= SECTOR_BYTES)
+    if (bytes <= SECTOR_BYTES || !sectors)
         return sectors;
     return bytes >= LINE_BYTES ? ALL_SECTORS : (uint8_t)((sectors & 3 ? 3 : 0) | (sectors & 12 ? 12 : 0));
+}
+
+static inline uint32_t words_of_sectors(uint8_t sectors)
+{
+    return (sectors * 0x204081U & 0x1010101U) * 0xff; /* each bit moves to the foot of its byte, and then fills it */
 }
 
 /* The words of a line that `bytes` from `offset_bytes` touch; they must end within it. */

@@ -12,12 +12,19 @@ struct l2_slice {
     double busy_until_ns, write_until_ns, atomic_until_ns;
     double chain_until_ns; /* of the atomics on one sector, each of which needs the last one's result */
     uint64_t chain_key;
+    uint32_t next_miss;
 };
 
 struct l2_partition {
     struct cache cache;
     struct l2_slice *slices;
-    double link_until_ns; /* data coming in from the others */
+    double link_until_ns;      /* data coming in from the others */
+    double *miss_free_ns;      /* each slice's slots for misses in flight */
+    struct cache_line passing; /* stands for a line that is not kept */
+};
+
+struct partial_line {
+    uint32_t number, set;
 };
 
 struct l2 {
@@ -27,7 +34,10 @@ struct l2 {
     double spread_ns, hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
     struct l2_partition partitions[MAX_PARTITIONS];
     uint32_t interleave_lines;
-    uint32_t *partial_lines; /* a ring of those that had a partly written sector */
+    uint32_t misses_in_flight;
+    bool is_ideal, keeps_nothing;
+    bool is_plain;                      /* a request is one lookup, and nothing is prefetched */
+    struct partial_line *partial_lines; /* a ring of those that had a partly written sector */
     uint32_t partial_capacity, partial_next;
     bool spares_home; /* a far read leaves no line at home; see l2_settle */
     struct dram dram;

@@ -12,6 +12,8 @@ static const struct replacement replacements[] = {
     {.name = "lru", .on_hit = lru_on_hit, .replace = lru_replace},
     {.name = "fifo", .on_hit = ignore_hit, .replace = lru_replace},
     {.name = "random", .on_hit = ignore_hit, .replace = random_replace},
+    {.name = "rrip", .on_hit = rrip_on_hit, .replace = rrip_replace},
+    {.name = "brrip", .on_hit = rrip_on_hit, .replace = bimodal_rrip_replace},
 };
 
 const struct replacement *replacement_named(const char *cache_key, const char *name, struct error *error)

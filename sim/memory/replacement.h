@@ -22,5 +22,8 @@ const struct replacement *replacement_named(const char *cache_key, const char *n
 void lru_on_hit(uint8_t *ranks, uint32_t ways, uint32_t way);
 uint32_t lru_replace(uint8_t *ranks, uint32_t ways, uint32_t serial);
 uint32_t random_replace(uint8_t *ranks, uint32_t ways, uint32_t serial);
+void rrip_on_hit(uint8_t *ranks, uint32_t ways, uint32_t way);
+uint32_t rrip_replace(uint8_t *ranks, uint32_t ways, uint32_t serial);
+uint32_t bimodal_rrip_replace(uint8_t *ranks, uint32_t ways, uint32_t serial);
 
 #endif

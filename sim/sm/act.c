@@ -41,6 +41,7 @@ static void fence(struct sm *sm, struct warp *warp)
     struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = warp->tally, .set = NO_SET};
     request.ticket = ticket_open(sm, warp, ticket);
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    l1_flush(sm, request.tally, cycle);
     sm_send(sm, QUEUE_L1, &request);
     ticket_close(sm, request.ticket, sm->fence_cycle);
 }
@@ -107,6 +108,7 @@ static void act_alone(struct sm *sm, struct warp *warp)
         fence_block(sm, warp);
         break;
     case CLASS_INVALIDATE_L1:
+        l1_flush(sm, warp->tally, sm->cycle);
         cache_reset(&sm->l1, sm->l1_bytes);
         break;
     case CLASS_PREFETCH_TENSOR_MAP:

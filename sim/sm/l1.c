@@ -1,4 +1,4 @@
-/* L1: it fetches only the sectors asked for, and writes through. */
+/* L1. On the cards as they are built, it fetches only the sectors asked for, and writes through. */
 #include "sim/sm/units.h"
 
 static inline struct request request_for(const struct l1_access *access, const struct footprint_line *line,
@@ -29,37 +29,139 @@ void l1_pass_on(struct sm *sm, const struct l1_access *access, enum request_kind
     }
 }
 
+static void write_back(struct sm *sm, uint32_t number, struct cache_line *line, struct tally *tally, uint64_t cycle)
+{
+    struct request request = {.cycle = cycle,
+                              .tally = tally,
+                              .line = number,
+                              .words = line->written_words,
+                              .ticket = NO_TICKET,
+                              .set = NO_SET,
+                              .kind = REQUEST_WRITE,
+                              .sectors = sectors_touched(line->written_words),
+                              .repeats = 1};
+    line->written_words = 0;
+    sm_send(sm, QUEUE_L1, &request);
+}
+
+struct cache_line *l1_allocate(struct sm *sm, uint32_t set, const struct request *request)
+{
+    struct victims victims;
+    struct cache_line *line = cache_allocate(&sm->l1, set, request->line, &victims);
+    for (uint32_t i = 0; i < victims.count; i++)
+        write_back(sm, victims.numbers[i], &victims.lines[i], request->tally, request->cycle);
+    return line;
+}
+
+void l1_flush(struct sm *sm, struct tally *tally, uint64_t cycle)
+{
+    struct cache *cache = &sm->l1;
+    for (uint32_t set = 0; sm->l1_holds_writes && set < cache->sets; set++)
+        for (uint32_t place = 0; place < cache_lines_per_set(cache); place++) {
+            uint32_t number = cache_number_at(cache, set, place);
+            struct cache_line *line = &cache_lines(cache, set)[place];
+            if (number != NO_LINE && line->written_words)
+                write_back(sm, number, line, tally, cycle);
+        }
+    sm->l1_holds_writes = false;
+}
+
+void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally)
+{
+    if (!sm->l1_holds_writes)
+        return;
+    for (const struct warp *warp = sm->warps; warp < sm->warps + MAX_WARPS_PER_SM; warp++)
+        if (warp->block && warp->grid == block->grid)
+            return;
+    l1_flush(sm, tally, max_u64(block->end_cycle, sm->data_path.free_tick / TICKS_PER_CYCLE));
+}
+
+/* A line that is there already is left alone, so that it does not count as used. */
+static void prefetch_after(struct sm *sm, struct request request, struct line_part missed)
+{
+    struct cache *cache = &sm->l1;
+    request.ticket = NO_TICKET;
+    for (uint32_t step = 0; step < cache->prefetch_parts; step++) {
+        struct line_part part = cache_part_ahead(cache, missed, step);
+        if (part.number == NO_LINE)
+            return;
+        uint32_t set = cache_set_of(cache, part.number) + cache_part_of(cache, part.sectors);
+        const struct cache_line *line = cache_peek(cache, set, part.number);
+        request.line = part.number;
+        request.sectors = line ? part.sectors & ~line->valid : part.sectors;
+        if (request.sectors)
+            read_through(sm, cache, QUEUE_L1, &request);
+    }
+}
+
+/* Gives the sectors that hit. */
+static uint8_t load_line(struct sm *sm, struct request *request)
+{
+    struct cache *cache = &sm->l1;
+    uint8_t hits = 0, last_missed = 0;
+    for (uint8_t left = cache->widened[widen_sectors(request->sectors, sm->timing->arch->l1.fetch_bytes)]; left;) {
+        request->sectors = cache_take_part(cache, &left);
+        hits |= read_through(sm, cache, QUEUE_L1, request);
+        last_missed = request->sectors ? request->sectors : last_missed;
+    }
+    if (cache->prefetch_parts && last_missed)
+        prefetch_after(sm, *request, (struct line_part){request->line, last_missed});
+    return hits;
+}
+
 void l1_load(struct sm *sm, const struct l1_access *access)
 {
     const struct footprint *footprint = access->footprint;
+    uint64_t *counts = access->tally->counts;
     if (access->op->flags & OP_SKIPS_L1) {
         l1_pass_on(sm, access, REQUEST_READ);
         return;
     }
-    access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
+    counts[COUNTER_L1_SECTORS] += footprint->sector_count;
+    if (sm->timing->arch->l1.cache.is_ideal) {
+        counts[COUNTER_L1_HITS] += footprint->sector_count;
+        return;
+    }
     for (unsigned i = 0; i < footprint->line_count; i++) {
         struct request request = request_for(access, &footprint->lines[i], REQUEST_READ);
-        request.sectors = widen_sectors(request.sectors, sm->timing->arch->l1.fetch_bytes);
-        uint8_t hits = read_through(sm, &sm->l1, QUEUE_L1, &request);
-        access->tally->counts[COUNTER_L1_HITS] += count_bits(hits & footprint->lines[i].sectors);
+        counts[COUNTER_L1_HITS] += count_bits(load_line(sm, &request) & footprint->lines[i].sectors);
+    }
+}
+
+/* Writes the sectors of one part of a line. What L1 keeps for a later write-back is taken out of the request. */
+static void store_part(struct sm *sm, struct request *request, uint8_t sectors, bool skips_l1)
+{
+    struct cache *cache = &sm->l1;
+    uint32_t set = cache_set_of(cache, request->line) + cache_part_of(cache, sectors);
+    struct cache_line *line = cache_find(cache, set, request->line);
+    if (line)
+        request->tally->counts[COUNTER_L1_HITS] += count_bits(line->valid & sectors);
+    else if (cache->allocates_on_write && !skips_l1)
+        line = allocate_line(sm, cache, set, request);
+    else
+        return;
+    if (cache->writes_evict) {
+        line->valid &= (uint8_t)~cache->widened[sectors];
+    } else if (cache->passes_writes || skips_l1) {
+        line->valid |= cache_whole_sectors(cache, sectors);
+    } else {
+        line->written_words |= request->words & words_of_sectors(sectors);
+        line->valid |= cache_whole_sectors(cache, sectors_covered(line->written_words));
+        request->words &= ~words_of_sectors(sectors);
+        request->sectors &= (uint8_t)~sectors;
+        sm->l1_holds_writes = true;
     }
 }
 
 void l1_store(struct sm *sm, const struct l1_access *access)
 {
     const struct footprint *footprint = access->footprint;
-    bool allocates = sm->timing->arch->l1.allocates_on_write && !(access->op->flags & OP_SKIPS_L1);
     access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
     for (unsigned i = 0; i < footprint->line_count; i++) {
         struct request request = request_for(access, &footprint->lines[i], REQUEST_WRITE);
-        uint32_t set = cache_set_of(&sm->l1, request.line);
-        struct cache_line *line = cache_find(&sm->l1, set, request.line);
-        if (line)
-            access->tally->counts[COUNTER_L1_HITS] += count_bits(line->valid & request.sectors);
-        else if (allocates)
-            line = cache_allocate(&sm->l1, set, request.line, NULL);
-        if (line)
-            line->valid |= request.sectors;
-        sm_send(sm, QUEUE_L1, &request);
+        for (uint8_t left = request.sectors; left;)
+            store_part(sm, &request, cache_take_part(&sm->l1, &left), access->op->flags & OP_SKIPS_L1);
+        if (request.sectors)
+            sm_send(sm, QUEUE_L1, &request);
     }
 }

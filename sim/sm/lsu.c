@@ -153,6 +153,18 @@ static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, con
     return max_u64(max_u64(footprint->passes, least_passes), (uint64_t)footprint->tag_passes * l1->lookup_cycles);
 }
 
+/* A pass moves up to a line. A wider path shortens the passes, but not the lookups of tags. */
+static uint64_t lookup_ticks(const struct arch_l1 *l1, const struct op *op, const struct footprint *footprint,
+                             uint64_t passes)
+{
+    uint64_t ticks =
+        passes * (passes <= NARROW_PASSES && op->class == CLASS_LOAD ? NARROW_PASS_TICKS : TICKS_PER_CYCLE);
+    if (l1->bytes_per_cycle == LINE_BYTES)
+        return ticks;
+    return max_u64(divide_up(ticks * LINE_BYTES, l1->bytes_per_cycle),
+                   (uint64_t)footprint->tag_passes * l1->lookup_cycles * TICKS_PER_CYCLE);
+}
+
 /* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
 static uint64_t local_address(const struct sm *sm, const struct warp *warp, uint64_t offset_bytes)
 {
@@ -235,8 +247,7 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .tally = warp->tally,
                                .is_local = is_local};
     uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
-    access.cycle = take_data_path(
-        sm, warp, passes * (passes <= NARROW_PASSES && op->class == CLASS_LOAD ? NARROW_PASS_TICKS : TICKS_PER_CYCLE));
+    access.cycle = take_data_path(sm, warp, lookup_ticks(&sm->timing->arch->l1, op, access.footprint, passes));
     if (!is_local)
         count_global(access.tally, op, access.footprint);
     if (warp->grid->observer) {

@@ -264,7 +264,8 @@ static bool decode_op(struct op *op, uint32_t index, const struct decoder *decod
         op->pipe = opcode.uses_tensor_core ? PIPE_TENSOR : imad_pipe(decoder->arch);
         op->hold_ticks *= 2;
     }
-    if (!decoder->arch->l1.caches_global && opcode.space == SPACE_GLOBAL && !opcode.is_read_only)
+    if (decoder->arch->l1.cache.is_bypassed ||
+        (!decoder->arch->l1.caches_global && opcode.space == SPACE_GLOBAL && !opcode.is_read_only))
         op->flags |= OP_SKIPS_L1;
     if (opcode.class == CLASS_WGMMA)
         decode_wgmma(op, &opcode, instruction, decoder->arch);

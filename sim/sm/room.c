@@ -89,6 +89,7 @@ void room_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle)
     block->holdings.cycle = block->end_cycle + sm->timing->block_cycles +
                             (uint64_t)(needs->warps_per_block * sm->timing->arch->launch.warp_release_cycles);
     add_release(sm, block->holdings);
+    l1_end_block(sm, block, warp->tally);
     sm_post(sm, (struct message){.kind = MESSAGE_BLOCK_END, .block = block, .cycle = block->end_cycle});
 }
 
@@ -160,7 +161,7 @@ static void prepare_for_grid(struct sm *sm, const struct grid *grid)
     uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? sm->room.carveout_bytes : 0);
     sm->l1_bytes = l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
     cache_reset(&sm->l1, sm->l1_bytes);
-    uint64_t lines = l1->caches_global ? (uint64_t)sm->l1.sets * sm->l1.ways : UINT32_MAX;
+    uint64_t lines = l1->caches_global ? (uint64_t)sm->l1.sets * cache_lines_per_set(&sm->l1) : UINT32_MAX;
     port_limit_misses(&sm->port, (uint32_t)min_u64(l1->misses_in_flight, lines));
     fetch_forget_constants(sm);
     sm->descriptor_cycle = NEVER;

@@ -46,7 +46,11 @@ static struct arch_cache code_cache_of(const struct arch *arch)
 {
     return (struct arch_cache){.size_bytes = arch->fetch.l1_bytes,
                                .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES),
-                               .replacement = "lru"};
+                               .line_bytes = LINE_BYTES,
+                               .sector_bytes = SECTOR_BYTES,
+                               .replacement = "lru",
+                               .index = "hash",
+                               .write_policy = "through"};
 }
 
 size_t sm_storage_bytes(const struct arch *arch)

@@ -241,6 +241,7 @@ struct sm {
     uint32_t block_births;
     struct cache l1, code_cache;
     uint64_t l1_bytes;
+    bool l1_holds_writes;
     struct code_line *code_lines;
     uint64_t fetch_cycle; /* until which the second cache is busy */
     struct code_line *constant_lines;

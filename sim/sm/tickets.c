@@ -83,10 +83,10 @@ static void await_fill(struct sm *sm, enum queue_name queue, const struct cache_
 
 uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request)
 {
-    uint32_t set = cache_set_of(cache, request->line);
+    uint32_t set = cache_set_of(cache, request->line) + cache_part_of(cache, request->sectors);
     struct cache_line *line = cache_find(cache, set, request->line);
     if (!line)
-        line = cache_allocate(cache, set, request->line, NULL);
+        line = allocate_line(sm, cache, set, request);
     else if (!line->unanswered && line->ready <= (double)(int64_t)request->cycle)
         line->filling = 0;
     uint8_t hits = request->sectors & line->valid;
@@ -126,6 +126,8 @@ void sm_take_answers(struct sm *sm)
             if (request->ticket != NO_TICKET)
                 ticket_close(sm, request->ticket,
                              sm->tickets.items[request->ticket].ends_when_sent ? request->cycle : cycle);
+            else if (queue == QUEUE_L1) /* a kernel outlasts its prefetches */
+                request->tally->last_write_cycle = max_u64(request->tally->last_write_cycle, request->done_cycle);
         }
     }
 }

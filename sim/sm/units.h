@@ -28,12 +28,26 @@ void l1_load(struct sm *sm, const struct l1_access *access);
 void l1_store(struct sm *sm, const struct l1_access *access);
 void l1_pass_on(struct sm *sm, const struct l1_access *access, enum request_kind kind);
 
+/* A write-back L1 gives up its writes when their lines go, at a fence, and when a kernel's last block on the SM ends.
+ */
+struct cache_line *l1_allocate(struct sm *sm, uint32_t set, const struct request *request);
+void l1_flush(struct sm *sm, struct tally *tally, uint64_t cycle);
+void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally);
+
+static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cache, uint32_t set,
+                                               const struct request *request)
+{
+    return sm->l1_holds_writes && cache == &sm->l1 ? l1_allocate(sm, set, request)
+                                                   : cache_allocate(cache, set, request->line, NULL);
+}
+
 /* tickets.c. A ticket takes effect once it is closed and its requests are answered. */
 uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
 void ticket_close(struct sm *sm, uint32_t ticket, uint64_t cycle);
 void sm_send(struct sm *sm, enum queue_name queue, const struct request *request);
 
-/* Reads the request's sectors through one of the SM's caches. Gives those that hit. */
+/* Reads the request's sectors, which have one tag, through one of the SM's caches. Gives those that hit, and leaves the
+ * others in the request. */
 uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request);
 
 /* groups.c: commit groups of asynchronous copies */
