@@ -1,7 +1,8 @@
 #include "tests/sim/simulate.h"
 
-#include "archs/card.h"
+#include "common/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@ static void require(bool is_done, const struct error *error)
     abort();
 }
 
-struct arch arch_for(struct setup setup)
+struct card card_for(struct setup setup)
 {
     struct card card = {0};
     struct error error;
@@ -23,10 +24,29 @@ struct arch arch_for(struct setup setup)
         const char *key = strsep(&value, "=");
         require(card_set(&card, key, value, "the test", &error), &error);
     }
-    struct arch arch = card.arch;
     free(settings);
+    return card;
+}
+
+struct arch arch_for(struct setup setup)
+{
+    struct card card = card_for(setup);
     card_free(&card);
-    return arch;
+    return card.arch;
+}
+
+struct value_text scaled_value(const struct parameter *parameter, const struct arch *arch, double factor)
+{
+    double number = parameter_number(parameter, arch);
+    number = fmin(fmax((number > 0 ? number : 1) * factor, parameter->min), parameter->max);
+    bool is_whole =
+        parameter->type == PARAMETER_COUNT || parameter->type == PARAMETER_CYCLES || parameter->type == PARAMETER_BYTES;
+    const char *unit = parameter->type == PARAMETER_FREQUENCY   ? " Hz"
+                       : parameter->type == PARAMETER_BANDWIDTH ? " B/s"
+                                                                : "";
+    struct value_text value = {""};
+    text_append(value.text, sizeof value.text, is_whole || *unit ? "%.0f%s" : "%.4f%s", number, unit);
+    return value;
 }
 
 bool try_trace(struct trace *trace, struct setup setup, struct result *result, struct error *error)
@@ -74,6 +94,14 @@ void loop_warp(struct test_warp *warp)
     for (uint64_t turn = 0; turn < turns_of(warp); turn++)
         warp_run(warp, 0, last);
     warp_run(warp, last, 1);
+}
+
+void warp_values(struct test_warp *warp, uint32_t instruction, uint32_t mask, uint64_t address,
+                 const uint32_t values[4])
+{
+    struct lane_operands operands = strided_operands(mask, address, 0);
+    memcpy(operands.values, values, 4 * sizeof *values);
+    warp_operands(warp, instruction, &operands);
 }
 
 bool has_note(const struct result *result, const char *part)

@@ -2,6 +2,8 @@
 #ifndef TESTS_SIM_SIMULATE_H
 #define TESTS_SIM_SIMULATE_H
 
+#include "archs/card.h"
+#include "archs/values.h"
 #include "sim/sim.h"
 #include "tests/support/test.h"
 #include "tests/support/trace_builder.h"
@@ -17,7 +19,12 @@ struct setup {
     bool is_fast;
 };
 
+/* It needs card_free. */
+struct card card_for(struct setup setup);
 struct arch arch_for(struct setup setup);
+
+/* A quantity's value times `factor`, held within its range, as --set takes it. A value of 0 counts as 1. */
+struct value_text scaled_value(const struct parameter *parameter, const struct arch *arch, double factor);
 
 /* These close the trace. */
 bool try_trace(struct trace *trace, struct setup setup, struct result *result, struct error *error);
@@ -31,6 +38,12 @@ double cycles_per_turn(struct test_kernel kernel, uint64_t turns, struct setup s
 
 /* A warp that runs all lines but the last for that many turns, and then the last. */
 void loop_warp(struct test_warp *warp);
+
+/* Runs a recorded instruction whose lanes have one address. */
+void warp_values(struct test_warp *warp, uint32_t instruction, uint32_t mask, uint64_t address,
+                 const uint32_t values[4]);
+
+#define VALUES(...) ((const uint32_t[4]){__VA_ARGS__})
 
 static inline uint64_t turns_of(const struct test_warp *warp)
 {

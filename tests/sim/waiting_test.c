@@ -5,20 +5,11 @@
 
 enum { SLEEP_NS = 20000 };
 
-static void with_values(struct test_warp *warp, uint32_t instruction, uint32_t mask, uint64_t address,
-                        const uint32_t values[4])
-{
-    struct lane_operands operands = strided_operands(mask, address, 0);
-    memcpy(operands.values, values, 4 * sizeof *values);
-    warp_operands(warp, instruction, &operands);
-}
-
-#define VALUES(...) ((const uint32_t[4]){__VA_ARGS__})
 #define SLEEP "NANOSLEEP ; values=1"
 
 static void nap(struct test_warp *warp)
 {
-    with_values(warp, 0, ALL_LANES, 0, VALUES(SLEEP_NS));
+    warp_values(warp, 0, ALL_LANES, 0, VALUES(SLEEP_NS));
 }
 
 /* Each kernel has two naps, which follow each other only if the wait between them holds. */
@@ -33,7 +24,7 @@ static void barrier_warp(struct test_warp *warp)
     if (warp->warp == 0)
         nap(warp);
     if (warp->warp < 2)
-        with_values(warp, 1, ALL_LANES, 0, VALUES(3, *threads));
+        warp_values(warp, 1, ALL_LANES, 0, VALUES(3, *threads));
     if (warp->warp == 1)
         nap(warp);
     warp_run(warp, 2, 1);
@@ -68,7 +59,7 @@ static void diverged_warp(struct test_warp *warp)
     for (int half = 0; half < 2 - (int)warp->warp; half++) {
         warp->mask = warp->warp ? ALL_LANES : 0xffffU << 16 * half;
         if (half)
-            with_values(warp, 0, warp->mask, 0, VALUES(SLEEP_NS));
+            warp_values(warp, 0, warp->mask, 0, VALUES(SLEEP_NS));
         warp_run(warp, 1, 1);
     }
     warp->mask = ALL_LANES;
@@ -152,14 +143,14 @@ static void multicast_warp(struct test_warp *warp)
 {
     enum { BYTES = 4096, MBARRIER = 0x400 };
     uint32_t own = (uint32_t)warp->block << SHARED_RANK_SHIFT | MBARRIER;
-    with_values(warp, 1, 1, own, VALUES(1));
+    warp_values(warp, 1, 1, own, VALUES(1));
     warp_run(warp, 2, 2);
-    with_values(warp, 4, 1, own, VALUES(1, BYTES));
+    warp_values(warp, 4, 1, own, VALUES(1, BYTES));
     if (warp->block == 0) {
         nap(warp);
-        with_values(warp, 5, 1, DATA_BASE, VALUES(0x800, own, 3, BYTES));
+        warp_values(warp, 5, 1, DATA_BASE, VALUES(0x800, own, 3, BYTES));
     }
-    with_values(warp, 6, ALL_LANES, own, VALUES(0, 1));
+    warp_values(warp, 6, ALL_LANES, own, VALUES(0, 1));
     if (warp->block == 1)
         nap(warp);
     warp_run(warp, 7, 1);
@@ -217,10 +208,10 @@ TEST(a_warp_gets_more_registers_once_another_gives_them_up)
 static void polling_warp(struct test_warp *warp)
 {
     if (warp->block == 0)
-        with_values(warp, 2, ALL_LANES, DATA_BASE, VALUES(*(const uint32_t *)warp->data));
+        warp_values(warp, 2, ALL_LANES, DATA_BASE, VALUES(*(const uint32_t *)warp->data));
     nap(warp);
     if (warp->block == 1)
-        with_values(warp, 1, 1, DATA_BASE, VALUES(0));
+        warp_values(warp, 1, 1, DATA_BASE, VALUES(0));
     warp_run(warp, 3, 1);
 }
 
