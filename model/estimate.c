@@ -1,6 +1,7 @@
 /* Plans an operator, finds the clock that the power limit leaves it, and adds what its timing method sees. */
 #include "model/estimate.h"
 
+#include "archs/ideal.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -168,6 +169,8 @@ static bool refuse_type(const struct arch *arch, enum data_type dtype, struct er
 bool estimate_op(const struct arch *arch, const struct constants *constants, const struct op *op,
                  enum cache_start cache, struct estimate *estimate, struct error *error)
 {
+    struct arch in_effect = arch_with_ideals(arch);
+    arch = &in_effect;
     struct multiplier unit = (op_multiplies_matrices(op->kind) ? multiplier_for : vector_unit_for)(arch, op->dtype);
     if (unit.per_cycle == 0)
         return refuse_type(arch, op->dtype, error);
