@@ -1,6 +1,6 @@
 /* Every key of the parameter table changes some prediction. A new key needs no row here if a sample feels it. */
 #include "common/text.h"
-#include "model/estimate.h"
+#include "model/workload.h"
 #include "sim/config.h"
 #include "tests/sim/samples.h"
 
@@ -23,6 +23,7 @@ static const struct {
     {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .m = 4096, .n = 4096, .k = 4096}},
     {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .m = 8, .n = 8192, .k = 8192}},
     {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .m = 128, .n = 128, .k = 65536}},
+    {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .batch = 65536, .m = 16, .n = 16, .k = 64}},
     {"h100", {.kind = OP_SOFTMAX, .rows = 8192, .cols = 8192}},
     {"h100", {.kind = OP_CONV, .batch = 32, .channels = 512, .height = 28, .filters = 512, .filter_h = 3}},
     {"h100",
@@ -43,7 +44,7 @@ static const struct {
 struct probe {
     struct card card;
     struct trace *trace;
-    struct op op;
+    struct step step;
     uint64_t digest;
 };
 
@@ -66,6 +67,8 @@ static uint64_t digest_of_result(const struct result *result)
         digest = digest_with(digest, &result->kernels.items[i].start_us, 1);
         digest = digest_with(digest, result->kernels.items[i].counters, COUNTER_COUNT);
     }
+    for (size_t i = 0; i < result->copies.count; i++)
+        digest = digest_with(digest, &result->copies.items[i].start_us, 1);
     return digest;
 }
 
@@ -73,14 +76,12 @@ static uint64_t digest_of_result(const struct result *result)
 static uint64_t digest_of(const struct probe *probe, const struct arch *arch)
 {
     struct error error;
-    if (!probe->trace) {
-        struct estimate estimate;
-        bool is_done = estimate_op(arch, &fitted_constants, &probe->op, CACHE_COLD, &estimate, &error);
-        return is_done ? digest_with(1, (double[]){estimate.time_us, estimate.energy_j}, 2) : 0;
-    }
     struct result result = {0};
-    uint64_t digest =
-        sim_run(probe->trace, arch, &(struct sim_options){0}, &result, &error) ? digest_of_result(&result) : 0;
+    struct step step = probe->step;
+    bool is_done = probe->trace ? sim_run(probe->trace, arch, &(struct sim_options){0}, &result, &error)
+                                : workload_predict(&(struct workload){.steps = {.items = &step, .count = 1}}, arch,
+                                                   CACHE_COLD, &result, &error);
+    uint64_t digest = is_done ? digest_of_result(&result) : 0;
     result_free(&result);
     return digest;
 }
@@ -136,8 +137,8 @@ static void make_probes(struct probe *probes)
         probes[i].card =
             i < TRACE_COUNT ? small_card() : card_for((struct setup){.gpu = operators[i - TRACE_COUNT].gpu});
         if (i >= TRACE_COUNT) {
-            probes[i].op = operators[i - TRACE_COUNT].op;
-            CU_ASSERT(op_complete(&probes[i].op, &error));
+            probes[i].step.op = operators[i - TRACE_COUNT].op;
+            CU_ASSERT(op_complete(&probes[i].step.op, &error));
         }
         probes[i].digest = digest_of(&probes[i], &probes[i].card.arch);
         CU_ASSERT(probes[i].digest && probes[i].digest == digest_of(&probes[i], &probes[i].card.arch));

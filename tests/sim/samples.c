@@ -79,6 +79,7 @@ static const char *const cluster_lines[] = {"SYNCS.EXCH.64 ; sets=1 values=2",
                                             "WARPGROUP.DEPBAR.LE ; immediate1=0",
                                             "UCGABAR_ARV",
                                             "UCGABAR_WAIT",
+                                            "RED.E.ADD.F32 R2:2 R4 ; sets=1",
                                             "EXIT",
                                             NULL};
 
@@ -94,7 +95,9 @@ static void cluster_warp(struct test_warp *warp)
     warp_access(warp, 6, (uint64_t)(1 - rank) << SHARED_RANK_SHIFT, 16);
     for (int i = 0; i < PRODUCTS; i++)
         warp_run(warp, 7, 1);
-    warp_run(warp, 8, 4);
+    warp_run(warp, 8, 3);
+    warp_access(warp, 11, DATA_BASE, 0);
+    warp_run(warp, 12, 1);
 }
 
 struct trace *cluster_trace(void)
