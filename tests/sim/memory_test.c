@@ -299,10 +299,12 @@ TEST(l2s_misses_in_flight_bound_a_stream_by_littles_law)
     ASSERT_NEAR(stream(WIDE_LOAD, 2, setup).time_us, 2.0 * MIB / 128 / (8 * 4) * 0.2, 0.05);
 }
 
+#define ONLY_HITS "l1.ideal=true;launch.latency=0;launch.end_latency=0;"
+
 TEST(hits_flow_at_the_bandwidth_of_l1)
 {
     struct sweep row = {.lane_bytes = 16};
-    ASSERT_NEAR(cycles_per_load(WIDE_LOAD, row, "l1.ideal=true;l1.bandwidth=32"), 16, 0.03);
-    ASSERT_NEAR(cycles_per_load(WIDE_LOAD, row, "l1.ideal=true"), 4, 0.05);
-    ASSERT_NEAR(cycles_per_load(WIDE_LOAD, row, "l1.ideal=true;l1.bandwidth=256"), 2, 0.1);
+    ASSERT_NEAR(cycles_per_load(WIDE_LOAD, row, ONLY_HITS "l1.bandwidth=32"), 16, 0.03);
+    ASSERT_NEAR(cycles_per_load(WIDE_LOAD, row, ONLY_HITS), 4, 0.03);
+    ASSERT_NEAR(cycles_per_load(WIDE_LOAD, row, ONLY_HITS "l1.bandwidth=256"), 2, 0.03);
 }
