@@ -23,7 +23,7 @@ static const struct {
     {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .m = 4096, .n = 4096, .k = 4096}},
     {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .m = 8, .n = 8192, .k = 8192}},
     {"h100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .m = 128, .n = 128, .k = 65536}},
-    {"a100", {.kind = OP_GEMM, .dtype = TYPE_BF16, .batch = 65536, .m = 16, .n = 16, .k = 64}},
+    {"a100", {.kind = OP_GEMM, .m = 32, .n = 4096, .k = 4096}},
     {"h100", {.kind = OP_SOFTMAX, .rows = 8192, .cols = 8192}},
     {"h100", {.kind = OP_CONV, .batch = 32, .channels = 512, .height = 28, .filters = 512, .filter_h = 3}},
     {"h100",

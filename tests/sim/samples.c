@@ -8,7 +8,7 @@ struct card small_card(void)
         .settings = "sm.count=6;sm.gpc_sizes=4,2;l1.size=64 KiB;l2.size=256 KiB;l2.slices=4;l2.partial_size=32 KiB;"
                     "l2.bandwidth=400 GB/s;l2.write_bandwidth=200 GB/s;l2.link_bandwidth=200 GB/s;dram.channels=8;"
                     "dram.bandwidth=170 GB/s;fetch.l0_size=512;fetch.l1_size=2 KiB;fetch.launch_size=512;"
-                    "host.copy_residue=32 KiB;power.limit=135"});
+                    "host.copy_residue=32 KiB;power.limit=135;clock.droop_threshold=0.04"});
 }
 
 #define AWAITED " ; write=0 wait=0"
