@@ -200,11 +200,14 @@ static void load_through_l1(struct sm *sm, const struct l1_access *access, uint6
     const struct request_queue *queue = &sm->port.queues[QUEUE_L1];
     uint32_t first = queue->tail;
     l1_load(sm, access);
-    uint64_t misses = queue->tail - first;
+    uint64_t misses = 0;
+    for (; first != queue->tail; first++)
+        misses += queue_at(queue, first)->kind == REQUEST_READ;
     if (!misses)
         return;
-    uint64_t ticks = (max_u64(misses, passes) - passes + access->footprint->passes - access->footprint->least_passes) *
-                     TICKS_PER_CYCLE;
+    uint64_t conflicts =
+        (uint64_t)(access->footprint->passes - access->footprint->least_passes) * (access->op->class == CLASS_LOAD);
+    uint64_t ticks = (max_u64(misses, passes) - passes + conflicts) * TICKS_PER_CYCLE;
     sm->data_path.free_tick += ticks;
     access->tally->l1_ticks += ticks;
 }
