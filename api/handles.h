@@ -5,7 +5,7 @@
 #include "archs/card.h"
 #include "common/names.h"
 #include "include/warpclock.h"
-#include "sim/sim.h"
+#include "model/trace/trace_model.h"
 
 enum { MAX_THREADS = 1024 };
 
@@ -19,6 +19,7 @@ struct wc_trace {
 
 struct wc_options {
     struct sim_options simulation; /* with a filter, its context is these options */
+    struct trace_methods methods;
     struct name_filter filter;
 };
 

@@ -26,8 +26,9 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     if (!result)
         return NULL;
     options = options ? options : &default_options;
-    bool is_done = sim_check_card(&gpu->card, &cause) &&
-                   sim_run(trace->trace, &gpu->card.arch, &options->simulation, &result->result, &cause);
+    bool is_done =
+        sim_check_card(&gpu->card, &cause) &&
+        trace_predict(trace->trace, &gpu->card.arch, &options->simulation, options->methods, &result->result, &cause);
     return finish(result, is_done, &cause, error);
 }
 

@@ -125,8 +125,9 @@ void estimate_energy(const struct arch *arch, struct result *result)
         summed_us += result->kernels.items[i].time_us;
     result->energy_j = 0;
     for (size_t i = 0; i < result->kernels.count; i++) {
-        estimate_sharing(arch, &result->kernels.items[i],
-                         summed_us > result->time_us ? result->time_us / summed_us : 1);
+        if (!result->kernels.items[i].op.text)
+            estimate_sharing(arch, &result->kernels.items[i],
+                             summed_us > result->time_us ? result->time_us / summed_us : 1);
         result->energy_j += result->kernels.items[i].energy_j;
     }
 }

@@ -1,6 +1,7 @@
 /* The rules are those of the CUDA Toolkit's occupancy calculator. */
 #include "archs/occupancy.h"
 
+#include "common/counters.h"
 #include "common/numbers.h"
 
 #include <inttypes.h>
@@ -90,4 +91,16 @@ bool occupancy_of(const struct arch *arch, struct block_demand demand, int carve
                                                  min_u64(occupancy->limit_registers, occupancy->limit_shared));
     occupancy->carveout_bytes = carveout_percent >= 0 ? offered_bytes : default_carveout(arch, occupancy);
     return check_fit(arch, demand, occupancy, error);
+}
+
+void occupancy_counters(const struct arch *arch, const struct occupancy *occupancy, double blocks, double *counters)
+{
+    counters[COUNTER_LIMIT_BLOCKS] = occupancy->limit_blocks;
+    counters[COUNTER_LIMIT_REGISTERS] = occupancy->limit_registers;
+    counters[COUNTER_LIMIT_SHARED] = occupancy->limit_shared;
+    counters[COUNTER_LIMIT_WARPS] = occupancy->limit_warps;
+    counters[COUNTER_CARVEOUT] = (double)occupancy->carveout_bytes;
+    counters[COUNTER_WAVES] = blocks / ((double)occupancy->blocks_per_sm * arch->sm.count);
+    counters[COUNTER_POSSIBLE_OCCUPANCY] =
+        100.0 * occupancy->blocks_per_sm * occupancy->warps_per_block / arch->sm.max_warps;
 }

@@ -23,4 +23,7 @@ struct occupancy {
 bool occupancy_of(const struct arch *arch, struct block_demand demand, int carveout_percent,
                   struct occupancy *occupancy, struct error *error);
 
+/* Sets the counters that follow from a launch's shape alone. */
+void occupancy_counters(const struct arch *arch, const struct occupancy *occupancy, double blocks, double *counters);
+
 #endif

@@ -37,6 +37,7 @@ bool batch_options_read(const struct arguments *arguments, struct batch_options 
     options->threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
     options->cache = CACHE_PROGRAM;
     options->is_fast = option_is_given(arguments, "fast");
+    options->methods.models_operators = option_is_given(arguments, "ops");
     options->kernel_pattern = option_value(arguments, "kernel");
     return option_choice(arguments, "cache", cache_names, &options->cache, error) &&
            option_count(arguments, "threads", 1, MAX_THREADS, &options->threads, error) &&
@@ -146,7 +147,8 @@ static void simulate(struct task *task)
                                              .block_ended = options->observes.blocks ? log_block : NULL,
                                              .kernel_profiled = options->observes.profiles ? add_profile : NULL,
                                              .warp_issued = options->observes.issues ? log_issue : NULL,
-                                             .context = task}};
+                                             .context = task},
+                              .methods = options->methods};
     wc_error error;
     wc_trace *trace = wc_trace_open(prediction->input->path, &error);
     wc_result *result = trace ? wc_simulate(trace, &(wc_gpu){*prediction->card}, &api_options, &error) : NULL;

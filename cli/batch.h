@@ -4,6 +4,7 @@
 
 #include "cli/report/report.h"
 #include "common/names.h"
+#include "model/trace/trace_model.h"
 
 // clang-format off
 #define BATCH_OPTIONS \
@@ -11,6 +12,7 @@
     {.name = "kernel", .value = "REGEX", .help = "keep only the kernels whose mangled or demangled name has it"}, \
     {.name = "fast", .help = "simulate repeated launches once, and only the ends of long steady ones"}, \
     {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}
+#define OPS_OPTION {.name = "ops", .help = "predict a PyTorch program's library calls as operators: see docs/model.md"}
 // clang-format on
 
 /* Starts zeroed, and always needs batch_options_free. */
@@ -20,6 +22,7 @@ struct batch_options {
     struct name_filter filter;
     uint64_t threads;
     bool is_fast;
+    struct trace_methods methods;
     struct observations {
         bool blocks, profiles, issues;
         uint64_t first_issue_cycle; /* counted from the first issue on SM 0 */

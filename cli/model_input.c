@@ -76,7 +76,6 @@ enum status model_input_open(const struct arguments *arguments, const struct bat
     bool is_table = has_suffix(first, ".csv") || has_suffix(first, ".tsv") || has_suffix(first, ".txt");
     bool is_profile = has_suffix(first, ".json") || has_suffix(first, ".gz");
     bool is_path = strpbrk(first, "./") || (arguments->operands.count == 1 && access(first, F_OK) == 0);
-    input->arguments = arguments;
     input->input.name = first;
     if (has_suffix(first, ".xlsx") || has_suffix(first, ".xls") || has_suffix(first, ".ods"))
         return status_of(fail(error, "%s is a spreadsheet's own file; save it as CSV", first));
@@ -100,6 +99,13 @@ void model_input_predict(struct model_input *input, const struct batch_options *
 {
     struct error error;
     prediction->input = &input->input;
+    if (input->input.trace) {
+        struct batch_options analytic = *options;
+        analytic.methods.models_the_rest = true;
+        prediction->trace = trace_summary(input->input.trace);
+        batch_run(&analytic, prediction, 1);
+        return;
+    }
     prediction->device = input->workload.device;
     if (!workload_predict(&input->workload, &prediction->card->arch, options->cache, &prediction->result, &error))
         prediction_fail(prediction, error.message);

@@ -8,7 +8,6 @@
 
 /* Starts zeroed, and always needs model_input_close. */
 struct model_input {
-    const struct arguments *arguments;
     struct workload workload;
     struct input input; /* has a trace, or only a name */
 };

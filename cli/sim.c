@@ -95,6 +95,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
 
 static const struct option_row options[] = {
     STUDY_OPTIONS,
+    OPS_OPTION,
     {.name = "details", .help = "explain every launch, however many there are"},
     {.name = "lines", .help = "list the source lines, or the instructions, at which warps stall"},
     {.name = "pipeline", .help = "draw 100 cycles of one SM: which warp issues, and why the others wait"},

@@ -4,6 +4,7 @@
 #include "cli/html/html.h"
 #include "cli/output/terminal.h"
 #include "cli/output/validation.h"
+#include "cli/validate_model.h"
 #include "common/new_file.h"
 #include "common/text.h"
 #include "validate/public.h"
@@ -202,6 +203,9 @@ static enum status validate(struct validation *validation, struct error *error)
 
 static enum status run(const struct arguments *arguments, struct error *error)
 {
+    if (option_is_given(arguments, "model") || option_is_given(arguments, "fit") ||
+        option_is_given(arguments, "no-refit"))
+        return validate_model(arguments, error);
     struct validation validation = {
         .arguments = arguments, .ceiling_percent = INFINITY, .prediction.report_progress = report_progress};
     enum status status = validate(&validation, error);
@@ -219,6 +223,9 @@ static enum status run(const struct arguments *arguments, struct error *error)
 static const struct option_row options[] = {
     {"arch", "ARCH", "measured GPUs, separated by commas; by default all of them", .can_repeat = true},
     {.name = "public", .help = "use published timings of older cards, from WARPCLOCK_DATA or --measurements"},
+    {.name = "model", .help = "check the analytic model instead: operators, with each GPU left out, and whole steps"},
+    {.name = "no-refit", .help = "with --model, skip leaving out each GPU, which takes half a minute"},
+    {.name = "fit", .help = "with --model, print its constants as fitted to those operators"},
     {.name = "suite", .value = "NAME", .help = "only this suite: plain, library, steps, ..."},
     {.name = "case", .value = "REGEX", .help = "only the cases that match, as the table names them"},
     {"traces", "DIR", "look for SUITE/CASE.wct here before the bundled traces", .can_repeat = true},

@@ -45,7 +45,8 @@ static struct multiplier attention_multiplier(const struct task *task)
     const struct arch *arch = task->machine->arch;
     struct multiplier unit = multiplier_for(arch, task->op->dtype), tf32 = multiplier_for(arch, TYPE_TF32);
     if (task->op->dtype == TYPE_FP32 && tf32.per_cycle > 0)
-        unit = (struct multiplier){tf32.pipe, tf32.per_cycle * arch->tensor.mma_efficiency / 3, tf32.pj_per_flop * 3};
+        unit = (struct multiplier){tf32.pipe, tf32.per_cycle * task->machine->constants->attention_fp32_efficiency / 3,
+                                   tf32.pj_per_flop * 3};
     return unit;
 }
 
@@ -69,7 +70,7 @@ static void add_arithmetic(const struct task *task, const struct tiling *tiling,
     work->idle_cycles =
         is_asynchronous ? constants->attention_wgmma_fixed_cycles : constants->attention_mma_fixed_cycles;
     work->round_trips = steps * (is_asynchronous ? constants->attention_wgmma_trips : constants->attention_mma_trips);
-    if (is_backward)
+    if (is_backward && task->op->dtype != TYPE_FP32)
         work->math_cycles /= constants->attention_backward_efficiency;
     double filled = fmin(1, task->op->seq_q * shared_heads(task->op) / tiling->queries);
     work->math_j =

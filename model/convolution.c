@@ -70,15 +70,20 @@ static void add_layout_change(const struct task *task, double bytes, double cach
 static void plan_implicit(const struct task *task, struct plan *plan)
 {
     const struct op *op = task->op;
-    bool is_plain_product = op->filter_h * op->filter_w * op->stride_h * op->stride_w == 1;
+    bool is_plain_product = op->filter_h * op->filter_w * op->stride_h * op->stride_w == 1 &&
+                            aligned_bytes(op->height * op->width * type_bytes(op->dtype)) == WIDE_LOAD_BYTES;
     bool changes_layout = uses_tensor_cores(task) && !op->is_channels_last && !is_plain_product;
     struct product product = implicit_product(task);
+    /* Without that change, a 1 x 1 filter is a plain product for each image, which takes the older kernels. */
+    product.avoids_wgmma = !op->is_channels_last && !changes_layout;
     plan->algorithm = changes_layout ? "implicit GEMM between changes of layout" : "implicit GEMM";
     if (changes_layout) {
         add_layout_change(task, task->amounts.input_bytes, task->cached.inputs, plan);
         add_layout_change(task, task->amounts.weight_bytes, task->cached.weights, plan);
     }
     plan_product(task->machine, &product, plan);
+    if (uses_tensor_cores(task) && task->machine->arch->tensor.has_wgmma)
+        plan->kernels[plan->main].final_trips += task->machine->constants->conv_setup_trips;
     if (changes_layout)
         add_layout_change(task, task->amounts.output_bytes, task->cached.outputs, plan);
 }
@@ -182,8 +187,9 @@ static void plan_one_pass(const struct task *task, struct plan *plan)
         double slots = op->is_channels_last ? constants->depthwise_nhwc_slots : constants->depthwise_nchw_slots;
         /* The input's gradient tries every tap at every pixel, whatever the stride. */
         plan_stencil(task,
-                     op->kind == OP_CONV_DGRAD ? slots * constants->depthwise_gradient * op->stride_h * op->stride_w
-                                               : slots,
+                     op->kind == OP_CONV_DGRAD   ? slots * constants->depthwise_gradient * op->stride_h * op->stride_w
+                     : op->kind == OP_CONV_WGRAD ? slots * constants->depthwise_filter_gradient
+                                                 : slots,
                      plan);
         return;
     }

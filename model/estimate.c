@@ -96,8 +96,11 @@ static double sustained_clock_hz(const struct machine *fastest, const struct pla
 static double running_clock_hz(const struct machine *fastest, const struct op *op, const struct plan *plan,
                                struct energy energy)
 {
-    static const double calls_in_burst[] = {
-        [TIMING_NONE] = 20, [TIMING_PROFILER] = 20, [TIMING_GRAPH] = 36, [TIMING_EVENTS] = 5, [TIMING_HOST_LOOP] = 400};
+    const double calls_in_burst[] = {[TIMING_NONE] = 5,
+                                     [TIMING_PROFILER] = fastest->constants->profiler_burst_calls,
+                                     [TIMING_GRAPH] = 36,
+                                     [TIMING_EVENTS] = 5,
+                                     [TIMING_HOST_LOOP] = 400};
     if (fastest->arch->clock.is_pinned)
         return fastest->clock_hz;
     double sustained_hz = sustained_clock_hz(fastest, plan, energy);

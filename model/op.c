@@ -32,13 +32,28 @@ const char *const timing_names[] = {"none", "profiler", "graph", "events", "host
 static const char *const epilogue_names[] = {"none", "bias", "accumulate", "quantize", NULL};
 
 static const struct function functions[] = {
-    {"add", 2, 1, 0, false},        {"mul", 2, 1, 0, false},        {"div", 2, 8, 1, false},
-    {"pow", 2, 40, 3, false},       {"silu_mul", 2, 14, 2, true},   {"copy", 1, 0, 0, false},
-    {"fill", 0, 0, 0, false},       {"relu", 1, 1, 0, false},       {"gelu", 1, 22, 1, false},
-    {"silu", 1, 12, 2, false},      {"sigmoid", 1, 11, 2, false},   {"tanh", 1, 14, 2, false},
-    {"exp", 1, 6, 1, false},        {"sqrt", 1, 6, 1, false},       {"dropout", 1, 26, 0, false},
-    {"add_scalar", 1, 1, 0, false}, {"mul_scalar", 1, 1, 0, false}, {"div_scalar", 1, 1, 0, false},
-    {"pow_scalar", 1, 2, 0, false}, {"pool", 1, 1, 0, true},        {"pool_backward", 1, 260, 0, true},
+    {"add", 2, 1, 0, false},
+    {"mul", 2, 1, 0, false},
+    {"div", 2, 8, 1, false},
+    {"pow", 2, 40, 3, false},
+    {"silu_mul", 2, 14, 2, true},
+    {"copy", 1, 0, 0, false},
+    {"fill", 0, 0, 0, false},
+    {"relu", 1, 1, 0, false},
+    {"gelu", 1, 22, 1, false},
+    {"silu", 1, 12, 2, false},
+    {"sigmoid", 1, 11, 2, false},
+    {"tanh", 1, 14, 2, false},
+    {"exp", 1, 6, 1, false},
+    {"sqrt", 1, 6, 1, false},
+    {"dropout", 1, 26, 0, false},
+    {"add_scalar", 1, 1, 0, false},
+    {"mul_scalar", 1, 1, 0, false},
+    {"div_scalar", 1, 1, 0, false},
+    {"pow_scalar", 1, 2, 0, false},
+    {"pool", 1, 1, 0, true},
+    {"pool_backward", 1, 240, 0, true},
+    {"scale_channels", 1, 50, 0, false},
 };
 
 /* Past these a size is a mistake, and products of sizes would stop being exact. */

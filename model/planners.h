@@ -61,7 +61,7 @@ struct product {
     double load_bytes;      /* the widest aligned load, up to 16 */
     double unaligned_share; /* of the operands whose rows along k start inside a sector */
     double efficiency;      /* of the main loop, against a plain GEMM's */
-    bool reads_c;
+    bool reads_c, avoids_wgmma;
     bool is_implicit; /* a convolution, for which there are few tile shapes */
     double most_splits;
     double extra_passes; /* over B */

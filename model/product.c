@@ -169,7 +169,8 @@ static void try_split(struct search *search, struct tile tile, double tiles, dou
     struct work product, sum;
     if (!tile_work(search, tile, tiles, splits, &product))
         return;
-    double leaning = 1 + EDGE_COST * (1 / tile.rows + 1 / tile.columns);
+    double leaning = 1 + EDGE_COST * (1 / fmin(tile.rows, fmax(search->product->m, 32)) +
+                                      1 / fmin(tile.columns, fmax(search->product->n, 32)));
     double time_us = work_time(machine, &product).time_us, choice_us = time_us * leaning;
     if (splits > 1 && choice_us < search->best_us) {
         double partial_bytes = product.blocks * product.written_bytes;
@@ -245,8 +246,8 @@ void plan_product(const struct machine *machine, const struct product *product, 
                             .element_bytes = type_bytes(product->dtype),
                             .best_us = INFINITY};
     /* The TMA moves only rows that start on 16 bytes. */
-    bool takes_wgmma =
-        machine->arch->tensor.has_wgmma && product->load_bytes == WIDE_LOAD_BYTES && product->dtype != TYPE_FP64;
+    bool takes_wgmma = machine->arch->tensor.has_wgmma && !product->avoids_wgmma &&
+                       product->load_bytes == WIDE_LOAD_BYTES && product->dtype != TYPE_FP64;
     search.style = search.multiplier.pipe != LIMITER_TENSOR ? STYLE_FMA : takes_wgmma ? STYLE_WGMMA : STYLE_MMA;
     search.depth = search.style == STYLE_FMA ? 8 : (search.style == STYLE_MMA ? 64 : 128) / search.element_bytes;
     (search.style == STYLE_WGMMA && !product->is_implicit && search.element_bytes > 1 ? try_warpgroup_tiles

@@ -26,22 +26,9 @@ struct machine machine_at(const struct arch *arch, const struct constants *const
     };
 }
 
-double hit_share(double footprint_bytes, double capacity_bytes)
-{
-    double ratio = footprint_bytes / capacity_bytes;
-    return 1 / (1 + ratio * ratio * ratio * ratio);
-}
-
 static double larger(double a, double b)
 {
     return a > b ? a : b;
-}
-
-static double overlapped(double a, double b, double loss)
-{
-    double longer = larger(a, b), shorter = a + b - longer;
-    double ratio = longer > 0 ? shorter / longer : 0;
-    return longer * (1 + loss * ratio * ratio * ratio);
 }
 
 /* What a block costs its SM, and how long it takes when alone there. */

@@ -6,6 +6,7 @@
 #include "common/result.h"
 #include "model/constants.h"
 #include "model/op.h"
+#include "model/overlap.h"
 
 /* A GPU at one clock, with the rates that planning and timing need. */
 struct machine {
@@ -18,9 +19,6 @@ struct machine {
 };
 
 struct machine machine_at(const struct arch *arch, const struct constants *constants, double clock_hz);
-
-/* The share of re-read data that is still in a cache of `capacity_bytes` when `footprint_bytes` pass in between. */
-double hit_share(double footprint_bytes, double capacity_bytes);
 
 struct work {
     double blocks, blocks_per_sm;

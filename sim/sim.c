@@ -136,7 +136,7 @@ static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
     double *free_ns = &replay->engine_free_ns[copy_engine(arch, copy)];
     double start_ns = fmax(ready_ns, *free_ns);
     *free_ns = start_ns + copy_ns(arch, copy);
-    if (replay->options->cache == CACHE_PROGRAM)
+    if (replay->options->cache == CACHE_PROGRAM && !replay->options->replays_nothing)
         copy_leave_lines(arch, copy, &replay->gpu.interconnect.l2);
     struct copy_result *result = &replay->result->copies.items[replay->result_indices[index]];
     result->start_us = start_ns / 1e3;
@@ -173,7 +173,7 @@ static bool start_launch(struct replay *replay, uint32_t index, double ready_ns,
     const struct launch *launch = &replay->summary->operations[index].launch;
     struct kernel_result *result = &replay->result->kernels.items[replay->result_indices[index]];
     result->start_us = ready_ns / 1e3;
-    if (options->predicts_instead && options->predicts_instead(options->context, index, result)) {
+    if (options->predicts_instead && options->predicts_instead(options->predictor, index, result)) {
         timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
         return true;
     }
@@ -265,10 +265,12 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                     arch->name);
     struct arch in_effect = arch_with_ideals(arch);
     struct replay replay = {.trace = trace, .summary = trace_summary(trace), .options = options, .result = result};
-    bool is_done = gpu_init(&replay.gpu, &in_effect, options, result, error) && sim_note_config(arch, result, error) &&
+    replay.gpu.arch = &in_effect;
+    bool is_done = (options->replays_nothing || gpu_init(&replay.gpu, &in_effect, options, result, error)) &&
+                   sim_note_config(arch, result, error) &&
                    ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
-                   (options->cache != CACHE_WARM || warm_caches(&replay, error)) && run_pass(&replay, error) &&
-                   (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));
+                   (options->cache != CACHE_WARM || options->replays_nothing || warm_caches(&replay, error)) &&
+                   run_pass(&replay, error) && (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));
     if (is_done)
         estimate_energy(arch, result);
     gpu_free(&replay.gpu);

@@ -23,7 +23,9 @@ struct sim_options {
     void (*report_progress)(void *context, double done);
     /* If this fills in the kernel and returns true, the launch is not replayed and takes kernel->time_us. May be NULL.
      */
-    bool (*predicts_instead)(void *context, uint32_t operation, struct kernel_result *kernel);
+    bool (*predicts_instead)(void *predictor, uint32_t operation, struct kernel_result *kernel);
+    void *predictor;
+    bool replays_nothing; /* that takes every traced launch, so no GPU need be built */
     /* May be NULL. */
     void (*block_ended)(void *context, uint32_t operation, uint64_t block, unsigned sm, double start_us, double end_us);
     /* Called as each replayed launch ends, with an item for each instruction of its code. May be NULL. */

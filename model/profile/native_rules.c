@@ -168,9 +168,30 @@ static double size_named_at(const struct translation *translation, size_t index)
                        (int)fmax(-MAX_RANK, fmin(argument_value(translation, index, 0, -1), MAX_RANK)));
 }
 
-static void softmax(struct translation *translation)
+/* A GPU's autocast runs a softmax in FP32, between two casts. A CPU's does not. */
+static void in_full_precision(struct translation *translation, void (*translate)(struct translation *))
+{
+    static const enum data_type full = TYPE_FP32;
+    const struct argument *tensor = argument_at(translation, 0);
+    double elements = tensor_elements(tensor);
+    bool casts = translation->is_autocast && element_bytes(translation, tensor) == 2;
+    if (casts) {
+        emit_pass(translation, tensor, (struct pass){"copy", elements, 2 * elements, 4 * elements, true});
+        translation->dtype = &full;
+    }
+    translate(translation);
+    if (casts)
+        emit_pass(translation, tensor, (struct pass){"copy", elements, 4 * elements, 2 * elements, false});
+}
+
+static void softmax_alone(struct translation *translation)
 {
     emit_rows(translation, OP_SOFTMAX, argument_at(translation, 0), size_named_at(translation, 1));
+}
+
+static void softmax(struct translation *translation)
+{
+    in_full_precision(translation, softmax_alone);
 }
 
 static void log_softmax_gradient(struct translation *translation)
@@ -179,10 +200,15 @@ static void log_softmax_gradient(struct translation *translation)
 }
 
 /* On a GPU it first multiplies the gradient by the output. */
-static void softmax_gradient(struct translation *translation)
+static void softmax_gradient_alone(struct translation *translation)
 {
     elementwise(translation);
     log_softmax_gradient(translation);
+}
+
+static void softmax_gradient(struct translation *translation)
+{
+    in_full_precision(translation, softmax_gradient_alone);
 }
 
 static double normalized_length(const struct translation *translation, size_t index)
@@ -211,13 +237,6 @@ static void norm_gradients(struct translation *translation)
               normalized_length(translation, translation->rule->inputs));
 }
 
-static void emit_scaling(struct translation *translation, double tensors_read)
-{
-    const struct argument *tensor = argument_at(translation, 0);
-    double bytes = tensor_bytes(translation, tensor);
-    emit_pass(translation, tensor, (struct pass){"mul", tensor_elements(tensor), tensors_read * bytes, bytes, true});
-}
-
 static void batch_norm(struct translation *translation)
 {
     const struct argument *images = argument_at(translation, 0);
@@ -226,10 +245,10 @@ static void batch_norm(struct translation *translation)
         return;
     }
     /* cuDNN's one kernel takes FP32; PyTorch's own first inverts the deviations. */
-    double channels = tensor_size(images, 1);
+    double channels = tensor_size(images, 1), bytes = tensor_bytes(translation, images);
     if (storage_type(translation, images) != TYPE_FP32)
         emit_pass(translation, images, (struct pass){"sqrt", channels, 4 * channels, 4 * channels, true});
-    emit_scaling(translation, 1);
+    emit_pass(translation, images, (struct pass){"scale_channels", tensor_elements(images), bytes, bytes, false});
 }
 
 static void batch_norm_gradients(struct translation *translation)

@@ -70,6 +70,7 @@ struct walk {
     struct workload *workload;
     size_t event_count;
     bool failed, has_kernels, lacks_shapes;
+    bool is_autocast; /* on a CPU, whose rules differ from a GPU's */
     double recorded_us;
     enum data_type recent_dtype;
     struct meaning meanings[NAME_SLOTS];
@@ -206,7 +207,8 @@ static void remember_gradient(struct walk *walk, size_t index)
 /* A list of tensors carries no type, so it takes the one last seen. */
 static struct translation translation_of(struct walk *walk, const struct event *event, const struct rule *rule)
 {
-    struct translation translation = {.call = event->call, .rule = rule, .dtype = walk->dtype};
+    struct translation translation = {
+        .call = event->call, .rule = rule, .dtype = walk->dtype, .is_autocast = walk->is_autocast && !walk->dtype};
     const struct argument *first = argument_at(&translation, 0);
     if (first->element == ELEMENT_LIST && !walk->dtype)
         translation.dtype = &walk->recent_dtype;
@@ -304,6 +306,7 @@ static bool take_whole(struct walk *walk, size_t index, const char *range)
     walk->lacks_shapes |= meaning.rule && !event->call;
     if (!event->call)
         return false;
+    walk->is_autocast |= !walk->has_kernels && !strcmp(event->name, "aten::linear") && only_wraps(walk, index);
     if (!strcmp(event->name, "torch::autograd::AccumulateGrad"))
         note_parameter(walk, event);
     if ((!meaning.rule && !meaning.takes_lists) || only_wraps(walk, index))

@@ -12,7 +12,8 @@ struct translation {
     const struct call *call;
     const struct rule *rule;
     const enum data_type *dtype; /* that replaces floating-point types, or NULL */
-    size_t count, repeats;       /* the last operators run `repeats` more times, from `first_repeated` on */
+    bool is_autocast;
+    size_t count, repeats; /* the last operators run `repeats` more times, from `first_repeated` on */
     size_t first_repeated;
     struct op ops[MAX_EMITTED];
 };

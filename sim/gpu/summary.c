@@ -55,6 +55,7 @@ static void fill_counters(const struct arch *arch, const struct kernel *kernel, 
     counters[COUNTER_WAVES] = real_blocks(kernel) / ((double)occupancy->blocks_per_sm * arch->sm.count);
     counters[COUNTER_POSSIBLE_OCCUPANCY] =
         percent(occupancy->blocks_per_sm * occupancy->warps_per_block, arch->sm.max_warps);
+    occupancy_counters(arch, &kernel->grid.occupancy, (double)kernel->block_count, counters);
     counters[COUNTER_ACHIEVED_OCCUPANCY] =
         percent((double)tally->warp_cycles, (double)tally->sm_cycles * arch->sm.max_warps);
     counters[COUNTER_L1_HIT_RATE] = percent(counters[COUNTER_L1_HITS], counters[COUNTER_L1_SECTORS]);

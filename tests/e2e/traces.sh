@@ -51,7 +51,7 @@ cat sample.wct sample.wct >doubled.wct
 with_byte 8 002 >newer.wct
 with_byte 20000 125 >flipped.wct
 mkfifo pipe.wct
-for command in info 'trim -o out.wct'; do
+for command in info 'trim -o out.wct' 'sim --arch h100' 'model --arch h100'; do
     read -ra words <<<"$command"
     refuses 1 'cannot open absent.wct: No such file' warpclock "${words[@]}" absent.wct
     refuses 1 'not a regular file' warpclock "${words[@]}" pipe.wct

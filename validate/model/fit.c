@@ -8,8 +8,8 @@
 #include <string.h>
 
 enum { N = CONSTANT_COUNT, GROUP_SAMPLES = 200, FIT_ROUNDS = 4, STEPS_A_ROUND = 3, LEFT_OUT_STEPS = 4, MOST_TRIES = 4 };
-static const double NUDGE = 0.03, SMOOTHING = 0.02, PULL = 0.004, ENERGY_PULL = 0.15, FIRST_DAMPING = 0.01,
-                    LONGEST_STEP = 0.7, USUAL_ERROR = 0.08;
+static const double NUDGE = 0.03, STEP_WEIGHT = 3, SMOOTHING = 0.02, PULL = 0.004, ENERGY_PULL = 0.15,
+                    FIRST_DAMPING = 0.01, LONGEST_STEP = 0.7, USUAL_ERROR = 0.08;
 
 struct point {
     const struct sample *sample;
@@ -27,7 +27,16 @@ struct fit {
     double matrix[N][N], vector[N];
 };
 
-/* A large group is thinned out, and counts by the square root of its size. Products count double. */
+static double group_time_us(const struct sample_set *set, size_t first, size_t end)
+{
+    double time_us = 0;
+    for (size_t i = first; i < end; i++)
+        time_us += set->samples.items[i].shape.measured_us;
+    return time_us;
+}
+
+/* A large group is thinned out, and counts by the square root of its size. Products count double. The operators of
+ * whole steps count by their time, since it is their sum that is wanted. */
 static bool choose_points(struct fit *fit)
 {
     for (size_t first = 0, end; first < fit->set->samples.count; first = end) {
@@ -38,6 +47,8 @@ static bool choose_points(struct fit *fit)
             bool is_gemm = sample->shape.op.kind == OP_GEMM,
                  is_judged = sample->shape.measured_us >= LEAST_JUDGED_GEMM_US;
             double weight = (is_gemm && is_judged ? 2 : 1) * sqrt((double)count / GROUP_SAMPLES) / (double)kept;
+            if (sample->shape.op.timing == TIMING_NONE)
+                weight *= STEP_WEIGHT * sample->shape.measured_us * (double)count / group_time_us(fit->set, first, end);
             if (!array_push(&fit->points, (struct point){.sample = sample, .group = first, .share = weight}))
                 return false;
         }

@@ -1,0 +1,145 @@
+/* Waves of sampled blocks, as in model/work.c, with every demand counted from the trace. */
+#include "model/trace/kernel_time.h"
+
+#include "model/overlap.h"
+#include "sim/memory/cache.h"
+
+#include <math.h>
+
+/* Chosen against the H100's validation kernels. A resource that is busy for less of the time than the last does not
+ * explain it. */
+static const double SM_OVERLAP_LOSS = 0.25, WAVE_OVERLAP_LOSS = 0.4, PARTIAL_WRITE_REQUESTS = 1,
+                    MEMORY_OVERLAP_LOSS = 0.2, DRAM_SHARE = 0.95, L2_SHARE = 0.95, START_TRIPS = 1.5;
+static const double LIMITING_SHARE = 0.55;
+
+static double tensor_clock_hz(const struct arch *arch, const struct launch_sample *sample)
+{
+    if (arch->clock.is_pinned || sample->pipe_cycles[PIPE_TENSOR] == 0)
+        return arch->sm.clock_hz;
+    double load = fmin(1, sample->pipe_cycles[PIPE_TENSOR] / sample->alone_cycles[IF_HITS] *
+                              fmin(1, sample->blocks / arch->sm.count));
+    double excess = fmax(0, load - arch->clock.droop_threshold) / (1 - arch->clock.droop_threshold);
+    return arch->sm.clock_hz * (1 - arch->clock.tensor_step - arch->clock.tensor_droop * excess);
+}
+
+static void set_sm_bounds(const struct arch *arch, const struct launch_sample *sample, double us_per_cycle,
+                          double *bounds_us)
+{
+    const double *pipes = sample->pipe_cycles;
+    double scale = us_per_cycle / arch->sm.count;
+    bounds_us[LIMITER_ISSUE] = scale * sample->issue_cycles;
+    bounds_us[LIMITER_FP32] = scale * pipes[PIPE_FP32];
+    bounds_us[LIMITER_INTEGER] = scale * fmax(pipes[PIPE_ALU], pipes[PIPE_IMAD]);
+    bounds_us[LIMITER_FP16] = scale * pipes[PIPE_FP16];
+    bounds_us[LIMITER_FP64] = scale * pipes[PIPE_FP64];
+    bounds_us[LIMITER_SFU] = scale * pipes[PIPE_SFU];
+    bounds_us[LIMITER_TENSOR] = scale * pipes[PIPE_TENSOR];
+    bounds_us[LIMITER_L1] = scale * sample->l1_cycles;
+    bounds_us[LIMITER_INTERCONNECT] =
+        scale * fmax(fmax(sample->l2_read_bytes / arch->interconnect.sm_read_bytes_per_cycle,
+                          sample->l2_written_bytes / arch->interconnect.sm_write_bytes_per_cycle),
+                     sample->l2_requests / arch->interconnect.sm_requests_per_cycle);
+}
+
+static void set_shared_bounds(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
+                              double *bounds_us)
+{
+    double clock_hz = arch->sm.clock_hz, dram_bytes = l2->dram_read_bytes + l2->dram_written_bytes;
+    bounds_us[LIMITER_LAUNCH] =
+        (duration_ns(arch->launch.latency, clock_hz) + duration_ns(arch->launch.end_latency, clock_hz)) / 1e3;
+    bounds_us[LIMITER_BLOCK_RATE] = sample->blocks * duration_ns(arch->launch.block_interval, clock_hz) / 1e3;
+    bounds_us[LIMITER_L2] = 1e6 / L2_SHARE *
+                            fmax(fmax(sample->l2_read_bytes / arch->l2.read_bytes_per_s,
+                                      sample->l2_written_bytes / arch->l2.write_bytes_per_s),
+                                 (sample->l2_requests + PARTIAL_WRITE_REQUESTS * sample->l2_partial_writes) /
+                                     arch->l2.requests_per_s / arch->l2.slices);
+    bounds_us[LIMITER_ATOMICS] = l2->atomic_ns / 1e3;
+    bounds_us[LIMITER_DRAM] =
+        fmax(1e6 * dram_bytes / (arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency * DRAM_SHARE),
+             l2->dram_rows * duration_ns(arch->dram.activate_interval, clock_hz) / arch->dram.channels / 1e3);
+}
+
+/* The tightest of the bounds from `first` up to `end`, plus a little for the next tightest. */
+static double combined_us(const double *bounds_us, enum limiter first, enum limiter end, double loss)
+{
+    double tightest = 0, second = 0;
+    for (enum limiter limiter = first; limiter < end; limiter++) {
+        second = fmax(second, fmin(tightest, bounds_us[limiter]));
+        tightest = fmax(tightest, bounds_us[limiter]);
+    }
+    return overlapped(tightest, second, loss);
+}
+
+static double waves_us(const struct arch *arch, const struct launch_sample *sample, double busy_us, double alone_us,
+                       double turnover_us)
+{
+    double on_sm = ceil(sample->blocks / arch->sm.count), resident = sample->occupancy.blocks_per_sm;
+    double full_waves = floor((on_sm - 1) / resident), rest = on_sm - full_waves * resident;
+    return full_waves * overlapped(resident * busy_us, alone_us + turnover_us, resident > 1 ? WAVE_OVERLAP_LOSS : 0) +
+           overlapped(rest * busy_us, alone_us, rest > 1 ? WAVE_OVERLAP_LOSS : 0);
+}
+
+static void set_counters(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
+                         struct kernel_result *kernel)
+{
+    const struct occupancy *occupancy = &sample->occupancy;
+    double *counters = kernel->counters, l2_bytes = sample->l2_read_bytes + sample->l2_written_bytes;
+    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        counters[counter] = sample->counters[counter];
+    occupancy_counters(arch, occupancy, sample->blocks, counters);
+    counters[COUNTER_INSTRUCTIONS] = (double)kernel->warp_instructions;
+    counters[COUNTER_THREADS_PER_INSTRUCTION] = sample->lane_instructions / fmax(sample->instructions, 1);
+    counters[COUNTER_CYCLES] = (double)kernel->cycles;
+    counters[COUNTER_ISSUE_ACTIVE] = 100 * kernel->bounds_us[LIMITER_ISSUE] / kernel->time_us;
+    counters[COUNTER_TENSOR_ACTIVE] = 100 * kernel->bounds_us[LIMITER_TENSOR] / kernel->time_us;
+    counters[COUNTER_ACHIEVED_OCCUPANCY] = 100.0 *
+                                           fmin(occupancy->blocks_per_sm, ceil(sample->blocks / arch->sm.count)) *
+                                           occupancy->warps_per_block / arch->sm.max_warps;
+    counters[COUNTER_L1_HIT_RATE] = 100 * counters[COUNTER_L1_HITS] / fmax(counters[COUNTER_L1_SECTORS], 1);
+    counters[COUNTER_L2_READ_SECTORS] = round(sample->l2_read_bytes / SECTOR_BYTES);
+    counters[COUNTER_L2_WRITE_SECTORS] = round(sample->l2_written_bytes / SECTOR_BYTES);
+    counters[COUNTER_L2_SECTORS] = counters[COUNTER_L2_SM_SECTORS] = round(l2_bytes / SECTOR_BYTES);
+    counters[COUNTER_L2_HITS] = round(fmax(0, l2_bytes - l2->dram_read_bytes) / SECTOR_BYTES);
+    counters[COUNTER_L2_HIT_RATE] = 100 * counters[COUNTER_L2_HITS] / fmax(counters[COUNTER_L2_SECTORS], 1);
+    counters[COUNTER_DRAM_READ_BYTES] = round(l2->dram_read_bytes);
+    counters[COUNTER_DRAM_WRITE_BYTES] = round(l2->dram_written_bytes);
+}
+
+static enum limiter limiter_of(const struct kernel_result *kernel)
+{
+    enum limiter tightest = LIMITER_LAUNCH;
+    for (enum limiter limiter = tightest; limiter < LIMITER_LATENCY; limiter++)
+        tightest = kernel->bounds_us[limiter] > kernel->bounds_us[tightest] ? limiter : tightest;
+    return kernel->bounds_us[tightest] >= LIMITING_SHARE * (kernel->time_us - kernel->bounds_us[LIMITER_LAUNCH])
+               ? tightest
+               : LIMITER_LATENCY;
+}
+
+void time_launch(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
+                 struct kernel_result *kernel)
+{
+    double clock_hz = tensor_clock_hz(arch, sample), us_per_cycle = 1e6 / clock_hz, *bounds_us = kernel->bounds_us;
+    set_sm_bounds(arch, sample, us_per_cycle, bounds_us);
+    set_shared_bounds(arch, sample, l2, bounds_us);
+    /* A warp waits for the slowest of its requests, so a few misses count for more than their share. */
+    double misses = sqrt(fmin(1, l2->dram_read_bytes / fmax(sample->l2_read_bytes, 1)));
+    double alone_us = us_per_cycle / sample->blocks *
+                      (sample->alone_cycles[IF_HITS] * (1 - misses) + sample->alone_cycles[IF_MISSES] * misses);
+    double longest_us =
+        us_per_cycle * (sample->longest_cycles[IF_HITS] * (1 - misses) + sample->longest_cycles[IF_MISSES] * misses);
+    double busy_us =
+        combined_us(bounds_us, LIMITER_ISSUE, LIMITER_L2, SM_OVERLAP_LOSS) * arch->sm.count / sample->blocks;
+    double turnover_us = duration_ns(arch->launch.block_latency, clock_hz) / 1e3;
+    double sm_us =
+        fmax(fmax(waves_us(arch, sample, busy_us, alone_us, turnover_us), longest_us), bounds_us[LIMITER_BLOCK_RATE]);
+    double memory_us = combined_us(bounds_us, LIMITER_L2, LIMITER_LATENCY, MEMORY_OVERLAP_LOSS);
+    /* The first fetches of code and constants, and the last store, overlap with nothing. */
+    double ends_us = START_TRIPS * duration_ns(arch->dram.latency, clock_hz) / 1e3;
+    kernel->method = "model";
+    kernel->time_us = bounds_us[LIMITER_LAUNCH] + ends_us + overlapped(sm_us, memory_us, MEMORY_OVERLAP_LOSS);
+    kernel->clock_mhz = clock_hz / 1e6;
+    kernel->cycles = (uint64_t)(kernel->time_us * kernel->clock_mhz);
+    kernel->warp_instructions = (uint64_t)llround(sample->instructions);
+    kernel->limiter = limiter_of(kernel);
+    set_counters(arch, sample, l2, kernel);
+}

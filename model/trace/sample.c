@@ -1,0 +1,141 @@
+#include "model/trace/sampler.h"
+
+#include "sim/memory/cache.h"
+
+#include <math.h>
+
+/* One block in a hundred, and always the first and the last, between which the grid's addresses mostly lie. */
+enum { BLOCKS_PER_SAMPLE = 100, MOST_SAMPLES = 16, CHEAP_INSTRUCTIONS = 20000 };
+
+struct sampler *sampler_create(const struct arch *arch)
+{
+    struct sampler *sampler = calloc(1, sizeof *sampler);
+    if (!sampler)
+        return NULL;
+    double clock_hz = arch->sm.clock_hz,
+           far_cycles = duration_cycles(arch->l2.far_latency, clock_hz) * (1 - 1.0 / arch->l2.partitions);
+    sampler->arch = arch;
+    sampler->l1_latency = duration_cycles(arch->l1.cache.latency, clock_hz);
+    sampler->miss_latency = (cycles){duration_cycles(arch->l2.cache.latency, clock_hz) + far_cycles / 2,
+                                     duration_cycles(arch->dram.latency, clock_hz) + far_cycles};
+    sampler->footprints.banks = arch->shared.banks;
+    sampler->footprints.tag_banks = arch->l1.tags_per_cycle;
+    return sampler;
+}
+
+void sampler_free(struct sampler *sampler)
+{
+    free(sampler);
+}
+
+static bool fit_blocks(struct sampler *sampler, struct error *error)
+{
+    const struct arch *arch = sampler->arch;
+    const struct launch *launch = sampler->launch;
+    struct launch_sample *sample = sampler->sample;
+    struct block_demand demand = {(uint32_t)dimensions_volume(launch->block),
+                                  (uint32_t)min_u64(launch->registers_per_thread, arch->sm.max_registers_per_thread),
+                                  launch->shared_bytes};
+    if (!occupancy_of(arch, demand, launch->carveout_percent, &sample->occupancy, error))
+        return false;
+    sample->blocks = (double)dimensions_volume(launch->grid);
+    double resident = fmin(sample->occupancy.blocks_per_sm, ceil(sample->blocks / arch->sm.count));
+    double l1_bytes =
+        (double)arch->l1.cache.size_bytes - (arch->l1.includes_shared ? (double)sample->occupancy.carveout_bytes : 0);
+    sampler->reach_lines = (uint64_t)fmax(l1_bytes / LINE_BYTES / resident, 1);
+    return true;
+}
+
+static bool run_blocks(struct sampler *sampler, struct launch_reader *reader, uint64_t *count, struct error *error)
+{
+    struct launch_sample *sample = sampler->sample;
+    uint64_t blocks = dimensions_volume(sampler->launch->grid);
+    uint64_t cheap = CHEAP_INSTRUCTIONS / max_u64(1, sampler->launch->warp_instructions / blocks);
+    *count = min_u64(min_u64(blocks, MOST_SAMPLES), max_u64(max_u64(2, cheap), blocks / BLOCKS_PER_SAMPLE));
+    for (uint64_t i = 0; i < *count; i++) {
+        struct block_trace *block = launch_read_block(reader, *count > 1 ? i * (blocks - 1) / (*count - 1) : 0, error);
+        if (!block)
+            return false;
+        sampler->block_stamp = sampler->stamp++;
+        cycles alone = run_block(sampler, block);
+        for (int outcome = 0; outcome < OUTCOMES; outcome++) {
+            sample->alone_cycles[outcome] += alone[outcome];
+            sample->longest_cycles[outcome] = fmax(sample->longest_cycles[outcome], alone[outcome]);
+        }
+        block_release(block);
+    }
+    return launch_stayed_intact(reader, error);
+}
+
+static int compare_regions(const void *a, const void *b)
+{
+    uint64_t of_a = ((const struct region *)a)->first, of_b = ((const struct region *)b)->first;
+    return (of_a > of_b) - (of_a < of_b);
+}
+
+/* Instructions whose addresses overlap touch one array. */
+static bool join_regions(const struct sampler *sampler, double scale)
+{
+    struct launch_sample *sample = sampler->sample;
+    size_t count = 0;
+    for (uint32_t i = 0; i < sampler->program->code->instruction_count; i++)
+        if (sampler->sites[i].end)
+            sampler->sites[count++] = sampler->sites[i];
+    qsort(sampler->sites, count, sizeof *sampler->sites, compare_regions);
+    for (const struct region *site = sampler->sites; site < sampler->sites + count; site++) {
+        bool is_new = !sample->regions.count || site->first >= sample->regions.items[sample->regions.count - 1].end;
+        if (is_new && !array_push(&sample->regions, (struct region){.first = site->first}))
+            return false;
+        struct region *region = &sample->regions.items[sample->regions.count - 1];
+        region->end = max_u64(region->end, site->end);
+        region->read_bytes += scale * site->read_bytes;
+        region->written_bytes += scale * site->written_bytes;
+        region->atomic_ns += scale * site->atomic_ns;
+        region->lines += scale * site->lines;
+        region->partial_bytes += scale * site->partial_bytes;
+        region->scattered_bytes += scale * site->scattered_bytes;
+    }
+    return true;
+}
+
+static void scale_sums(struct launch_sample *sample, double scale)
+{
+    double *const sums[] = {&sample->instructions,          &sample->lane_instructions,
+                            &sample->issue_cycles,          &sample->l1_cycles,
+                            &sample->l2_read_bytes,         &sample->l2_written_bytes,
+                            &sample->l2_requests,           &sample->l2_partial_writes,
+                            &sample->alone_cycles[IF_HITS], &sample->alone_cycles[IF_MISSES]};
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        *sums[i] *= scale;
+    for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++)
+        sample->pipe_cycles[pipe] *= scale;
+    for (int counter = 0; counter < COUNTER_COUNT; counter++)
+        sample->counters[counter] = round(sample->counters[counter] * scale);
+}
+
+bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operation, const struct program *program,
+                   struct launch_sample *sample, struct error *error)
+{
+    sampler->launch = &trace_summary(trace)->operations[operation].launch;
+    sampler->program = program;
+    sampler->sample = sample;
+    sampler->serial++;
+    sampler->has_bulk_loads = false;
+    for (uint32_t i = 0; i < program->code->instruction_count; i++)
+        sampler->has_bulk_loads |= program->ops[i].class == CLASS_BULK_LOAD;
+    sampler->sites = calloc(program->code->instruction_count, sizeof *sampler->sites);
+    struct launch_reader *reader = (sampler->sites || fail_out_of_memory(error)) && fit_blocks(sampler, error)
+                                       ? launch_open(trace, operation, error)
+                                       : NULL;
+    uint64_t count = 0;
+    bool ok = reader && run_blocks(sampler, reader, &count, error);
+    if (ok) {
+        /* By instructions, whose total is known, since blocks can differ. */
+        double scale = sample->instructions > 0 ? (double)sampler->launch->warp_instructions / sample->instructions : 1;
+        scale_sums(sample, scale);
+        ok = join_regions(sampler, scale) || fail_out_of_memory(error);
+    }
+    launch_close(reader);
+    free(sampler->sites);
+    return ok;
+}
