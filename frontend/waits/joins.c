@@ -30,7 +30,7 @@ void joins_mark(struct wait_role *roles, const struct sass_listing *listing)
         const struct sass_instruction *sass = &listing->instructions[i];
         if (branches_indirectly(sass))
             roles[i].join = JOIN_INDIRECT_BRANCH;
-        else if (sass_is(sass, "WARPSYNC") && !sass_has_modifier(sass, "COLLECTIVE"))
+        else if (sass_is(sass, "WARPSYNC"))
             roles[i].join = JOIN_WARPSYNC;
         else if (restores && sass_is(sass, "BMOV BSSY BSYNC") && names_barrier(sass, &roles[i].barrier))
             roles[i].join = sass_is(sass, "BMOV")   ? JOIN_RESTORE_BARRIER

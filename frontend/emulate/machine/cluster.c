@@ -61,6 +61,8 @@ static void start_warp(struct warp *warp, struct grid *grid, struct block *block
     warp->number = number;
     warp->paths.alive = warp->paths.active = low_bits(grid->block_threads - number * WARP_LANES);
     warp->predicates[SASS_PT] = warp->predicates[UNIFORM_PREDICATES + SASS_PT] = ALL_LANES;
+    /* sm_87 code sets up its barriers unless an earlier warp has left UR2 set, as nearly always one has. */
+    warp->rows[UNIFORM_ROW + 2] = broadcast(1);
     if (grid->writer)
         warp->filter = (struct wait_filter){
             &grid->program->plan, recorder_begin(grid->writer, block->linear_index, number), .signals = grid->signals};
