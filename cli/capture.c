@@ -17,7 +17,7 @@
 enum { NAME_COLUMNS = 100 };
 
 struct totals {
-    uint64_t launches, untraced, warp_instructions;
+    uint64_t launches, untraced, repeats, cut, warp_instructions;
 };
 
 static bool join_parts(struct trace_writer *writer, const struct session *session, struct error *error)
@@ -52,7 +52,11 @@ static struct totals review(const struct trace_writer *writer)
             continue;
         totals.launches++;
         totals.warp_instructions += operation->launch.warp_instructions;
-        if (operation->launch.untraced_reason) {
+        totals.cut += operation->launch.weight > 1;
+        const char *reason = operation->launch.untraced_reason;
+        if (reason && strcmp(reason, REPEATED_LAUNCH) == 0) {
+            totals.repeats++;
+        } else if (reason) {
             warn_of_untraced(&operation->launch, warned, totals.untraced);
             warned[totals.untraced++] = operation->launch.name;
         }
@@ -116,8 +120,11 @@ static bool finish(struct trace_writer *writer, const struct session *session, c
         return fail(error, "%s; %s holds the launches up to then (%s) and is marked incomplete", failure, path,
                     format_count((double)totals.launches).text);
     print_message("wrote %s: %s of %s launches traced, %s warp instructions", path,
-                  format_count((double)(totals.launches - totals.untraced)).text,
+                  format_count((double)(totals.launches - totals.untraced - totals.repeats)).text,
                   format_count((double)totals.launches).text, format_count((double)totals.warp_instructions).text);
+    if (options->samples)
+        print_message("sampled: %s launches repeat a traced one, and %s keep only their first blocks",
+                      format_count((double)totals.repeats).text, format_count((double)totals.cut).text);
     return true;
 }
 
@@ -128,6 +135,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
     if (!region_options(arguments, &options, error))
         return STATUS_WRONG_USAGE;
     options.omits_listing = option_is_given(arguments, "no-listing");
+    options.samples = option_is_given(arguments, "sample");
     const char *path = option_value(arguments, "output");
     struct trace_writer *writer = trace_writer_create(path, error);
     bool has_run = writer && session_run(&session, &options, SESSION_TRACE, path, STDOUT_FILENO, error);
@@ -144,6 +152,7 @@ static const struct option_row options[] = {
     {"output", "FILE", "the trace to write", .letter = 'o', .is_required = true},
     REGION_OPTIONS,
     {.name = "measure", .help = "run the program again, untouched, and record each kernel's duration"},
+    {.name = "sample", .help = "leave out repeated launches, and most blocks of large grids"},
     {.name = "no-listing", .help = "leave out the text of the instructions; predictions do not change"},
     {0},
 };

@@ -13,6 +13,7 @@ enum { MAX_TENSOR_MAPS = 1 << 16, MAP_SLOTS = 2 * MAX_TENSOR_MAPS, MAX_CLUSTER_B
 struct warp {
     uint32_t number; /* in the grid */
     uint32_t live_mask;
+    uint32_t arrived_mask; /* at a collective that others have yet to reach */
     struct warp_windows windows;
     struct wait_filter filter;
 };
@@ -31,6 +32,7 @@ struct map_table {
 struct decoder {
     const struct instrumented_kernel *kernel;
     struct launch launch;
+    struct dimensions kept_grid;
     uint32_t block_warps;
     uint64_t grid_warps;
     struct rings *rings;
@@ -93,7 +95,17 @@ static uint32_t rank_in_cluster(const struct launch *launch, uint64_t block)
     return (uint32_t)(block / grid.x / grid.y % cluster.z * cluster.y + y) * cluster.x + x;
 }
 
-static struct warp new_warp(const struct decoder *decoder, uint32_t number)
+/* False for a block outside the part of the grid that is kept. */
+static bool find_kept_block(const struct decoder *decoder, uint32_t warp_number, uint64_t *index)
+{
+    struct dimensions grid = decoder->launch.grid, kept = decoder->kept_grid;
+    uint32_t block = warp_number / decoder->block_warps;
+    uint32_t x = block % grid.x, y = block / grid.x % grid.y, z = block / grid.x / grid.y;
+    *index = ((uint64_t)z * kept.y + y) * kept.x + x;
+    return x < kept.x && y < kept.y && z < kept.z;
+}
+
+static struct warp new_warp(const struct decoder *decoder, uint32_t number, uint64_t kept_block)
 {
     uint32_t block = number / decoder->block_warps, in_block = number % decoder->block_warps;
     uint64_t lanes = min_u64(dimensions_volume(decoder->launch.block) - in_block * WARP_LANES, WARP_LANES);
@@ -101,7 +113,7 @@ static struct warp new_warp(const struct decoder *decoder, uint32_t number)
         .number = number,
         .live_mask = ALL_LANES >> (WARP_LANES - lanes),
         .windows.rank = rank_in_cluster(&decoder->launch, block),
-        .filter = {&decoder->kernel->waits, recorder_begin(decoder->writer, block, in_block), decoder->signals},
+        .filter = {&decoder->kernel->waits, recorder_begin(decoder->writer, kept_block, in_block), decoder->signals},
     };
 }
 
@@ -111,9 +123,12 @@ static struct warp *find_warp(struct decoder *decoder, uint32_t ring, const stru
     for (size_t i = 0; i < warps->live.count; i++)
         if (warps->live.items[i].number == header->warp)
             return &warps->live.items[i];
+    uint64_t kept_block = 0;
+    if (header->warp < decoder->grid_warps && !find_kept_block(decoder, header->warp, &kept_block))
+        return NULL;
     if (header->site_number != 1 || header->warp >= decoder->grid_warps)
         give_up(decoder, DAMAGED);
-    else if (!array_push(&warps->live, new_warp(decoder, header->warp)))
+    else if (!array_push(&warps->live, new_warp(decoder, header->warp, kept_block)))
         give_up(decoder, LACKED_MEMORY);
     else
         return &warps->live.items[warps->live.count - 1];
@@ -146,23 +161,24 @@ static void pass_idle_operands(struct warp *warp, uint32_t first, uint32_t end)
             wait_filter_operands(&warp->filter, &none, 0);
 }
 
-/* A collective's body issues once for all the groups that meet in it: here, with the group of the lowest lane. */
+/* A collective's body issues once for all the groups that meet in it, where the last one arrives. */
 static void pass_collective(struct warp *warp, struct run run, uint32_t meeting_mask)
 {
-    uint32_t last = run.first + run.count - 1;
     meeting_mask = (meeting_mask & warp->live_mask) | run.active_mask;
+    warp->arrived_mask |= run.active_mask;
     wait_filter_run(&warp->filter, (struct run){run.first, 1, run.active_mask});
-    if (run.count > 2 && (meeting_mask & -meeting_mask & run.active_mask)) {
-        wait_filter_run(&warp->filter, (struct run){run.first + 1, run.count - 2, meeting_mask});
-        pass_idle_operands(warp, run.first + 1, last);
-    }
-    wait_filter_run(&warp->filter, (struct run){last, 1, run.active_mask});
+    if (meeting_mask & ~warp->arrived_mask)
+        return;
+    warp->arrived_mask &= ~meeting_mask;
+    wait_filter_run(&warp->filter, (struct run){run.first + 1, run.count - 1, meeting_mask});
+    pass_idle_operands(warp, run.first + 1, run.first + run.count);
 }
 
 static void pass_run(struct warp *warp, const struct site *site, struct run run, const struct lane_operands *operands,
                      uint64_t time)
 {
     bool is_recorded = site->form != FORM_NONE;
+    warp->arrived_mask &= ~run.active_mask;
     wait_filter_run(&warp->filter, run);
     if (is_recorded)
         wait_filter_operands(&warp->filter, operands, time);
@@ -290,20 +306,20 @@ static bool prepare(struct decoder *decoder, struct trace_writer *writer, struct
         (kernel->waits.polls_memory && !(decoder->signals = signal_log_create())) ||
         (copies_tensors(&kernel->sites) && !(decoder->maps = calloc(1, sizeof *decoder->maps))))
         return fail_out_of_memory(error);
-    decoder->writer =
-        launch_writer_begin(writer, &kernel->code.code, decoder->launch.grid, decoder->launch.block, error);
+    decoder->writer = launch_writer_begin(writer, &kernel->code.code, decoder->kept_grid, decoder->launch.block, error);
     return decoder->writer;
 }
 
 struct decoder *decoder_create(const struct instrumented_kernel *kernel, const struct launch *launch,
-                               struct rings *rings, struct trace_writer *writer, struct error *error)
+                               struct dimensions kept_grid, struct rings *rings, struct trace_writer *writer,
+                               struct error *error)
 {
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder) {
         (void)fail_out_of_memory(error);
         return NULL;
     }
-    *decoder = (struct decoder){kernel, *launch, .rings = rings};
+    *decoder = (struct decoder){kernel, *launch, kept_grid, .rings = rings};
     if (prepare(decoder, writer, error))
         return decoder;
     decoder_discard(decoder);
@@ -319,6 +335,9 @@ bool decoder_finish(struct decoder *decoder, const struct operation *operation, 
             give_up(decoder, "a warp ended outside the kernel's code");
     }
     struct operation whole = *operation;
+    whole.launch.grid = decoder->kept_grid;
+    whole.launch.weight =
+        (double)dimensions_volume(decoder->launch.grid) / (double)dimensions_volume(decoder->kept_grid);
     whole.launch.tensor_map_count = decoder->maps ? decoder->maps->count : 0;
     whole.launch.tensor_maps = decoder->maps ? decoder->maps->maps : NULL;
     bool is_done = !decoder->failure || fail(error, "%s", decoder->failure);

@@ -7,9 +7,11 @@
 
 struct decoder;
 
-/* `launch` gives the shapes of the grid, the blocks and the clusters. */
+/* `launch` gives the shapes of the grid, the blocks and the clusters. Only the blocks within `kept_grid`
+ * are written, as a launch of that grid with a weight. */
 struct decoder *decoder_create(const struct instrumented_kernel *kernel, const struct launch *launch,
-                               struct rings *rings, struct trace_writer *writer, struct error *error);
+                               struct dimensions kept_grid, struct rings *rings, struct trace_writer *writer,
+                               struct error *error);
 
 /* Reads what has arrived in one ring, and says whether there was anything. Different rings may be read on different
  * threads. After a failure it goes on making room, so that the kernel can end. */

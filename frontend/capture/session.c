@@ -82,6 +82,7 @@ bool session_run(struct session *session, const struct session_options *options,
         {SETTING_KERNEL, options->kernel_pattern ? options->kernel_pattern : ""},
         {SETTING_TIMING, mode == SESSION_TIME ? "1" : ""},
         {SETTING_WAIT_FOR_START, options->waits_for_start ? "1" : ""},
+        {SETTING_SAMPLE, options->samples ? "1" : ""},
         {SETTING_NO_LISTING, options->omits_listing ? "1" : ""},
         {"NVTX_INJECTION64_PATH", library}, /* last, since timing leaves it out */
     };

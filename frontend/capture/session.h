@@ -13,7 +13,7 @@ struct session_options {
     char *const *program;       /* its name and arguments, ending with NULL */
     const char *kernel_pattern; /* or NULL */
     bool waits_for_start;       /* nothing counts before cudaProfilerStart */
-    bool omits_listing;
+    bool omits_listing, samples;
 };
 
 struct session {

@@ -9,6 +9,7 @@
 /* These count when they are not empty. */
 #define SETTING_TIMING "WARPCLOCK_CAPTURE_TIMING"
 #define SETTING_WAIT_FOR_START "WARPCLOCK_CAPTURE_WAIT_FOR_START"
+#define SETTING_SAMPLE "WARPCLOCK_CAPTURE_SAMPLE"
 #define SETTING_NO_LISTING "WARPCLOCK_CAPTURE_NO_LISTING"
 
 /* Each process names its files so that they sort by when it first used CUDA. */

@@ -109,6 +109,14 @@ void timings_free(struct timings *timings)
     array_free(&timings->list);
 }
 
+/* Of a sampled launch's grid, only the size is known. */
+static bool has_grid(const struct launch *launch, struct dimensions grid)
+{
+    if (launch->weight == 1)
+        return memcmp(&grid, &launch->grid, sizeof grid) == 0;
+    return (double)dimensions_volume(grid) / (double)dimensions_volume(launch->grid) == launch->weight;
+}
+
 static bool describes(const struct timing *timing, const struct operation *operation)
 {
     const struct timing_record *record = &timing->record;
@@ -116,8 +124,7 @@ static bool describes(const struct timing *timing, const struct operation *opera
     if (operation->kind == OPERATION_COPY)
         return record->kind == TIMING_COPY && record->copy_kind == operation->copy.kind &&
                record->bytes == operation->copy.bytes;
-    return operation->kind == OPERATION_LAUNCH && record->kind == TIMING_KERNEL &&
-           memcmp(&record->grid, &launch->grid, sizeof launch->grid) == 0 &&
+    return operation->kind == OPERATION_LAUNCH && record->kind == TIMING_KERNEL && has_grid(launch, record->grid) &&
            memcmp(&record->block, &launch->block, sizeof launch->block) == 0 && strcmp(timing->name, launch->name) == 0;
 }
 

@@ -159,6 +159,17 @@ static unsigned *scale_once()
     return words;
 }
 
+// Launches that differ only in their pointer, one with another factor, and a large grid.
+SCENARIO(repeats)
+{
+    constexpr unsigned LARGE_BLOCKS = 65536;
+    unsigned *words = counting_words(LARGE_BLOCKS * WORDS);
+    for (unsigned i = 0; i < 5; i++)
+        scale<<<1, WORDS>>>(words + i * WORDS, i < 4 ? 3 : 5);
+    scale<<<LARGE_BLOCKS, WORDS>>>(words, 3);
+    print_words(words, LARGE_BLOCKS * WORDS);
+}
+
 SCENARIO(reset)
 {
     scale_once();

@@ -28,6 +28,12 @@ json_holds '[.kernels[].name] == ["combine", "combine", "combine"]'
 succeeds warpclock info --code T.wct
 lacks stdout 'desc\['
 
+succeeds warpclock capture -o T.wct --sample --measure -- scenarios-plain repeats
+diff stdout <(scenarios-plain repeats) || fail "sampling changed the results"
+succeeds warpclock info --verify --json T.wct
+json_holds '[.kernels[].untraced_reason == null] == [true, true, false, false, true, true]'
+json_holds '.kernels[5] | .weight > 2 and (.grid[0] * .weight | round) == 65536 and .measured_us > 1'
+
 for ending in crash fault; do
     exits 1 warpclock capture -o T.wct -- scenarios-plain "$ending"
     contains stderr 'marked incomplete'

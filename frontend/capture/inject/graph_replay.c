@@ -36,9 +36,10 @@ static CUresult run_kernel(const struct replay *replay, const struct graph_node 
         launch_mark_untraced(queue, kernel->func, &config, replay->obstacle);
         return CUDA_SUCCESS;
     }
-    CUfunction substitute = launch_begin(queue, kernel->func, &config);
-    CUresult result = cuda.cuLaunchKernelEx(&config, substitute ? substitute : kernel->func, kernel->kernelParams,
-                                            kernel->kernelParams ? NULL : kernel->extra);
+    struct launch_arguments arguments = {kernel->kernelParams, kernel->kernelParams ? NULL : kernel->extra};
+    CUfunction substitute = launch_begin(queue, kernel->func, &config, arguments);
+    CUresult result =
+        cuda.cuLaunchKernelEx(&config, substitute ? substitute : kernel->func, arguments.each, arguments.extra);
     if (substitute)
         launch_end(result);
     return result;

@@ -4,6 +4,9 @@
 #include "frontend/capture/drain.h"
 #include "frontend/capture/inject/kernels.h"
 #include "frontend/capture/inject/modules.h"
+#include "frontend/capture/inject/process.h"
+#include "frontend/capture/sampling.h"
+#include "frontend/capture/settings.h"
 
 static struct {
     struct queue queue;
@@ -12,7 +15,10 @@ static struct {
     struct decoder *decoder; /* NULL if it runs untouched */
     struct drain drain;
     struct error reason; /* why it does */
+    uint64_t work;       /* under --sample */
 } current;
+
+static traced_shapes traced;
 
 static void apply_attribute(struct launch *launch, const CUlaunchAttribute *attribute)
 {
@@ -51,12 +57,27 @@ static struct operation describe(const struct kernel *kernel, const CUlaunchConf
     return (struct operation){OPERATION_LAUNCH, .launch = launch};
 }
 
-static bool start_reading(const struct kernel *kernel, struct error *error)
+/* Blocks that poll may wait for any other, so all of them are kept. */
+static struct dimensions kept_grid(const struct kernel *kernel, const CUlaunchConfig *config)
+{
+    const struct launch *launch = &current.operation.launch;
+    int sm_count = 0, sm_blocks = 0;
+    CUdevice device = 0;
+    if (!process_setting_is_on(SETTING_SAMPLE) || kernel->instrumented.waits.polls_memory)
+        return launch->grid;
+    cuda.cuCtxGetDevice(&device);
+    cuda.cuDeviceGetAttribute(&sm_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&sm_blocks, kernel->original,
+                                                     (int)dimensions_volume(launch->block), config->sharedMemBytes);
+    return sampling_kept_grid(launch, (uint64_t)sm_count * sm_blocks);
+}
+
+static bool start_reading(const struct kernel *kernel, const CUlaunchConfig *config, struct error *error)
 {
     struct rings *rings = &current.context->rings;
     current.operation.launch.code_id = kernel->code_id;
-    current.decoder =
-        decoder_create(&kernel->instrumented, &current.operation.launch, rings, recording_writer(), error);
+    current.decoder = decoder_create(&kernel->instrumented, &current.operation.launch, kept_grid(kernel, config), rings,
+                                     recording_writer(), error);
     if (current.decoder && !drain_start(&current.drain, current.decoder, rings, error)) {
         decoder_discard(current.decoder);
         current.decoder = NULL;
@@ -64,7 +85,8 @@ static bool start_reading(const struct kernel *kernel, struct error *error)
     return current.decoder;
 }
 
-CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config)
+CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+                        struct launch_arguments arguments)
 {
     struct kernel *kernel = kernel_of(handle);
     if (!kernel || !kernel->is_wanted)
@@ -72,9 +94,14 @@ CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUla
     current.queue = *queue;
     current.operation = describe(kernel, config);
     current.decoder = NULL;
+    current.work = process_setting_is_on(SETTING_SAMPLE) ? arguments_digest(kernel->original, arguments) : 0;
+    if (current.work && sampling_is_repeat(&traced, &current.operation.launch, current.work)) {
+        error_set(&current.reason, REPEATED_LAUNCH);
+        return handle;
+    }
     current.context = context_current(queue->stream, &current.reason);
     bool is_traced = current.context && kernel_ready_copy(kernel, current.context, queue->stream, &current.reason) &&
-                     start_reading(kernel, &current.reason);
+                     start_reading(kernel, config, &current.reason);
     return is_traced ? kernel->copy : handle;
 }
 
@@ -109,6 +136,8 @@ void launch_end(CUresult result)
         recording_place(&current.queue, &current.operation);
         if (!current.decoder || !finish_reading(&current.reason))
             add_untraced(&current.operation, current.reason.message);
+        else if (current.work)
+            sampling_note_traced(&traced, &current.operation.launch, current.work);
     } else if (current.decoder) {
         drain_stop(&current.drain);
         decoder_discard(current.decoder);
@@ -130,11 +159,12 @@ void launch_mark_untraced(const struct queue *queue, CUfunction handle, const CU
 
 static _Thread_local bool is_launching;
 
-static void on_launch(const CUpti_CallbackData *call, CUfunction *function, const CUlaunchConfig *config)
+static void on_launch(const CUpti_CallbackData *call, CUfunction *function, const CUlaunchConfig *config,
+                      struct launch_arguments arguments)
 {
     struct queue queue;
     if (call_is_starting(call) && config && recording_enter(call_stream(call, config->hStream), &queue)) {
-        CUfunction substitute = launch_begin(&queue, *function, config);
+        CUfunction substitute = launch_begin(&queue, *function, config, arguments);
         is_launching = substitute;
         if (substitute)
             *function = substitute;
@@ -156,7 +186,8 @@ static void on_plain_launch(const CUpti_CallbackData *call, bool is_cooperative)
     CUlaunchAttribute attribute = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = is_cooperative};
     CUlaunchConfig config = {p->gridDimX,  p->gridDimY,       p->gridDimZ, p->blockDimX, p->blockDimY,
                              p->blockDimZ, p->sharedMemBytes, p->hStream,  &attribute,   1};
-    on_launch(call, &p->f, &config);
+    on_launch(call, &p->f, &config,
+              (struct launch_arguments){p->kernelParams, is_cooperative ? NULL : PARAMETERS(cuLaunchKernel)->extra});
 }
 
 void launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
@@ -171,7 +202,9 @@ void launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
         on_plain_launch(call, true);
         break;
     CASE_STREAMED(cuLaunchKernelEx):
-        on_launch(call, &PARAMETERS(cuLaunchKernelEx)->f, PARAMETERS(cuLaunchKernelEx)->config);
+        on_launch(call, &PARAMETERS(cuLaunchKernelEx)->f, PARAMETERS(cuLaunchKernelEx)->config,
+                  (struct launch_arguments){PARAMETERS(cuLaunchKernelEx)->kernelParams,
+                                            PARAMETERS(cuLaunchKernelEx)->extra});
         break;
     default:
         error_set(&error, "the program launches by the obsolete %s; use cuLaunchKernel", call->functionName);

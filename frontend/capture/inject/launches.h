@@ -2,6 +2,7 @@
 #ifndef FRONTEND_CAPTURE_INJECT_LAUNCHES_H
 #define FRONTEND_CAPTURE_INJECT_LAUNCHES_H
 
+#include "frontend/capture/inject/arguments.h"
 #include "frontend/capture/inject/calls.h"
 #include "frontend/capture/inject/recording.h"
 
@@ -10,7 +11,8 @@ call_handler launches_on_call;
 /* The rest need the recording's lock. A launch's `config` is read for its shape and attributes, not for its stream. */
 
 /* Returns the function to launch. Unless that is NULL, for a kernel that is left out, launch_end must follow. */
-CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config);
+CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+                        struct launch_arguments arguments);
 void launch_end(CUresult result);
 
 /* Marks a launch that runs untouched. */

@@ -9,18 +9,18 @@
 
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
-    X(cuCtxGetDevice) X(cuCtxGetId) X(cuDeviceGetName) X(cuEventRecord) X(cuFuncGetAttribute) X(cuFuncGetModule) \
-    X(cuFuncGetName) X(cuFuncLoad) X(cuFuncSetAttribute) X(cuGetErrorName) X(cuGraphChildGraphNodeGetGraph) \
-    X(cuGraphClone) X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphEventRecordNodeGetEvent) \
-    X(cuGraphEventWaitNodeGetEvent) X(cuGraphGetEdges) X(cuGraphGetNodes) X(cuGraphHostNodeGetParams) \
-    X(cuGraphInstantiateWithFlags) X(cuGraphKernelNodeGetAttribute) X(cuGraphKernelNodeGetParams) \
-    X(cuGraphKernelNodeSetParams) X(cuGraphMemcpyNodeGetParams) X(cuGraphMemsetNodeGetParams) \
-    X(cuGraphNodeFindInClone) X(cuGraphNodeGetType) X(cuKernelGetFunction) X(cuLaunchHostFunc) X(cuLaunchKernelEx) \
-    X(cuMemAlloc) X(cuMemcpy3DAsync) X(cuMemcpyDtoDAsync) X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) \
-    X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) X(cuMemsetD2D8Async) X(cuMemsetD8Async) X(cuModuleGetFunction) \
-    X(cuModuleGetGlobal) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttribute) X(cuStreamGetFlags) \
-    X(cuStreamGetId) X(cuStreamIsCapturing) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
-    X(cuThreadExchangeStreamCaptureMode)
+    X(cuCtxGetDevice) X(cuCtxGetId) X(cuDeviceGetAttribute) X(cuDeviceGetName) X(cuEventRecord) \
+    X(cuFuncGetAttribute) X(cuFuncGetModule) X(cuFuncGetName) X(cuFuncGetParamInfo) X(cuFuncLoad) \
+    X(cuFuncSetAttribute) X(cuGetErrorName) X(cuGraphChildGraphNodeGetGraph) X(cuGraphClone) X(cuGraphCreate) \
+    X(cuGraphDestroy) X(cuGraphEventRecordNodeGetEvent) X(cuGraphEventWaitNodeGetEvent) X(cuGraphGetEdges) \
+    X(cuGraphGetNodes) X(cuGraphHostNodeGetParams) X(cuGraphInstantiateWithFlags) X(cuGraphKernelNodeGetAttribute) \
+    X(cuGraphKernelNodeGetParams) X(cuGraphKernelNodeSetParams) X(cuGraphMemcpyNodeGetParams) \
+    X(cuGraphMemsetNodeGetParams) X(cuGraphNodeFindInClone) X(cuGraphNodeGetType) X(cuKernelGetFunction) \
+    X(cuLaunchHostFunc) X(cuLaunchKernelEx) X(cuMemAlloc) X(cuMemcpy3DAsync) X(cuMemcpyDtoDAsync) X(cuMemHostAlloc) \
+    X(cuMemHostGetDevicePointer) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) X(cuMemsetD2D8Async) X(cuMemsetD8Async) \
+    X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuModuleLoadData) X(cuModuleUnload) \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuPointerGetAttribute) X(cuStreamGetFlags) X(cuStreamGetId) \
+    X(cuStreamIsCapturing) X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuThreadExchangeStreamCaptureMode)
 #define CUPTI_FUNCTIONS(X) \
     X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) X(cuptiActivityRegisterCallbacks) \
     X(cuptiEnableCallback) X(cuptiGetCallbackName) X(cuptiGetResultString) X(cuptiSubscribe)

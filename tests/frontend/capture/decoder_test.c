@@ -58,6 +58,18 @@ TEST(a_warp_ends_when_its_last_lanes_do)
     CU_ASSERT(warp.steps[4].active_mask == 0xffff && warp.steps[8].active_mask == 0xffff0000);
 }
 
+TEST(blocks_outside_the_sample_are_passed_over)
+{
+    played_begin(&played, looping, 2);
+    for (uint32_t w = 4; w-- > 0;) {
+        SEND(.at = 0, .warp = w);
+        SEND(.at = 1, .warp = w, .address = ARRAY_BASE + w * MIB);
+        SEND(.at = 4, .warp = w);
+    }
+    CU_ASSERT_FATAL(played_finish(&played, 1, &warp, &error));
+    CU_ASSERT(PATH_IS(0, 1, 2, 3, 4) && warp.steps[1].first_address == ARRAY_BASE + MIB + 0x10);
+}
+
 TEST(a_launch_with_an_unfinished_warp_is_refused)
 {
     played_begin(&played, looping, 1);

@@ -24,10 +24,11 @@ static void plan(struct instrumented_kernel *kernel, const char *text)
 
 void played_begin(struct played_kernel *played, const char *text, uint32_t warps)
 {
+    const struct dimensions kept_grid = {1, 1, 1};
     struct error error;
     *played = (struct played_kernel){.rings.layout = {PLAYED_RINGS, .bytes = PLAYED_RING_BYTES}};
     played->operation.launch = (struct launch){.name = "played",
-                                               .grid = {1, 1, 1},
+                                               .grid = {2, 1, 1},
                                                .block = {warps * WARP_LANES, 1, 1},
                                                .cluster = {1, 1, 1},
                                                .parent = NO_OPERATION,
@@ -39,7 +40,7 @@ void played_begin(struct played_kernel *played, const char *text, uint32_t warps
                     trace_writer_add_code(played->writer, &played->kernel.code.code, &(uint32_t){0}, &error));
     rings_reset(&played->rings);
     played->decoder =
-        decoder_create(&played->kernel, &played->operation.launch, &played->rings, played->writer, &error);
+        decoder_create(&played->kernel, &played->operation.launch, kept_grid, &played->rings, played->writer, &error);
     CU_ASSERT_PTR_NOT_NULL_FATAL(played->decoder);
 }
 

@@ -25,7 +25,7 @@ struct played_record {
     uint32_t scalars[MAX_SCALARS];
 };
 
-/* One instruction a line, for sm_90. The launch is one block of whole warps. */
+/* One instruction a line, for sm_90. The launch has two blocks of whole warps, and only the first is kept. */
 void played_begin(struct played_kernel *played, const char *text, uint32_t warps);
 void played_send(struct played_kernel *played, struct played_record record);
 

@@ -1,6 +1,6 @@
 /* usage: probe-check CUBIN KERNEL...
- * Runs each kernel of tests/gpu/code.cu in the emulator twice: as it is, traced by the emulator, and with probes, traced
- * through the rings as on a GPU. Fails unless the results and the traces are the same. */
+ * Runs each kernel of tests/gpu/code.cu in the emulator twice: as it is, traced by the emulator, and with probes,
+ * traced through the rings as on a GPU. Fails unless the results and the traces are the same. */
 #include "frontend/capture/drain.h"
 #include "frontend/emulate/machine/machine.h"
 #include "traces/reader.h"
@@ -34,10 +34,12 @@ static void begin(struct trial *trial, const void *image, size_t bytes, const ch
     trial->module = machine_load(trial->machine, image, bytes, &error);
     trial->writer = trace_writer_create(path, &error);
     require(trial->module && trial->writer);
-    trial->launch = (struct machine_launch){
-        .parameters = &trial->array,
-        .operation.launch = {.flags = LAUNCH_COOPERATIVE, .grid = {BLOCKS, 1, 1}, .block = {THREADS / 2, 2, 1},
-                             .cluster = {1, 1, 1}, .parent = NO_OPERATION}};
+    trial->launch = (struct machine_launch){.parameters = &trial->array,
+                                            .operation.launch = {.flags = LAUNCH_COOPERATIVE,
+                                                                 .grid = {BLOCKS, 1, 1},
+                                                                 .block = {THREADS / 2, 2, 1},
+                                                                 .cluster = {1, 1, 1},
+                                                                 .parent = NO_OPERATION}};
 }
 
 static void run(struct trial *trial, struct machine_module *module, const char *name)
@@ -79,7 +81,7 @@ static void run_probed(struct trial *trial, struct launch shape)
     instrument(trial, shape.name, &rings, &kernel);
     struct machine_module *copy = machine_load(trial->machine, kernel.image, kernel.image_bytes, &error);
     require(copy && trace_writer_add_code(trial->writer, &kernel.code.code, &shape.code_id, &error));
-    struct decoder *decoder = decoder_create(&kernel, &shape, &rings, trial->writer, &error);
+    struct decoder *decoder = decoder_create(&kernel, &shape, shape.grid, &rings, trial->writer, &error);
     require(decoder && drain_start(&drain, decoder, &rings, &error));
     run(trial, copy, shape.name);
     drain_stop(&drain);
@@ -96,7 +98,8 @@ static uint64_t digest_operands(uint64_t digest, const struct instruction *instr
         return digest;
     for (unsigned i = 0; i < instruction->value_count; i++)
         digest = mix_bits(digest + operands->values[i]);
-    for (const struct address_set *set = operands->addresses; set < operands->addresses + instruction->address_set_count; set++)
+    for (const struct address_set *set = operands->addresses;
+         set < operands->addresses + instruction->address_set_count; set++)
         for (uint32_t lanes = set->mask; lanes; lanes &= lanes - 1)
             digest = mix_bits(digest + set->base + (uint64_t)set->pattern->offsets_bytes[lowest_bit(lanes)]);
     return digest;
