@@ -185,7 +185,7 @@ static void take_step(struct wait_filter *filter, const struct lane_operands *op
     filter->rest.first += step.count;
     filter->rest.count -= step.count;
     struct run repeat = {.count = 1, .active_mask = step.active_mask};
-    if (joins_repeat(&filter->joins, filter->plan, step, &repeat.first))
+    for (unsigned left = joins_repeat(&filter->joins, filter->plan, step, &repeat.first); left > 0; left--)
         drop_turns(filter, repeat, &no_operands, 0);
     drop_turns(filter, step, operands, time);
 }

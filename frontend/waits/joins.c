@@ -1,5 +1,6 @@
-/* Three rules, found by comparing traces with an H100's counters: an indirect branch issues once for each of its
- * targets, a WARPSYNC repeats if it had to block some lanes, and a BSYNC repeats if BMOV has restored its barrier. */
+/* The rules were found by comparing traces with an H100's counters. An indirect branch issues once for each of its
+ * targets. A WARPSYNC repeats if it had to block some lanes: once, or in a collective once for each group that waited.
+ * A BSYNC repeats if BMOV has restored its barrier. */
 #include "frontend/waits/joins.h"
 
 #include <ctype.h>
@@ -31,7 +32,7 @@ void joins_mark(struct wait_role *roles, const struct sass_listing *listing)
         if (branches_indirectly(sass))
             roles[i].join = JOIN_INDIRECT_BRANCH;
         else if (sass_is(sass, "WARPSYNC"))
-            roles[i].join = JOIN_WARPSYNC;
+            roles[i].join = sass_has_modifier(sass, "COLLECTIVE") ? JOIN_COLLECTIVE : JOIN_WARPSYNC;
         else if (restores && sass_is(sass, "BMOV BSSY BSYNC") && names_barrier(sass, &roles[i].barrier))
             roles[i].join = sass_is(sass, "BMOV")   ? JOIN_RESTORE_BARRIER
                             : sass_is(sass, "BSSY") ? JOIN_SET_BARRIER
@@ -58,16 +59,20 @@ static void end_previous(struct joins *joins, const struct wait_plan *plan, stru
         joins->restored_lanes[role->barrier] |= lanes;
     else if (role->join == JOIN_WARPSYNC && (step.first != end || step.active_mask != lanes))
         joins->blocked_lanes |= lanes;
+    else if (role->join == JOIN_COLLECTIVE)
+        joins->group_leaders |= lanes & -lanes;
     else if (role->join == JOIN_AT_BARRIER)
         joins->blocked_lanes |= lanes & joins->restored_lanes[role->barrier];
 }
 
-bool joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run step, uint32_t *instruction)
+unsigned joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run step, uint32_t *instruction)
 {
     if (joins->previous.count)
         end_previous(joins, plan, step);
     joins->previous = step;
     uint32_t left = joins->left_lanes & step.active_mask, blocked = joins->blocked_lanes & step.active_mask;
+    uint32_t leaders = joins->group_leaders & step.active_mask;
+    joins->group_leaders &= ~leaders;
     joins->left_lanes &= ~left;
     joins->blocked_lanes &= ~blocked;
     if (left) {
@@ -76,5 +81,7 @@ bool joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run 
         return step.first != *instruction + 1 || !(plan->code->instructions[*instruction].flags & INSTRUCTION_GUARDED);
     }
     *instruction = step.first - 1;
-    return blocked && step.first > 0 && plan->roles[step.first - 1].join != JOIN_NONE;
+    if (step.first == 0 || plan->roles[step.first - 1].join == JOIN_NONE)
+        return 0;
+    return leaders ? count_bits(leaders) - 1 : blocked != 0;
 }

@@ -12,6 +12,7 @@ enum { CONVERGENCE_BARRIERS = 16 };
 struct joins {
     struct run previous;
     uint32_t blocked_lanes; /* that will issue their join again */
+    uint32_t group_leaders; /* a lane of each group that has reached a collective */
     uint32_t left_lanes;    /* behind, by an indirect branch that went elsewhere */
     uint32_t left_at[WARP_LANES];
     uint32_t restored_lanes[CONVERGENCE_BARRIERS]; /* whose barrier was last written by BMOV */
@@ -19,7 +20,7 @@ struct joins {
 
 void joins_mark(struct wait_role *roles, const struct sass_listing *listing);
 
-/* Takes each step in turn. True if an instruction issues again before this step, with this step's lanes. */
-bool joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run step, uint32_t *instruction);
+/* Takes each step in turn. Returns how often `instruction` issues again before it, with this step's lanes. */
+unsigned joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run step, uint32_t *instruction);
 
 #endif

@@ -68,6 +68,18 @@ extern "C" __global__ void meet_after_shuffle(unsigned *words, unsigned groups)
     words[threadIdx.x] += words[32 + threadIdx.x];
 }
 
+extern "C" __global__ void meet_in_shuffles(unsigned *words, unsigned groups)
+{
+    unsigned n = words[threadIdx.x], group = threadIdx.x % groups;
+    if (group == 0)
+        n = __shfl_up_sync(~0U, triple(n), 1);
+    else if (group == 1)
+        n = __shfl_up_sync(~0U, square(n), 1);
+    else
+        n = __shfl_up_sync(~0U, reverse(n), 1);
+    words[threadIdx.x] = n;
+}
+
 extern "C" __global__ void leave_before_barrier(unsigned *words, unsigned groups)
 {
     if (threadIdx.x % groups)
@@ -102,7 +114,7 @@ SCENARIO(joins)
 {
     unsigned *words = counting_words(64);
     for (auto kernel : {leave_while_awaited, call_by_pointer, recurse, recurse_alike, meet_at_barrier, meet_in_halves,
-                        meet_after_shuffle, leave_before_barrier, leave_before_join})
+                        meet_after_shuffle, meet_in_shuffles, leave_before_barrier, leave_before_join})
         for (unsigned groups = 1; groups <= 4; groups++)
             kernel<<<1, 32>>>(words, groups);
     print_words(words, 64);

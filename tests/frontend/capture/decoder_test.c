@@ -186,6 +186,19 @@ TEST(a_warpsync_that_blocked_lanes_issues_again)
     }
 }
 
+/* An H100 counts 2 n + 1 instructions for n groups. */
+TEST(a_collective_runs_once_for_all_the_groups_that_meet)
+{
+    played_begin(&played,
+                 "@P0 BRA 0x10\nWARPSYNC.COLLECTIVE R15, 0x40\nSHFL.BFLY P6, R4, R3, R2, R1\nENDCOLLECTIVE\nEXIT\n", 1);
+    SEND(.at = 0);
+    for (uint32_t group = 0; group < 4; group++)
+        SEND(.at = 1, .active_mask = 0xffU << 8 * group, .scalars = {ALL_LANES});
+    SEND(.at = 4);
+    CU_ASSERT_FATAL(played_finish(&played, 0, &warp, &error));
+    CU_ASSERT(warp.count == 2 + 2 * 4 + 1 && warp.steps[8].instruction == 2 && warp.steps[8].active_mask == ALL_LANES);
+}
+
 TEST(a_bsync_issues_again_only_on_a_restored_barrier)
 {
     played_begin(&played, "BSSY B6, 0x30\nBMOV.32 B6, R16\nBSYNC B6\nBSSY B6, 0x50\nBSYNC B6\nEXIT\n", 1);
