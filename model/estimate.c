@@ -133,7 +133,7 @@ static double overhead_us(const struct machine *machine, const struct op *op, co
                : op->kind == OP_GEMM       ? constants->events_gemm_us
                                            : constants->events_other_us;
     case TIMING_HOST_LOOP:
-        return fmax(constants->host_loop_gap * gaps_us,
+        return fmax(gaps_us + constants->host_loop_gap * machine->gap_us,
                     (op_is_convolution(op->kind) ? constants->host_loop_conv_us : constants->host_loop_gemm_us) -
                         kernels_us);
     default:
