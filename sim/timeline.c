@@ -98,6 +98,7 @@ static double gap_before_ns(const struct timeline *timeline, const struct timeli
 
 static void pass_time_on(struct timeline *timeline, const struct timeline_entry *entry, bool frees_waiters)
 {
+    uint32_t first_freed = timeline->ready_count;
     for (uint32_t edge = entry->first_edge; edge; edge = timeline->edges.items[edge - 1].next) {
         uint32_t index = timeline->edges.items[edge - 1].waiter;
         struct timeline_entry *waiter = &timeline->entries[index];
@@ -105,6 +106,12 @@ static void pass_time_on(struct timeline *timeline, const struct timeline_entry 
             fmax(waiter->ready_ns, entry->end_ns + (entry->takes_time ? gap_before_ns(timeline, entry, index) : 0));
         if (frees_waiters && !--waiter->open_dependences)
             timeline->ready[timeline->ready_count++] = index;
+    }
+    /* The edges are listed last first, and what the program asked for first should start first. */
+    for (uint32_t low = first_freed, high = timeline->ready_count; low + 1 < high; low++, high--) {
+        uint32_t swapped = timeline->ready[low];
+        timeline->ready[low] = timeline->ready[high - 1];
+        timeline->ready[high - 1] = swapped;
     }
 }
 
