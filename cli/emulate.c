@@ -15,7 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DEFAULT_INSTRUCTION_LIMIT UINT64_C(1000000000)
+#define DEFAULT_INSTRUCTION_LIMIT UINT64_C(300000000)
+#define MOST_EXACT_INSTRUCTIONS UINT64_C(50000000)
 
 typedef ARRAY(char *) word_list;
 
@@ -145,9 +146,16 @@ static const struct program *program_for(const struct arguments *arguments, cons
     return &build->program;
 }
 
+/* The program waits for this, so a long stretch between its events is sampled. */
 static bool predict(struct trace *trace, const struct arch *arch, struct result *result, struct error *error)
 {
-    return sim_run(trace, arch, &(struct sim_options){.cache = CACHE_PROGRAM}, result, error);
+    const struct trace_summary *summary = trace_summary(trace);
+    uint64_t instructions = 0;
+    for (uint32_t i = 0; i < summary->operation_count; i++)
+        if (summary->operations[i].kind == OPERATION_LAUNCH)
+            instructions += summary->operations[i].launch.warp_instructions;
+    struct sim_options options = {.cache = CACHE_PROGRAM, .is_fast = instructions > MOST_EXACT_INSTRUCTIONS};
+    return sim_run(trace, arch, &options, result, error);
 }
 
 static void show_note(const char *note)
@@ -165,6 +173,7 @@ static bool read_options(const struct arguments *arguments, struct emulation *em
         !option_count(arguments, "max-instructions", 0, UINT64_C(1) << 53, &emulation->instruction_limit, error))
         return false;
     emulation->waits_for_start = choice == 1;
+    emulation->samples = option_is_given(arguments, "sample");
     return true;
 }
 

@@ -9,7 +9,8 @@
     {.name = "nvcc", .value = "FLAGS", .can_repeat = true, \
      .help = "flags for nvcc; common ones, such as -DN=4, -Idir and -O3, need no --nvcc"}, \
     {.name = "max-instructions", .value = "N", \
-     .help = "stop an emulated launch after N warp instructions (default 1e9; 0 for no limit)"}, \
+     .help = "take a kernel as endless after N warp instructions with no new block (3e8; 0 for never)"}, \
+    {.name = "sample", .help = "emulate only the start of large grids and loops; the program's results are incomplete"}, \
     {.name = "profile-from-start", .value = "on|off", \
      .help = "off: trace only between cudaProfilerStart and cudaProfilerStop"}
 // clang-format on

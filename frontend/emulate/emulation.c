@@ -27,15 +27,16 @@ struct server {
     struct emulation *emulation;
     struct stopwatch stopwatch;
     int channel;
-    bool was_greeted;
+    bool was_greeted, has_skipped_work;
     ARRAY(struct profiler_switch) switches;
-    struct error failure; /* why the program did not reach its end; or empty */
+    struct error failure;     /* why the program did not reach its end; or empty */
+    bool failure_is_expected; /* a program that checks its results finds what sampling left out */
 };
 
 static bool answer_hello(struct server *server)
 {
     const struct emulation *emulation = server->emulation;
-    struct runtime_settings settings = {*emulation->arch, emulation->instruction_limit,
+    struct runtime_settings settings = {*emulation->arch, emulation->instruction_limit, emulation->samples,
                                         emulation->program->streams_are_per_thread, ""};
     if (!server->was_greeted)
         memcpy(settings.part_path, server->stopwatch.part.text, sizeof settings.part_path);
@@ -65,6 +66,12 @@ static bool answer(struct server *server, struct message_header header, const vo
     case MESSAGE_PROFILER_STOP:
         return array_push(&server->switches,
                           (struct profiler_switch){*(const uint32_t *)payload, header.kind == MESSAGE_PROFILER_START});
+    case MESSAGE_SKIPPED:
+        if (!server->has_skipped_work)
+            server->emulation->show_note(
+                "--sample skips blocks or launches, so the program's own results are incomplete");
+        server->has_skipped_work = true;
+        return true;
     case MESSAGE_ELAPSED:
         return answer_elapsed(server, payload, header.payload_bytes);
     default:
@@ -130,8 +137,11 @@ static bool run_program(struct server *server, const char *library, int channel,
     shutdown(channel, SHUT_WR);
     pthread_join(thread, NULL);
     emulation->was_interrupted = child.was_interrupted;
+    server->failure_is_expected = server->has_skipped_work && !child.was_interrupted && !server->failure.message[0];
     if (child.was_interrupted || !server->failure.message[0])
         server->failure = child.ending;
+    else if (server->has_skipped_work)
+        text_append(server->failure.message, sizeof server->failure.message, "; --sample may be the cause");
     return has_run;
 }
 
@@ -191,7 +201,9 @@ static bool write_trace(const struct server *server, struct trace *part, struct 
         trace_write_copy(part, emulation->trace_path, (struct copy_options){.keeps = keeps}, "emulate", failure, error);
     free(keeps);
     emulation->launch_count = ok ? launch_count : 0;
-    return ok && (!failure || fail(error, "%s", failure));
+    if (ok && failure && server->failure_is_expected)
+        emulation->show_note(failure);
+    return ok && (!failure || server->failure_is_expected || fail(error, "%s", failure));
 }
 
 static bool finish(const struct server *server, struct error *error)

@@ -11,7 +11,8 @@ struct emulation {
     char *const *arguments; /* its name first, and NULL last */
     int output;             /* becomes its standard output */
     const struct arch *arch;
-    uint64_t instruction_limit; /* warp instructions in one launch; 0 for no limit */
+    uint64_t instruction_limit; /* as in machine_options */
+    bool samples;               /* it may skip most blocks of a large grid, and repeated launches */
     const char *trace_path;
     const struct name_filter *filter; /* the launches that the trace keeps */
     bool waits_for_start;             /* it keeps nothing before cudaProfilerStart */

@@ -16,6 +16,7 @@ enum message_kind {
     MESSAGE_FAILURE,        /* a string: why the program stops */
     MESSAGE_PROFILER_START, /* a uint32_t: the number of operations so far */
     MESSAGE_PROFILER_STOP,  /* the same */
+    MESSAGE_SKIPPED,        /* nothing: sampling has left work undone */
     MESSAGE_ELAPSED,        /* a struct event_pair; answered by a double, in microseconds */
 };
 
@@ -26,6 +27,7 @@ struct message_header {
 struct runtime_settings {
     struct arch arch;
     uint64_t instruction_limit;
+    bool samples;
     bool streams_are_per_thread; /* the program was compiled with --default-stream per-thread */
     char part_path[PATH_MAX];    /* for trace_writer_create_part; empty if another process has it */
 };

@@ -28,6 +28,12 @@ static uint32_t first_of_slice(const struct trace_summary *summary, uint32_t sta
             break;
         warming += instructions;
     }
+    /* A launch that sampling skipped takes the time of an equal one, which ran after the host's last wait. */
+    bool has_skipped = false;
+    for (uint32_t i = first; i < summary->operation_count; i++)
+        has_skipped |= summary->operations[i].kind == OPERATION_LAUNCH && !instructions_of(&summary->operations[i]);
+    while (has_skipped && first > 0 && summary->operations[first].kind != OPERATION_HOST_WAIT)
+        first--;
     return first;
 }
 

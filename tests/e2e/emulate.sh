@@ -15,6 +15,7 @@ json_holds "(.results[0].kernels[0].time_us / $time_us - 1 | fabs) < 0.001 and $
 # Several sources, flags in both forms, odd names, the program's arguments and its standard input.
 mkdir 'my headers'
 echo '#define OFFSET 100' >'my headers/offset.h'
+# shellcheck disable=SC2016 # nothing may expand this name
 cat >'main $(touch run), 1.cu' <<'END'
 #include <cstdio>
 #include <cuda_profiler_api.h>

@@ -15,7 +15,7 @@ stops() {
 }
 
 line_of() {
-    echo "faults\.cu:($(grep -n "// $1\$" "$SOURCE" | cut -d: -f1 | paste -sd'|'))\b"
+    printf 'faults\\.cu:(%s)\\b' "$(grep -n "// $1\$" "$SOURCE" | cut -d: -f1 | paste -sd'|')"
 }
 
 stops beyond "$(line_of beyond)" 'beyond' 'thread \(60, ?0, ?0\)' '0x[0-9a-f]+f0\b'

@@ -71,12 +71,13 @@ void driver_bank_fill(const struct grid *grid)
     const struct program *program = grid->program;
     const struct cubin_kernel *info = &program->kernel->info;
     const struct launch *shape = grid->shape;
+    struct dimensions whole = grid->launch->whole_grid;
     struct dimensions cluster = shape->cluster;
     const struct contents contents = {
         .block = shape->block,
-        .grid = shape->grid,
+        .grid = whole,
         .cluster = cluster,
-        .cluster_grid = grid->cluster_grid,
+        .cluster_grid = {whole.x / shape->cluster.x, whole.y / shape->cluster.y, whole.z / shape->cluster.z},
         .cluster_reciprocals = {reciprocal(cluster.x), reciprocal(cluster.y), reciprocal(cluster.z)},
         .stack_top = STACK_TOP,
         .dynamic_shared_bytes = grid->launch->dynamic_shared_bytes,

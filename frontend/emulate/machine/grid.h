@@ -96,7 +96,7 @@ struct grid {
     uint32_t reserved_shared_address;
     uint64_t workspace; /* for grid.sync() */
 
-    uint64_t executed;
+    uint64_t executed, executed_at_last_start;
     uint64_t longest_warp_cycles;
     struct machine_region recent_region;
 

@@ -41,7 +41,9 @@ static void describe_launch(struct machine_launch *launch)
     shape->registers_per_thread = info->registers;
     shape->shared_bytes = machine_kernel_static_shared_bytes(launch->kernel) + launch->dynamic_shared_bytes;
     shape->local_bytes_per_thread = info->stack_bytes;
-    shape->weight = 1;
+    if (!dimensions_volume(launch->whole_grid))
+        launch->whole_grid = shape->grid;
+    shape->weight = (double)dimensions_volume(launch->whole_grid) / (double)dimensions_volume(shape->grid);
 }
 
 /* The driver's KiB comes first on sm_90, and last before it. */
@@ -102,8 +104,10 @@ static void take_turns(struct grid *grid, struct cluster *clusters, uint64_t cou
                     grid->fault = FAULT_HOST;
                     return;
                 }
-                if (!cluster->live_warps)
+                if (!cluster->live_warps) {
+                    grid->executed_at_last_start = grid->executed;
                     cluster_start(cluster, grid, started++);
+                }
                 cluster_take_turn(cluster, grid);
             } while (!cluster->live_warps && !grid->fault);
             is_running |= cluster->live_warps > 0;

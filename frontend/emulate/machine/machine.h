@@ -22,7 +22,7 @@ typedef bool system_call_handler(void *context, struct machine *machine, struct 
 
 struct machine_options {
     uint32_t sm_count;
-    uint64_t instruction_limit; /* warp instructions in one launch; 0 for no limit */
+    uint64_t instruction_limit; /* warp instructions since a launch last started a block; 0 for no limit */
     system_call_handler *on_system_call;
     void *context;
 };
@@ -83,6 +83,7 @@ struct machine_launch {
     /* The caller checks the shape against the card's limits and sets the stream, the dependences, and the launch's
      * grid, block, cluster, flags and carveout. The machine sets the rest of the launch. */
     struct operation operation;
+    struct dimensions whole_grid;   /* what the code sees, of which the launch's grid is the start; zeros if the same */
     struct trace_writer *writer;    /* gets the code and the operation; NULL to run without a trace */
     uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
     bool is_repeatable;             /* set by the machine: it read no clock and not its grid's number */

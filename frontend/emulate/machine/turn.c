@@ -70,7 +70,7 @@ static void stop_at_limit(struct warp *warp)
 {
     warp->paths.pc++; /* so that the place is where the lanes are about to go */
     warp_fault(warp, FAULT_INSTRUCTION_LIMIT, lowest_bit(warp->paths.active),
-               "the kernel has not ended after the limit of %" PRIu64 " warp instructions",
+               "the kernel has not ended after the limit of %" PRIu64 " warp instructions with no new block",
                warp->grid->machine->options.instruction_limit);
 }
 
@@ -81,7 +81,7 @@ void warp_run(struct warp *warp)
     uint64_t limit = grid->machine->options.instruction_limit ? grid->machine->options.instruction_limit : UINT64_MAX;
     uint64_t turn_end = warp->executed + TURN_INSTRUCTIONS;
     while (!warp->is_paused && !grid->fault && (warp->paths.active || paths_switch(&warp->paths))) {
-        if (grid->executed >= limit)
+        if (grid->executed - grid->executed_at_last_start >= limit)
             stop_at_limit(warp);
         else if (warp->executed >= turn_end)
             warp->is_paused = true;

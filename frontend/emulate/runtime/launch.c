@@ -5,6 +5,7 @@
 #include "frontend/emulate/runtime/device.h"
 #include "frontend/emulate/runtime/functions.h"
 #include "frontend/emulate/runtime/repeats.h"
+#include "frontend/emulate/runtime/sampling.h"
 #include "frontend/emulate/runtime/system_calls.h"
 #include "frontend/emulate/runtime/work.h"
 
@@ -167,6 +168,8 @@ uint32_t launch_run(struct queue *queue, const struct launch_request *request, u
     struct repeat *repeat = parent == NO_OPERATION ? repeat_find(request) : NULL;
     if (!repeat || !repeat_replay(repeat, &launch.operation)) {
         uint64_t calls_before = system_call_count();
+        if (runtime.settings.samples)
+            sample_blocks(request, &launch);
         run_or_stop(&launch);
         if (repeat)
             repeat_learn(repeat, launch.executed_instructions,

@@ -14,6 +14,7 @@ struct trace_stream {
 static ARRAY(struct trace_stream) streams;
 static ARRAY(uint32_t) busy_streams;
 static struct frontier dependences;
+static uint64_t wait_count;
 
 static uint32_t stream_number_of(uint32_t index)
 {
@@ -111,8 +112,14 @@ static uint32_t stream_for_wait(void)
     return spare_number - 1;
 }
 
+uint64_t host_wait_count(void)
+{
+    return wait_count;
+}
+
 void host_wait(const struct frontier *frontier)
 {
+    wait_count++;
     device_output_flush();
     gather_dependences(frontier, UINT32_MAX);
     if (!dependences.operations.count)

@@ -28,5 +28,7 @@ uint32_t queue_added(struct queue *queue);
 /* The host blocks: until a point in time, or until all work has ended. */
 void host_wait(const struct frontier *frontier);
 void host_wait_for_all(void);
+/* So far, counting those that found nothing to wait for. */
+uint64_t host_wait_count(void);
 
 #endif

@@ -5,15 +5,16 @@
 #include <string.h>
 
 /* Reading this many bytes takes a fraction of the time of emulating one instruction. */
-enum { BYTES_PER_INSTRUCTION = 100, REMEMBERED_LAUNCHES = 256, HASH_LANES = 4 };
+enum { BYTES_PER_INSTRUCTION = 100, REMEMBERED_LAUNCHES = 256, HASH_LANES = 4, SAMPLED_RUNS = 2 };
 
 struct repeat {
     struct launch_request request;
     uint64_t instructions;         /* of its last run; 0 if there is none that could be repeated */
     uint32_t misses, turns_to_sit; /* a launch that keeps changing memory is looked at ever more rarely */
     bool is_watched, is_settled;
-    uint64_t memory_hash; /* before its last run, if that was watched */
-    uint32_t operation;   /* of that run */
+    uint64_t memory_hash;                /* before its last run, if that was watched */
+    uint64_t run_count, host_wait_count; /* the second as of its last run */
+    uint32_t operation;                  /* of that run */
 };
 
 static struct repeat repeats[REMEMBERED_LAUNCHES];
@@ -71,8 +72,26 @@ struct repeat *repeat_find(const struct launch_request *request)
     return repeat;
 }
 
+/* A host that has not waited since the last run cannot be steering its loop by the results. */
+static bool skips_for_sample(const struct repeat *repeat, struct operation operation)
+{
+    if (!runtime.settings.samples || repeat->run_count < SAMPLED_RUNS || repeat->host_wait_count != host_wait_count() ||
+        !repeat->instructions)
+        return false;
+    struct error error;
+    operation.launch = trace_writer_operation(runtime.writer, repeat->operation)->launch;
+    operation.launch.untraced_reason = REPEATED_LAUNCH;
+    operation.launch.warp_instructions = 0;
+    runtime_send(MESSAGE_SKIPPED, "", 0);
+    if (!trace_writer_add_operation(runtime.writer, &operation, &error))
+        runtime_stop("%s", error.message);
+    return true;
+}
+
 bool repeat_replay(struct repeat *repeat, const struct operation *operation)
 {
+    if (skips_for_sample(repeat, *operation))
+        return true;
     repeat->is_watched = !repeat->turns_to_sit && repeat->instructions &&
                          over_all_memory(count_bytes, 0) / BYTES_PER_INSTRUCTION <= repeat->instructions;
     repeat->turns_to_sit -= repeat->turns_to_sit > 0;
@@ -93,6 +112,8 @@ bool repeat_replay(struct repeat *repeat, const struct operation *operation)
 void repeat_learn(struct repeat *repeat, uint64_t executed_instructions, bool depends_only_on_memory)
 {
     repeat->instructions = depends_only_on_memory ? executed_instructions : 0;
+    repeat->run_count++;
+    repeat->host_wait_count = host_wait_count();
     repeat->operation = trace_writer_operation_count(runtime.writer) - 1;
     repeat->is_settled = repeat->is_watched && depends_only_on_memory &&
                          over_all_memory(hash_bytes, memory_layout_version()) == repeat->memory_hash;

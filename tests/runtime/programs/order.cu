@@ -13,14 +13,14 @@ __global__ void slow(float *value)
 }
 
 static float *value, one_ms;
-static cudaEvent_t start, stop, link;
+static cudaEvent_t start, stop, between;
 
 static void launch(cudaStream_t stream) { slow<<<1, 1, 0, stream>>>(value); }
 
 static void follow(cudaStream_t later, cudaStream_t earlier)
 {
-    CHECK(cudaEventRecord(link, earlier));
-    CHECK(cudaStreamWaitEvent(later, link));
+    CHECK(cudaEventRecord(between, earlier));
+    CHECK(cudaStreamWaitEvent(later, between));
 }
 
 template <typename Pattern> static void show(const char *name, Pattern pattern)
@@ -44,7 +44,7 @@ int main()
     CHECK(cudaStreamCreate(&a));
     CHECK(cudaStreamCreate(&b));
     CHECK(cudaStreamCreateWithFlags(&loose, cudaStreamNonBlocking));
-    for (cudaEvent_t *event : {&start, &stop, &link})
+    for (cudaEvent_t *event : {&start, &stop, &between})
         CHECK(cudaEventCreate(event));
     CHECK(cudaStreamBeginCapture(a, cudaStreamCaptureModeGlobal));
     launch(a), follow(b, a), launch(a), launch(b), follow(a, b), launch(a);
