@@ -210,7 +210,7 @@ static void normalize_spaces(char *text)
 bool config_file_read(const char *path, struct config_file *file, struct error *error)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char *text = malloc(MAX_FILE_BYTES + 2);
+    char *text = calloc(1, MAX_FILE_BYTES + 2);
     if (!text)
         return fail_out_of_memory(error);
     bool is_read = read_text(path, text, error);

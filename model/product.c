@@ -166,7 +166,7 @@ static bool tile_work(const struct search *search, struct tile tile, double tile
 static void try_split(struct search *search, struct tile tile, double tiles, double splits)
 {
     const struct machine *machine = search->machine;
-    struct work product, sum;
+    struct work product, sum = {0};
     if (!tile_work(search, tile, tiles, splits, &product))
         return;
     double leaning = 1 + EDGE_COST * (1 / fmin(tile.rows, fmax(search->product->m, 32)) +

@@ -81,10 +81,10 @@ struct opcode {
     bool merges_lanes;     /* a shared atomic that serves all lanes of one address at once */
     bool uses_tensor_core; /* FP16 arithmetic that the compiler sent there */
     bool multicasts;
-    bool is_float;         /* of an atomic */
-    bool is_read_only;     /* a load that may use the texture cache where L1 does not hold global data */
-    uint8_t access_bytes;  /* per lane; for a matrix load or store, the number of matrices */
-    uint8_t passes;        /* through its pipe: 2 for a 64-bit integer product */
+    bool is_float;        /* of an atomic */
+    bool is_read_only;    /* a load that may use the texture cache where L1 does not hold global data */
+    uint8_t access_bytes; /* per lane; for a matrix load or store, the number of matrices */
+    uint8_t passes;       /* through its pipe: 2 for a 64-bit integer product */
     enum tensor_type tensor_type;
     uint32_t m, n, k; /* of an mma; k counts dense steps */
 };

@@ -58,8 +58,14 @@ static void add_code_row(struct table *table, const struct code *code, uint32_t 
     const struct control *control = &instruction->control;
     table_cell(table, "%04x", instruction->offset_bytes);
     table_cell(table, "%s", format_count((double)count.warps).text);
-    table_cell(table, count.warps ? "%.1f" : "", (double)count.lanes / (double)max_u64(count.warps, 1));
-    table_cell(table, code->has_control_bits ? "%u%s" : "", control->stall_cycles, control->yields ? "y" : " ");
+    if (count.warps)
+        table_cell(table, "%.1f", (double)count.lanes / (double)count.warps);
+    else
+        table_cells(table, "");
+    if (code->has_control_bits)
+        table_cell(table, "%u%s", control->stall_cycles, control->yields ? "y" : " ");
+    else
+        table_cells(table, "");
     add_bits_cell(table, control->wait_mask, "012345");
     add_bits_cell(table, 1U << control->read_scoreboard, "012345");
     add_bits_cell(table, 1U << control->write_scoreboard, "012345");

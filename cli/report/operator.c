@@ -16,7 +16,8 @@ void add_activity_cell(struct table *table, const struct group *group, bool is_o
     if (is_of_operators)
         table_cell(table, "%.1f", group->flops / group->time_us / 1e6);
     else
-        table_cell(table, group->occupancy_by_us > 0 ? "%.0f%%" : "", group->occupancy_by_us / group->time_us);
+        table_cell(table, "%s",
+                   group->occupancy_by_us > 0 ? format_percent(group->occupancy_by_us / group->time_us).text : "");
 }
 
 static void add_roofline_row(struct table *table, const struct kernel_result *kernel, const struct arch *arch)

@@ -22,8 +22,8 @@ bool state_open(struct state *state, const char *folder, const struct batch_opti
 /* Gives saved results to the points that are not done, and returns how many. */
 size_t state_load(struct state *state, bool takes_failures);
 
-/* For batch_options.finished. */
-void state_save(void *state, const struct prediction *point);
+/* For batch_options.finished, with the state as its context. */
+void state_save(void *context, const struct prediction *point);
 
 /* Removes a temporary folder. */
 void state_forget(struct state *state);

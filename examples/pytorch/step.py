@@ -15,7 +15,12 @@ def main() -> None:
     profile_path = parser.parse_args().profile
     device = "cpu" if profile_path else "cuda"
     torch.manual_seed(0)
-    layers = [torch.nn.LayerNorm(WIDTH), torch.nn.Linear(WIDTH, HIDDEN), torch.nn.GELU(), torch.nn.Linear(HIDDEN, WIDTH)]
+    layers = [
+        torch.nn.LayerNorm(WIDTH),
+        torch.nn.Linear(WIDTH, HIDDEN),
+        torch.nn.GELU(),
+        torch.nn.Linear(HIDDEN, WIDTH),
+    ]
     model = torch.nn.Sequential(*layers).to(device)
     tokens = torch.randn(TOKENS, WIDTH, device=device)
 

@@ -227,7 +227,7 @@ bool emulation_run(struct emulation *emulation, struct error *error)
         return false;
     struct server server = {.emulation = emulation,
                             .stopwatch = {emulation->predict, emulation->arch, folder_file(&folder, "part"),
-                                          folder_file(&folder, "slice")}};
+                                          .slice = folder_file(&folder, "slice")}};
     bool ok = run_connected(&server, library.text, error) && finish(&server, error);
     stopwatch_free(&server.stopwatch);
     array_free(&server.switches);

@@ -31,6 +31,7 @@ static bool form_groups(struct gpu *gpu)
     gpu->worker_count = options->kernel_profiled || options->warp_issued
                             ? 1
                             : (uint32_t)min_u64(max_u64(options->threads, 1), gpu->group_count);
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a GPU has an SM
     gpu->workspaces = calloc(gpu->worker_count, sizeof *gpu->workspaces);
     gpu->crew = crew_create(gpu->worker_count, gpu->group_count, gpu);
     for (uint32_t i = 0; gpu->workspaces && i < gpu->worker_count; i++) {

@@ -51,6 +51,7 @@ static void count_passes(struct footprint *footprint, const struct lanes *lanes,
     if (group_lanes < WARP_LANES && kind == FOOTPRINT_SHARED_LOAD && (pairs_with(lanes, 1) || pairs_with(lanes, 2)))
         group_lanes *= 2;
     for (unsigned first = 0; first < last_lane; first += group_lanes) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a group has at most 32 lanes
         uint32_t group = lanes->mask & (uint32_t)(((UINT64_C(1) << group_lanes) - 1) << first);
         footprint->passes += (uint16_t)(group ? group_passes(lanes, group, kind == FOOTPRINT_SHARED_ATOMIC) : 1);
         footprint->least_passes++;

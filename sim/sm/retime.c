@@ -11,7 +11,7 @@ static unsigned register_at(const struct register_range *range, unsigned offset)
 
 #define FOR_REGISTERS(number, ranges, range_count)                                                 \
     for (const struct register_range *range = (ranges); range < (ranges) + (range_count); range++) \
-        for (unsigned offset = 0, number = register_at(range, 0); offset < range->count;           \
+        for (unsigned offset = 0, (number) = register_at(range, 0); offset < range->count;         \
              (number) = register_at(range, ++offset))
 
 static bool has_fixed_latency(const struct op *op)

@@ -43,7 +43,7 @@ static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cach
 
 /* tickets.c. A ticket takes effect once it is closed and its requests are answered. */
 uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
-void ticket_close(struct sm *sm, uint32_t ticket, uint64_t cycle);
+void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle);
 void sm_send(struct sm *sm, enum queue_name queue, const struct request *request);
 
 /* Reads the request's sectors, which have one tag, through one of the SM's caches. Gives those that hit, and leaves the

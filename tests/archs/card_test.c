@@ -145,7 +145,7 @@ TEST(bad_files_are_refused_with_their_line)
 {
     static const char *const cases[][2] = {
         {"l2 = { szie = \"1 MiB\"; };", "bad.cfg:2: unknown key 'l2.szie'; did you mean l2.size?"},
-        {"L2 = { size = \"1 MiB\"; };", "did you mean l2.size?"},
+        {"l2 = { sise = \"1 MiB\"; };", "did you mean l2.size?"},
         {"sm = { count = 0; };", "bad.cfg:2: sm.count is 0, which is out of range"},
         {"sm = { count = 4294967297; };", "sm.count is 4294967297, which is out of range"},
         {"sm = { count = 1.9; };", "give a whole number"},

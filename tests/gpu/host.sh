@@ -3,6 +3,7 @@
 # shellcheck source=tests/gpu/support.bash
 source "$(dirname "$0")/support.bash"
 
+# shellcheck disable=SC2016
 forks_and_joins='.kernels as $k | $k[0].stream != $k[1].stream and $k[2].after == [$k[1].index]'
 traces_alike plain streams
 json_holds "$forks_and_joins"

@@ -161,7 +161,7 @@ TEST(a_multicast_reads_once_and_completes_each_receivers_mbarrier)
     struct test_kernel kernel = {
         .lines = mbarrier_lines, .warp = multicast_warp, .blocks = 2, .operation.launch.cluster = {2, 1, 1}};
     ASSERT_NEAR(naps_in(&kernel), 2.05, 0.03);
-    CU_ASSERT_EQUAL(simulate(&kernel, (struct setup){0}).counters[COUNTER_L2_READ_SECTORS], 4096 / 32);
+    CU_ASSERT_EQUAL(simulate(&kernel, (struct setup){0}).counters[COUNTER_L2_READ_SECTORS], 4096.0 / 32);
 }
 
 static void cluster_warp(struct test_warp *warp)

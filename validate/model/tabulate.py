@@ -63,7 +63,7 @@ def main() -> None:
             add_operators(options.warpclock, profile, options.gpu, times)
     for text, values in sorted(times.items()):
         op, *settings = text.split()
-        row = {"source": "steps", "gpu": options.gpu,  "op": op}
+        row = {"source": "steps", "gpu": options.gpu, "op": op}
         row["time_us"] = f"{statistics.median(values):.2f}"
         operators.append(row | dict(setting.split("=") for setting in settings))
     write_table(Path(__file__).parent / "data" / "steps" / "times.csv", steps)

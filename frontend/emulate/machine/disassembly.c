@@ -19,6 +19,7 @@ static bool append_code(const struct machine_module *module, uint32_t section, c
     size_t start = code->count;
     if (!array_reserve(code, start + module->cubin.sections[section].bytes + 1))
         return fail_out_of_memory(error);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the array was just reserved
     memcpy(code->items + start, module->cubin.sections[section].data, module->cubin.sections[section].bytes);
     if (!module_relocate(module, section, code->items + start, error))
         return false;

@@ -119,6 +119,7 @@ static void take_turns(struct grid *grid, struct cluster *clusters, uint64_t cou
 static void run_clusters(struct grid *grid)
 {
     uint64_t count = resident_cluster_count(grid);
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a grid has a cluster
     struct cluster *clusters = calloc(count, sizeof *clusters);
     if (!clusters && !fail_out_of_memory(grid->error)) {
         grid->fault = FAULT_HOST;

@@ -16,7 +16,9 @@ BACK_ENDS = {
 }
 
 
-def attend(back_end: SDPBackend, causal: bool, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor) -> torch.Tensor:
+def attend(
+    back_end: SDPBackend, causal: bool, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor
+) -> torch.Tensor:
     with sdpa_kernel(back_end):
         return functional.scaled_dot_product_attention(query, key, value, is_causal=causal)
 

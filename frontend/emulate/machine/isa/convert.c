@@ -45,7 +45,7 @@ INLINE void pack_narrow(const struct op *op, const union wide_lanes *value, unsi
     uint64_t above = format.overflow - (saturates || op->rounding == ROUND_TO_ZERO || op->rounding == ROUND_DOWN);
     uint64_t below = format.overflow - (saturates || op->rounding == ROUND_TO_ZERO || op->rounding == ROUND_UP);
     FOR_ALL_LANES {
-        double x = drops_negatives & (value->f[lane] <= 0) ? 0 : value->f[lane];
+        double x = (drops_negatives & (value->f[lane] <= 0)) ? 0 : value->f[lane];
         d->u[lane] |= (uint32_t)narrow_with_limit(x, format, x < 0 ? below : above, saturates) << shift;
     }
 }
@@ -188,7 +188,7 @@ HANDLER(integer_to_real)
         bool is_unsigned = type_is_unsigned(op->types[SOURCE]);
         FOR_ALL_LANES {
             int32_t field = packed_field(a.u[lane] >> shift, 0, bits, is_unsigned);
-            value.f[lane] = is_unsigned & (field < 0) ? field + 0x1p32 : field;
+            value.f[lane] = (is_unsigned & (field < 0)) ? field + 0x1p32 : field;
         }
     }
     write_reals(warp, op, mask, &value);

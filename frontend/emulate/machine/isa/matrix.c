@@ -220,6 +220,7 @@ INLINE void read_factors(const struct warp *warp, const struct op *op, struct fa
     double least = op->shape.block_products ? power_of_two(format_of(op->types[1]).least_exponent) : 0;
     for (unsigned k = 0; k < op->shape.k; k++) {
         for (unsigned n = 0; n < COLUMNS; n++) {
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): read_fragment filled it
             factors->b[k][n] = columns[n][k];
             factors->b_scales[k][n] = scale_of(columns[n][k], least);
         }
@@ -240,6 +241,7 @@ HANDLER(multiply_matrices)
             add_block(op, &factors, row, k, row_sums);
         for (unsigned k = 0; !op->shape.block_products && k < op->shape.k; k++)
             for (unsigned n = 0; n < COLUMNS; n++)
+                // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): read_factors and read_sums filled them
                 row_sums[n] = fma(factors.a[row][k], factors.b[k][n], row_sums[n]);
     }
     write_sums(warp, op, sums);
@@ -256,6 +258,7 @@ static void count_matching_bits(struct warp *warp, const struct op *op, uint32_t
         for (unsigned word = 0, row = i / COLUMNS; word < op->shape.k / 32U; word++) {
             uint32_t x = a[word / ROW_LANES * down + row / TILE_ROWS].u[row % TILE_ROWS * ROW_LANES + word % ROW_LANES];
             uint32_t y = b[word / ROW_LANES].u[i % COLUMNS * ROW_LANES + word % ROW_LANES];
+            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): read_sums filled it
             sums[i] += count_bits(op->variant == COUNT_AND ? x & y : x ^ y);
         }
     }

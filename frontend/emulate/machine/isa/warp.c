@@ -45,7 +45,7 @@ HANDLER(match)
     for (unsigned other = 0; other < WARP_LANES; other++) {
         uint32_t bit = mask & lane_bit(other);
         FOR_ALL_LANES
-            d.u[lane] |= (low.u[lane] == low.u[other]) & (high->u[lane] == high->u[other]) ? bit : 0;
+            d.u[lane] |= ((low.u[lane] == low.u[other]) & (high->u[lane] == high->u[other])) ? bit : 0;
     }
     bool all_match = d.u[lowest_bit(mask)] == mask;
     if (op->variant == VOTE_ALL)
