@@ -6,6 +6,7 @@
 #include "common/text.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -118,7 +119,7 @@ static bool apply_setting(struct card *card, const struct link *link, const stru
     return load_link(card, &base, error);
 }
 
-static bool load_link(struct card *card, const struct link *link, struct error *error)
+static bool read_link(struct card *card, const struct link *link, struct error *error)
 {
     struct config_file file = {0};
     bool is_loaded = link->builtin ? config_file_parse(link->path, link->builtin->text, &file, error)
@@ -129,6 +130,44 @@ static bool load_link(struct card *card, const struct link *link, struct error *
     for (size_t i = 0; is_loaded && i < file.settings.count; i++)
         is_loaded = &file.settings.items[i] == base || apply_setting(card, link, &file.settings.items[i], error);
     config_file_free(&file);
+    return is_loaded;
+}
+
+/* Into a card that has no values yet. */
+static bool copy_values(struct card *card, const struct card *source, struct error *error)
+{
+    card->arch = source->arch;
+    for (size_t i = 0; i < parameter_count; i++) {
+        const struct origin *origin = &source->origins[i];
+        if (!origin->place)
+            continue;
+        card->origins[i] = (struct origin){strdup(origin->place), strdup(origin->comment), origin->turn};
+        if (!card->origins[i].place || !card->origins[i].comment)
+            return fail_out_of_memory(error);
+    }
+    return true;
+}
+
+/* A base is applied first, so a built-in file always gives the same card. All cards share a few such files, and each is
+ * read once in a process. */
+static bool load_link(struct card *card, const struct link *link, struct error *error)
+{
+    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    static struct card *builtins;
+    if (!link->builtin)
+        return read_link(card, link, error);
+    pthread_mutex_lock(&lock);
+    builtins = builtins ? builtins : calloc(builtin_config_count, sizeof *builtins);
+    struct card *kept = builtins ? &builtins[link->builtin - builtin_configs] : NULL;
+    bool is_loaded = kept || fail_out_of_memory(error);
+    if (is_loaded && !kept->origins) {
+        kept->origins = calloc(parameter_count, sizeof *kept->origins);
+        is_loaded = (kept->origins || fail_out_of_memory(error)) && read_link(kept, link, error);
+        if (!is_loaded)
+            card_free(kept);
+    }
+    is_loaded = is_loaded && copy_values(card, kept, error);
+    pthread_mutex_unlock(&lock);
     return is_loaded;
 }
 
