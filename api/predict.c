@@ -1,12 +1,11 @@
 /* Making results. */
 #include "api/handles.h"
 #include "model/workload.h"
+#include "sim/config.h"
 
 #include <string.h>
 
 enum { MAX_SETTINGS = 64 };
-
-#include "sim/config.h"
 
 static const wc_options default_options;
 
@@ -30,6 +29,13 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
         sim_check_card(&gpu->card, &cause) &&
         trace_predict(trace->trace, &gpu->card.arch, &options->simulation, options->methods, &result->result, &cause);
     return finish(result, is_done, &cause, error);
+}
+
+wc_result *wc_model(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error)
+{
+    wc_options analytic = options ? *options : default_options;
+    analytic.methods.models_the_rest = true;
+    return wc_simulate(trace, gpu, &analytic, error);
 }
 
 /* `words` is cut up. */

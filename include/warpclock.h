@@ -45,7 +45,8 @@ void wc_options_free(wc_options *options);
 /* `options` may be NULL. A result needs neither the trace nor the GPU afterwards. */
 wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error);
 
-/* Predicts by formula. `description` is as on the command line: "gemm m=4096 n=4096 k=4096 dtype=bf16". */
+/* These predict by formula. `description` is as on the command line: "gemm m=4096 n=4096 k=4096 dtype=bf16". */
+wc_result *wc_model(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error);
 wc_result *wc_model_operator(const char *description, const wc_gpu *gpu, const wc_options *options, wc_error *error);
 void wc_result_free(wc_result *result);
 

@@ -113,7 +113,8 @@ static struct warp new_warp(const struct decoder *decoder, uint32_t number, uint
         .number = number,
         .live_mask = ALL_LANES >> (WARP_LANES - lanes),
         .windows.rank = rank_in_cluster(&decoder->launch, block),
-        .filter = {&decoder->kernel->waits, recorder_begin(decoder->writer, kept_block, in_block), decoder->signals},
+        .filter = {&decoder->kernel->waits, recorder_begin(decoder->writer, kept_block, in_block),
+                   .signals = decoder->signals},
     };
 }
 

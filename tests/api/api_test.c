@@ -39,6 +39,10 @@ TEST(options_and_rules_reach_the_simulation)
     CU_ASSERT(!wc_kernel_name(result, 1) && isnan(wc_kernel_time_us(result, 1)));
     wc_result_free(result);
 
+    result = wc_model(trace, gpu, options, &error);
+    CU_ASSERT(result && !strcmp(wc_kernel_method(result, 0), "model") && wc_result_time_us(result) > 0);
+    wc_result_free(result);
+
     CU_ASSERT(wc_options_set(options, "kernel", "absent", &error));
     result = wc_simulate(trace, gpu, options, &error);
     CU_ASSERT(result && wc_kernel_count(result) == 0);
