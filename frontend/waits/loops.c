@@ -184,7 +184,7 @@ static void mark_poll(struct wait_plan *plan, const struct loop *loop, uint32_t 
     }
 }
 
-/* A loop with a barrier keeps its turns: were warps to drop different numbers, they would no longer meet. */
+/* A loop with a barrier keeps its turns: were warps to drop different numbers, they would never meet. */
 static void consider_loop(struct wait_plan *plan, const struct loop *loop)
 {
     if (!only_tries(loop) || !keeps_its_addresses(loop))

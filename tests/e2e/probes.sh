@@ -1,6 +1,6 @@
 #!/bin/bash
 # Probed code, run in the emulator, gives the results and the trace of the original on every target.
-# PROBE_ALL=1 runs every kernel on every target. sm_80 to sm_89 share their encodings, so by default they share them out.
+# PROBE_ALL=1 runs every kernel on every target. By default sm_80 to sm_89, which encode alike, share them out.
 # shellcheck source=tests/support/e2e.sh
 source "$(dirname "$0")/../support/e2e.sh"
 needs nvcc nvdisasm

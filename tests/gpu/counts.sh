@@ -6,7 +6,8 @@ needs ncu
 
 # counts_alike BUILD SCENARIO...
 counts_alike() {
-    ncu --clock-control none --metrics smsp__inst_executed.sum --csv --log-file ncu.csv "scenarios-$1" "${@:2}" >/dev/null
+    ncu --clock-control none --metrics smsp__inst_executed.sum --csv --log-file ncu.csv \
+        "scenarios-$1" "${@:2}" >/dev/null
     counted=$(awk -F'","' '/smsp__inst_executed.sum/ { gsub(/[",]/, "", $NF); print $NF }' ncu.csv | paste -sd,)
     traces_alike "$@"
     json_holds "[.kernels[].warp_instructions] == [$counted]"

@@ -23,7 +23,8 @@ succeeds warpclock capture -o T.wct --measure --profile-from-start off -- scenar
 succeeds warpclock info --json T.wct
 json_holds '[.kernels[].range] == ["step/layer 1", "step"] and all(.kernels[]; .measured_us > 0.1)'
 
-succeeds warpclock capture -o T.wct --kernel comb --no-listing -- sh -c 'scenarios-plain streams; scenarios-plain captured_graph'
+succeeds warpclock capture -o T.wct --kernel comb --no-listing -- \
+    sh -c 'scenarios-plain streams; scenarios-plain captured_graph'
 succeeds warpclock info --json T.wct
 json_holds '[.kernels[].name] == ["combine", "combine", "combine"]'
 succeeds warpclock info --code T.wct

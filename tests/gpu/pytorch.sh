@@ -13,6 +13,7 @@ json_holds 'any(.kernels[]; .range == "compiled" and (.name | startswith("triton
 json_holds 'any(.kernels[]; .range == "graph" and .graph_launch)'
 json_holds 'any(.copies[]; .range == "loader" and .pinned)'
 
-succeeds "${capture[@]}" "$REPOSITORY/tests/gpu/same_results.py" library "${CASES:-_512x64|1024x1024x1024|conv_bf16_3x3_64ch}"
+succeeds "${capture[@]}" "$REPOSITORY/tests/gpu/same_results.py" library \
+    "${CASES:-_512x64|1024x1024x1024|conv_bf16_3x3_64ch}"
 prints '^same'
 lacks stdout DIFFERENT
