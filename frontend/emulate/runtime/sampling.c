@@ -1,6 +1,7 @@
 #include "frontend/emulate/runtime/sampling.h"
 
 #include "frontend/emulate/runtime/functions.h"
+#include "frontend/grid_start.h"
 
 #include <errno.h>
 #include <math.h>
@@ -50,18 +51,6 @@ static uint64_t first_cluster_instructions(struct machine_launch launch)
     if (child > 0)
         waitpid(child, NULL, 0);
     return instructions;
-}
-
-/* The smallest start of the grid, in whole planes or rows of clusters, that has that many blocks. */
-static struct dimensions start_of_grid(struct dimensions grid, struct dimensions cluster, uint64_t blocks)
-{
-    struct dimensions start = grid;
-    start.z = (uint32_t)min_u64(grid.z, round_up(divide_up(blocks, (uint64_t)grid.x * grid.y), cluster.z));
-    if (start.z == cluster.z)
-        start.y = (uint32_t)min_u64(grid.y, round_up(divide_up(blocks, (uint64_t)grid.x * start.z), cluster.y));
-    if (start.z == cluster.z && start.y == cluster.y)
-        start.x = (uint32_t)min_u64(grid.x, round_up(divide_up(blocks, (uint64_t)start.y * start.z), cluster.x));
-    return start;
 }
 
 void sample_blocks(const struct launch_request *request, struct machine_launch *launch)
