@@ -9,7 +9,7 @@ RUNTIME_SUPPORT := $(call capture_objects,archs/occupancy.c frontend/emulate/*.c
                                            frontend/emulate/machine/isa/*.c)
 
 $(BUILD)/frontend/emulate/program.o $(BUILD)/pic/frontend/emulate/program.o: frontend/emulate/legacy.cuh
-$(RUNTIME_OBJECTS) lint-tidy: | $(RUNTIME_LISTS)
+$(RUNTIME_OBJECTS) $(patsubst %.c,$(BUILD)/lint/tidy/%.passed,$(wildcard frontend/emulate/runtime/*.c)): | $(RUNTIME_LISTS)
 
 $(BUILD)/runtime/symbols.txt: $(REAL_RUNTIME)
 	@mkdir -p $(@D)

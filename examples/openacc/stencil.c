@@ -4,6 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef _OPENACC /* the loops then run on the CPU */
+#pragma GCC diagnostic ignored "-Wunknown-pragmas"
+#endif
+
 static float heat[SIDE * SIDE], smoothed[SIDE * SIDE], expected[SIDE * SIDE];
 
 static void as_it_comes(float *restrict out, const float *restrict in)

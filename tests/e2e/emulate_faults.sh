@@ -44,3 +44,8 @@ contains stderr 'beyond did not run: its block is 2048 x 1 x 1'
 echo '__global__ void k() { undeclared(); }' >broken.cu
 exits 1 warpclock sim broken.cu --arch a100-sxm-80gb,a100-sxm-40gb
 [[ $(grep -c 'broken.cu(1): error' stderr) == 1 ]] || fail "nvcc's error should pass through once: $(cat stderr)"
+
+# Code for sm_90a alone compiles, so that the emulator can name it.
+echo '__global__ void k() { asm volatile("wgmma.commit_group.sync.aligned;"); } int main() { k<<<1, 128>>>(); }' >hopper.cu
+exits 1 warpclock emulate hopper.cu --arch h100 -o t.wct
+contains stderr 'hopper.cu:1: .*capture'

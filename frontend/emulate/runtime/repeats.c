@@ -9,12 +9,12 @@ enum { BYTES_PER_INSTRUCTION = 100, REMEMBERED_LAUNCHES = 256, HASH_LANES = 4, S
 
 struct repeat {
     struct launch_request request;
-    uint64_t instructions;         /* of its last run; 0 if there is none that could be repeated */
-    uint32_t misses, turns_to_sit; /* a launch that keeps changing memory is looked at ever more rarely */
-    bool is_watched, is_settled;
+    uint64_t instructions;               /* of its last run; 0 if there is none that could be repeated */
+    uint32_t misses, turns_to_sit;       /* a launch that keeps changing memory is looked at ever more rarely */
     uint64_t memory_hash;                /* before its last run, if that was watched */
     uint64_t run_count, host_wait_count; /* the second as of its last run */
     uint32_t operation;                  /* of that run */
+    bool is_watched, is_settled;
 };
 
 static struct repeat repeats[REMEMBERED_LAUNCHES];
