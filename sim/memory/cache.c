@@ -32,6 +32,7 @@ static struct cache shape_of(const struct arch_cache *config)
     cache.set_bytes = (uint32_t)round_up(
         cache.lines_offset_bytes + cache_lines_per_set(&cache) * sizeof(struct cache_line), HOST_LINE_BYTES);
     cache.prefetch_parts = config->prefetch_lines << cache.tag_shift;
+    cache.is_plain = !cache.part_shift && !cache.prefetch_parts;
     for (unsigned sectors = 0; sectors <= ALL_SECTORS; sectors++)
         cache.widened[sectors] = widen_sectors((uint8_t)sectors, config->sector_bytes);
     return cache;
@@ -92,7 +93,9 @@ static void find_victims(const struct cache *cache, uint32_t tag, const struct c
                          struct victims *victims)
 {
     victims->count = 0;
-    for (uint32_t i = 0; tag != NO_LINE && i < 1U << cache->tag_shift; i++) {
+    if (tag == NO_LINE || (!cache->tag_shift && !lines->written_words))
+        return;
+    for (uint32_t i = 0; i < 1U << cache->tag_shift; i++) {
         victims->numbers[victims->count] = tag << cache->tag_shift | i;
         victims->lines[victims->count] = lines[i];
         victims->count += lines[i].written_words != 0;

@@ -45,6 +45,7 @@ struct cache {
     uint8_t part_sectors;             /* how many a part has */
     uint8_t widened[ALL_SECTORS + 1]; /* any sectors, made up to the cache's own */
     bool passes_writes, writes_evict, allocates_on_write;
+    bool is_plain; /* a request is one lookup, and nothing is prefetched */
     uint32_t prefetch_parts;
 };
 
@@ -102,7 +103,7 @@ static inline uint32_t cache_set_of(const struct cache *cache, uint32_t number)
 /* Which part of a line holds the first of the sectors. */
 static inline uint32_t cache_part_of(const struct cache *cache, uint8_t sectors)
 {
-    return (lowest_bit(sectors | 1U << (LINE_SECTORS - 1)) << cache->part_shift) / LINE_SECTORS;
+    return cache->part_shift ? (lowest_bit(sectors | 1U << (LINE_SECTORS - 1)) << cache->part_shift) / LINE_SECTORS : 0;
 }
 
 /* All the sectors of that part. */
@@ -169,6 +170,8 @@ static inline uint32_t cache_match(const struct cache *cache, uint32_t set, uint
 {
     const uint32_t *tags = cache_tags(cache, set);
     uint32_t tag = number >> cache->tag_shift;
+    if (cache->ways == FEW_WAYS)
+        return matching_way(tags, FEW_WAYS, tag);
     return cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, tag) : matching_way(tags, cache->ways, tag);
 }
 

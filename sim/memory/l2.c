@@ -17,7 +17,6 @@ struct visit {
     const struct request *request;
     struct tally *tally;
     uint32_t set, slice; /* the same in every partition */
-    uint8_t missed;      /* the sectors that it did not find at home */
     double now_ns, wait_ns;
 };
 
@@ -204,8 +203,8 @@ static double take_miss_slot(const struct l2 *l2, struct l2_partition *home, con
     return resource_take(free_ns, visit->now_ns + wait_ns, l2->miss_latency_ns - l2->hit_latency_ns) + wait_ns;
 }
 
-static void fill_from_dram(struct l2 *l2, struct l2_partition *home, struct cache_line *line, uint8_t sectors,
-                           struct visit *visit)
+static inline void fill_from_dram(struct l2 *l2, struct l2_partition *home, struct cache_line *line, uint8_t sectors,
+                                  struct visit *visit)
 {
     double wait_ns = dram_read(&l2->dram, visit->request->line, count_bits(sectors), visit->now_ns, visit->tally);
     stall_for_dram(l2, home, visit, wait_ns);
@@ -227,7 +226,7 @@ static double read_at_home(struct l2 *l2, struct l2_partition *home, struct cach
     count_lookup(visit->tally, sectors, missing);
     if (missing) {
         uint8_t fetched = widen_miss(l2, visit->request, missing) & ~line->valid;
-        visit->missed = missing;
+        l2->missed |= missing;
         fill_from_dram(l2, home, line, l2->is_plain ? fetched : fetched & cache_part_around(&home->cache, missing),
                        visit);
     }
@@ -369,17 +368,26 @@ struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t li
                              .home = (uint8_t)home_of(l2, line)};
 }
 
-static double look_up(struct l2 *l2, struct l2_route route, struct visit *visit)
+static double look_up(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
 {
     struct l2_partition *near = &l2->partitions[route.near], *home = &l2->partitions[route.home];
-    switch (visit->request->kind) {
+    struct visit visit = {
+        .request = request, .tally = request->tally, .set = route.set, .slice = route.slice, .now_ns = now_ns};
+    uint64_t *counts = request->tally->counts;
+    unsigned sm_sectors = request->kind == REQUEST_FETCH ? 0 : count_bits(request->sectors);
+    if (request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION)
+        sm_sectors = request->repeats;
+    counts[COUNTER_L2_SM_SECTORS] += sm_sectors;
+    switch (request->kind) {
     case REQUEST_WRITE:
-        return serve_write(l2, near, home, visit);
+        counts[COUNTER_L2_WRITE_SECTORS] += sm_sectors;
+        return serve_write(l2, near, home, &visit);
     case REQUEST_ATOMIC:
     case REQUEST_REDUCTION:
-        return serve_atomic(l2, near, home, visit);
+        return serve_atomic(l2, near, home, &visit);
     default:
-        return serve_read(l2, near, home, visit);
+        counts[COUNTER_L2_READ_SECTORS] += sm_sectors;
+        return serve_read(l2, near, home, &visit);
     }
 }
 
@@ -423,48 +431,28 @@ static double follow_miss(struct l2 *l2, const struct request *request, uint8_t 
 }
 
 /* Each short line that a request touches is a lookup of its own. */
-static double serve_in_parts(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
+__attribute__((noinline)) static double serve_in_parts(struct l2 *l2, struct l2_route route,
+                                                       const struct request *request, double now_ns)
 {
     const struct cache *cache = &l2->partitions[0].cache;
     double done_ns = now_ns + l2->hit_latency_ns;
-    uint8_t missed = 0;
-    for (uint8_t left = request->sectors; left;) {
+    l2->missed = 0;
+    for (uint8_t left = request->sectors, repeats_left = request->repeats; left;) {
         struct request part = *request;
+        struct l2_route part_route = route;
         part.sectors = cache_take_part(cache, &left);
         part.words &= words_of_sectors(part.sectors);
-        part.repeats =
-            (uint8_t)divide_up((uint64_t)request->repeats * count_bits(part.sectors), count_bits(request->sectors));
-        struct visit visit = {.request = &part,
-                              .tally = request->tally,
-                              .set = route.set + cache_part_of(cache, part.sectors),
-                              .slice = route.slice,
-                              .now_ns = now_ns};
-        done_ns = later(done_ns, look_up(l2, route, &visit));
-        missed |= visit.missed;
+        part.repeats = (uint8_t)(repeats_left * count_bits(part.sectors) / count_bits(left | part.sectors));
+        repeats_left -= part.repeats;
+        part_route.set += cache_part_of(cache, part.sectors);
+        done_ns = later(done_ns, look_up(l2, part_route, &part, now_ns));
     }
-    return missed ? later(done_ns, now_ns + follow_miss(l2, request, missed, now_ns)) : done_ns;
-}
-
-static void count_request(const struct request *request)
-{
-    uint64_t *counts = request->tally->counts;
-    if (request->kind == REQUEST_ATOMIC || request->kind == REQUEST_REDUCTION) {
-        counts[COUNTER_L2_SM_SECTORS] += request->repeats;
-    } else if (request->kind != REQUEST_FETCH) {
-        unsigned sector_count = count_bits(request->sectors);
-        counts[COUNTER_L2_SM_SECTORS] += sector_count;
-        counts[request->kind == REQUEST_WRITE ? COUNTER_L2_WRITE_SECTORS : COUNTER_L2_READ_SECTORS] += sector_count;
-    }
+    return l2->missed ? later(done_ns, now_ns + follow_miss(l2, request, l2->missed, now_ns)) : done_ns;
 }
 
 double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
 {
-    count_request(request);
-    if (!l2->is_plain)
-        return serve_in_parts(l2, route, request, now_ns);
-    struct visit visit = {
-        .request = request, .tally = request->tally, .set = route.set, .slice = route.slice, .now_ns = now_ns};
-    return look_up(l2, route, &visit);
+    return l2->is_plain ? look_up(l2, route, request, now_ns) : serve_in_parts(l2, route, request, now_ns);
 }
 
 static void copy_to_free_ways(struct l2 *l2, uint32_t set, uint32_t number, uint8_t sectors)

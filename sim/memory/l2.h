@@ -36,7 +36,8 @@ struct l2 {
     uint32_t interleave_lines;
     uint32_t misses_in_flight;
     bool is_ideal, keeps_nothing;
-    bool is_plain;                      /* a request is one lookup, and nothing is prefetched */
+    bool is_plain;                      /* as a cache is */
+    uint8_t missed;                     /* the sectors that lookups did not find at home, since this was cleared */
     struct partial_line *partial_lines; /* a ring of those that had a partly written sector */
     uint32_t partial_capacity, partial_next;
     bool spares_home; /* a far read leaves no line at home; see l2_settle */

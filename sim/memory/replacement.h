@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-/* Loops over this many ways are compiled apart, with their length known. */
-enum { USUAL_WAYS = 16 };
+/* Loops over the ways that L2 and L1 usually have are compiled apart, with their length known. */
+enum { USUAL_WAYS = 16, FEW_WAYS = 4 };
 
 /* `ranks` is the policy's byte for each way of one set. In an empty set, a way's rank is its number. */
 struct replacement {

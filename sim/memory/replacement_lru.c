@@ -1,10 +1,23 @@
 /* Least recently used. A rank is the number of ways that were used since. */
 #include "sim/memory/replacement.h"
 
+#include <string.h>
+
 static inline void age_younger_ways(uint8_t *ranks, uint32_t ways, uint8_t rank)
 {
     for (uint32_t way = 0; way < ways; way++)
         ranks[way] = ranks[way] == rank ? 0 : (uint8_t)(ranks[way] + (ranks[way] < rank));
+}
+
+/* The same for four ranks in one word: a byte's top bit survives the subtraction unless its rank is the lower. */
+static inline void age_few_ways(uint8_t *ranks, uint32_t way)
+{
+    const uint32_t ones = 0x01010101;
+    uint32_t word;
+    memcpy(&word, ranks, FEW_WAYS);
+    word += ~((word | ones << 7) - ranks[way] * ones) >> 7 & ones;
+    memcpy(ranks, &word, FEW_WAYS);
+    ranks[way] = 0;
 }
 
 static inline uint32_t oldest_way(const uint8_t *ranks, uint8_t ways)
@@ -15,10 +28,17 @@ static inline uint32_t oldest_way(const uint8_t *ranks, uint8_t ways)
     return oldest;
 }
 
+static inline uint32_t oldest_of_few_ways(const uint8_t *ranks)
+{
+    return (ranks[1] == FEW_WAYS - 1) + 2 * (ranks[2] == FEW_WAYS - 1) + 3 * (ranks[3] == FEW_WAYS - 1);
+}
+
 void lru_on_hit(uint8_t *ranks, uint32_t ways, uint32_t way)
 {
     if (ways == USUAL_WAYS)
         age_younger_ways(ranks, USUAL_WAYS, ranks[way]);
+    else if (ways == FEW_WAYS)
+        age_few_ways(ranks, way);
     else
         age_younger_ways(ranks, ways, ranks[way]);
 }
@@ -26,7 +46,9 @@ void lru_on_hit(uint8_t *ranks, uint32_t ways, uint32_t way)
 uint32_t lru_replace(uint8_t *ranks, uint32_t ways, uint32_t serial)
 {
     (void)serial;
-    uint32_t way = ways == USUAL_WAYS ? oldest_way(ranks, USUAL_WAYS) : oldest_way(ranks, (uint8_t)ways);
+    uint32_t way = ways == USUAL_WAYS ? oldest_way(ranks, USUAL_WAYS)
+                   : ways == FEW_WAYS ? oldest_of_few_ways(ranks)
+                                      : oldest_way(ranks, (uint8_t)ways);
     lru_on_hit(ranks, ways, way);
     return way;
 }

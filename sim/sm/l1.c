@@ -95,16 +95,16 @@ static void prefetch_after(struct sm *sm, struct request request, struct line_pa
 }
 
 /* Gives the sectors that hit. */
-static uint8_t load_line(struct sm *sm, struct request *request)
+__attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, struct request *request)
 {
     struct cache *cache = &sm->l1;
     uint8_t hits = 0, last_missed = 0;
-    for (uint8_t left = cache->widened[widen_sectors(request->sectors, sm->timing->arch->l1.fetch_bytes)]; left;) {
+    for (uint8_t left = request->sectors; left;) {
         request->sectors = cache_take_part(cache, &left);
         hits |= read_through(sm, cache, QUEUE_L1, request);
         last_missed = request->sectors ? request->sectors : last_missed;
     }
-    if (cache->prefetch_parts && last_missed)
+    if (last_missed)
         prefetch_after(sm, *request, (struct line_part){request->line, last_missed});
     return hits;
 }
@@ -124,7 +124,9 @@ void l1_load(struct sm *sm, const struct l1_access *access)
     }
     for (unsigned i = 0; i < footprint->line_count; i++) {
         struct request request = request_for(access, &footprint->lines[i], REQUEST_READ);
-        counts[COUNTER_L1_HITS] += count_bits(load_line(sm, &request) & footprint->lines[i].sectors);
+        request.sectors = sm->l1.widened[widen_sectors(request.sectors, sm->timing->arch->l1.fetch_bytes)];
+        uint8_t hits = sm->l1.is_plain ? read_through(sm, &sm->l1, QUEUE_L1, &request) : load_in_parts(sm, &request);
+        counts[COUNTER_L1_HITS] += count_bits(hits & footprint->lines[i].sectors);
     }
 }
 
