@@ -2,7 +2,6 @@
 
 #include "frontend/emulate/machine/fault.h"
 #include "frontend/emulate/machine/lanes.h"
-#include "frontend/emulate/machine/paths.h"
 #include "frontend/emulate/machine/turn.h"
 
 /* Warps that keep meeting at barriers may still be waiting for another block. */
@@ -102,8 +101,8 @@ static void retire(struct cluster *cluster, struct warp *warp)
     cluster->live_warps--;
     grid->longest_warp_cycles =
         max_u64(grid->longest_warp_cycles, warp_clock_cycles(warp) - grid->machine->clock_cycles);
-    if (grid->writer && !wait_filter_end(&warp->filter) && !fail_out_of_memory(grid->error))
-        grid->fault = FAULT_HOST;
+    if (grid->writer && !wait_filter_end(&warp->filter))
+        grid_lacks_memory(grid);
 }
 
 static bool run_round(struct cluster *cluster, struct grid *grid)
@@ -120,17 +119,6 @@ static bool run_round(struct cluster *cluster, struct grid *grid)
     return has_run;
 }
 
-/* A BSYNC is only a hint, so it gives way to a barrier that needs its lanes. */
-static bool break_stalemate(struct cluster *cluster, const struct grid *grid)
-{
-    bool has_released = false;
-    for (struct warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid); warp++) {
-        has_released |= warp->paths.at_join != 0;
-        paths_release(&warp->paths, warp->paths.at_join);
-    }
-    return has_released;
-}
-
 void cluster_take_turn(struct cluster *cluster, struct grid *grid)
 {
     for (struct warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid); warp++) {
@@ -141,6 +129,6 @@ void cluster_take_turn(struct cluster *cluster, struct grid *grid)
     unsigned rounds = 0;
     while (rounds < MAX_ROUNDS_IN_A_TURN && cluster->live_warps && run_round(cluster, grid))
         rounds++;
-    if (rounds == 0 && !grid->fault && !break_stalemate(cluster, grid))
+    if (rounds == 0 && !grid->fault)
         report_deadlock(cluster, grid);
 }

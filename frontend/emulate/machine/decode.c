@@ -187,14 +187,24 @@ static enum address_space space_of(const struct sass_instruction *sass)
     return sass_is(sass, "LDL STL") ? SPACE_LOCAL : SPACE_GENERIC;
 }
 
+static uint8_t activity_of(const struct op *op, bool polls)
+{
+    if (polls || sass_has_modifier(op->sass, "PHASECHK"))
+        return ACTIVITY_LOOK;
+    if (sass_is(op->sass, "NANOSLEEP"))
+        return ACTIVITY_SLEEP;
+    if (sass_is(op->sass, "LDS"))
+        return ACTIVITY_SHARED_READ;
+    return op->is_recorded && !sass_is(op->sass, "LD LDG LDL LDC ULDC CCTL") ? ACTIVITY_PROGRESS : 0;
+}
+
 static void note_interaction(struct op *op, struct program *program, uint32_t index)
 {
     const struct sass_instruction *sass = op->sass;
     bool returns_old_value = sass_is(sass, "ATOM ATOMG") && op->result_row != SINK_ROW;
     bool sees_other_blocks =
         sass_is(sass, "LD LDG") && sass_has_modifier(sass, "GPU SYS") && sass_has_modifier(sass, "STRONG MMIO");
-    op->is_look = (program->code.instructions[index].flags & INSTRUCTION_POLLS) ||
-                  (sass_is(sass, "SYNCS") && sass_has_modifier(sass, "PHASECHK"));
+    op->activity = activity_of(op, program->code.instructions[index].flags & INSTRUCTION_POLLS);
     op->takes_turn = returns_old_value && sass_has_modifier(sass, "ADD INC DEC") && !type_is_real(op->types[0]);
     program->blocks_interact |= returns_old_value || sees_other_blocks;
 }

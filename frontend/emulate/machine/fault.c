@@ -47,6 +47,12 @@ void warp_fault(struct warp *warp, enum machine_fault fault, unsigned lane, cons
     grid->fault = fault;
 }
 
+void grid_lacks_memory(struct grid *grid)
+{
+    (void)fail_out_of_memory(grid->error);
+    grid->fault = FAULT_HOST;
+}
+
 /* Names a thread that waits somewhere else than `pc`, if there is one. */
 static void describe_another(const struct cluster *cluster, const struct grid *grid, uint32_t pc, char *text,
                              size_t bytes)

@@ -8,6 +8,8 @@
 void warp_fault(struct warp *warp, enum machine_fault fault, unsigned lane, const char *format, ...)
     __attribute__((format(printf, 4, 5), cold));
 
+void grid_lacks_memory(struct grid *grid);
+
 /* For a cluster none of whose lanes can run. */
 void report_deadlock(struct cluster *cluster, const struct grid *grid);
 

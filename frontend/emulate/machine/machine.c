@@ -2,6 +2,7 @@
  * work: then as many as could be resident take turns. */
 #include "frontend/emulate/machine/cluster.h"
 #include "frontend/emulate/machine/driver_bank.h"
+#include "frontend/emulate/machine/fault.h"
 
 #include <fenv.h>
 
@@ -12,8 +13,10 @@ enum { WORKSPACE_BYTES = 64, SHARED_VECTOR_BYTES = 16 };
 struct machine *machine_create(const struct machine_options *options, struct error *error)
 {
     struct machine *machine = calloc(1, sizeof *machine);
-    if (machine || fail_out_of_memory(error))
+    if (machine)
         machine->options = *options;
+    else
+        (void)fail_out_of_memory(error);
     return machine;
 }
 
@@ -90,28 +93,46 @@ static uint64_t resident_cluster_count(const struct grid *grid)
     return min_u64(all, max_u64(1, per_sm * grid->machine->options.sm_count / grid->cluster_blocks));
 }
 
+/* Before sm_90, the wait at an mbarrier is a loop that reads it and sleeps. */
+static void end_pass(struct grid *grid)
+{
+    bool dozes = (grid->activity & ACTIVITY_SLEEP) && (grid->activity & ACTIVITY_SHARED_READ);
+    if (grid->activity & ACTIVITY_PROGRESS)
+        grid->idle_passes = 0;
+    else if (dozes || (grid->activity & ACTIVITY_LOOK))
+        grid->idle_passes++;
+    grid->activity = 0;
+}
+
+static bool start_next(struct grid *grid, struct cluster *cluster)
+{
+    if (grid->started_clusters == dimensions_volume(grid->cluster_grid))
+        return false;
+    if (!cluster->allocation && !cluster_allocate(cluster, grid)) {
+        grid_lacks_memory(grid);
+        return false;
+    }
+    cluster_start(cluster, grid, grid->started_clusters++);
+    return true;
+}
+
+/* A cluster that ends leaves its place, which is still in the host's caches, to the next at once. */
+static bool serve(struct grid *grid, struct cluster *cluster)
+{
+    while (!grid->fault && (cluster->live_warps || start_next(grid, cluster))) {
+        cluster_take_turn(cluster, grid);
+        if (cluster->live_warps)
+            return true;
+    }
+    return false;
+}
+
 static void take_turns(struct grid *grid, struct cluster *clusters, uint64_t count)
 {
-    uint64_t started = 0, all = dimensions_volume(grid->cluster_grid);
-    for (bool is_running = true; is_running && !grid->fault;) {
+    for (bool is_running = true; is_running; end_pass(grid)) {
         is_running = false;
-        for (struct cluster *cluster = clusters; cluster < clusters + count && !grid->fault; cluster++) {
-            /* A cluster that ends within one turn leaves its place, still in the host's caches, to the next. */
-            do {
-                if (!cluster->live_warps && started == all)
-                    break;
-                if (!cluster->allocation && !cluster_allocate(cluster, grid) && !fail_out_of_memory(grid->error)) {
-                    grid->fault = FAULT_HOST;
-                    return;
-                }
-                if (!cluster->live_warps) {
-                    grid->executed_at_last_start = grid->executed;
-                    cluster_start(cluster, grid, started++);
-                }
-                cluster_take_turn(cluster, grid);
-            } while (!cluster->live_warps && !grid->fault);
-            is_running |= cluster->live_warps > 0;
-        }
+        for (uint64_t i = 0; i < count; i++)
+            is_running |= serve(grid, &clusters[i]);
     }
 }
 
@@ -121,8 +142,8 @@ static void run_clusters(struct grid *grid)
     uint64_t count = resident_cluster_count(grid);
     // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a grid has a cluster
     struct cluster *clusters = calloc(count, sizeof *clusters);
-    if (!clusters && !fail_out_of_memory(grid->error)) {
-        grid->fault = FAULT_HOST;
+    if (!clusters) {
+        grid_lacks_memory(grid);
         return;
     }
     fenv_t environment;

@@ -137,6 +137,9 @@ static inline unsigned type_bits(enum type type)
     return bits[type];
 }
 
+/* What tells a launch that works from one that only waits. */
+enum activity { ACTIVITY_PROGRESS = 1, ACTIVITY_LOOK = 2, ACTIVITY_SLEEP = 4, ACTIVITY_SHARED_READ = 8 };
+
 /* Of an mma, whose n is always 8. */
 struct matrix_shape {
     uint16_t m, k;
@@ -155,8 +158,8 @@ struct op {
     struct condition guard;
     bool ends_run; /* it is recorded, or may change the path or stop the warp */
     bool is_recorded;
-    bool is_look;    /* a read that a waiting loop repeats */
-    bool takes_turn; /* an atomic that hands out work or places: other blocks get theirs before it runs again */
+    uint8_t activity; /* enum activity; a look is a read that a waiting loop repeats */
+    bool takes_turn;  /* an atomic that hands out work or places: other blocks get theirs before it runs again */
     bool is_uniform_result;
     uint8_t source_count, condition_count;
     uint8_t predicate_results[2];

@@ -119,8 +119,18 @@ void paths_yield(struct paths *paths)
     paths_settle(paths);
 }
 
+/* A BSYNC is only a hint, so it gives way to a barrier that needs its lanes. */
+static void break_stalemate(struct paths *paths)
+{
+    release_complete(paths, paths->at_join, paths->at_warpsync | paths->at_barrier);
+    if (!paths->ready)
+        paths_release(paths, paths->at_join);
+}
+
 bool paths_switch(struct paths *paths)
 {
+    if (!paths->ready && paths->at_join)
+        break_stalemate(paths);
     if (!paths->ready)
         return false;
     unsigned first = lowest_bit(paths->ready);

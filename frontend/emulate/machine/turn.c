@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { TURN_INSTRUCTIONS = 16384, CYCLES_PER_INSTRUCTION = 4 };
+enum { TURN_INSTRUCTIONS = 16384, CYCLES_PER_INSTRUCTION = 4, MAX_IDLE_PASSES = 200000 };
 
 uint64_t warp_clock_cycles(const struct warp *warp)
 {
@@ -58,7 +58,8 @@ static void execute_run(struct warp *warp, const struct op *ops)
         return;
     if (grid->writer)
         record(warp, run, op, mask);
-    if (mask && op->is_look) {
+    grid->activity |= mask ? op->activity : 0;
+    if (mask && op->activity == ACTIVITY_LOOK) {
         if (warp->last_look == last)
             warp_give_way(warp);
         warp->last_look = last;
@@ -74,6 +75,14 @@ static void stop_at_limit(struct warp *warp)
                warp->grid->machine->options.instruction_limit);
 }
 
+static void stop_waiting(struct warp *warp)
+{
+    warp->paths.pc++;
+    warp_fault(warp, FAULT_DEADLOCK, lowest_bit(warp->paths.active),
+               "deadlock: it waits for a barrier or a value in memory, and no thread has written anything in %u turns",
+               MAX_IDLE_PASSES);
+}
+
 void warp_run(struct warp *warp)
 {
     struct grid *grid = warp->grid;
@@ -81,11 +90,15 @@ void warp_run(struct warp *warp)
     uint64_t limit = grid->machine->options.instruction_limit ? grid->machine->options.instruction_limit : UINT64_MAX;
     uint64_t turn_end = warp->executed + TURN_INSTRUCTIONS;
     while (!warp->is_paused && !grid->fault && (warp->paths.active || paths_switch(&warp->paths))) {
-        if (grid->executed - grid->executed_at_last_start >= limit)
+        if (grid->executed >= limit) {
             stop_at_limit(warp);
-        else if (warp->executed >= turn_end)
+        } else if (grid->idle_passes >= MAX_IDLE_PASSES) {
+            stop_waiting(warp);
+        } else if (warp->executed >= turn_end) {
             warp->is_paused = true;
-        else
+            grid->activity |= ACTIVITY_PROGRESS;
+        } else {
             execute_run(warp, ops);
+        }
     }
 }

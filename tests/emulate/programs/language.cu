@@ -132,6 +132,22 @@ __global__ void read_spaces(int *out, const __grid_constant__ Weights weights)
              1000 * __isShared(place) + 2000 * __isLocal(place);
 }
 
+// Offsets past 32 KiB, in the parameters' bank and in the user's, and dynamic memory that asks for an alignment.
+struct Block {
+    int values[8000];
+};
+__constant__ int far[2][6000];
+
+__global__ void read_far(int *out, Block block)
+{
+    __shared__ char odd[5];
+    extern __shared__ __align__(256) int aligned[];
+    odd[threadIdx.x % 5] = 1;
+    aligned[threadIdx.x] = far[1][5900 + threadIdx.x] + far[1][5999];
+    __syncthreads();
+    out[threadIdx.x] = aligned[threadIdx.x] + odd[blockDim.y] + block.values[7999];
+}
+
 __global__ void grow_stack(int *out)
 {
     int count = threadIdx.x % 7 + 1, *values = static_cast<int *>(alloca(count * sizeof(int)));
@@ -172,6 +188,13 @@ int main()
         int read[] = {THREADS - 1 - i + 1000, i / 2 * 2 + 1000, i % 16 * i + 2000, i % 8 * (i % 8), 5, i % 40 * 7};
         return read[i % 6] + (i % 2 ? 1 : -1) * (i % 4 + 1) - 17 + i % 3 * 7;
     });
+
+    static Block block;
+    for (int k = 0; k < 8000; k++)
+        block.values[k] = k;
+    cudaMemcpyToSymbol(far, &block, 6000 * sizeof(int), 6000 * sizeof(int));
+    read_far<<<1, THREADS, THREADS * sizeof(int)>>>(out, block);
+    expect_each("far constants", out, THREADS, [](int i) { return 5900 + i + 5999 + 1 + 7999; });
 
     grow_stack<<<1, THREADS>>>(out);
     expect_each("alloca", out, THREADS, [](int i) { return i % 7 + 10; });

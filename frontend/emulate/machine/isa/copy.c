@@ -42,6 +42,27 @@ static void copy_to_shared(struct warp *warp, const struct op *op, uint32_t mask
             memcpy(to[lane], from[lane], bytes);
 }
 
+/* STAS. Its register pair holds the data's address and that of the mbarrier which counts the bytes. */
+static void store_remotely(struct warp *warp, const struct op *op, uint32_t mask)
+{
+    struct lane_operands *operands = &warp->grid->operands;
+    uint64_t *addresses = access_compute(warp, op, 0, 0, mask);
+    FOR_ALL_LANES
+        operands->addresses[1][lane] = warp->rows[op->addresses[0].base_row + 1].u[lane];
+    operands->address_masks[1] = mask;
+    struct access write = {"write", SPACE_SHARED, op->access_bytes, op->access_bytes, mask, addresses};
+    struct access signal = {"barrier update", SPACE_SHARED, sizeof(uint64_t),
+                            sizeof(uint64_t), mask,         operands->addresses[1]};
+    uint8_t *places[WARP_LANES], *barriers[WARP_LANES];
+    if (!access_locate(warp, &write, places) || !access_locate(warp, &signal, barriers))
+        return;
+    FOR_LANES_IN (mask) {
+        for (unsigned i = 0; i < op->access_bytes / sizeof(uint32_t); i++)
+            memcpy(places[lane] + i * sizeof(uint32_t), &warp->rows[op->sources[0].row + i].u[lane], sizeof(uint32_t));
+        mbarrier_update(barriers[lane], 0, -op->access_bytes, 0);
+    }
+}
+
 static uint32_t uniform_word(const struct warp *warp, const struct address *address, unsigned index)
 {
     return warp->rows[address->uniform_row + index].u[0];
@@ -116,6 +137,7 @@ static void prefetch_bulk(struct warp *warp, const struct op *op, uint32_t mask)
 
 const struct form COPY_FORMS[] = {
     {"LDGSTS", NULL, copy_to_shared, CACHE_HINTS " ACCESS BYPASS ZFILL 32 64 128"},
+    {"STAS", NULL, store_remotely, "32 64 128"},
     {"UBLKCP", NULL, copy_bulk, "S G", .prepare = read_sides},
     {"UBLKPF", NULL, prefetch_bulk, "L2"},
     {0},

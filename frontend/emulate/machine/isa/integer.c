@@ -52,6 +52,18 @@ HANDLER(add)
     write_result(warp, op, mask, &a);
 }
 
+HANDLER(add_wide)
+{
+    union wide_lanes d = {0};
+    for (unsigned i = 0; i < 3; i++) {
+        union wide_lanes term = read_wide_bits(warp, op, i);
+        uint64_t sign = op->sources[i].negated ? UINT64_MAX : 1;
+        FOR_ALL_LANES
+            d.u[lane] += term.u[lane] * sign;
+    }
+    write_wide_result(warp, op, mask, &d);
+}
+
 /* LEA: the shift is the last source, and the high form has the upper half of the shifted pair before it. */
 HANDLER(shift_and_add)
 {
@@ -250,6 +262,7 @@ const struct form INTEGER_FORMS[] = {
     {"IMAD UIMAD", NULL, multiply_add, "U32 X MOV SHL IADD"},
     {"IMAD UIMAD", "WIDE HI", multiply_add_wide, "U32 X"},
     {"IADD3 UIADD3 VIADD", NULL, add, "X 32"},
+    {"UIADD3", "64", add_wide},
     {"VIADD", "16x2", add_halves},
     {"LEA ULEA", NULL, shift_and_add, "HI X SX32"},
     {"ISETP UISETP", NULL, compare, "F LT EQ LE GT NE GE T U32 EX " COMBINING},

@@ -247,6 +247,49 @@ HANDLER(multiply_matrices)
     write_sums(warp, op, sums);
 }
 
+/* Element k of row (or column) `index` of a quad pair's factor. Its lanes hold rows, or else four values down a column.
+ */
+static double quad_pair_factor(const struct warp *warp, unsigned row, bool holds_rows, unsigned lane, unsigned index,
+                               unsigned k)
+{
+    unsigned holder = (lane & 0xc) + index / 4 * 16 + (holds_rows ? index % 4 : k),
+             element = holds_rows ? k : index % 4;
+    return widen(warp->rows[row + element / 2].u[holder] >> element % 2 * 16, format_of(TYPE_F16));
+}
+
+/* Volta's mma, which Turing still has: lanes 4p to 4p + 3 and the four 16 above them multiply matrices of their own,
+ * and each step gives two of a lane's registers. The variant is the step. */
+static void multiply_in_quad_pairs(struct warp *warp, const struct op *op, uint32_t mask)
+{
+    bool a_in_rows = strcmp(op->sass->operands[1].word, "ROW") == 0,
+         b_in_columns = strcmp(op->sass->operands[2].word, "COL") == 0;
+    unsigned per_word = op->types[0] == TYPE_F16 ? 2 : 1;
+    union lanes d[2] = {0};
+    FOR_ALL_LANES {
+        for (unsigned i = 0; i < 2 * per_word; i++) {
+            unsigned element = op->variant * 2 * per_word + i, shift = i % per_word * 16;
+            unsigned row = lane / 16 * 4 + (per_word == 2 ? lane % 4 : lane % 2 + (element & 2));
+            unsigned column = per_word == 2 ? element : (element & 5) + (lane & 2);
+            const union lanes *c = &warp->rows[op->sources[2].row + i / per_word];
+            double sum = per_word == 2 ? widen(c->u[lane] >> shift, format_of(TYPE_F16)) : c->f[lane];
+            for (unsigned k = 0; k < 4; k++)
+                sum += quad_pair_factor(warp, op->sources[0].row, a_in_rows, lane, row, k) *
+                       quad_pair_factor(warp, op->sources[1].row, b_in_columns, lane, column, k);
+            d[i / per_word].u[lane] |= per_word == 2 ? (uint32_t)narrow(sum, format_of(TYPE_F16)) << shift
+                                                     : (union float_bits){(float)truncate_to_float(sum)}.u;
+        }
+    }
+    write_row(warp, op->result_row, mask, &d[0]);
+    write_row(warp, op->result_row + 1, mask, &d[1]);
+}
+
+static bool read_step(struct op *op, struct program *program)
+{
+    (void)program;
+    op->variant = (uint8_t)(op->sass->mnemonic[strlen(op->sass->mnemonic) - 1] - '0');
+    return op->types[0] == op->types[1] && op->variant < 4;
+}
+
 static void count_matching_bits(struct warp *warp, const struct op *op, uint32_t mask)
 {
     (void)mask;
@@ -288,6 +331,7 @@ const struct form MATRIX_FORMS[] = {
     {"STSM", "M88 MT88", store_matrices, "16 2 4"},
     {"MOVM", "MT88", move_matrix, "16"},
     {"HMMA", "1684 1688 16816 16832", multiply_matrices, "SP F16 F32 BF16 TF32", .prepare = read_shape},
+    {"HMMA", "884", multiply_in_quad_pairs, "F16 F32 STEP0 STEP1 STEP2 STEP3", .prepare = read_step},
     {"QMMA", "16816 16832", multiply_matrices, "F16 F32 E4M3 E5M2", .prepare = read_shape},
     {"IMMA", "8816 8832 16816 16832 16864", multiply_matrices, "S8 U8 S4 U4 SAT", .prepare = read_shape},
     {"DMMA", "884 8x8x4 16x8x4 16x8x8 16x8x16", multiply_matrices, ROUNDING_MODES, 0, ROUNDS_ON_HOST, read_shape},

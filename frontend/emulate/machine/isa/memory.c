@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 enum { QUERY_GLOBAL, QUERY_SHARED, QUERY_CLUSTER_SHARED, QUERY_LOCAL };
+enum { BANK_BYTES = 64 * KIB };
 
 typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
 
@@ -86,10 +87,12 @@ static void load_indexed_constant(struct warp *warp, const struct op *op, uint32
 {
     unsigned number = op->addresses[0].bank;
     const struct constant_bank *bank = &warp->grid->program->banks[number];
-    const uint64_t *offsets = access_compute(warp, op, 0, 0, mask);
+    uint64_t *offsets = access_compute(warp, op, 0, 0, mask);
     uint32_t written = op->is_uniform_result ? ALL_LANES : mask;
     uint8_t *places[WARP_LANES];
     FOR_LANES_IN (written) {
+        if (op->addresses[0].offset_bytes < 0 && (int32_t)offsets[lane] < 0) /* the listing gives 0x9000 as -0x7000 */
+            offsets[lane] = (uint32_t)(offsets[lane] + BANK_BYTES);
         bool is_misaligned = offsets[lane] & (op->access_bytes - 1U);
         if (is_misaligned || offsets[lane] + op->access_bytes > bank->bytes) {
             warp_fault(warp, is_misaligned ? FAULT_MISALIGNED_ADDRESS : FAULT_ILLEGAL_ADDRESS,
