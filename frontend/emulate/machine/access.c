@@ -29,10 +29,10 @@ VECTORIZED uint64_t *access_compute(struct warp *warp, const struct op *op, unsi
     return addresses;
 }
 
-static bool grow_stacks(struct warp *warp, uint32_t needed_bytes)
+static bool grow_stacks(struct warp *warp, uint32_t depth_bytes)
 {
     size_t old_bytes = warp->stack_bytes, bytes = max_u64(old_bytes, MIN_STACK_BYTES);
-    while (bytes < needed_bytes)
+    while (bytes < depth_bytes)
         bytes = 2 * bytes + CACHE_LINE_BYTES; /* no power of two, which would put all lanes in one cache set */
     uint8_t *stacks = calloc(WARP_LANES, bytes);
     for (unsigned lane = 0; stacks && old_bytes && lane < WARP_LANES; lane++)
@@ -145,11 +145,23 @@ static void report_miss(struct warp *warp, unsigned lane, const struct access *a
                access->verb, access->bytes, access->bytes == 1 ? "" : "s", names[space], shown, detail);
 }
 
+/* How much of an access must be in bounds. The compiler reads three shared words as four, and updates a half by way of
+ * the word that holds it. */
+static uint32_t needed_bytes(const struct access *access, uint64_t address)
+{
+    bool is_shared =
+        access->space == SPACE_SHARED || (access->space == SPACE_GENERIC && space_at(address) == SPACE_SHARED);
+    if (access->bytes != access->alignment_bytes)
+        return access->bytes;
+    return is_shared && strcmp(access->verb, "read") == 0 ? 1 : access->bytes == 4 ? 2 : access->bytes;
+}
+
 uint8_t *access_locate_one(struct warp *warp, unsigned lane, const struct access *access, uint64_t address)
 {
     struct machine_region region = region_for(warp, lane, access->space, address);
     uint64_t offset = address - region.address;
-    if (offset < region.bytes && access->bytes <= region.bytes - offset &&
+    if (offset < region.bytes &&
+        (access->bytes <= region.bytes - offset || needed_bytes(access, address) <= region.bytes - offset) &&
         (address & (access->alignment_bytes - 1)) == 0)
         return region.data + offset;
     report_miss(warp, lane, access, address, region);

@@ -14,7 +14,8 @@ static unsigned warp_count(const struct grid *grid)
 
 static size_t shared_bytes(const struct grid *grid)
 {
-    return max_u64(grid->shared_end, grid->reserved_shared_address + RESERVED_SHARED_BYTES);
+    return round_up(max_u64(grid->shared_end, grid->reserved_shared_address + RESERVED_SHARED_BYTES),
+                    SHARED_VECTOR_BYTES);
 }
 
 /* From calloc, which leaves the pages of unused registers untouched. */

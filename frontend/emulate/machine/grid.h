@@ -9,6 +9,7 @@
 
 /* Stacks grow down from where they do on an H100. */
 enum { STACK_TOP = 0xfffdc0, MAX_STACK_BYTES = 512 * KIB };
+enum { SHARED_VECTOR_BYTES = 16 };
 enum { NAMED_BARRIERS = 16, CLUSTER_BARRIER = NAMED_BARRIERS, BARRIER_COUNT };
 
 /* One 32-bit register of a warp. */

@@ -8,7 +8,7 @@
 
 /* No card of these generations holds more on one SM. */
 enum { MAX_SM_THREADS = 2048, MAX_SM_BLOCKS = 32, MAX_SM_REGISTERS = 65536, MAX_SM_SHARED_BYTES = 228 * KIB };
-enum { WORKSPACE_BYTES = 64, SHARED_VECTOR_BYTES = 16 };
+enum { WORKSPACE_BYTES = 64 };
 
 struct machine *machine_create(const struct machine_options *options, struct error *error)
 {

@@ -59,7 +59,7 @@ uint64_t machine_allocate(struct machine *machine, uint64_t bytes)
     uint64_t start = round_up(memory->used_bytes, bytes >= LARGE_BYTES ? LARGE_ALIGNMENT_BYTES : SMALL_ALIGNMENT_BYTES);
     if (start >= DEVICE_SPACE_BYTES || bytes > DEVICE_SPACE_BYTES - start)
         return 0;
-    uint8_t *data = calloc(max_u64(bytes, 1), 1);
+    uint8_t *data = calloc(bytes + sizeof(uint32_t), 1) /* a word may overhang the end */;
     if (!data || !insert(memory, (struct machine_region){DEVICE_BASE + start, bytes, data})) {
         free(data);
         return 0;

@@ -3,6 +3,7 @@
 
 #include <cassert>
 #include <cstdint>
+#include <cuda_fp16.h>
 
 #define BOTH __host__ __device__
 constexpr int THREADS = 96;
@@ -148,6 +149,16 @@ __global__ void read_far(int *out, Block block)
     out[threadIdx.x] = aligned[threadIdx.x] + odd[blockDim.y] + block.values[7999];
 }
 
+// The compiler's accesses reach past both of these.
+__global__ void overhang(int *out, half *sum)
+{
+    __shared__ __align__(16) int three[3];
+    three[threadIdx.x % 3] = threadIdx.x % 3 + 1;
+    __syncthreads();
+    out[threadIdx.x] = three[0] + three[1] * three[2];
+    atomicAdd(sum, half(1));
+}
+
 __global__ void grow_stack(int *out)
 {
     int count = threadIdx.x % 7 + 1, *values = static_cast<int *>(alloca(count * sizeof(int)));
@@ -195,6 +206,11 @@ int main()
     cudaMemcpyToSymbol(far, &block, 6000 * sizeof(int), 6000 * sizeof(int));
     read_far<<<1, THREADS, THREADS * sizeof(int)>>>(out, block);
     expect_each("far constants", out, THREADS, [](int i) { return 5900 + i + 5999 + 1 + 7999; });
+
+    half *sum = managed_zeros<half>(1);
+    overhang<<<1, THREADS>>>(out, sum);
+    expect_each("three shared words", out, THREADS, [](int) { return 7; });
+    expect_each("one half", sum, 1, [](int) { return THREADS; });
 
     grow_stack<<<1, THREADS>>>(out);
     expect_each("alloca", out, THREADS, [](int i) { return i % 7 + 10; });

@@ -125,12 +125,15 @@ HANDLER(extreme)
     uint32_t wants_least = read_condition(warp, op, 0);
     union lanes raw_a = read_bits(warp, op, 0), raw_b = read_bits(warp, op, 1), d = {0};
     for (unsigned half = 0; half < 2; half++) {
-        union wide_lanes a = read_halves(warp, op, 0, half), b = read_halves(warp, op, 1, half);
-        FOR_ALL_LANES {
-            a.f[lane] = real_extreme(a.f[lane], b.f[lane], has_lane(wants_least, lane), op->flags & FLAG_NAN);
-            if (op->flags & FLAG_XORSIGN)
-                a.f[lane] = copysign(a.f[lane], (raw_a.u[lane] ^ raw_b.u[lane]) >> (16 * half + 15) & 1 ? -1 : 1);
+        union wide_lanes a = read_halves(warp, op, 0, half);
+        for (unsigned i = 1; i < op->source_count; i++) {
+            union wide_lanes b = read_halves(warp, op, i, half);
+            FOR_ALL_LANES
+                a.f[lane] = real_extreme(a.f[lane], b.f[lane], has_lane(wants_least, lane), op->flags & FLAG_NAN);
         }
+        if (op->flags & FLAG_XORSIGN)
+            FOR_ALL_LANES
+                a.f[lane] = copysign(a.f[lane], (raw_a.u[lane] ^ raw_b.u[lane]) >> (16 * half + 15) & 1 ? -1 : 1);
         pack_half(op, half, &a, &d);
     }
     write_result(warp, op, mask, &d);
@@ -173,7 +176,7 @@ const struct form HALF_FORMS[] = {
     {"HADD2", "F32", arithmetic_to_float, ARITHMETIC, HALF_ADD},
     {"HMUL2", "F32", arithmetic_to_float, ARITHMETIC, HALF_MULTIPLY},
     {"HFMA2", "F32", arithmetic_to_float, ARITHMETIC, HALF_FUSED},
-    {"HMNMX2", NULL, extreme, "BF16_V2 FTZ NAN XORSIGN"},
+    {"HMNMX2 VHMNMX", NULL, extreme, "BF16_V2 FTZ NAN XORSIGN"},
     {"HSETP2", NULL, compare_to_predicates, "BF16_V2 FTZ H_AND " REAL_COMPARISONS},
     {"HSET2", NULL, compare_to_register, "BF16_V2 FTZ BF " REAL_COMPARISONS},
     {0},
