@@ -44,14 +44,16 @@ MISTAKE(freed)
     atomicAdd(out + 1024 * 1024 * one, threadIdx.x); // freed
 }
 
-__device__ int descend(int depth)
+__device__ __noinline__ void descend(int *out, int depth)
 {
-    return depth ? descend(depth + 1) * descend(depth + 2) : 0;
+    if (depth)
+        descend(out, depth + 1);
+    atomicAdd(out, depth);
 }
 
 MISTAKE(recursion)
 {
-    *out = descend(one);
+    descend(out, one);
 }
 
 MISTAKE(wild_call)
