@@ -69,12 +69,17 @@ MISTAKE(two_barriers)
         __syncthreads();
 }
 
-MISTAKE(warp_against_block)
+__device__ __noinline__ void meet_some(unsigned lanes)
+{
+    __syncwarp(lanes);
+}
+
+MISTAKE(unequal_masks)
 {
     if (threadIdx.x % 2 == one)
-        __syncthreads();
+        meet_some(~0U << one);
     else
-        *out = __shfl_sync(~0U, one, 3);
+        *out = __shfl_sync(~0U, threadIdx.x, 3);
 }
 
 MISTAKE(short_of_arrivals)
@@ -112,7 +117,7 @@ int main(int, char **argv)
     cudaFree(stale);
 #define OFFER(name) strcmp(argv[1], #name) ? void() : name<<<1, 64, 256>>>(out, 1)
     OFFER(shared_before), OFFER(shared_misaligned), OFFER(local_after), OFFER(constant_after), OFFER(freed);
-    OFFER(recursion), OFFER(wild_call), OFFER(two_barriers), OFFER(warp_against_block), OFFER(trapping);
+    OFFER(recursion), OFFER(wild_call), OFFER(two_barriers), OFFER(unequal_masks), OFFER(trapping);
     OFFER(texture_fetch), OFFER(tensor_copy), OFFER(short_of_arrivals);
     if (strcmp(argv[1], "shared_after") == 0)
         shared_after<<<1, 64>>>(out, 1);

@@ -53,10 +53,34 @@ FAMILY(wide)
     PTX("madc", "{.reg .b32 t; mad.lo.cc.u32 t, %1, %2, %2; madc.hi.cc.u32 t, %1, %2, t; addc.u32 %0, t, 0;}", r, AB)
 }
 
+// What is the same for a whole warp goes to the uniform data path.
+FAMILY(uniform)
+{
+    uint32_t a = blockIdx.x * 0x9e3779b1U, b = a >> 7 ^ gridDim.x, c = a * b + blockDim.x;
+    uint64_t x = uint64_t(a) * c, y = x * blockIdx.x + b;
+    uint32_t mine = in.words[0];
+#define UNIFORM(...) rows.put(#__VA_ARGS__, mine ^ (__VA_ARGS__));
+    UNIFORM(a + b - c) UNIFORM(a < b ? c : a & ~b) UNIFORM(a << b % 32) UNIFORM(int(a) >> c % 32) UNIFORM(__popc(a))
+    UNIFORM(__clz(b)) UNIFORM(__brev(c)) UNIFORM(__byte_perm(a, b, 0x5172)) UNIFORM(int16_t(c)) UNIFORM(x + y + a)
+    UNIFORM(x - y) UNIFORM(x < y && b > c ? x : y) UNIFORM(x >> b % 64) UNIFORM(x * 8 + y) UNIFORM(a / (b | 1))
+    // More conditions than there are predicates, so that they are packed into a register.
+    bool holds[12];
+    for (int i = 0; i < 12; i++)
+        holds[i] = mine * (2 * i + 1) < in.words[1];
+#pragma unroll 1
+    for (unsigned turn = 0; turn < gridDim.x; turn++)
+        for (int i = 0; i < 12; i++)
+            if (holds[i])
+                asm volatile("mad.lo.u32 %0, %0, %0, %1;" : "+r"(mine) : "r"(i + 1));
+    rows.put("many predicates", mine);
+}
+
 FAMILY(packed)
 {
     uint32_t a = in.words[0], b = in.words[1], c = in.words[2];
     bool high = false, low = false;
+    TWO("vadd.s32.u32.s32.sat", r, AB) THREE("vmad.s32.s32.u32.shr7", r, ABC) TWO("vshl.u32.u32.u32.clamp", r, AB)
+    THREE("vabsdiff.s32.s32.s32.max", r, ABC) THREE("vabsdiff4.u32.u32.u32", r, ABC) THREE("vmin2.s32.u32.s32", r, ABC)
     VALUE(__vadd2(a, b)) VALUE(__vadd4(a, b)) VALUE(__vsub2(a, b)) VALUE(__vaddss2(a, b)) VALUE(__vsubus4(a, b))
     VALUE(__vabsdiffu4(a, b)) VALUE(__vabsdiffs4(a, b)) VALUE(__vabsdiffu2(a, b)) VALUE(__vabsdiffs2(a, b))
     VALUE(__vsadu4(a, b)) VALUE(__vsads4(a, b)) VALUE(__vsadu2(a, b)) VALUE(__vavgu4(a, b)) VALUE(__vcmpgts4(a, b))

@@ -89,8 +89,9 @@ static std::vector<Row> compute_rows()
 {
 #define NAMED(family) {#family, family##_family}
     const std::pair<std::string, void (*)(Table *, const Inputs *)> families[] = {
-        NAMED(integer), NAMED(wide), NAMED(packed), NAMED(fp32), NAMED(fp64), NAMED(special), NAMED(library),
-        NAMED(convert), NAMED(fp16), NAMED(bf16), NAMED(warp), NAMED(atomic), NAMED(matrix), NAMED(tile)};
+        NAMED(integer), NAMED(wide), NAMED(uniform), NAMED(packed),
+        NAMED(fp32), NAMED(fp64), NAMED(special), NAMED(library), NAMED(convert),
+        NAMED(fp16), NAMED(bf16), NAMED(warp), NAMED(atomic), NAMED(matrix), NAMED(tile)};
     static Table table;
     Table *device_table;
     Inputs *inputs;

@@ -18,6 +18,7 @@ template <typename T, int COUNT> __device__ uint64_t fold(const T (&registers)[C
 #define B4 "{%8, %9, %10, %11}"
 #define D2 "{%0, %1}"
 #define D4 "{%0, %1, %2, %3}"
+#define D8 "{%0, %1, %2, %3, %4, %5, %6, %7}"
 #define MMA_OF(size, op, D, A, B, from, sums, rest)                                                              \
     {                                                                                                            \
         bits_##size d[4] = {sums[0], sums[1], sums[2], sums[3]};                                                 \
@@ -30,6 +31,15 @@ template <typename T, int COUNT> __device__ uint64_t fold(const T (&registers)[C
 #define MMA(shape, types, D, A, B, from, sums) \
     MMA_OF(r, ".sync.aligned." shape ".row.col" types, D, A, B, from, sums, "")
 #define DMMA(shape, D, A, B) MMA_OF(l, ".sync.aligned." shape ".row.col.f64.f64.f64.f64", D, A, B, doubles, doubles, "")
+#define QUAD_MMA(types, D, sums)                                                                                \
+    {                                                                                                           \
+        uint32_t d[8];                                                                                          \
+        memcpy(d, sums, sizeof d);                                                                              \
+        asm volatile("mma.sync.aligned.m8n8k4" types " " D ", {%8, %9}, {%10, %11}, " D ";"                     \
+                     : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]), "+r"(d[4]), "+r"(d[5]), "+r"(d[6]), "+r"(d[7]) \
+                     : "r"(short_halves[0]), "r"(short_halves[1]), "r"(short_halves[2]), "r"(short_halves[3])); \
+        rows.put("mma.m8n8k4" types, fold(d));                                                                  \
+    }
 #define LOAD_MATRICES(form, D)                                                        \
     {                                                                                 \
         uint32_t d[4] = {};                                                           \
@@ -67,6 +77,8 @@ FAMILY(matrix)
     MMA("m8n8k16", ".satfinite.s32.s8.s8.s32", D2, A1, B1, bits, extremes)
     MMA("m8n8k32", ".s32.s4.u4.s32", D2, A1, B1, bits, bits)
     MMA("m8n8k128", ".s32.b1.b1.s32.xor.popc", D2, A1, B1, bits, bits)
+    QUAD_MMA(".row.col.f32.f16.f16.f32", D8, short_floats) QUAD_MMA(".col.row.f32.f16.f16.f32", D8, short_floats)
+    QUAD_MMA(".row.row.f16.f16.f16.f16", D4, short_halves)
 #if __CUDA_ARCH__ >= 800
     MMA("m16n8k16", ".f32.f16.f16.f32", D4, A4, B2, short_halves, short_floats)
     MMA("m16n8k16", ".f16.f16.f16.f16", D2, A4, B2, short_halves, short_halves)

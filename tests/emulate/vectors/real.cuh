@@ -15,6 +15,7 @@ FAMILY(fp32)
     TEST_TWO("setp.lt.ftz.f32", AB) TWO("set.lt.f32.f32", r, AB) TWO("set.geu.u32.f32", r, AB)
     THREE("slct.f32.f32", r, ABC) REAL(fmaf(-fabsf(f), g, -h)) REAL(f * g * 0.5F) REAL(f * 4 * g) REAL(f + 1.5F)
     REAL(f < g ? -h : fabsf(g)) REAL(fmodf(f, g)) REAL(remainderf(f, g)) REAL(roundf(f)) REAL(ldexpf(f, int(b) >> 23))
+    PTX("fma to a tiny product", "fma.rn.ftz.f32 %0, %1, %2, %3;", r, AB, "r"(a & 1)) REAL(float(__saturatef(f) * 2)) VALUE(isnan(f) + 2 * isinf(g))
 #if __CUDA_ARCH__ >= 800
     TWO("min.NaN.f32", r, AB) TWO("max.NaN.f32", r, AB)
 #endif

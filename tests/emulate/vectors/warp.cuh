@@ -28,7 +28,18 @@ FAMILY(warp)
     else
         got = __shfl_sync(FULL_WARP, b + 1, 2) ^ c;
     rows.put("a shuffle from two branches", got);
+#if __CUDA_ARCH__ >= 900
+    PTX("elect", "{.reg .pred p; elect.sync %0|p, %1; @p add.u32 %0, %0, 100;}", r, "r"(quarter))
+#endif
 #if __CUDA_ARCH__ >= 800
+    __shared__ uint64_t barriers[BLOCK_THREADS];
+    PTX("mbarrier", "{.reg .b64 state; .reg .pred p; mbarrier.init.shared.b64 [%1], %2;"
+        "mbarrier.arrive_drop.shared.b64 state, [%1]; mbarrier.arrive.noComplete.shared.b64 state, [%1], 2;"
+        "mbarrier.pending_count.b64 %0, state; mbarrier.arrive.shared.b64 state, [%1];"
+        "mbarrier.test_wait.shared.b64 p, [%1], state; @p add.u32 %0, %0, 100;"
+        "mbarrier.arrive.shared.b64 state, [%1]; mbarrier.arrive.shared.b64 state, [%1];"
+        "mbarrier.arrive.shared.b64 state, [%1]; mbarrier.test_wait.shared.b64 p, [%1], state; @p add.u32 %0, %0, 200;}",
+        r, "r"(uint32_t(__cvta_generic_to_shared(&barriers[threadIdx.x]))), "r"(4 + a % 5))
     REDUCE("add.s32") REDUCE("min.s32") REDUCE("max.s32") REDUCE("min.u32") REDUCE("max.u32")
     REDUCE("and.b32") REDUCE("or.b32") REDUCE("xor.b32") VALUE(__reduce_add_sync(quarter, a))
 #endif
@@ -67,6 +78,10 @@ FAMILY(atomic)
     ATOMIC(".add.noftz.f16", h, in.halves[0], "%2", "h"(uint16_t(in.halves[1])))
 #if __CUDA_ARCH__ >= 900
     ATOMIC(".add.noftz.bf16x2", r, in.brains[0], "%2", "r"(in.brains[1]))
+    __shared__ ulonglong2 quads[BLOCK_THREADS];
+    quads[threadIdx.x] = {x, a};
+    ulonglong2 old = atomicCAS(&quads[threadIdx.x], ulonglong2{y, a & ~(c & 1)}, ulonglong2{b, c});
+    rows.put("atomicCAS of 128 bits", old.x + 3 * old.y + 5 * quads[threadIdx.x].x + 7 * quads[threadIdx.x].y);
     *global = in.floats[0] | uint64_t(in.floats[1]) << 32;
     atomicAdd((float2 *)global, make_float2(__uint_as_float(in.floats[2]), 1));
     rows.put("atomicAdd float2", *(volatile uint64_t *)global);

@@ -86,7 +86,15 @@ static void initialize(struct warp *warp, const struct op *op, uint32_t mask)
     warp->grid->operands.values[MBARRIER_ARRIVALS] = (uint32_t)(0 - (state >> EXPECTED_SHIFT)) & COUNT_MASK;
 }
 
-/* With .TMASK every lane gets the state before the first, and the compiler adds the lanes below. */
+/* .TMASK: the upper word of the state before any lane has arrived, and the lanes that name the same mbarrier. */
+static uint64_t state_with_peers(uint8_t *const places[WARP_LANES], uint32_t mask, unsigned own)
+{
+    uint32_t peers = 0;
+    FOR_LANES_IN (mask)
+        peers |= lane_bit_if(places[lane] == places[own], lane);
+    return state_at(places[own]) >> 32 << 32 | peers;
+}
+
 static void arrive(struct warp *warp, const struct op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
@@ -94,8 +102,8 @@ static void arrive(struct warp *warp, const struct op *op, uint32_t mask)
         return;
     union lanes amounts = read_bits(warp, op, 0);
     union wide_lanes before = {0};
-    FOR_LANES_IN (mask)
-        before.u[lane] = state_at(places[lane]);
+    FOR_LANES_IN (op->flags &FLAG_TMASK ? mask : 0)
+        before.u[lane] = state_with_peers(places, mask, lane);
     FOR_LANES_IN (mask) {
         uint32_t arrivals = op->variant & ARRIVES_BY_SOURCE ? amounts.u[lane] : op->variant & ARRIVES_ONCE;
         int32_t bytes = op->variant & BYTES_BY_SOURCE ? amounts.s[lane] & BYTES_MASK : (op->variant & BYTES_ONE) != 0;

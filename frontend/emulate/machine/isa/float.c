@@ -16,6 +16,12 @@ INLINE void zero_products(const struct op *op, union lanes *a, union lanes *b)
             a->f[lane] = b->f[lane] = 0;
 }
 
+/* .FTZ also flushes a result that only rounding makes normal. */
+INLINE float flush_if_tiny(float rounded, double exact)
+{
+    return fabs(exact) < 0x1p-126 ? copysignf(0, rounded) : rounded;
+}
+
 HANDLER(add)
 {
     union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
@@ -29,15 +35,16 @@ HANDLER(multiply)
     union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
     zero_products(op, &a, &b);
     double scale = power_of_two(DOUBLE_BIAS + op->variant - UNSCALED);
-    if (op->flags & FLAG_FTZ)
-        FOR_ALL_LANES /* a product that only rounding would make normal is flushed too */
-            a.f[lane] *= fabs(a.f[lane] * scale * b.f[lane]) < 0x1p-126 ? 0.0F : 1.0F;
-    if (op->variant == UNSCALED)
+    bool flushes = op->flags & FLAG_FTZ;
+    if (op->variant == UNSCALED && !flushes) {
         FOR_ALL_LANES
             a.f[lane] *= b.f[lane];
-    else
-        FOR_ALL_LANES
-            a.f[lane] = (float)(a.f[lane] * scale * b.f[lane]);
+    } else {
+        FOR_ALL_LANES {
+            double exact = a.f[lane] * scale * b.f[lane];
+            a.f[lane] = flushes ? flush_if_tiny((float)exact, exact) : (float)exact;
+        }
+    }
     write_floats(warp, op, mask, &a);
 }
 
@@ -45,8 +52,12 @@ HANDLER(multiply_add)
 {
     union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1), c = read_floats(warp, op, 2);
     zero_products(op, &a, &b);
-    FOR_ALL_LANES
-        c.f[lane] = fmaf(a.f[lane], b.f[lane], c.f[lane]);
+    if (op->flags & FLAG_FTZ)
+        FOR_ALL_LANES
+            c.f[lane] = flush_if_tiny(fmaf(a.f[lane], b.f[lane], c.f[lane]), (double)a.f[lane] * b.f[lane] + c.f[lane]);
+    else
+        FOR_ALL_LANES
+            c.f[lane] = fmaf(a.f[lane], b.f[lane], c.f[lane]);
     write_floats(warp, op, mask, &c);
 }
 

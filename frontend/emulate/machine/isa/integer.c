@@ -231,8 +231,10 @@ HANDLER(add_distance)
 
 HANDLER(byte_distances)
 {
-    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1), d = read_bits(warp, op, 2);
+    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1), d = {0};
     bool is_unsigned = op->types[0] == TYPE_U8;
+    if (op->flags & FLAG_ACC)
+        d = read_bits(warp, op, 2);
     for (unsigned byte = 0; byte < 4; byte++) {
         unsigned shift = op->flags & FLAG_ACC ? 0 : 8 * byte;
         FOR_ALL_LANES

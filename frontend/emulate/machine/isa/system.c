@@ -4,22 +4,23 @@
 #include "frontend/emulate/machine/lanes.h"
 #include "frontend/emulate/machine/turn.h"
 
-#define SPECIAL_REGISTERS(ROW)                                                                                  \
-    ROW(TID_X, "SR_TID.X")                                                                                      \
-    ROW(TID_Y, "SR_TID.Y")                                                                                      \
-    ROW(TID_Z, "SR_TID.Z")                                                                                      \
-    ROW(LANE, "SR_LANEID")                                                                                      \
-    ROW(EQUAL_MASK, "SR_EQMASK")                                                                                \
-    ROW(LESS_MASK, "SR_LTMASK")                                                                                 \
-    ROW(AT_MOST_MASK, "SR_LEMASK")                                                                              \
-    ROW(GREATER_MASK, "SR_GTMASK")                                                                              \
-    ROW(AT_LEAST_MASK, "SR_GEMASK")                                                                             \
-    ROW(BLOCK_X, "SR_CTAID.X") ROW(BLOCK_Y, "SR_CTAID.Y") ROW(BLOCK_Z, "SR_CTAID.Z") ROW(RANK, "SR_CgaCtaId")   \
-        ROW(ZERO, "SRZ") ROW(SHARED_LOW, "SR_SWINLO") ROW(SHARED_HIGH, "SR_SWINHI") ROW(LOCAL_LOW, "SR_LWINLO") \
-            ROW(LOCAL_HIGH, "SR_LWINHI") ROW(SHARED_WINDOW, "SR_SWINSZ") ROW(LOCAL_WINDOW, "SR_LWINSZ")         \
-                ROW(STACK_BOTTOM, "SR_LMEMHIOFF") ROW(SHARED_BYTES, "SR_SMEMSZ") ROW(SM, "SR_VIRTUALSMID")      \
-                    ROW(WARP_SLOT, "SR_VIRTID") ROW(WARP_SLOTS, "SR_VIRTCFG") ROW(CLOCK, "SR_CLOCKLO")          \
-                        ROW(CLOCK_HIGH, "SR_CLOCKHI") ROW(TIMER, "SR_GLOBALTIMERLO")                            \
+#define SPECIAL_REGISTERS(ROW)                                                                             \
+    ROW(TID_X, "SR_TID.X")                                                                                 \
+    ROW(TID_Y, "SR_TID.Y")                                                                                 \
+    ROW(TID_Z, "SR_TID.Z")                                                                                 \
+    ROW(LANE, "SR_LANEID")                                                                                 \
+    ROW(EQUAL_MASK, "SR_EQMASK")                                                                           \
+    ROW(LESS_MASK, "SR_LTMASK")                                                                            \
+    ROW(AT_MOST_MASK, "SR_LEMASK")                                                                         \
+    ROW(GREATER_MASK, "SR_GTMASK")                                                                         \
+    ROW(AT_LEAST_MASK, "SR_GEMASK")                                                                        \
+    ROW(BLOCK_X, "SR_CTAID.X")                                                                             \
+    ROW(BLOCK_Y, "SR_CTAID.Y") ROW(BLOCK_Z, "SR_CTAID.Z") ROW(RANK, "SR_CgaCtaId") ROW(ZERO, "SRZ")        \
+        ROW(SHARED_LOW, "SR_SWINLO") ROW(SHARED_HIGH, "SR_SWINHI") ROW(LOCAL_LOW, "SR_LWINLO")             \
+            ROW(LOCAL_HIGH, "SR_LWINHI") ROW(SHARED_WINDOW, "SR_SWINSZ") ROW(LOCAL_WINDOW, "SR_LWINSZ")    \
+                ROW(STACK_BOTTOM, "SR_LMEMHIOFF") ROW(SHARED_BYTES, "SR_SMEMSZ") ROW(SM, "SR_VIRTUALSMID") \
+                    ROW(WARP_SLOT, "SR_VIRTID") ROW(WARP_SLOTS, "SR_VIRTCFG") ROW(CLOCK, "SR_CLOCKLO")     \
+                        ROW(CLOCK_HIGH, "SR_CLOCKHI") ROW(TIMER, "SR_GLOBALTIMERLO")                       \
                             ROW(TIMER_HIGH, "SR_GLOBALTIMERHI")
 
 #define AS_ENUMERATOR(name, spelling) SPECIAL_##name,
