@@ -98,7 +98,7 @@ struct grid {
     uint64_t workspace; /* for grid.sync() */
 
     uint64_t started_clusters;
-    uint64_t executed;
+    uint64_t executed, executed_at_last_start;
     uint64_t longest_warp_cycles;
     unsigned activity;    /* enum activity, of this pass over the resident clusters */
     unsigned idle_passes; /* in a row, in which warps only waited */

@@ -112,6 +112,7 @@ static bool start_next(struct grid *grid, struct cluster *cluster)
         grid_lacks_memory(grid);
         return false;
     }
+    grid->executed_at_last_start = grid->executed;
     cluster_start(cluster, grid, grid->started_clusters++);
     return true;
 }

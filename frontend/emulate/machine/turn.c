@@ -90,7 +90,7 @@ void warp_run(struct warp *warp)
     uint64_t limit = grid->machine->options.instruction_limit ? grid->machine->options.instruction_limit : UINT64_MAX;
     uint64_t turn_end = warp->executed + TURN_INSTRUCTIONS;
     while (!warp->is_paused && !grid->fault && (warp->paths.active || paths_switch(&warp->paths))) {
-        if (grid->executed >= limit) {
+        if (grid->executed - grid->executed_at_last_start >= limit) {
             stop_at_limit(warp);
         } else if (grid->idle_passes >= MAX_IDLE_PASSES) {
             stop_waiting(warp);

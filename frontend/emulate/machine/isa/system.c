@@ -4,40 +4,80 @@
 #include "frontend/emulate/machine/lanes.h"
 #include "frontend/emulate/machine/turn.h"
 
-#define SPECIAL_REGISTERS(ROW)                                                                             \
-    ROW(TID_X, "SR_TID.X")                                                                                 \
-    ROW(TID_Y, "SR_TID.Y")                                                                                 \
-    ROW(TID_Z, "SR_TID.Z")                                                                                 \
-    ROW(LANE, "SR_LANEID")                                                                                 \
-    ROW(EQUAL_MASK, "SR_EQMASK")                                                                           \
-    ROW(LESS_MASK, "SR_LTMASK")                                                                            \
-    ROW(AT_MOST_MASK, "SR_LEMASK")                                                                         \
-    ROW(GREATER_MASK, "SR_GTMASK")                                                                         \
-    ROW(AT_LEAST_MASK, "SR_GEMASK")                                                                        \
-    ROW(BLOCK_X, "SR_CTAID.X")                                                                             \
-    ROW(BLOCK_Y, "SR_CTAID.Y") ROW(BLOCK_Z, "SR_CTAID.Z") ROW(RANK, "SR_CgaCtaId") ROW(ZERO, "SRZ")        \
-        ROW(SHARED_LOW, "SR_SWINLO") ROW(SHARED_HIGH, "SR_SWINHI") ROW(LOCAL_LOW, "SR_LWINLO")             \
-            ROW(LOCAL_HIGH, "SR_LWINHI") ROW(SHARED_WINDOW, "SR_SWINSZ") ROW(LOCAL_WINDOW, "SR_LWINSZ")    \
-                ROW(STACK_BOTTOM, "SR_LMEMHIOFF") ROW(SHARED_BYTES, "SR_SMEMSZ") ROW(SM, "SR_VIRTUALSMID") \
-                    ROW(WARP_SLOT, "SR_VIRTID") ROW(WARP_SLOTS, "SR_VIRTCFG") ROW(CLOCK, "SR_CLOCKLO")     \
-                        ROW(CLOCK_HIGH, "SR_CLOCKHI") ROW(TIMER, "SR_GLOBALTIMERLO")                       \
-                            ROW(TIMER_HIGH, "SR_GLOBALTIMERHI")
+/* First those that differ by lane, and last the clocks. */
+enum special {
+    SPECIAL_TID_X,
+    SPECIAL_TID_Y,
+    SPECIAL_TID_Z,
+    SPECIAL_LANE,
+    SPECIAL_EQUAL_MASK,
+    SPECIAL_LESS_MASK,
+    SPECIAL_AT_MOST_MASK,
+    SPECIAL_GREATER_MASK,
+    SPECIAL_AT_LEAST_MASK,
+    SPECIAL_BLOCK_X,
+    SPECIAL_BLOCK_Y,
+    SPECIAL_BLOCK_Z,
+    SPECIAL_RANK,
+    SPECIAL_ZERO,
+    SPECIAL_SHARED_LOW,
+    SPECIAL_SHARED_HIGH,
+    SPECIAL_LOCAL_LOW,
+    SPECIAL_LOCAL_HIGH,
+    SPECIAL_SHARED_WINDOW,
+    SPECIAL_LOCAL_WINDOW,
+    SPECIAL_STACK_BOTTOM,
+    SPECIAL_SHARED_BYTES,
+    SPECIAL_SM,
+    SPECIAL_WARP_SLOT,
+    SPECIAL_WARP_SLOTS,
+    SPECIAL_CLOCK,
+    SPECIAL_CLOCK_HIGH,
+    SPECIAL_TIMER,
+    SPECIAL_TIMER_HIGH,
+};
 
-#define AS_ENUMERATOR(name, spelling) SPECIAL_##name,
-#define AS_SPELLING(name, spelling) spelling,
-
-enum special { SPECIAL_REGISTERS(AS_ENUMERATOR) };
+static const char *const SPELLINGS[] = {
+    [SPECIAL_TID_X] = "SR_TID.X",
+    [SPECIAL_TID_Y] = "SR_TID.Y",
+    [SPECIAL_TID_Z] = "SR_TID.Z",
+    [SPECIAL_LANE] = "SR_LANEID",
+    [SPECIAL_EQUAL_MASK] = "SR_EQMASK",
+    [SPECIAL_LESS_MASK] = "SR_LTMASK",
+    [SPECIAL_AT_MOST_MASK] = "SR_LEMASK",
+    [SPECIAL_GREATER_MASK] = "SR_GTMASK",
+    [SPECIAL_AT_LEAST_MASK] = "SR_GEMASK",
+    [SPECIAL_BLOCK_X] = "SR_CTAID.X",
+    [SPECIAL_BLOCK_Y] = "SR_CTAID.Y",
+    [SPECIAL_BLOCK_Z] = "SR_CTAID.Z",
+    [SPECIAL_RANK] = "SR_CgaCtaId",
+    [SPECIAL_ZERO] = "SRZ",
+    [SPECIAL_SHARED_LOW] = "SR_SWINLO",
+    [SPECIAL_SHARED_HIGH] = "SR_SWINHI",
+    [SPECIAL_LOCAL_LOW] = "SR_LWINLO",
+    [SPECIAL_LOCAL_HIGH] = "SR_LWINHI",
+    [SPECIAL_SHARED_WINDOW] = "SR_SWINSZ",
+    [SPECIAL_LOCAL_WINDOW] = "SR_LWINSZ",
+    [SPECIAL_STACK_BOTTOM] = "SR_LMEMHIOFF",
+    [SPECIAL_SHARED_BYTES] = "SR_SMEMSZ",
+    [SPECIAL_SM] = "SR_VIRTUALSMID",
+    [SPECIAL_WARP_SLOT] = "SR_VIRTID",
+    [SPECIAL_WARP_SLOTS] = "SR_VIRTCFG",
+    [SPECIAL_CLOCK] = "SR_CLOCKLO",
+    [SPECIAL_CLOCK_HIGH] = "SR_CLOCKHI",
+    [SPECIAL_TIMER] = "SR_GLOBALTIMERLO",
+    [SPECIAL_TIMER_HIGH] = "SR_GLOBALTIMERHI",
+};
 
 enum { SM_WARP_SLOTS = 64, MAX_SLEEP_NS = 1000000 };
 
 static bool find_special(struct op *op, struct program *program)
 {
     (void)program;
-    static const char *const spellings[] = {SPECIAL_REGISTERS(AS_SPELLING)};
-    for (size_t i = 0; i < COUNT_OF(spellings) && op->sass->operand_count == 2; i++) {
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS) && op->sass->operand_count == 2; i++) {
         op->variant = (uint8_t)i;
         op->access_bytes = sass_is(op->sass, "CS2R") && !sass_has_modifier(op->sass, "32") ? 8 : 4;
-        if (strcmp(op->sass->operands[1].word, spellings[i]) == 0) {
+        if (strcmp(op->sass->operands[1].word, SPELLINGS[i]) == 0) {
             op->ends_run = i >= SPECIAL_CLOCK; /* so that the clock is up to date */
             return true;
         }
