@@ -5,8 +5,6 @@
 #include "common/units.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { SECTOR_BYTES = 32, MEMO_ENTRIES = 2048 };
@@ -28,26 +26,9 @@ struct predictor {
     struct error *error;
 };
 
-bool workload_add_note(struct workload *workload, const char *format, ...)
-{
-    char *note;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&note, format, arguments);
-    va_end(arguments);
-    if (length < 0)
-        return false;
-    if (array_push(&workload->notes, note))
-        return true;
-    free(note);
-    return false;
-}
-
 void workload_free(struct workload *workload)
 {
-    for (size_t i = 0; i < workload->notes.count; i++)
-        free(workload->notes.items[i]);
-    array_free(&workload->notes);
+    free(workload->omissions);
     array_free(&workload->steps);
 }
 
@@ -214,9 +195,8 @@ static bool note_fusion(const struct predictor *predictor, const struct workload
 
 static bool add_notes(const struct predictor *predictor, const struct workload *workload, struct result *result)
 {
-    for (size_t i = 0; i < workload->notes.count; i++)
-        if (!result_add_note(result, "%s", workload->notes.items[i]))
-            return false;
+    if (workload->omissions && !result_add_note(result, "%s", workload->omissions))
+        return false;
     if (!workload->is_eager)
         return true;
     return note_fusion(predictor, workload, result) &&

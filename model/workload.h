@@ -14,12 +14,11 @@ struct step {
 
 struct workload {
     ARRAY(struct step) steps;
-    ARRAY(char *) notes;
+    char *omissions;              /* a sentence on what the steps leave out, or NULL */
     char device[ARCH_TEXT_BYTES]; /* that the steps were measured on, or "" */
     bool is_eager;                /* a framework launches each step from Python, and could fuse them */
 };
 
-bool workload_add_note(struct workload *workload, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void workload_free(struct workload *workload);
 
 /* One kernel entry for each step. `result` starts zeroed, and needs result_free even after a failure. */

@@ -378,10 +378,10 @@ static bool note_omissions(struct walk *walk)
             text_append(list, sizeof list, "%s%s (%zu call%s, %.1f%%)", i ? ", " : "", omission->name, omission->calls,
                         omission->calls == 1 ? "" : "s", own_percent);
     }
-    return workload_add_note(
-        walk->workload,
+    walk->workload->omissions = text_format(
         "Operators that could not be modelled are left out, and took %.1f%% of the profile's %s time: %s%s.", percent,
         walk->has_kernels ? "GPU" : "CPU", list, walk->omissions.count > LISTED_OMISSIONS ? ", and more" : "");
+    return walk->workload->omissions;
 }
 
 static bool conclude(struct walk *walk, const char *path, struct error *error)
