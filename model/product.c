@@ -273,7 +273,13 @@ static struct work quantize_work(const struct task *task, double written_bytes)
     work.blocks_per_sm = ceil(work.blocks_per_sm / 2);
     work.read_bytes = 2 * row_bytes;
     work.written_bytes = written_bytes / rows;
-    work.round_trips = task->machine->constants->quantize_trips * ceil(row_bytes / PASS_BYTES);
+    /* With many rows, a warp takes each. */
+    const struct constants *constants = task->machine->constants;
+    bool is_by_warp = rows > 2 * task->machine->sms;
+    work.round_trips =
+        (is_by_warp ? constants->quantize_warp_trips : constants->quantize_trips) * ceil(row_bytes / PASS_BYTES);
+    work.blocks_per_sm *= is_by_warp ? 4 : 1;
+    work.idle_cycles += constants->quantize_fixed_cycles;
     work.dram_read_bytes *=
         2 - hit_share(fmin(rows, task->machine->sms * work.blocks_per_sm) * row_bytes, task->machine->l2_bytes);
     return work;
@@ -308,6 +314,7 @@ void plan_gemm(const struct task *task, struct plan *plan)
     };
     if (op->epilogue == EPILOGUE_QUANTIZE) {
         plan_add(plan, quantize_work(task, a_bytes));
+        product.efficiency = task->machine->constants->quantize_efficiency;
         product.a_cached = hit_share(task->amounts.input_bytes + a_bytes, task->machine->l2_bytes);
     }
     plan->algorithm = "tiled product";
