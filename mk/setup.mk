@@ -15,7 +15,7 @@ TESTED_LIBRARY = library
 test:
 	@$(install_packages) build test
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(TESTED_LIBRARY) $(BUILD)/unit-tests
-	@$(MAKE) $(SUBMAKE_FLAGS) --output-sync=line --keep-going unit-test e2e-test
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going unit-test e2e-test
 
 # These need more than `make test` installs. The first starts and stops a one-node Slurm on loopback.
 test-slurm test-pages: test-%:
