@@ -28,7 +28,9 @@ predict() {
         jq -r '.results[0].kernels | "\(map(.warp_instructions) | add) \(map(.time_us) | add)"'
 }
 
-for name in ${*:-$(cut -d' ' -f1 "$here/plain.h100.txt")}; do
+names=("$@")
+(($#)) || mapfile -t names < <(cut -d' ' -f1 "$here/plain.h100.txt")
+for name in "${names[@]}"; do
     "$warpclock" emulate "$program" --arch h100-sxm --profile-from-start off -o "$work/t.wct" -- once "$name" \
         >"$work/output" 2>&1 || { cat "$work/output" >&2 && exit 1; }
     reference="0 0"
