@@ -14,7 +14,12 @@ constexpr int THREADS = 128, BLOCKS = 6, ALL = THREADS * BLOCKS;
 
 __global__ void tiles(int *out)
 {
+#if __CUDA_ARCH__ < 800 // later targets use the driver's reserved shared memory
+    __shared__ cg::block_tile_memory<THREADS> scratch;
+    auto block = cg::this_thread_block(scratch);
+#else
     auto block = cg::this_thread_block();
+#endif
     auto eight = cg::tiled_partition<8>(block);
     auto wide = cg::tiled_partition<64>(block);
     int i = threadIdx.x, value = cg::inclusive_scan(eight, 1) + 10 * cg::reduce(wide, i, cg::greater<int>());
