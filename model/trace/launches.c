@@ -12,7 +12,6 @@ struct launches {
     struct sampler *sampler;
     struct launch_sample *samples;  /* one for each operation; of no blocks where there is none */
     ARRAY(struct program) programs; /* by code id */
-    struct reuse_history history;
 };
 
 static const struct program *program_for(struct launches *launches, const struct launch *launch, struct result *result,
@@ -41,15 +40,16 @@ static bool sample_one(struct launches *launches, uint32_t index, struct result 
     return false;
 }
 
-static void time_all(struct launches *launches, enum cache_start cache, struct kernel_result *kernels)
+static void time_all(const struct launches *launches, struct reuse_history *history, enum cache_start cache,
+                     struct kernel_result *kernels)
 {
     const struct trace_summary *summary = trace_summary(launches->trace);
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         if (summary->operations[i].kind == OPERATION_COPY && cache == CACHE_PROGRAM)
-            reuse_copy(&launches->history, launches->arch, &summary->operations[i].copy);
+            reuse_copy(history, launches->arch, &summary->operations[i].copy);
         if (launches->samples[i].blocks == 0)
             continue;
-        struct l2_outcome l2 = reuse_launch(&launches->history, launches->arch, &launches->samples[i]);
+        struct l2_outcome l2 = reuse_launch(history, launches->arch, &launches->samples[i]);
         time_launch(launches->arch, &launches->samples[i], &l2, &kernels[i]);
     }
 }
@@ -67,8 +67,9 @@ bool model_launches(struct trace *trace, const struct arch *arch, const struct s
             (!options->keeps_kernel || options->keeps_kernel(options->context, operation->launch.name)))
             ok = sample_one(&launches, i, result, error);
     }
+    struct reuse_history history = {0};
     for (int pass = options->cache == CACHE_WARM ? 0 : 1; ok && pass < 2; pass++)
-        time_all(&launches, options->cache, kernels);
+        time_all(&launches, &history, options->cache, kernels);
     for (uint32_t i = 0; launches.samples && i < summary->operation_count; i++)
         array_free(&launches.samples[i].regions);
     for (size_t i = 0; i < launches.programs.count; i++)

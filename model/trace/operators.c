@@ -107,11 +107,10 @@ static void infer_settings(struct op *op, const struct call *call, const struct 
 
 /* The launches from `first` to `end` lie in one range. False also if it is no operator after all; then `error` is
  * empty. */
-static bool find_op(struct trace *trace, uint32_t first, uint32_t end, struct op *op, uint32_t *main,
-                    struct error *error)
+static bool find_op(struct trace *trace, struct range range, uint32_t first, uint32_t end, struct op *op,
+                    uint32_t *main, struct error *error)
 {
     const struct operation *operations = trace_summary(trace)->operations;
-    struct range range = find_range(operations[first].range);
     struct executed executed = {.main = first};
     for (uint32_t i = first; i < end; i++)
         if (operation_is_traced(&operations[i]) && !add_executed(trace, i, &executed, error))
@@ -154,7 +153,7 @@ bool model_operators(struct trace *trace, const struct arch *arch, enum cache_st
         struct estimate estimate;
         if (!range.rule)
             continue;
-        if (!find_op(trace, first, end, &op, &main, error)) {
+        if (!find_op(trace, range, first, end, &op, &main, error)) {
             if (*error->message)
                 return false;
             continue;

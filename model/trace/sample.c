@@ -123,7 +123,7 @@ bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operat
     sampler->has_bulk_loads = false;
     for (uint32_t i = 0; i < program->code->instruction_count; i++)
         sampler->has_bulk_loads |= program->ops[i].class == CLASS_BULK_LOAD;
-    sampler->sites = calloc(program->code->instruction_count, sizeof *sampler->sites);
+    sampler->sites = calloc(program->code->instruction_count + (size_t)1, sizeof *sampler->sites);
     struct launch_reader *reader = (sampler->sites || fail_out_of_memory(error)) && fit_blocks(sampler, error)
                                        ? launch_open(trace, operation, error)
                                        : NULL;
