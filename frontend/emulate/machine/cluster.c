@@ -113,7 +113,7 @@ static bool run_round(struct cluster *cluster, struct grid *grid)
         if (warp->is_paused || !can_run(warp))
             continue;
         has_run = true;
-        warp_run(warp);
+        warp_run_turn(warp);
         if (!warp->paths.alive && !grid->fault)
             retire(cluster, warp);
     }

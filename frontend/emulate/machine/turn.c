@@ -83,7 +83,7 @@ static void stop_waiting(struct warp *warp)
                MAX_IDLE_PASSES);
 }
 
-void warp_run(struct warp *warp)
+void warp_run_turn(struct warp *warp)
 {
     struct grid *grid = warp->grid;
     const struct op *ops = grid->program->ops;

@@ -7,7 +7,7 @@
 #define NO_LOOK UINT32_MAX
 
 /* Runs until no lane can, or the warp pauses, or the launch faults. A long turn ends in a pause. */
-void warp_run(struct warp *warp);
+void warp_run_turn(struct warp *warp);
 
 /* For an instruction that shows its lanes to be waiting: the other lanes and the other warps get to run. */
 void warp_give_way(struct warp *warp);
