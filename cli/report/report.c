@@ -63,6 +63,8 @@ bool energy_is_measured(const struct card *card)
 {
     struct error unknown;
     const struct origin *origin = &card->origins[parameter_find("power.active", &unknown) - parameters];
+    if (!strcmp(trust_in(card), "microbenchmarks")) /* calibrate names the row behind what it measured itself */
+        return text_starts_with(origin->comment, "measured: energy.");
     return text_starts_with(origin->comment, "measured") && !strcmp(trust_in(card), "measured");
 }
 

@@ -10,6 +10,12 @@ contains calibrated.cfg '^l1\.latency = "32 cycles"; +# measured: l1\.capacity/h
 succeeds warpclock archs calibrated.cfg --json
 json_holds '.archs[0] | .name == "calibrated" and .parameters.title.value == "NVIDIA H100 80GB HBM3"'
 
+# Its energies count as measured only if it measured them.
+grep -v '^energy' "$results" >brief.csv
+succeeds warpclock calibrate --from brief.csv -o brief.cfg
+succeeds warpclock sim "$REPOSITORY/traces/corpus/plain/vector_add_5mb.wct" --arch calibrated.cfg,brief.cfg --json
+json_holds '[.results[].energy_is_estimate] == [false, true]'
+
 # A base that is a file is found from any folder, and a card's name stays text.
 mkdir 'my "cards"' elsewhere
 echo 'base = "a100"; l2.ways = 8;' >'my "cards"/base.cfg'
