@@ -142,7 +142,7 @@ static const struct program *program_for(const struct arguments *arguments, cons
         return NULL;
     if (target.sm != arch->target_sm)
         print_message("%s is sm_%u, which %s; the program runs as sm_%u code", arch->name, arch->target_sm,
-                      arch->target_sm < target.sm ? "nvcc no longer compiles for" : "is not emulated", target.sm);
+                      arch->target_sm < target.sm ? "nvcc 13 cannot compile for" : "is not emulated", target.sm);
     return &build->program;
 }
 
