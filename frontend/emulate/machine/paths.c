@@ -29,6 +29,7 @@ static void set_aside(struct paths *paths, uint32_t lanes, uint32_t pc)
 {
     deactivate(paths, lanes, pc);
     make_ready(paths, lanes, ++paths->switch_count);
+    paths->sibling = lanes;
 }
 
 void paths_branch(struct paths *paths, uint32_t taken, uint32_t target)
@@ -89,6 +90,7 @@ void paths_leave_join(struct paths *paths, union lanes *join, uint32_t members, 
 /* Lanes meet only if they wait for the same set. That keeps apart the levels of a recursion. */
 static void release_complete(struct paths *paths, uint32_t waiting, uint32_t excused)
 {
+    uint32_t released = 0;
     while (waiting) {
         unsigned first = lowest_bit(waiting);
         uint32_t awaited = paths->awaited[first], group = waiting & lanes_with(paths->awaited, awaited);
@@ -96,10 +98,11 @@ static void release_complete(struct paths *paths, uint32_t waiting, uint32_t exc
         waiting &= ~group;
         if (missing & ~excused)
             continue;
-        paths_release(paths, group);
+        released |= group;
         if (missing)
             paths_leave_join(paths, paths->joins[first], awaited, group);
     }
+    paths_release(paths, released);
 }
 
 void paths_settle(struct paths *paths)
@@ -138,10 +141,15 @@ bool paths_switch(struct paths *paths)
         first = paths->priorities[lane] > paths->priorities[first] ? lane : first;
     paths->pc = paths->resume_pcs[first];
     paths->active = paths->ready & lanes_with(paths->resume_pcs, paths->pc);
+    if (has_lane(paths->sibling, first)) {
+        paths->active &= paths->sibling;
+        paths->sibling = 0;
+    }
     if (paths->exclusive & paths->active)
         paths->active &=
             has_lane(paths->exclusive, first) ? paths->awaited[first] | lane_bit(first) : ~paths->exclusive;
     paths->exclusive &= ~paths->active;
+    paths->sibling &= ~paths->active;
     paths->yielded &= ~paths->active;
     paths->ready &= ~paths->active;
     return true;
