@@ -249,7 +249,8 @@ static double serve_read(struct l2 *l2, struct l2_partition *near, struct l2_par
         use_link(l2, near, visit, count_bits(missing));
         use_slice(l2, home, visit, count_bits(missing) * l2->read_sector_ns);
         struct cache_line passing = {0};
-        bool passes = l2->spares_home && !cache_peek(&home->cache, visit->set, visit->request->line);
+        bool passes = l2->spares_home && mix_bits(visit->request->line) % 2 &&
+                      !cache_peek(&home->cache, visit->set, visit->request->line);
         double home_ns = read_at_home(l2, home, passes ? &passing : line_in(l2, home, visit), missing, visit);
         start_fill(line, missing, visit->now_ns, home_ns + l2->far_latency_ns);
     }
@@ -467,8 +468,8 @@ static void copy_to_free_ways(struct l2 *l2, uint32_t set, uint32_t number, uint
 }
 
 /* Over many passes, blocks land on either side, so lines that are only read gain a copy wherever there is room. Where
- * blocks stay put, a line that is read from afar dies at home, which `spares_home` brings about in one pass. Partly
- * written sectors get completed. */
+ * blocks stay put, a line that is read from afar dies at home, unless L2 is far too small. `spares_home` brings about
+ * as much in one pass, by keeping half of them out. Partly written sectors get completed. */
 void l2_settle(struct l2 *l2)
 {
     l2->spares_home = false;

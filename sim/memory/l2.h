@@ -40,7 +40,7 @@ struct l2 {
     uint8_t missed;                     /* the sectors that lookups did not find at home, since this was cleared */
     struct partial_line *partial_lines; /* a ring of those that had a partly written sector */
     uint32_t partial_capacity, partial_next;
-    bool spares_home; /* a far read leaves no line at home; see l2_settle */
+    bool spares_home; /* half of the far reads leave no line at home; see l2_settle */
     struct dram dram;
 };
 

@@ -20,6 +20,16 @@ static uint32_t pack_cycles(const unsigned reads[MAX_BANKS], uint32_t ports)
     return packed;
 }
 
+/* A register that an instruction names twice is read once. */
+static bool was_named_before(const struct instruction *instruction, unsigned index)
+{
+    for (unsigned i = 0; i < index; i++)
+        if (instruction->sources[i].file == REGISTERS_VECTOR &&
+            instruction->sources[i].first == instruction->sources[index].first)
+            return true;
+    return false;
+}
+
 static void count_reads(struct op *op, const struct instruction *instruction, uint8_t kept[SLOT_COUNT][MAX_BANKS],
                         const struct arch_sm *sm)
 {
@@ -29,10 +39,11 @@ static void count_reads(struct op *op, const struct instruction *instruction, ui
         bool is_accumulator = op->class == CLASS_MMA && source->slot == SLOT_COUNT - 1; /* read later, in gaps */
         if (source->file != REGISTERS_VECTOR || source->slot >= SLOT_COUNT || is_accumulator)
             continue;
+        bool is_new = !was_named_before(instruction, i);
         for (unsigned number = source->first; number < source->first + min_u64(source->count, 4); number++) {
             unsigned bank = number % sm->register_banks;
-            reads[0][bank]++;
-            reads[1][bank] += kept[source->slot][bank] != source->first;
+            reads[0][bank] += is_new;
+            reads[1][bank] += is_new && kept[source->slot][bank] != source->first;
         }
         bool is_kept = instruction->control.reuse_mask >> source->slot & 1;
         for (unsigned number = source->first; number < source->first + min_u64(source->count, 4); number++)

@@ -41,6 +41,7 @@ TEST(a_scoreboard_holds_the_consumer_for_the_latency)
 TEST(operands_in_one_bank_conflict_unless_they_are_reused)
 {
     ASSERT_NEAR(turn_cycles("FFMA R1 = R2 R4 R6", 4, NO_JUMP_COST), 3, 0.01);
+    ASSERT_NEAR(turn_cycles("FFMA R1 = R2 R2 R7", 4, NO_JUMP_COST), 1, 0.01);
     ASSERT_NEAR(turn_cycles("FFMA R1 = R2 R4 R7", 4, NO_JUMP_COST), 2, 0.01);
     ASSERT_NEAR(turn_cycles("FFMA R1 = R2 R4 R7 ; reuse=1", 4, NO_JUMP_COST), 1.25,
                 0.01); /* but for the loop's first */
