@@ -214,8 +214,8 @@ static void load_through_l1(struct sm *sm, const struct l1_access *access, uint6
 
 static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
 {
-    uint64_t hit_cycle =
-        access->cycle + LATENCY_PER_PASS * (passes - access->footprint->passes) + sm->timing->l1_cycles;
+    uint64_t hit_cycle = access->cycle + LATENCY_PER_PASS * (passes - min_u64(passes, access->footprint->passes)) +
+                         sm->timing->l1_cycles;
     access->ticket = open_ticket(sm, warp, access->footprint);
     switch (warp->op->class) {
     case CLASS_STORE:
