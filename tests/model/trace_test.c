@@ -20,6 +20,7 @@ static void read_own_line(struct test_warp *warp)
     warp_run(warp, 1, 2);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.NullDereference): the analyzer does not know that a fatal assertion ends a test
 TEST(a_stream_is_read_from_dram_once_and_from_l2_when_warm)
 {
     static const char *const lines[] = {"LDG.E.128 R4:4 = R2:2 ; write=0 sets=1", "FADD R8 = R4 R5 ; wait=0", "EXIT",
@@ -94,3 +95,4 @@ TEST(a_trace_without_shapes_has_no_operators)
     result_free(&result);
     trace_close(trace);
 }
+// NOLINTEND(clang-analyzer-core.NullDereference)
