@@ -49,7 +49,7 @@ static void skip_middle(struct gpu *gpu, struct kernel *kernel, const struct sam
     kernel->ended_blocks += skipped;
 }
 
-/* True once another stretch no longer changes the pace, and the blocks seen are like the rest. */
+/* True once another stretch leaves the pace as it is, and the blocks seen are like the rest. */
 static bool measure_pace(struct kernel *kernel, const struct sampling_mark *now)
 {
     struct sampling *sampling = &kernel->sampling;

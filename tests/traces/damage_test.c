@@ -161,7 +161,7 @@ TEST(unknown_records_and_fields_are_skipped_but_an_unknown_feature_is_refused)
     array_free(&file);
 }
 
-/* Changes a few bytes of a record's content and gives it a good checksum. False if it no longer fits its place. */
+/* Changes a few bytes of a record's content and gives it a good checksum. False if it then outgrows its place. */
 static bool garble(struct sink *file, uint64_t offset, uint64_t *state)
 {
     struct record_header header;
