@@ -200,6 +200,8 @@ static void load_through_l1(struct sm *sm, const struct l1_access *access, uint6
     const struct request_queue *queue = &sm->port.queues[QUEUE_L1];
     uint32_t first = queue->tail;
     l1_load(sm, access);
+    if (sm->timing->arch->l1.tags_per_cycle == 1)
+        return; /* each line has had a pass of its own already */
     uint64_t misses = 0;
     for (; first != queue->tail; first++)
         misses += queue_at(queue, first)->kind == REQUEST_READ;
