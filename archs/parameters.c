@@ -5,6 +5,7 @@
 #include "common/numbers.h"
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of fields
 #define ROW(key, type, field, min, max, help) {key, PARAMETER_##type, offsetof(struct arch, field), min, max, help}
 #define PIPE(name, what) \
     ROW("pipes." #name ".lanes", COUNT, pipes.name.lanes, 1, 4096, what ": results per SM and cycle"), \
@@ -22,6 +23,8 @@
     ROW(#name ".prefetch", COUNT, name.cache.prefetch_lines, 0, 16, "Following lines that a read's miss also fetches"), \
     ROW(#name ".bypass", FLAG, name.cache.is_bypassed, 0, 1, "Whether it keeps nothing, so that all goes on to " next), \
     ROW(#name ".ideal", FLAG, name.cache.is_ideal, 0, 1, "Whether every lookup hits")
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 const struct parameter parameters[] = {
     ROW("name", TEXT, name, 0, 0, "The name that --arch takes"),
