@@ -47,7 +47,8 @@ unit-test: $(BUILD)/unit-tests
 	$< $(ONLY)
 
 e2e-test: all
-	@BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) tests/support/run-e2e.sh $(sort $(wildcard tests/e2e/*$(ONLY)*.sh))
+	@BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) tests/support/run-e2e.sh \
+	    $(filter-out $(EXCEPT:%=tests/e2e/%.sh),$(sort $(wildcard tests/e2e/*$(ONLY)*.sh)))
 
 clean:
 	rm -rf $(BUILD)

@@ -1,27 +1,33 @@
 #!/bin/bash
-# Runs the end-to-end tests that its arguments name, and lists those that failed or were skipped.
+# Runs the end-to-end tests that its arguments name, one on each core, and lists those that failed or were skipped.
 set -u
 readonly SKIPPED_STATUS=77 TIME_LIMIT_S=600
-passed=0 skipped=0 failed=0
+verdicts=$(mktemp)
+trap 'rm -f "$verdicts"' EXIT
 
-for test; do
-    started=$SECONDS
-    output=$(timeout "$TIME_LIMIT_S" bash "$test" 2>&1 </dev/null)
+run_one() {
+    local started=$SECONDS output
+    output=$(timeout "$TIME_LIMIT_S" bash "$1" 2>&1 </dev/null)
     case $? in
     0)
-        echo "passed   $test ($((SECONDS - started)) s)"
-        passed=$((passed + 1))
+        echo "passed   $1 ($((SECONDS - started)) s)"
+        echo passed >>"$verdicts"
         ;;
     "$SKIPPED_STATUS")
-        echo "SKIPPED  $test: ${output##*$'\n'}"
-        skipped=$((skipped + 1))
+        echo "SKIPPED  $1: ${output##*$'\n'}"
+        echo skipped >>"$verdicts"
         ;;
-    *)
-        printf 'FAILED   %s\n%s\n' "$test" "$output"
-        failed=$((failed + 1))
-        ;;
+    *) printf 'FAILED   %s\n%s\n' "$1" "$output" ;;
     esac
-done
+}
 
+for test; do
+    (($(jobs -pr | wc -l) < $(nproc))) || wait -n
+    run_one "$test" &
+done
+wait
+
+passed=$(grep -c passed "$verdicts") skipped=$(grep -c skipped "$verdicts")
+failed=$(($# - passed - skipped))
 echo "End-to-end: $passed passed, $skipped skipped, $failed failed"
 [[ $failed == 0 ]]
