@@ -12,6 +12,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,6 +33,7 @@ static struct {
     ARRAY(struct build) builds;
     unsigned run_count;
     off_t input_start;
+    bool had_piped_input;
     bool was_interrupted;
 } so_far;
 
@@ -177,13 +179,20 @@ static bool read_options(const struct arguments *arguments, struct emulation *em
     return true;
 }
 
-/* Each run reads the same standard input, if that is a file. */
+/* Each run reads the same standard input, if that is a file. A pipe can be read only once. */
 static void rewind_input(void)
 {
-    if (so_far.run_count++ == 0)
+    if (so_far.run_count++ == 0) {
+        int waiting_bytes = 0;
         so_far.input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    else if (so_far.input_start >= 0)
+        so_far.had_piped_input =
+            so_far.input_start < 0 && !ioctl(STDIN_FILENO, FIONREAD, &waiting_bytes) && waiting_bytes;
+    } else if (so_far.input_start >= 0) {
         lseek(STDIN_FILENO, so_far.input_start, SEEK_SET);
+    } else if (so_far.had_piped_input) {
+        so_far.had_piped_input = false;
+        print_message("warning: only the first GPU's run gets the piped input; give it as a file, with < FILE");
+    }
 }
 
 static bool emulate(const struct arguments *arguments, struct emulation *emulation, struct error *error)

@@ -212,7 +212,7 @@ bool workload_predict(const struct workload *workload, const struct arch *arch, 
     double host_us = 0;
     for (size_t i = 0; ok && i < workload->steps.count; i++)
         ok = add_step(&predictor, workload, i, &host_us, result);
-    result->is_launch_bound = result->wall_us > 2 * result->span_us;
+    result->is_launch_bound = result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
     ok = ok && (add_notes(&predictor, workload, result) || fail_out_of_memory(error));
     free(predictor.memo);
     return ok;

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Launch-bound: the host's cost makes the program this much longer. */
-#define LAUNCH_BOUND_RATIO 1.25
-
 static bool add_edge(struct timeline *timeline, uint32_t before, uint32_t waiter)
 {
     if (before >= waiter)

@@ -166,7 +166,7 @@ void print_program_totals(const struct prediction *prediction)
     table_cell(&table, "%s", format_time(result->wall_us).text);
     table_cell(&table, "if the host takes %s a call (host.launch_cost): %s",
                format_quantity(duration_ns(arch->host.launch_cost, arch->sm.clock_hz), DIMENSION_TIME).text,
-               result->is_launch_bound ? "launch-bound, so the GPU mostly waits for the host" : "not launch-bound");
+               result->is_launch_bound ? "launch-bound, so the GPU often waits for the host" : "not launch-bound");
     putchar('\n');
     table_print(&table, stdout);
 }

@@ -106,7 +106,7 @@ static void note_first_block(struct gpu *gpu, struct kernel *kernel, uint64_t cy
 {
     gpu->interconnect.l2.spares_home = gpu->is_warming && kernel->block_count <= kernel->wave_blocks;
     double first_ns = ns_at(&gpu->quantum, cycle);
-    kernel->start_ns += first_ns - kernel->first_ns;
+    kernel->start_ns += fmax(0, first_ns - kernel->first_ns); /* the nearest cycle may be a little earlier */
     kernel->first_ns = first_ns;
     kernel->first_cycle = kernel->last_cycle = cycle;
     clock_start_kernel(gpu, kernel);

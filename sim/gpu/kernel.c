@@ -40,7 +40,7 @@ static bool check_shape(const struct gpu *gpu, const struct kernel *kernel, stru
     if (dimensions_volume(launch->cluster) > most_blocks)
         return fail(error,
                     "its clusters have %" PRIu64 " blocks, and %s allows %" PRIu64
-                    "; `warpclock model` predicts the operator instead",
+                    "; `warpclock model gemm` and the like predict operators instead",
                     dimensions_volume(launch->cluster), gpu->arch->name, most_blocks);
     if (!launch->cluster.x || !launch->cluster.y || !launch->cluster.z || launch->grid.x % launch->cluster.x ||
         launch->grid.y % launch->cluster.y || launch->grid.z % launch->cluster.z)

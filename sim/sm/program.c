@@ -244,9 +244,10 @@ static bool decode_op(struct op *op, uint32_t index, const struct decoder *decod
     struct opcode opcode = opcode_of(instruction->mnemonic);
     const char *missing = missing_unit(opcode.class, decoder->arch);
     if (missing)
-        return fail(decoder->error,
-                    "it uses %s, which needs %s that %s lacks; `warpclock model` predicts the operator instead",
-                    instruction->mnemonic, missing, decoder->arch->name);
+        return fail(
+            decoder->error,
+            "it uses %s, which needs %s that %s lacks; `warpclock model gemm` and the like predict operators instead",
+            instruction->mnemonic, missing, decoder->arch->name);
     bool sets_registers = opcode.class == CLASS_SET_REGISTERS;
     *op = (struct op){
         .flags = flags_of(instruction, &opcode, index),

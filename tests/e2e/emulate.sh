@@ -45,6 +45,8 @@ contains stderr '^137 860$'
 contains stderr '^137 870$'
 contains stderr '^an argument$'
 json_holds '[.results[].kernels[] | [.name, .range]] | length == 2 and all(.[0] | test("second")) and all(.[1] == "marked")'
+succeeds warpclock sim main*.cu twice.cu "${flags[@]}" --arch rtx3090,a40 -- 'an argument' < <(echo 7)
+contains stderr 'only the first .* piped input'
 
 # A binary's PTX is compiled for the card, as the driver would. With only another card's code, that runs.
 echo '__global__ void k(int *p) { *p = 1; } int main() { int *p; cudaMalloc(&p, 4); k<<<1, 1>>>(p); }' >tiny.cu

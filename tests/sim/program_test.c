@@ -29,6 +29,7 @@ TEST(an_empty_kernel_costs_its_launch_and_many_blocks_their_rate)
     struct kernel_result many = simulate(&(struct test_kernel){.lines = empty_lines, .blocks = 20000}, setup);
     ASSERT_NEAR(one.time_us, 3, 0.04);
     CU_ASSERT_EQUAL(one.limiter, LIMITER_LAUNCH);
+    CU_ASSERT(simulate(&(struct test_kernel){.lines = empty_lines}, (struct setup){.gpu = "t4"}).start_us >= 0);
     ASSERT_NEAR(many.time_us, 43, 0.02);
     CU_ASSERT_EQUAL(many.limiter, LIMITER_BLOCK_RATE);
 }
