@@ -7,6 +7,7 @@
 #include "cli/output/terminal.h"
 #include "common/numbers.h"
 #include "common/units.h"
+#include "model/planners.h"
 
 #include <string.h>
 
@@ -35,6 +36,29 @@ static void print_catalog(const struct card_list *list)
     table_print(&table, stdout);
     puts("\nPeaks are dense, at the clock shown. --arch also takes a short form (a100), a generation or a .cfg file.\n"
          "'warpclock archs baselines' shows the CPUs, TPUs and other GPUs that only 'warpclock model' predicts.");
+}
+
+static void print_baselines(const struct card_list *list)
+{
+    struct table table = {.alignment = "llrrrrrrrrl"};
+    table_cells(&table, "Name|Processor|Cores|MHz|FP32 TFLOP/s|BF16|Cache|DRAM|GB/s|W|Trust");
+    for (size_t i = 0; i < list->cards.count; i++) {
+        const struct arch *arch = &list->cards.items[i].arch;
+        double tflops_per_lane = 2e-12 * arch->sm.count * arch->sm.clock_hz;
+        table_cell(&table, "%s", arch->name);
+        table_cell(&table, "%s", arch->title);
+        table_cell(&table, "%u", arch->sm.count);
+        table_cell(&table, "%.0f", arch->sm.clock_hz / 1e6);
+        table_cell(&table, "%.1f", tflops_per_lane * multiplier_for(arch, TYPE_FP32).per_cycle);
+        table_cell(&table, "%.0f", tflops_per_lane * multiplier_for(arch, TYPE_BF16).per_cycle);
+        table_cell(&table, "%s", format_quantity((double)arch->l2.cache.size_bytes, DIMENSION_BYTES).text);
+        table_cell(&table, "%s", format_quantity((double)arch->dram.size_bytes, DIMENSION_BYTES).text);
+        table_cell(&table, "%.0f", arch->dram.bandwidth_bytes_per_s / 1e9);
+        table_cell(&table, "%.0f", arch->power.limit_w);
+        table_cell(&table, "%s", arch->evidence);
+    }
+    table_print(&table, stdout);
+    puts("\nPeaks are those of matrix products, at the clock shown. Only 'warpclock model' predicts these.");
 }
 
 /* A long list goes on over several rows, so that it does not widen the whole table. */
@@ -195,6 +219,11 @@ static void print_reference(void)
     }
 }
 
+static bool names_only(const struct arguments *arguments, const char *group)
+{
+    return arguments->operands.count == 1 && !strcasecmp(arguments->operands.items[0], group);
+}
+
 static enum status print_cards(const struct card_list *list, const struct arguments *arguments, struct error *error)
 {
     bool wants_config = option_is_given(arguments, "cfg");
@@ -204,8 +233,10 @@ static enum status print_cards(const struct card_list *list, const struct argume
         print_config(list->cards.items);
     else if (option_is_given(arguments, "json"))
         print_json(list);
-    else if (!arguments->operands.count)
+    else if (!arguments->operands.count || names_only(arguments, "all"))
         print_catalog(list);
+    else if (names_only(arguments, "baselines"))
+        print_baselines(list);
     else if (list->cards.count == 1)
         print_card(list->cards.items);
     else

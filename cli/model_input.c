@@ -51,6 +51,12 @@ static bool open_table(const char *path, const enum data_type *dtype, struct wor
     }
     if (ok && has_one_card)
         memcpy(workload->device, list.shapes.items[0].gpu, sizeof workload->device);
+    if (ok && *list.ignored_columns) {
+        char note[2 * sizeof list.ignored_columns];
+        snprintf(note, sizeof note, "Ignored columns: %s. To use one, head it with a key, such as dtype or batch.",
+                 list.ignored_columns);
+        workload->omissions = allocated(strdup(note));
+    }
     array_free(&list.shapes);
     return ok;
 }

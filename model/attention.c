@@ -2,9 +2,11 @@
  * heads that share keys are packed into one tile, and few tiles split their keys so as to fill the GPU. */
 #include "model/planners.h"
 
+#include "common/numbers.h"
+
 #include <math.h>
 
-enum { SUM_BYTES = 4, SHARED_BYTES_PER_CYCLE = 128, MAX_SPLITS = 128, BACKWARD_PRODUCTS = 5 };
+enum { SUM_BYTES = 4, SHARED_BYTES_PER_CYCLE = 128, MAX_SPLITS = 128, BACKWARD_PRODUCTS = 5, TF32_PRODUCTS = 3 };
 
 struct tiling {
     double queries, keys;          /* a tile's sides */
@@ -39,14 +41,24 @@ static struct tiling choose_tiling(const struct task *task)
     return tiling;
 }
 
-/* FP32 runs on tensor cores as three TF32 products, where there are any. */
+/* FlashAttention needs tensor cores and has no FP32. The rest falls to PyTorch's memory-efficient kernel. */
+static bool takes_older_kernel(const struct task *task)
+{
+    return task->op->dtype == TYPE_FP32 || multiplier_for(task->machine->arch, task->op->dtype).pipe != LIMITER_TENSOR;
+}
+
+/* The older kernel makes an FP32 product of three TF32 ones where it can, and otherwise uses the lanes. It takes turns
+ * between multiplying and handling operands, and faster multipliers do not shorten the latter. */
 static struct multiplier attention_multiplier(const struct task *task)
 {
     const struct arch *arch = task->machine->arch;
     struct multiplier unit = multiplier_for(arch, task->op->dtype), tf32 = multiplier_for(arch, TYPE_TF32);
+    if (!takes_older_kernel(task))
+        return unit;
     if (task->op->dtype == TYPE_FP32 && tf32.per_cycle > 0)
-        unit = (struct multiplier){tf32.pipe, tf32.per_cycle * task->machine->constants->attention_fp32_efficiency / 3,
-                                   tf32.pj_per_flop * 3};
+        unit = (struct multiplier){tf32.pipe, tf32.per_cycle / TF32_PRODUCTS, tf32.pj_per_flop * TF32_PRODUCTS};
+    double operand_cycles = task->machine->constants->attention_operand_slots / arch->sm.sub_cores / WARP_LANES;
+    unit.per_cycle = 1 / (1 / unit.per_cycle + operand_cycles);
     return unit;
 }
 
@@ -70,7 +82,7 @@ static void add_arithmetic(const struct task *task, const struct tiling *tiling,
     work->idle_cycles =
         is_asynchronous ? constants->attention_wgmma_fixed_cycles : constants->attention_mma_fixed_cycles;
     work->round_trips = steps * (is_asynchronous ? constants->attention_wgmma_trips : constants->attention_mma_trips);
-    if (is_backward && task->op->dtype != TYPE_FP32)
+    if (is_backward && !takes_older_kernel(task))
         work->math_cycles /= constants->attention_backward_efficiency;
     double filled = fmin(1, task->op->seq_q * shared_heads(task->op) / tiling->queries);
     work->math_j =

@@ -79,7 +79,7 @@ static double sustained_clock_hz(const struct machine *fastest, const struct pla
 {
     double limit_w = fastest->arch->power.limit_w;
     double high_hz = fastest->clock_hz, high_w = watts_at(fastest, plan, energy, high_hz);
-    if (high_w <= limit_w)
+    if (high_w <= limit_w || fastest->arch->clock.is_pinned)
         return high_hz;
     double low_hz = LEAST_CLOCK_SHARE * high_hz, low_w = watts_at(fastest, plan, energy, low_hz);
     if (low_w >= limit_w)
@@ -94,7 +94,7 @@ static double sustained_clock_hz(const struct machine *fastest, const struct pla
 
 /* A card takes a while to find that it draws too much, so a short burst of calls runs faster than a long one. */
 static double running_clock_hz(const struct machine *fastest, const struct op *op, const struct plan *plan,
-                               struct energy energy)
+                               double sustained_hz)
 {
     const double calls_in_burst[] = {[TIMING_NONE] = 5,
                                      [TIMING_PROFILER] = fastest->constants->profiler_burst_calls,
@@ -103,7 +103,6 @@ static double running_clock_hz(const struct machine *fastest, const struct op *o
                                      [TIMING_HOST_LOOP] = 400};
     if (fastest->arch->clock.is_pinned)
         return fastest->clock_hz;
-    double sustained_hz = sustained_clock_hz(fastest, plan, energy);
     double burst_us = calls_in_burst[op->timing] * plan_time_us(fastest, plan);
     double settled = burst_us / (burst_us + fastest->constants->power_response_us);
     return 1 / (settled / sustained_hz + (1 - settled) / fastest->clock_hz);
@@ -160,6 +159,18 @@ static void add_kernels(const struct machine *machine, struct estimate *estimate
             estimate->limiter = limiter;
 }
 
+/* As in sim, the energy is that of a sustained loop, where a call lasts until the power limit has supplied it. */
+static void add_energy(const struct machine *fastest, double sustained_hz, struct energy energy,
+                       struct estimate *estimate)
+{
+    const struct arch *arch = fastest->arch;
+    struct machine sustained = machine_at(arch, fastest->constants, sustained_hz);
+    estimate->energy_j = lower_voltage(fastest, sustained_hz, plan_time_us(&sustained, &estimate->plan), &energy);
+    memcpy(estimate->energy_parts_j, energy.parts_j, sizeof energy.parts_j);
+    double supplied_us = arch->clock.is_pinned ? 0 : 1e6 * estimate->energy_j / arch->power.limit_w;
+    estimate->sustained_us = fmax(estimate->time_us, supplied_us);
+}
+
 static bool refuse_type(const struct arch *arch, enum data_type dtype, struct error *error)
 {
     error_set(error, "%s cannot multiply %s matrices; use one of its types:", arch->name, type_names[dtype]);
@@ -193,13 +204,13 @@ bool estimate_op(const struct arch *arch, const struct constants *constants, con
     struct energy energy = {0};
     for (unsigned i = 0; i < estimate->plan.count; i++)
         work_add_energy(&fastest, &estimate->plan.kernels[i], energy.parts_j);
-    estimate->clock_hz = running_clock_hz(&fastest, op, &estimate->plan, energy);
+    double sustained_hz = sustained_clock_hz(&fastest, &estimate->plan, energy);
+    estimate->clock_hz = running_clock_hz(&fastest, op, &estimate->plan, sustained_hz);
     estimate->is_power_limited = estimate->clock_hz < 0.99 * fastest.clock_hz;
     struct machine machine = machine_at(arch, constants, estimate->clock_hz);
     add_kernels(&machine, estimate);
-    estimate->energy_j = lower_voltage(&fastest, estimate->clock_hz, estimate->time_us, &energy);
-    memcpy(estimate->energy_parts_j, energy.parts_j, sizeof energy.parts_j);
     estimate->overhead_us = overhead_us(&machine, op, &estimate->plan, estimate->time_us);
     estimate->time_us += estimate->overhead_us;
+    add_energy(&fastest, sustained_hz, energy, estimate);
     return true;
 }

@@ -9,7 +9,9 @@ struct estimate {
     double time_us;     /* the kernels' durations, plus overhead_us */
     double overhead_us; /* of the operator's timing method */
     double roofline_us, peak_flops_per_s;
-    double energy_j, energy_parts_j[ENERGY_PART_COUNT], clock_hz;
+    double energy_j, energy_parts_j[ENERGY_PART_COUNT]; /* in a sustained loop */
+    double sustained_us;                                /* the time in that loop; at least time_us */
+    double clock_hz;
     bool is_power_limited;
     double tail_us, bounds_us[LIMITER_COUNT];
     enum limiter limiter;

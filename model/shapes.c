@@ -36,12 +36,40 @@ static void take_cell(void *text, size_t bytes, void *context)
         snprintf(reading->cells[reading->column++].text, sizeof(struct cell), "%.*s", (int)bytes, start);
 }
 
+static bool is_known_heading(const char *heading)
+{
+    static const char *const others[] = {"op", "gpu", "source", "time_us", "flops", "bytes"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (!strcmp(heading, others[i]))
+            return true;
+    return op_is_key(heading);
+}
+
+/* Names them as they were typed, which is how `cells` still has them. */
+static void list_ignored_columns(const struct reading *reading)
+{
+    char *names = reading->list->ignored_columns;
+    size_t capacity = sizeof reading->list->ignored_columns;
+    *names = '\0';
+    for (size_t i = 0; i < reading->heading_count; i++) {
+        const char *typed = reading->cells[i].text;
+        if (!*typed || is_known_heading(reading->headings[i].text))
+            continue;
+        if (strlen(names) + strlen(typed) + sizeof ", '' and more" > capacity) {
+            text_append(names, capacity, " and more");
+            return;
+        }
+        text_append(names, capacity, "%s'%s'", *names ? ", " : "", typed);
+    }
+}
+
 /* The headings are the first row that has the column "op"; what comes before is a title. */
 static bool take_headings(struct reading *reading)
 {
     bool has_op = false;
+    memcpy(reading->headings, reading->cells, reading->column * sizeof(struct cell));
     for (size_t i = 0; i < reading->column; i++) {
-        char *heading = reading->cells[i].text;
+        char *heading = reading->headings[i].text;
         for (char *letter = heading; *letter; letter++)
             *letter = *letter == ' ' ? '_' : (char)tolower((unsigned char)*letter);
         has_op |= !strcmp(heading, "op");
@@ -49,11 +77,12 @@ static bool take_headings(struct reading *reading)
     if (!has_op)
         return true;
     reading->heading_count = reading->column;
-    memcpy(reading->headings, reading->cells, sizeof reading->cells);
+    list_ignored_columns(reading);
     for (size_t i = 0; i < reading->column; i++)
         for (size_t before = 0; before < i; before++)
-            if (op_is_key(reading->cells[i].text) && !strcmp(reading->cells[i].text, reading->cells[before].text))
-                return fail(reading->error, "two columns are headed %s; remove one", reading->cells[i].text);
+            if (op_is_key(reading->headings[i].text) &&
+                !strcmp(reading->headings[i].text, reading->headings[before].text))
+                return fail(reading->error, "two columns are headed %s; remove one", reading->headings[i].text);
     return true;
 }
 

@@ -16,6 +16,7 @@ struct shape {
 
 struct shape_list {
     ARRAY(struct shape) shapes;
+    char ignored_columns[256]; /* the last table's unknown headings, quoted and as many as fit; or "" */
 };
 
 /* Appends to the list, whose items the caller frees even after a failure. */

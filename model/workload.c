@@ -92,6 +92,7 @@ bool kernel_from_estimate(const struct arch *arch, const struct op *op, const st
     kernel->time_us = estimate->time_us;
     kernel->clock_mhz = estimate->clock_hz / 1e6;
     kernel->cycles = (uint64_t)fmin(estimate->time_us * kernel->clock_mhz, 0x1p63);
+    kernel->sustained_us = estimate->sustained_us;
     kernel->energy_j = estimate->energy_j;
     memcpy(kernel->energy_parts_j, estimate->energy_parts_j, sizeof kernel->energy_parts_j);
     kernel->limiter = estimate->limiter;

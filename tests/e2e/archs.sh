@@ -4,6 +4,9 @@ source "$(dirname "$0")/../support/e2e.sh"
 
 succeeds warpclock archs
 prints '^a100-sxm-80gb .* 108 +1410 +19\.5 +312 +40 MiB +80 GiB +2039 +[a-z ]+$'
+succeeds warpclock archs baselines
+prints '^tpu-v4 +Google TPU v4 +2 +1050 +45\.9 +275 +160 MiB +32 GiB +1200 +192 '
+lacks stdout '.{121}'
 succeeds warpclock archs Ampere
 prints '^name +a100-sxm-80gb '
 prints '^l2\.size +40 MiB +ampere\.cfg:[0-9]+ +data sheet$'

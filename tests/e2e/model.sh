@@ -6,6 +6,7 @@ source "$(dirname "$0")/../support/e2e.sh"
 succeeds warpclock model gemm m=4096 n=4096 k=4096 dtype=bf16 --arch h100 --json
 json_holds '.results[0] | (.time_us / 173.5 - 1 | fabs) < 0.12 and .energy_j > 0 and (.kernels[0] |
     .method == "model" and .limiter == "tensor" and .operator.flops == 2 * 4096 * 4096 * 4096)'
+json_holds '.results[0].kernels[0] | (.power_w - 700 | fabs) < 1 and .sustained_us > 1.05 * .time_us'
 succeeds warpclock model gemm m=4096 n=4096 k=4096 dtype=bf16 --arch all
 prints '^tpu-v4 .* us .*J '
 prints '^xeon-8480 '
@@ -35,6 +36,9 @@ for table in plain.csv sheet.csv; do
     json_holds '.results[0] | [.kernels[].name] == ["gemm m=4096 n=512 k=64 dtype=fp16", "softmax rows=128 cols=2048 dtype=fp32"]
         and .kernels[0].operator.overhead_us == 0 and .kernels[1].operator.overhead_us > 5 and (.notes[0] | test("timing=events"))'
 done
+printf 'op,Data type,m,n,k,batch size,flops,time_us\ngemm,fp16,8,8,8,4,1024,3\n' >unknown.csv
+succeeds warpclock model unknown.csv --arch a100,h100
+prints "Ignored columns: 'Data type', 'batch size'\."
 printf 'op,m,n,k\r\ngemm,1,1,1\r\n\r\ngemm,1,0,1\r\n' >zero.csv
 refuses 1 "zero.csv, row 4: n is '0'" warpclock model zero.csv --arch a100
 printf 'op,m,n,k\ngemm,1.000,1,1\n' >unclear.csv

@@ -64,9 +64,24 @@ TEST(the_power_limit_lowers_the_clock_unless_it_is_pinned)
     struct arch t4 = card("t4");
     struct estimate limited = estimate(&t4, gemm(8192, 8192, 8192, TYPE_FP32), CACHE_WARM);
     CU_ASSERT(limited.is_power_limited);
-    CU_ASSERT_DOUBLE_EQUAL(limited.energy_j / limited.time_us * 1e6, 70, 5);
+    CU_ASSERT_DOUBLE_EQUAL(limited.energy_j / limited.sustained_us * 1e6, 70, 2);
     t4.clock.is_pinned = true;
     CU_ASSERT_EQUAL(estimate(&t4, gemm(8192, 8192, 8192, TYPE_FP32), CACHE_WARM).clock_hz, 1590e6);
+}
+
+static double attention_us(const char *name)
+{
+    struct arch arch = card(name);
+    struct op op = {.kind = OP_ATTENTION, .dtype = TYPE_FP32, .batch = 8, .heads = 12, .head_dim = 64, .seq_q = 1024};
+    return estimate(&arch, op, CACHE_WARM).time_us;
+}
+
+TEST(fp32_attention_is_faster_on_the_stronger_card)
+{
+    static const char *const pairs[][2] = {{"h100", "a100"},    {"a100", "v100"}, {"v100", "p100"},
+                                           {"rtx4090", "a10g"}, {"a10g", "t4"},   {"a10g", "p100"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        CU_ASSERT(attention_us(pairs[i][0]) < attention_us(pairs[i][1]));
 }
 
 TEST(only_what_fits_l2_gains_from_a_warm_cache)
@@ -123,6 +138,7 @@ TEST(no_operator_on_any_card_beats_the_hardware_or_is_not_a_number)
         struct op op = random_op(&seed);
         struct estimate made = estimate(arch, op, CACHE_COLD);
         CU_ASSERT(op_complete(&op, &error) && isfinite(made.time_us) && made.energy_j > 0 && isfinite(made.energy_j));
+        CU_ASSERT(arch->clock.is_pinned || made.energy_j / made.sustained_us * 1e6 <= 1.001 * arch->power.limit_w);
         CU_ASSERT(made.time_us >= 1e6 * op_amounts(&op).input_bytes / arch->dram.bandwidth_bytes_per_s);
         CU_ASSERT(op.kind != OP_GEMM || made.time_us * 1.15 >= 1e6 * op_amounts(&op).flops / made.peak_flops_per_s);
     }
