@@ -23,7 +23,7 @@ test-slurm test-pages: test-%:
 	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/warpclock
 	@BUILD=$(BUILD) tests/support/run-e2e.sh tests/long/$*.sh
 
-SANITIZER_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZER_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 # A finding must not pass for the status 1 that a test of bad input expects.
 sanitize:
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
