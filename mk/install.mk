@@ -8,15 +8,15 @@ installed_data = $(installed)/share/warpclock
 $(BUILD)/warpclock.1: packaging/man-page.sh $(BUILD)/warpclock
 	$< $(BUILD)/warpclock > $@
 
-.PHONY: install install-program uninstall dist deb
+.PHONY: install install-files uninstall dist deb
 
-# Other files add to INSTALL_PARTS. All wait for the build, so that a failure installs nothing.
+# Other files add to INSTALLED_DATA. Copying waits for the whole build, so that a failure installs nothing.
 install:
 	@$(install_packages) build
 	@$(MAKE) $(SUBMAKE_FLAGS) all library $(BUILD)/warpclock.1
-	@$(MAKE) $(SUBMAKE_FLAGS) $(INSTALL_PARTS) install-program
+	@$(MAKE) $(SUBMAKE_FLAGS) install-files
 
-install-program:
+install-files:
 	install -D $(BUILD)/warpclock "$(installed)/bin/warpclock"
 	find $(BUILD) -maxdepth 1 -name '*.so*' -exec install -D -m 644 -t "$(installed_libraries)" {} +
 	install -D -m 644 -t "$(installed)/lib" $(BUILD)/lib/$(SONAME)
@@ -27,7 +27,7 @@ install-program:
 	install -D -m 644 -t "$(installed)/share/man/man1" $(BUILD)/warpclock.1
 	install -D -m 644 packaging/completion.bash "$(installed)/share/bash-completion/completions/warpclock"
 	install -D -m 644 -t "$(installed_data)/archs" archs/*.cfg
-	cp -R docs examples LICENSE $(wildcard README.md) "$(installed_data)"
+	cp -R --parents docs examples LICENSE README.md $(INSTALLED_DATA) "$(installed_data)"
 
 uninstall:
 	rm -rf "$(installed_libraries)" "$(installed_data)"

@@ -2,11 +2,8 @@
 MICRO_ARCH ?= 90a
 LIBRARY_SOURCES += $(wildcard validate/calibration/*.c)
 
-.PHONY: micro install-micro
+.PHONY: micro
 micro:
 	$(MAKE) -C validate/micro NVCC=$(or $(NVCC),nvcc) TARGET=$(MICRO_ARCH) FOLDER=$(abspath $(BUILD))/micro/sm_$(MICRO_ARCH)
 
-INSTALL_PARTS += install-micro
-install-micro:
-	mkdir -p "$(installed_data)"
-	cp -R --parents validate/micro "$(installed_data)"
+INSTALLED_DATA += validate/micro

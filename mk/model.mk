@@ -7,8 +7,4 @@ fit-model: $(BUILD)/warpclock
 	$< validate --model --fit > $(BUILD)/constants.txt
 	awk '{ printf "s/^\\(CONSTANT(%s, [A-Z]*, \\)[^,]*/\\1%s/\n", $$1, $$2 }' $(BUILD)/constants.txt | sed -i -f - model/constants.def
 
-INSTALL_PARTS += install-model-data
-.PHONY: install-model-data
-install-model-data:
-	mkdir -p "$(installed_data)"
-	cp -R --parents validate/model/data "$(installed_data)"
+INSTALLED_DATA += validate/model/data

@@ -28,7 +28,7 @@ PUBLIC_TABLES ?= $(WARPCLOCK_DATA)/measurements/kernels
 validate_command = $(BUILD)/warpclock validate $(addprefix --traces ,$(wildcard $(TRACES)))
 script_settings = WARPCLOCK=$(abspath $(BUILD)/warpclock) CASES_BUILD=$(abspath $(CASES_BUILD))
 
-.PHONY: validate validate-quick validate-public validate-left-out validate-imported bench measurements traces public-traces install-validation
+.PHONY: validate validate-quick validate-public validate-left-out validate-imported bench measurements traces public-traces
 
 validate: all
 	$(validate_command)
@@ -67,7 +67,4 @@ $(PUBLIC_PROGRAM): $(wildcard validate/public/*.cu*)
 public-traces: all $(PUBLIC_PROGRAM)
 	@$(script_settings) PUBLIC_PROGRAM=$(PUBLIC_PROGRAM) validate/scripts/public-traces.sh "$(PUBLIC_TABLES)" $(TRACES)
 
-INSTALL_PARTS += install-validation
-install-validation:
-	mkdir -p "$(installed_data)"
-	cp -R --parents validate/measurements $(wildcard traces/corpus) "$(installed_data)"
+INSTALLED_DATA += validate/measurements traces/corpus
