@@ -6,7 +6,6 @@
 #include "common/text.h"
 
 #include <limits.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,13 +16,8 @@ struct link {
     char path[PATH_MAX];
     const struct builtin_config *builtin; /* NULL for a user's file */
     const struct link *user;              /* the file that has this one as its base, or NULL */
+    struct card *builtin_cards;           /* see card_load_among */
 };
-
-static bool fail_at(const char *place, struct error *error)
-{
-    struct error cause = *error;
-    return fail(error, "%s: %s", place, cause.message);
-}
 
 static unsigned next_turn(const struct card *card)
 {
@@ -38,7 +32,7 @@ static bool assign(struct card *card, const char *key, const char *value, const 
 {
     const struct parameter *parameter = parameter_find(key, error);
     if (!parameter || !parameter_parse(parameter, value, &card->arch, error))
-        return fail_at(place, error);
+        return fail_within(error, "%s", place);
     struct origin *origin = &card->origins[parameter - parameters];
     free(origin->place);
     free(origin->comment);
@@ -94,7 +88,7 @@ static bool check_chain(const struct link *link, struct error *error)
 static bool name_after_file(struct card *card, const struct link *link, const struct config_file *file,
                             struct error *error)
 {
-    const char *slash = strrchr(link->path, '/'), *stem = slash ? slash + 1 : link->path;
+    const char *stem = path_base_name(link->path);
     const struct setting *given = config_file_find(file, "name");
     bool has_suffix = strlen(stem) > strlen(".cfg") && text_ends_with(stem, ".cfg");
     char name[ARCH_TEXT_BYTES] = "";
@@ -113,9 +107,9 @@ static bool apply_setting(struct card *card, const struct link *link, const stru
     text_append(place, sizeof place, "%s:%u", link->path, setting->line);
     if (strcasecmp(setting->key, "base") != 0)
         return assign(card, setting->key, setting->value, place, setting->comment, error);
-    struct link base = {.user = link};
+    struct link base = {.user = link, .builtin_cards = link->builtin_cards};
     if (!resolve(setting->value, &base, error) || !check_chain(&base, error))
-        return fail_at(place, error);
+        return fail_within(error, "%s", place);
     return load_link(card, &base, error);
 }
 
@@ -148,27 +142,22 @@ static bool copy_values(struct card *card, const struct card *source, struct err
     return true;
 }
 
-/* A base is applied first, so a built-in file always gives the same card. All cards share a few such files, and each is
- * read once in a process. */
+static bool allocate_origins(struct card *card, struct error *error)
+{
+    card->origins = calloc(parameter_count, sizeof *card->origins);
+    return card->origins || fail_out_of_memory(error);
+}
+
+/* A base is applied first, so a built-in file always gives the same card. */
 static bool load_link(struct card *card, const struct link *link, struct error *error)
 {
-    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    static struct card *builtins;
-    if (!link->builtin)
+    if (!link->builtin || !link->builtin_cards)
         return read_link(card, link, error);
-    pthread_mutex_lock(&lock);
-    builtins = builtins ? builtins : calloc(builtin_config_count, sizeof *builtins);
-    struct card *kept = builtins ? &builtins[link->builtin - builtin_configs] : NULL;
-    bool is_loaded = kept || fail_out_of_memory(error);
-    if (is_loaded && !kept->origins) {
-        kept->origins = calloc(parameter_count, sizeof *kept->origins);
-        is_loaded = (kept->origins || fail_out_of_memory(error)) && read_link(kept, link, error);
-        if (!is_loaded)
-            card_free(kept);
-    }
-    is_loaded = is_loaded && copy_values(card, kept, error);
-    pthread_mutex_unlock(&lock);
-    return is_loaded;
+    struct card *kept = &link->builtin_cards[link->builtin - builtin_configs];
+    if (kept->origins || (allocate_origins(kept, error) && read_link(kept, link, error)))
+        return copy_values(card, kept, error);
+    card_free(kept);
+    return false;
 }
 
 static bool check_complete(const struct card *card, const char *path, struct error *error)
@@ -180,14 +169,16 @@ static bool check_complete(const struct card *card, const char *path, struct err
     return true;
 }
 
+bool card_load_among(const char *name, struct card *builtin_cards, struct card *card, struct error *error)
+{
+    struct link link = {.builtin_cards = builtin_cards};
+    return allocate_origins(card, error) && resolve(name, &link, error) && load_link(card, &link, error) &&
+           check_complete(card, link.path, error) && card_check(card, error);
+}
+
 bool card_load(const char *name, struct card *card, struct error *error)
 {
-    card->origins = calloc(parameter_count, sizeof *card->origins);
-    if (!card->origins)
-        return fail_out_of_memory(error);
-    struct link link = {0};
-    return resolve(name, &link, error) && load_link(card, &link, error) && check_complete(card, link.path, error) &&
-           card_check(card, error);
+    return card_load_among(name, NULL, card, error);
 }
 
 void card_free(struct card *card)

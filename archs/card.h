@@ -19,6 +19,7 @@ struct card {
 
 struct card_list {
     ARRAY(struct card) cards;
+    struct card *builtin_cards; /* see card_load_among */
 };
 
 /* `name` is a built-in card, by any of its names, or the path of a file. */
@@ -27,6 +28,9 @@ bool arch_load(const char *name, struct arch *arch, struct error *error);
 /* The same, with origins. `card` starts zeroed, and needs card_free even after a failure. */
 bool card_load(const char *name, struct card *card, struct error *error);
 void card_free(struct card *card);
+
+/* Cards share a few built-in files. `builtin_cards` has room for all, starts zeroed, and keeps those that were read. */
+bool card_load_among(const char *name, struct card *builtin_cards, struct card *card, struct error *error);
 
 /* `place` says in messages who asked. After the last change, call card_check, which tests keys against each other. */
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error);

@@ -7,9 +7,11 @@
 
 static bool append_card(const char *name, struct card_list *list, struct error *error)
 {
-    if (!array_push(&list->cards, (struct card){0}))
+    if (!list->builtin_cards)
+        list->builtin_cards = calloc(builtin_config_count, sizeof *list->builtin_cards);
+    if (!list->builtin_cards || !array_push(&list->cards, (struct card){0}))
         return fail_out_of_memory(error);
-    return card_load(name, &list->cards.items[list->cards.count - 1], error);
+    return card_load_among(name, list->builtin_cards, &list->cards.items[list->cards.count - 1], error);
 }
 
 static int compare_age(const void *a, const void *b)
@@ -69,4 +71,8 @@ void card_list_free(struct card_list *list)
     for (size_t i = 0; i < list->cards.count; i++)
         card_free(&list->cards.items[i]);
     array_free(&list->cards);
+    for (size_t i = 0; list->builtin_cards && i < builtin_config_count; i++)
+        card_free(&list->builtin_cards[i]);
+    free(list->builtin_cards);
+    list->builtin_cards = NULL;
 }

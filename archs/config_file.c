@@ -4,14 +4,16 @@
 
 #include "common/numbers.h"
 #include "common/text.h"
+#include "common/whole_text.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <libconfig.h>
-#include <stdio.h>
+#include <locale.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 128 * KIB, MAX_KEY_BYTES = 128, MAX_VALUE_BYTES = 1024, SAFE_INTEGER_DIGITS = 9 };
+/* libconfig searches a group for each name that it adds, and recurses into each bracket. */
+enum { MAX_FILE_BYTES = 128 * KIB, MAX_SETTINGS = 2000, MAX_DEPTH = 32 };
+enum { MAX_KEY_BYTES = 128, MAX_VALUE_BYTES = 1024, SAFE_INTEGER_DIGITS = 9 };
 
 /* libconfig allows no dot in a name, but users write `l2.size = ...` as they see it everywhere else. */
 static const char DOT_STAND_IN = '*';
@@ -19,6 +21,7 @@ static const char DOT_STAND_IN = '*';
 struct parser {
     const char *label;
     ARRAY(const char *) comments; /* for each line, where its comment starts, or NULL */
+    int setting_count, depth;
     struct config_file *file;
     struct error *error;
 };
@@ -66,6 +69,23 @@ static char *copy_token(const char *token, size_t bytes, char *copy)
     return copy;
 }
 
+static bool check_token(struct parser *parser, const char *token, size_t bytes)
+{
+    struct error *error = parser->error;
+    parser->setting_count += *token == '=' || *token == ':';
+    parser->depth += (strchr("{([", *token) != NULL) - (strchr("})]", *token) != NULL);
+    if (!bytes)
+        return fail(error, "this %s is never closed; add %s", *token == '"' ? "string" : "comment",
+                    *token == '"' ? "a straight \" on its line" : "*/");
+    if (text_starts_with(token, "@include"))
+        return fail(error, "@include is not supported; write base = \"FILE\"; instead");
+    if (!isascii(*token))
+        return fail(error, "a character that is not ASCII, such as a curly quote, stands outside quotes; retype it");
+    if (parser->setting_count > MAX_SETTINGS)
+        return fail(error, "over %d settings, more than there are keys; give each key once", MAX_SETTINGS);
+    return parser->depth <= MAX_DEPTH || fail(error, "brackets are nested over %d deep; close some", MAX_DEPTH);
+}
+
 /* `copy` has room for twice the text, and a last newline. */
 static bool prepare_text(struct parser *parser, const char *text, char *copy)
 {
@@ -73,17 +93,8 @@ static bool prepare_text(struct parser *parser, const char *text, char *copy)
     for (size_t bytes; has_memory && *text; text += bytes) {
         size_t line = parser->comments.count;
         bytes = token_bytes(text);
-        if (!bytes)
-            return fail(parser->error, "%s:%zu: this %s is never closed; add %s", parser->label, line,
-                        *text == '"' ? "string" : "comment", *text == '"' ? "a straight \" on its line" : "*/");
-        if (text_starts_with(text, "@include"))
-            return fail(parser->error, "%s:%zu: @include is not supported; write base = \"FILE\"; instead",
-                        parser->label, line);
-        if (!isascii(*text))
-            return fail(
-                parser->error,
-                "%s:%zu: a character that is not ASCII, such as a curly quote, stands outside quotes; retype it",
-                parser->label, line);
+        if (!check_token(parser, text, bytes))
+            return fail_within(parser->error, "%s:%zu", parser->label, line);
         if (is_line_comment(text))
             parser->comments.items[line - 1] = text + strspn(text, "#/ \t");
         for (size_t i = 0; i < bytes; i++)
@@ -111,7 +122,7 @@ static void append_value(const config_setting_t *setting, char value[MAX_VALUE_B
         text_append(value, MAX_VALUE_BYTES, "%lld", config_setting_get_int64(setting));
         break;
     default:
-        for (int i = 0; i < config_setting_length(setting); i++) {
+        for (int i = 0; i < config_setting_length(setting) && strlen(value) + 1 < MAX_VALUE_BYTES; i++) {
             text_append(value, MAX_VALUE_BYTES, "%s", i ? "," : "");
             append_value(config_setting_get_elem(setting, (unsigned)i), value);
         }
@@ -126,6 +137,9 @@ static bool add_setting(struct parser *parser, const char *key, const config_set
         return fail(parser->error, "%s:%u: %s is also on line %u; keep one", parser->label, line, key, earlier->line);
     char value[MAX_VALUE_BYTES] = "";
     append_value(source, value);
+    if (strlen(value) + 1 == sizeof value)
+        return fail(parser->error, "%s:%u: the value of %s has over %zu bytes; shorten it", parser->label, line, key,
+                    sizeof value - 2);
     const char *comment = line && line <= parser->comments.count ? parser->comments.items[line - 1] : NULL;
     comment = comment ? comment : "";
     struct setting setting = {strdup(key), strdup(value), strndup(comment, strcspn(comment, "\r\n")), line};
@@ -162,6 +176,15 @@ static bool refuse_syntax(const struct parser *parser, const config_t *config)
     return fail(parser->error, "%s:%zu: %s; %s", parser->label, line, reason, remedy);
 }
 
+/* libconfig leaves the thread in the process's locale, whichever it was in. */
+static bool parse_prepared(const struct parser *parser, const char *text, config_t *config)
+{
+    locale_t own = uselocale(NULL);
+    bool is_parsed = config_read_string(config, text);
+    uselocale(own);
+    return is_parsed || refuse_syntax(parser, config);
+}
+
 bool config_file_parse(const char *label, const char *text, struct config_file *file, struct error *error)
 {
     struct parser parser = {.label = label, .file = file, .error = error};
@@ -170,31 +193,12 @@ bool config_file_parse(const char *label, const char *text, struct config_file *
         return fail_out_of_memory(error);
     config_t config;
     config_init(&config);
-    bool is_parsed = prepare_text(&parser, text, prepared) &&
-                     (config_read_string(&config, prepared) || refuse_syntax(&parser, &config)) &&
+    bool is_parsed = prepare_text(&parser, text, prepared) && parse_prepared(&parser, prepared, &config) &&
                      add_group(&parser, "", config_root_setting(&config));
     config_destroy(&config);
     array_free(&parser.comments);
     free(prepared);
     return is_parsed;
-}
-
-/* `text` has room for one byte past the limit, and a terminator. */
-static bool read_text(const char *path, char *text, struct error *error)
-{
-    FILE *stream = fopen(path, "rb");
-    size_t bytes = stream ? fread(text, 1, MAX_FILE_BYTES + 1, stream) : 0;
-    int cause = !stream || ferror(stream) ? errno : 0;
-    if (stream)
-        fclose(stream);
-    text[bytes] = '\0';
-    if (cause)
-        return fail(error, "cannot read %s: %s; check the path", path, strerror(cause));
-    if (strlen(text) != bytes)
-        return fail(error, "%s is not UTF-8 text; give a .cfg file, saved as UTF-8", path);
-    if (bytes > MAX_FILE_BYTES)
-        return fail(error, "%s is over %d KiB, too large for a config; give a .cfg file", path, MAX_FILE_BYTES / 1024);
-    return true;
 }
 
 /* Old Macs end a line with a lone CR, and text pasted from a page has no-break spaces. */
@@ -209,14 +213,11 @@ static void normalize_spaces(char *text)
 
 bool config_file_read(const char *path, struct config_file *file, struct error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char *text = calloc(1, MAX_FILE_BYTES + 2);
-    if (!text)
-        return fail_out_of_memory(error);
-    bool is_read = read_text(path, text, error);
+    char *text;
+    if (!whole_text_read(path, MAX_FILE_BYTES, "a config", &text, error))
+        return false;
     normalize_spaces(text);
-    size_t skipped = text_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
-    is_read = is_read && config_file_parse(path, text + skipped, file, error);
+    bool is_read = config_file_parse(path, text, file, error);
     free(text);
     return is_read;
 }

@@ -5,16 +5,19 @@
 #include "common/array.h"
 #include "common/error.h"
 
+#include <stdint.h>
+
 struct csv_table {
     size_t column_count, row_count; /* without the headings */
-    ARRAY(char *) fields;           /* in reading order, headings first */
+    ARRAY(char) text;               /* every field, with its terminator */
+    ARRAY(uint32_t) offsets;        /* of the fields in reading order, headings first */
 };
 
 /* Every row must be as long as the headings. `table` starts zeroed, and needs csv_table_free even after a failure. */
 bool csv_table_read(const char *path, struct csv_table *table, struct error *error);
 void csv_table_free(struct csv_table *table);
 
-/* NULL if there is no such column. */
+/* NULL if there is no such column, in any letter case. */
 const char *csv_table_field(const struct csv_table *table, size_t row, const char *heading);
 
 #endif

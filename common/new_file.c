@@ -11,11 +11,6 @@
 
 enum { NAME_ATTEMPTS = 1000 };
 
-static bool fail_to_write(const char *path, struct error *error)
-{
-    return fail(error, "cannot write %s: %s; check the folder and its free space", path, strerror(errno ? errno : EIO));
-}
-
 static bool create_at(struct new_file *file, const char *name)
 {
     file->stream = fopen(name, "wxe");
@@ -66,7 +61,11 @@ bool new_file_begin(struct new_file *file, const char *path, struct error *error
         file->stream = fopen(path, "we");
     else if (file->path)
         open_beside(file);
-    return file->stream || fail_to_write(path, error);
+    if (!file->stream)
+        return fail_to_write(error, path, errno);
+    if (exists && !is_special)
+        fchmod(fileno(file->stream), status.st_mode & ACCESSPERMS); /* where the file system has permissions */
+    return true;
 }
 
 bool new_file_close(struct new_file *file, struct error *error)
@@ -77,7 +76,7 @@ bool new_file_close(struct new_file *file, struct error *error)
         !fflush(file->stream) && !ferror(file->stream) && (!file->is_nameless || take_temporary_name(file, link_at));
     is_written &= !fclose(file->stream);
     file->stream = NULL;
-    return is_written || fail_to_write(file->path, error);
+    return is_written || fail_to_write(error, file->path, errno ? errno : EIO);
 }
 
 bool new_file_commit(struct new_file *file, struct error *error)
@@ -85,7 +84,7 @@ bool new_file_commit(struct new_file *file, struct error *error)
     if (!new_file_close(file, error))
         return false;
     if (file->temporary_path && rename(file->temporary_path, file->path) != 0)
-        return fail_to_write(file->path, error);
+        return fail_to_write(error, file->path, errno);
     free(file->temporary_path);
     file->temporary_path = NULL;
     return true;

@@ -20,6 +20,12 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= suffix_length && !strcmp(text + length - suffix_length, suffix);
 }
 
+size_t text_mark_bytes(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return text_starts_with(text, mark) ? strlen(mark) : 0;
+}
+
 const char *path_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

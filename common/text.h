@@ -8,6 +8,9 @@
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* The length of the UTF-8 byte-order mark that the text starts with, or 0. */
+size_t text_mark_bytes(const char *text);
+
 /* What follows the last slash. */
 const char *path_base_name(const char *path);
 

@@ -3,11 +3,12 @@
 #include "common/numbers.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "model/estimate.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { SECTOR_BYTES = 32, MEMO_ENTRIES = 2048 };
+enum { SECTOR_BYTES = 32, MAX_MEMO_ENTRIES = 2048 };
 
 /* What Python and PyTorch's dispatcher add to each launch. */
 static const double EAGER_DISPATCH_US = 6;
@@ -17,12 +18,14 @@ struct memo_entry {
     bool is_set;
     struct op op;
     struct estimate estimate;
+    size_t first_use; /* the index of a kernel entry that was made from it, plus 1; or 0 */
 };
 
 struct predictor {
     const struct arch *arch;
     enum cache_start cache;
     struct memo_entry *memo;
+    size_t memo_count;
     struct error *error;
 };
 
@@ -40,18 +43,19 @@ static struct op on_card(const struct arch *arch, struct op op)
 }
 
 /* Valid until the next call. */
-static const struct estimate *estimate_of(const struct predictor *predictor, const struct op *op)
+static struct memo_entry *estimate_of(const struct predictor *predictor, const struct op *op)
 {
     struct op_amounts amounts = op_amounts(op);
     uint64_t hash =
         mix_bits((uint64_t)fmod(amounts.flops + 3 * amounts.input_bytes + op->m + 5 * op->filters, 0x1p62)) + op->kind;
-    struct memo_entry *entry = &predictor->memo[hash % MEMO_ENTRIES];
+    struct memo_entry *entry = &predictor->memo[hash % predictor->memo_count];
     if (!entry->is_set || !ops_equal(&entry->op, op)) {
         entry->op = *op;
+        entry->first_use = 0;
         entry->is_set =
             estimate_op(predictor->arch, &fitted_constants, op, predictor->cache, &entry->estimate, predictor->error);
     }
-    return entry->is_set ? &entry->estimate : NULL;
+    return entry->is_set ? entry : NULL;
 }
 
 static char *describe_plan(const struct arch *arch, const struct plan *plan)
@@ -128,10 +132,28 @@ static bool add_step_notes(const struct arch *arch, const struct op *op, struct 
 
 static bool fail_at_step(const struct workload *workload, const struct step *step, struct error *error)
 {
-    struct error cause = *error;
     if (step->row)
-        return fail(error, "row %zu: %s", step->row, cause.message);
-    return workload->is_eager ? fail(error, "%s, by adding dtype=TYPE", cause.message) : false;
+        error_prefix(error, "row %zu", step->row);
+    else if (workload->is_eager)
+        text_append(error->message, sizeof error->message, ", by adding dtype=TYPE");
+    return false;
+}
+
+/* Appends all but the entry's name and place. Wording it takes longer than copying an earlier one. */
+static bool add_kernel(const struct arch *arch, struct memo_entry *entry, struct result *result)
+{
+    struct kernel_result *kernel = &result->kernels.items[result->kernels.count++];
+    if (!entry->first_use) {
+        entry->first_use = result->kernels.count;
+        *kernel = (struct kernel_result){0};
+        return kernel_from_estimate(arch, &entry->op, &entry->estimate, kernel) &&
+               add_step_notes(arch, &entry->op, result);
+    }
+    *kernel = result->kernels.items[entry->first_use - 1];
+    kernel->name = kernel->range = NULL;
+    kernel->op.text = strdup(kernel->op.text);
+    kernel->op.plan = strdup(kernel->op.plan);
+    return kernel->op.text && kernel->op.plan;
 }
 
 /* The host launches in order, and a kernel starts once it is launched and the one before has ended. */
@@ -141,16 +163,19 @@ static bool add_step(const struct predictor *predictor, const struct workload *w
     const struct arch *arch = predictor->arch;
     const struct step *step = &workload->steps.items[index];
     struct op op = on_card(arch, step->op);
-    const struct estimate *estimate = estimate_of(predictor, &op);
-    if (!estimate)
+    struct memo_entry *entry = estimate_of(predictor, &op);
+    if (!entry)
         return fail_at_step(workload, step, predictor->error);
+    if (!add_kernel(arch, entry, result))
+        return fail_out_of_memory(predictor->error);
+    const struct estimate *estimate = &entry->estimate;
     double gap_us = duration_ns(arch->launch.gap, arch->sm.clock_hz) / 1e3;
-    struct kernel_result *kernel = &result->kernels.items[result->kernels.count++];
-    *kernel = (struct kernel_result){.name = strdup(step->name ? step->name : op_describe(&op).text),
-                                     .range = step->range ? strdup(step->range) : NULL,
-                                     .operation = (uint32_t)index,
-                                     .start_us = result->span_us + (index ? gap_us : 0),
-                                     .measured_us = step->measured_us};
+    struct kernel_result *kernel = &result->kernels.items[index];
+    kernel->name = strdup(step->name ? step->name : kernel->op.text);
+    kernel->range = step->range ? strdup(step->range) : NULL;
+    kernel->operation = (uint32_t)index;
+    kernel->start_us = result->span_us + (index ? gap_us : 0);
+    kernel->measured_us = step->measured_us;
     double busy_us = estimate->time_us + (estimate->plan.count - 1) * gap_us;
     *host_us += estimate->plan.count * duration_ns(arch->host.launch_cost, arch->sm.clock_hz) / 1e3 +
                 (workload->is_eager ? EAGER_DISPATCH_US : 0);
@@ -158,8 +183,7 @@ static bool add_step(const struct predictor *predictor, const struct workload *w
     result->energy_j += estimate->energy_j;
     result->span_us = kernel->start_us + busy_us;
     result->wall_us = fmax(result->wall_us + gap_us, *host_us) + busy_us;
-    return (kernel_from_estimate(arch, &op, estimate, kernel) && kernel->name && add_step_notes(arch, &op, result)) ||
-           fail_out_of_memory(predictor->error);
+    return kernel->name || fail_out_of_memory(predictor->error);
 }
 
 static bool can_fuse(const struct step *before, const struct step *step)
@@ -183,8 +207,8 @@ static bool note_fusion(const struct predictor *predictor, const struct workload
             fused.vector = 0;
             apart_us += result->kernels.items[end].time_us;
         }
-        const struct estimate *estimate = end > first + 1 ? estimate_of(predictor, &fused) : NULL;
-        result->fusion_saving_us += estimate ? fmax(0, apart_us - estimate->time_us) : 0;
+        const struct memo_entry *entry = end > first + 1 ? estimate_of(predictor, &fused) : NULL;
+        result->fusion_saving_us += entry ? fmax(0, apart_us - entry->estimate.time_us) : 0;
         saved_kernels += end - first - 1;
     }
     return !saved_kernels ||
@@ -208,7 +232,8 @@ static bool add_notes(const struct predictor *predictor, const struct workload *
 bool workload_predict(const struct workload *workload, const struct arch *arch, enum cache_start cache,
                       struct result *result, struct error *error)
 {
-    struct predictor predictor = {arch, cache, calloc(MEMO_ENTRIES, sizeof *predictor.memo), error};
+    size_t memo_count = min_u64(2 * workload->steps.count + 1, MAX_MEMO_ENTRIES);
+    struct predictor predictor = {arch, cache, calloc(memo_count, sizeof *predictor.memo), memo_count, error};
     bool ok = (predictor.memo && array_reserve(&result->kernels, workload->steps.count)) || fail_out_of_memory(error);
     double host_us = 0;
     for (size_t i = 0; ok && i < workload->steps.count; i++)

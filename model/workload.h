@@ -2,7 +2,10 @@
 #ifndef MODEL_WORKLOAD_H
 #define MODEL_WORKLOAD_H
 
-#include "model/estimate.h"
+#include "model/op.h"
+#include "sim/sim.h"
+
+struct estimate;
 
 struct step {
     struct op op;

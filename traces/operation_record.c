@@ -2,9 +2,6 @@
 
 #include "traces/format.h"
 
-enum { LIMIT_REGISTERS = 255, LIMIT_SHARED_BYTES = 1 << 24, LIMIT_LOCAL_BYTES = 1 << 24 };
-#define LIMIT_COPY_BYTES (UINT64_C(1) << 40)
-
 static bool volume_within(struct dimensions size, uint64_t limit)
 {
     return size.x && size.y && size.z && (uint64_t)size.x * size.y <= limit / size.z;

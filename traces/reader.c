@@ -11,9 +11,6 @@ static bool read_kept(struct trace *trace, uint64_t offset, enum record_tag tag,
     struct sink *content = &trace->contents.items[trace->contents.count - 1];
     if (!record_input_read(&trace->input, offset, tag, content, error))
         return false;
-    trace->content_bytes += content->count;
-    if (trace->content_bytes > (size_t)LIMIT_OPERATION_BYTES + LIMIT_RECORD_BYTES)
-        return fail_damaged(error, &trace->input, "its list of operations is past the format's limit");
     *source = source_of(content);
     return true;
 }
@@ -51,6 +48,20 @@ static bool add_code(struct trace *trace, uint64_t offset, struct error *error)
     return array_push(&trace->codes, (struct code_entry){offset, NULL}) || fail_out_of_memory(error);
 }
 
+/* From the records' headers, before any is inflated. */
+static bool check_batch_sizes(const struct trace *trace, struct source offsets, struct error *error)
+{
+    struct record_header header;
+    for (uint64_t count = 1, bytes = 0; source_left(&offsets); count++) {
+        if (!record_input_peek(&trace->input, get_varint(&offsets), &header))
+            return fail_damaged(error, &trace->input, "a record is missing");
+        bytes += header.content_bytes;
+        if (count > LIMIT_OPERATIONS || bytes > LIMIT_OPERATION_BYTES)
+            return fail_damaged(error, &trace->input, "its list of operations is past the format's limit");
+    }
+    return true;
+}
+
 static bool read_catalog(struct trace *trace, struct error *error)
 {
     uint64_t offset;
@@ -65,6 +76,8 @@ static bool read_catalog(struct trace *trace, struct error *error)
     trace->summary.incomplete_reason = get_string(&catalog);
     struct source codes = get_section(&catalog);
     struct source batches = get_section(&catalog);
+    if (!check_batch_sizes(trace, batches, error))
+        return false;
     while (source_left(&codes))
         if (!add_code(trace, get_varint(&codes), error))
             return false;

@@ -15,7 +15,6 @@ struct trace {
     struct record_input input;
     struct trace_summary summary;
     ARRAY(struct sink) contents; /* the records that strings point into */
-    size_t content_bytes;
     ARRAY(struct operation) operations;
     ARRAY(uint64_t) directory_offsets; /* one for each operation */
     pthread_mutex_t code_lock;

@@ -89,7 +89,4 @@ bool record_output_copy(struct record_output *output, const struct record_input 
 
 bool record_output_seal(struct record_output *output, uint64_t catalog_offset, struct error *error);
 
-#define fail_to_write(error, path, number) \
-    fail((error), "cannot write %s: %s; choose a writable folder with enough free space", (path), strerror(number))
-
 #endif

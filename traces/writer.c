@@ -3,34 +3,23 @@
 #include "traces/operation_record.h"
 #include "traces/writer_state.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { BATCH_BYTES = 1 << 20, NEW_FILE_MODE = 0666 };
 
-/* Not mkstemp, whose files ignore the umask and so could not be shared. */
+/* These two give a descriptor for the records, or -1 and errno. */
 static int create_beside(struct trace_writer *writer)
 {
-    for (unsigned attempt = 0;; attempt++) {
-        char *name;
-        if (asprintf(&name, "%s.%ld-%u.unsealed", writer->path, (long)getpid(), attempt) < 0)
-            return -1;
-        int descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE);
-        if (descriptor >= 0) {
-            writer->unsealed_path = name;
-            return descriptor;
-        }
-        free(name);
-        if (errno != EEXIST)
-            return -1;
-    }
+    struct error ignored;
+    return new_file_begin(&writer->file, writer->path, &ignored)
+               ? fcntl(fileno(writer->file.stream), F_DUPFD_CLOEXEC, 0)
+               : -1;
 }
 
 static int create_in_place(struct trace_writer *writer)
 {
+    writer->is_part = true;
     return open(writer->path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, NEW_FILE_MODE);
 }
 
@@ -77,13 +66,11 @@ void trace_writer_discard(struct trace_writer *writer)
     if (!writer)
         return;
     record_output_close(&writer->output);
-    if (writer->unsealed_path)
-        unlink(writer->unsealed_path);
+    new_file_free(&writer->file);
     for (size_t i = 0; i < writer->operations.count; i++)
         free_operation(writer->operations.items[i]);
     array_free(&writer->operations);
     array_free(&writer->codes);
-    free(writer->unsealed_path);
     free(writer->device);
     free(writer->path);
     free(writer);
@@ -93,7 +80,7 @@ void trace_writer_discard(struct trace_writer *writer)
 static bool journal(struct trace_writer *writer, enum record_tag tag, struct sink *content, struct error *error)
 {
     uint64_t offset;
-    bool ok = writer->unsealed_path || record_output_add(&writer->output, tag, content, &offset, error);
+    bool ok = !writer->is_part || record_output_add(&writer->output, tag, content, &offset, error);
     array_free(content);
     return ok;
 }
@@ -264,13 +251,7 @@ bool trace_writer_seal(struct trace_writer *writer, const char *producer, const 
 {
     uint64_t offset;
     bool ok = write_catalog(writer, producer, incomplete_reason, &offset, error) &&
-              record_output_seal(&writer->output, offset, error);
-    if (ok && writer->unsealed_path && rename(writer->unsealed_path, writer->path) != 0)
-        ok = fail_to_write(error, writer->path, errno);
-    if (ok) {
-        free(writer->unsealed_path);
-        writer->unsealed_path = NULL;
-    }
+              record_output_seal(&writer->output, offset, error) && new_file_commit(&writer->file, error);
     trace_writer_discard(writer);
     return ok;
 }

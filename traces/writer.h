@@ -11,7 +11,7 @@ struct trace_writer;
 struct launch_writer;
 struct warp_recorder;
 
-/* Writes beside `path`, and renames to it on sealing, so that a failure never damages an existing file. */
+/* The file takes the name `path` on sealing, so that a failure never damages an existing file. */
 struct trace_writer *trace_writer_create(const char *path, struct error *error);
 
 /* Writes at `path` itself and is never sealed. Whatever operations were finished when its process ended, even by a

@@ -2,6 +2,7 @@
 #ifndef TRACES_WRITER_STATE_H
 #define TRACES_WRITER_STATE_H
 
+#include "common/new_file.h"
 #include "traces/directory.h"
 #include "traces/patterns.h"
 #include "traces/sites.h"
@@ -22,7 +23,8 @@ struct written_operation {
 struct trace_writer {
     struct record_output output;
     char *path, *device;
-    char *unsealed_path; /* NULL for a part */
+    bool is_part;
+    struct new_file file; /* unless it is a part */
     ARRAY(struct written_code) codes;
     ARRAY(struct written_operation *) operations;
     size_t operation_bytes;

@@ -139,7 +139,7 @@ static bool describe(struct seen_instruction *seen, const struct trace_line *lin
     struct rebuilt rebuilt = {0};
     rebuild(&rebuilt, seen->spelling, line->immediate);
     struct instruction *instruction = &seen->instruction;
-    sass_describe(&rebuilt.sass, 0, instruction);
+    sass_describe(&rebuilt.sass, instruction);
     seen->opcode = opcode_of(rebuilt.mnemonic);
     set_recording(instruction, seen->opcode, line);
     instruction->control = NO_CONTROL;

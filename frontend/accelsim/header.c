@@ -1,8 +1,8 @@
 #include "frontend/accelsim/header.h"
 
 #include "common/array.h"
-#include "common/numbers.h"
 #include "frontend/accelsim/fields.h"
+#include "traces/format.h"
 #include "traces/operation_record.h"
 
 #include <string.h>
@@ -56,7 +56,7 @@ static bool check_header(const struct text_file *file, const struct kernel_heade
     const char *fault = launch_shape_fault(header->grid, header->block);
     if (fault)
         return fail_in(file, error, "the header gives %s; mend '-grid dim' or '-block dim'", fault);
-    return header->shared_bytes <= 16 * MIB ||
+    return header->shared_bytes <= LIMIT_SHARED_BYTES ||
            fail_in(file, error, "the header gives more shared memory than any GPU has; mend '-shmem'");
 }
 

@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "frontend/accelsim/fields.h"
 #include "frontend/accelsim/kernel.h"
+#include "traces/format.h"
 
 #include <glob.h>
 #include <inttypes.h>
@@ -124,7 +125,7 @@ static bool import_copy(struct import *import, const struct text_file *list, con
     const char *at = strchr(line, ',') + 1;
     at += strspn(at, " ");
     if (!take_hex(&at, &operation.copy.destination) || !take_decimal(&at, &operation.copy.bytes) ||
-        operation.copy.bytes > 1024 * GIB)
+        operation.copy.bytes > LIMIT_COPY_BYTES)
         return fail_in(list, error, "cannot read '%.60s'; write MemcpyHtoD,ADDRESS,BYTES with at most 1 TiB", line);
     if (*at)
         accelsim_note(import->notes, NOTE_EXTRA_FIELDS,

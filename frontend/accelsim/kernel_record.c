@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { STRETCH_STEPS = 256, MAX_MISSING_WARPS = 1 << 20, MAX_REGISTERS = 255, OLDEST_TARGET = 20, USUAL_TARGET = 70 };
+enum { STRETCH_STEPS = 256, MAX_MISSING_WARPS = 1 << 20, OLDEST_TARGET = 20, USUAL_TARGET = 70 };
 #define WINDOW_BYTES (16 * MIB)
 
 struct step {
@@ -172,7 +172,7 @@ static bool record_warps(struct replay *replay, struct launch_writer *launch, st
 static void mend_header(struct imported_kernel *kernel)
 {
     struct kernel_header *header = &kernel->header;
-    if (header->registers_per_thread == 0 || header->registers_per_thread > MAX_REGISTERS) {
+    if (header->registers_per_thread == 0 || header->registers_per_thread > LIMIT_REGISTERS) {
         accelsim_note(kernel->notes, NOTE_BAD_REGISTERS,
                       "%s: nregs is %" PRIu64 "; the %u that the code writes are used", kernel->path,
                       header->registers_per_thread, kernel->table.registers_used);

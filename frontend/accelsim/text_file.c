@@ -40,7 +40,7 @@ static bool read_input(struct text_file *file, void *to, size_t room, size_t *by
     *bytes = count > 0 ? (size_t)count : 0;
     gzerror(file->input, &status);
     if (status == Z_ERRNO)
-        return fail(error, "cannot read %s: %s; check the path", file->path, strerror(errno));
+        return fail_to_read(error, file->path, errno);
     return count > 0 || status == Z_OK || fail_damaged(file, error);
 }
 
@@ -110,7 +110,7 @@ struct text_file *text_file_open(const char *path, struct error *error)
     file->path = path;
     file->input = gzopen(path, "rbe");
     if (!file->input)
-        error_set(error, "cannot read %s: %s; check the path", path, strerror(errno));
+        (void)fail_to_read(error, path, errno);
     else if (start_reading(file, error))
         return file;
     text_file_close(file);
@@ -132,8 +132,7 @@ static char *trimmed(char *start, char *end)
     while (end > start && isspace((unsigned char)end[-1]))
         end--;
     *end = '\0';
-    if (text_starts_with(start, "\xef\xbb\xbf"))
-        start += strlen("\xef\xbb\xbf");
+    start += text_mark_bytes(start);
     return start + strspn(start, " \t");
 }
 

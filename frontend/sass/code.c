@@ -196,9 +196,8 @@ static void set_recording(const struct sass_instruction *from, struct instructio
     }
 }
 
-void sass_describe(const struct sass_instruction *from, uint32_t target_sm, struct instruction *to)
+void sass_describe(const struct sass_instruction *from, struct instruction *to)
 {
-    (void)target_sm;
     *to = (struct instruction){
         .mnemonic = from->mnemonic,
         .text = from->text,
@@ -220,7 +219,7 @@ bool sass_code_build(const char *name, const struct sass_listing *listing, const
     if (!code->instructions)
         return fail_out_of_memory(error);
     for (size_t i = 0; i < listing->count; i++) {
-        sass_describe(&listing->instructions[i], listing->target_sm, &code->instructions[i]);
+        sass_describe(&listing->instructions[i], &code->instructions[i]);
         if (lines && i < lines->lines.count) {
             code->instructions[i].file = lines->lines.items[i].file;
             code->instructions[i].line = lines->lines.items[i].line;

@@ -19,6 +19,6 @@ bool sass_code_build(const char *name, const struct sass_listing *listing, const
 void sass_code_free(struct sass_code *code);
 
 /* One instruction, without its source line. */
-void sass_describe(const struct sass_instruction *from, uint32_t target_sm, struct instruction *to);
+void sass_describe(const struct sass_instruction *from, struct instruction *to);
 
 #endif

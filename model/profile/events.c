@@ -8,10 +8,17 @@
 #include <search.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <yajl/yajl_parse.h>
 #include <zlib.h>
 
 enum { NAME_BYTES = 160, MAX_FILE_GIB = 4, MAX_DEPTH = 64 };
+
+/* YAJL keeps a token that is not yet whole, and scans it again with each buffer. */
+enum { MAX_MIB_WITHOUT_KEY = 2 };
+
+/* Real profiles shrink 10 to 30 times. A file that inflates far more is refused early, and not at MAX_FILE_GIB. */
+enum { MAX_INFLATION = 200, FREELY_INFLATED_BYTES = 16 * MIB };
 
 /* Depths count from the array of events. */
 enum { DEPTH_EVENTS = 1, DEPTH_EVENT, DEPTH_ARGS, DEPTH_ARGUMENTS, DEPTH_SIZES, DEPTH_LISTED_SIZES };
@@ -49,6 +56,7 @@ struct reading {
     bool is_out_of_memory;
     int depth, events_depth; /* the second is 0 outside the array of events */
     enum key section, key;
+    size_t bytes_without_key;
 
     /* The event being read. */
     struct event event;
@@ -242,7 +250,7 @@ static int take_key(void *context, const unsigned char *text, size_t bytes)
             reading->key = key;
     if (reading->depth == 1)
         reading->section = reading->key;
-    reading->position = 0;
+    reading->position = reading->bytes_without_key = 0;
     return true;
 }
 
@@ -312,17 +320,38 @@ static bool refuse_json(const char *path, yajl_handle parser, const struct readi
     return false;
 }
 
+static bool refuse_size(const char *path, struct error *error)
+{
+    return fail(error, "%s holds over %d GiB; profile fewer steps", path, MAX_FILE_GIB);
+}
+
+static bool check_limits(const char *path, gzFile file, const struct reading *reading, uint64_t offset,
+                         struct error *error)
+{
+    if (offset > MAX_FILE_GIB * GIB)
+        return refuse_size(path, error);
+    if (reading->bytes_without_key > MAX_MIB_WITHOUT_KEY * MIB)
+        return fail(error, "%s has a value or a gap of over %d MiB before byte %ju; give a PyTorch profile", path,
+                    MAX_MIB_WITHOUT_KEY, (uintmax_t)offset);
+    z_off_t stored_bytes = gzoffset(file); /* -1 in a pipe */
+    return offset <= FREELY_INFLATED_BYTES || stored_bytes < 0 || offset / MAX_INFLATION <= (uint64_t)stored_bytes ||
+           fail(error, "%s inflates over %d times, unlike a profile; if it is one, unpack it first", path,
+                MAX_INFLATION);
+}
+
 static bool parse(const char *path, gzFile file, yajl_handle parser, struct reading *reading, struct error *error)
 {
-    unsigned char buffer[64 * KIB];
+    unsigned char buffer[64 * KIB + 1];
     uint64_t offset = 0;
     int bytes, status;
-    for (; (bytes = gzread(file, buffer, sizeof buffer)) > 0; offset += (uint64_t)bytes) {
-        int mark_bytes = offset == 0 && bytes >= 3 && !memcmp(buffer, "\xef\xbb\xbf", 3) ? 3 : 0;
-        if (offset > MAX_FILE_GIB * GIB)
-            return fail(error, "%s holds over %d GiB; profile fewer steps", path, MAX_FILE_GIB);
-        if (yajl_parse(parser, buffer + mark_bytes, (size_t)(bytes - mark_bytes)) != yajl_status_ok)
-            return refuse_json(path, parser, reading, offset + yajl_get_bytes_consumed(parser), error);
+    for (; (bytes = gzread(file, buffer, sizeof buffer - 1)) > 0; offset += (uint64_t)bytes) {
+        buffer[bytes] = '\0';
+        size_t skipped = offset == 0 ? text_mark_bytes((const char *)buffer) : 0;
+        if (!check_limits(path, file, reading, offset, error))
+            return false;
+        reading->bytes_without_key += (size_t)bytes;
+        if (yajl_parse(parser, buffer + skipped, (size_t)bytes - skipped) != yajl_status_ok)
+            return refuse_json(path, parser, reading, offset + skipped + yajl_get_bytes_consumed(parser), error);
     }
     const char *cause = gzerror(file, &status);
     if (status != Z_OK)
@@ -379,9 +408,12 @@ bool event_list_read(const char *path, struct event_list *list, struct error *er
                                              .yajl_end_map = end_map,
                                              .yajl_start_array = begin_array,
                                              .yajl_end_array = end_array};
-    gzFile file = gzopen(path, "rb");
+    struct stat status;
+    if (stat(path, &status) == 0 && (uint64_t)status.st_size > MAX_FILE_GIB * GIB)
+        return refuse_size(path, error);
+    gzFile file = gzopen(path, "rbe");
     if (!file)
-        return fail(error, "cannot read %s: %s; check the path", path, strerror(errno));
+        return fail_to_read(error, path, errno);
     struct reading reading = {.list = list,
                               .call = calloc(1, sizeof(struct call) + MAX_ARGUMENTS * sizeof(struct argument))};
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &reading);

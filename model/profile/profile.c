@@ -11,7 +11,7 @@
 
 enum {
     NAME_SLOTS = 1024,
-    MAX_STEPS = 1 << 20,
+    MAX_STEPS = 500000,
     MAX_NESTING = 200,
     MAX_MERGED = 32,
     MAX_USES = 8,
@@ -58,7 +58,6 @@ struct fused_gradient {
 /* The same operator of an optimizer's loop, over all parameters. */
 struct merged {
     const struct rule *rule;
-
     struct tensor_group group;
     double read_bytes, written_bytes;
     const struct function *function;
@@ -125,7 +124,7 @@ static double duration_us(const struct event *event)
 static void add_step(struct walk *walk, struct op op, const char *name, const char *range, double measured_us)
 {
     walk->failed |=
-        walk->workload->steps.count == MAX_STEPS ||
+        walk->workload->steps.count > MAX_STEPS ||
         !array_push(&walk->workload->steps, (struct step){op, name, range, 0, walk->dtype ? 0 : measured_us});
 }
 
@@ -386,8 +385,8 @@ static bool note_omissions(struct walk *walk)
 
 static bool conclude(struct walk *walk, const char *path, struct error *error)
 {
-    if (walk->workload->steps.count == MAX_STEPS)
-        return fail(error, "%s holds over %d kernels; profile fewer steps", path, MAX_STEPS - 1);
+    if (walk->workload->steps.count > MAX_STEPS)
+        return fail(error, "%s holds over %d kernels; profile fewer steps", path, MAX_STEPS);
     if (walk->failed)
         return fail_out_of_memory(error);
     if (!walk->workload->steps.count && walk->lacks_shapes)

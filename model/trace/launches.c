@@ -33,9 +33,8 @@ static bool sample_one(struct launches *launches, uint32_t index, struct result 
     const struct program *program = program_for(launches, launch, result, error);
     if (program && sample_launch(launches->sampler, launches->trace, index, program, &launches->samples[index], error))
         return true;
-    struct error cause = *error;
     char *name = name_shortened(launch->name, NAME_BYTES);
-    error_set(error, "%s: %s", name ? name : "a kernel", cause.message);
+    error_prefix(error, "%s", name ? name : "a kernel");
     free(name);
     return false;
 }

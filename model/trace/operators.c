@@ -3,6 +3,7 @@
 #include "model/trace/operators.h"
 
 #include "common/text.h"
+#include "model/estimate.h"
 #include "model/profile/rules.h"
 #include "traces/opcode.h"
 #include "traces/operation_record.h"

@@ -8,15 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *write_config(const char *name, const char *text)
-{
-    const char *path = scratch_path(name);
-    FILE *stream = fopen(path, "w");
-    if (!stream || fputs(text, stream) < 0 || fclose(stream))
-        abort();
-    return path;
-}
-
 static struct arch load(const char *name)
 {
     struct arch arch;
@@ -109,11 +100,11 @@ TEST(every_value_of_every_card_survives_printing)
 
 TEST(a_file_overrides_its_bases_and_is_named_after_itself)
 {
-    write_config("parent.cfg", "base = \"a100\";\nname = \"parent\";\nsm = { count = 54; clock = \"1 GHz\"; };\n");
+    scratch_file("parent.cfg", "base = \"a100\";\nname = \"parent\";\nsm = { count = 54; clock = \"1 GHz\"; };\n");
     struct card card = {0};
     struct error error;
     CU_ASSERT_FATAL(
-        card_load(write_config("child.cfg", "sm.count = 27; # halved # twice\nbase = \"parent.cfg\";"), &card, &error));
+        card_load(scratch_file("child.cfg", "sm.count = 27; # halved # twice\nbase = \"parent.cfg\";"), &card, &error));
     CU_ASSERT_STRING_EQUAL(card.arch.name, "child");
     CU_ASSERT_STRING_EQUAL(card.arch.title, "child");
     CU_ASSERT_STRING_EQUAL(card.arch.evidence, "data sheets");
@@ -128,7 +119,7 @@ TEST(a_file_overrides_its_bases_and_is_named_after_itself)
 
 TEST(what_libconfig_would_misread_is_read_right)
 {
-    struct arch arch = load(write_config("traps.cfg", "\xef\xbb\xbf"
+    struct arch arch = load(scratch_file("traps.cfg", "\xef\xbb\xbf"
                                                       "# lone CR\rbase\u00a0= \"h100\";\r\n"
                                                       "title = \"a # b /* c\";\r\n"
                                                       "dram = { size = 85899345920; efficiency = 1; };\r\n"
@@ -167,7 +158,7 @@ TEST(bad_files_are_refused_with_their_line)
         struct error error = {""};
         snprintf(text, sizeof text, "base = \"h100\";\n%s\n", cases[i][0]);
         bool is_refused =
-            !arch_load(write_config("bad.cfg", text), &arch, &error) && strstr(error.message, cases[i][1]);
+            !arch_load(scratch_file("bad.cfg", text), &arch, &error) && strstr(error.message, cases[i][1]);
         CU_assertImplementation(is_refused, __LINE__, cases[i][1], __FILE__, "", CU_FALSE);
     }
 }
@@ -176,9 +167,9 @@ TEST(a_circle_of_bases_and_a_missing_key_are_refused)
 {
     struct arch arch;
     struct error error;
-    write_config("a.cfg", "base = \"./b.cfg\";");
-    CU_ASSERT_FALSE(arch_load(write_config("b.cfg", "base = \"./a.cfg\";"), &arch, &error));
+    scratch_file("a.cfg", "base = \"./b.cfg\";");
+    CU_ASSERT_FALSE(arch_load(scratch_file("b.cfg", "base = \"./a.cfg\";"), &arch, &error));
     CU_ASSERT_PTR_NOT_NULL(strstr(error.message, "a.cfg:1: the bases go round in a circle"));
-    CU_ASSERT_FALSE(arch_load(write_config("alone.cfg", "generation = \"mine\";"), &arch, &error));
+    CU_ASSERT_FALSE(arch_load(scratch_file("alone.cfg", "generation = \"mine\";"), &arch, &error));
     CU_ASSERT_PTR_NOT_NULL(strstr(error.message, "alone.cfg gives no target"));
 }

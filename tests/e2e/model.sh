@@ -43,6 +43,8 @@ printf 'op,m,n,k\r\ngemm,1,1,1\r\n\r\ngemm,1,0,1\r\n' >zero.csv
 refuses 1 "zero.csv, row 4: n is '0'" warpclock model zero.csv --arch a100
 printf 'op,m,n,k\ngemm,1.000,1,1\n' >unclear.csv
 refuses 1 'may be thousands' warpclock model unclear.csv --arch a100
+printf 'op,cols,remark\nreduce,8,"open\nreduce,16,\n' >open.csv
+refuses 1 'open.csv, row 2: a quote is stray or never closed' warpclock model open.csv --arch a100
 echo m,n,k >headless.csv
 refuses 1 'no column headed op' warpclock model headless.csv --arch a100
 

@@ -32,3 +32,12 @@ const char *scratch_path(const char *name)
         abort();
     return path;
 }
+
+const char *scratch_file(const char *name, const char *text)
+{
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    if (!file || fputs(text, file) < 0 || fclose(file) != 0)
+        abort();
+    return path;
+}

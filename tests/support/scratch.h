@@ -5,4 +5,7 @@
 /* The path stays valid until the tests end. */
 const char *scratch_path(const char *name);
 
+/* Writes the text, and gives its scratch_path. */
+const char *scratch_file(const char *name, const char *text);
+
 #endif

@@ -127,6 +127,14 @@ static struct sink inflate_record(const struct sink *file, uint64_t offset, uint
     return content;
 }
 
+static void put_ending(struct sink *file, const struct sink *catalog)
+{
+    struct seal seal = {.catalog_offset = file->count};
+    put_record(file, RECORD_CATALOG, catalog);
+    seal.file_bytes = file->count + sizeof(struct record_header) + sizeof seal;
+    put_record(file, RECORD_SEAL, &(struct sink){.items = (uint8_t *)&seal, .count = sizeof seal});
+}
+
 /* Replaces the seal by a record of an unknown kind, a catalog with an unknown last field, and a new seal. */
 static void extend(struct sink *file, uint8_t required_features)
 {
@@ -138,10 +146,7 @@ static void extend(struct sink *file, uint8_t required_features)
     put_string(&catalog, "a field of a later release");
     file->count -= sizeof(struct record_header) + sizeof seal;
     put_record(file, 1000, &catalog);
-    seal.catalog_offset = file->count;
-    put_record(file, RECORD_CATALOG, &catalog);
-    seal.file_bytes = file->count + sizeof(struct record_header) + sizeof seal;
-    put_record(file, RECORD_SEAL, &(struct sink){.items = (uint8_t *)&seal, .count = sizeof seal});
+    put_ending(file, &catalog);
     array_free(&catalog);
 }
 
@@ -159,6 +164,27 @@ TEST(unknown_records_and_fields_are_skipped_but_an_unknown_feature_is_refused)
     save_bytes(path, file.items, file.count);
     CU_ASSERT(is_refused_as(path, "newer"));
     array_free(&file);
+}
+
+/* The catalog names one record of a MiB again and again, which would be inflated each time. */
+TEST(operations_past_the_limit_are_refused_before_they_are_read)
+{
+    struct sink file = small_file(), batch = {0}, offsets = {0}, catalog = {0};
+    file.count = FILE_HEADER_BYTES;
+    while (batch.count < MIB)
+        put_byte(&batch, 0);
+    put_record(&file, RECORD_OPERATIONS, &batch);
+    for (size_t bytes = 0; bytes <= LIMIT_OPERATION_BYTES; bytes += MIB)
+        put_varint(&offsets, FILE_HEADER_BYTES);
+    put_bytes(&catalog, "\0\0\0\0\0", 5); /* no features, producer, device, reason or code */
+    put_section(&catalog, &offsets);
+    put_ending(&file, &catalog);
+    save_bytes(built_path(), file.items, file.count);
+    CU_ASSERT(is_refused_as(built_path(), "past the format's limit"));
+    array_free(&file);
+    array_free(&batch);
+    array_free(&offsets);
+    array_free(&catalog);
 }
 
 /* Changes a few bytes of a record's content and gives it a good checksum. False if it then outgrows its place. */
