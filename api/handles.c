@@ -1,11 +1,25 @@
-/* Making and changing GPUs, traces and options. */
+/* Making and changing GPUs, traces, workloads and options. */
 #include "api/handles.h"
 
 #include "archs/values.h"
 #include "common/version.h"
+#include "model/workload_file.h"
 
 #include <stdio.h>
 #include <string.h>
+
+/* NULL if the locale could not be changed. */
+locale_t api_enter_locale(void)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    return plain ? uselocale(plain) : NULL;
+}
+
+void api_leave_locale(const locale_t *callers)
+{
+    if (*callers)
+        freelocale(uselocale(*callers));
+}
 
 bool api_fail(wc_error *error, const struct error *cause)
 {
@@ -30,6 +44,7 @@ const char *wc_version(void)
 
 wc_gpu *wc_gpu_load(const char *name, wc_error *error)
 {
+    USE_C_LOCALE;
     struct error cause;
     wc_gpu *gpu = api_allocate(sizeof *gpu, error);
     if (!gpu || card_load(name, &gpu->card, &cause))
@@ -48,12 +63,14 @@ void wc_gpu_free(wc_gpu *gpu)
 
 bool wc_gpu_set(wc_gpu *gpu, const char *key, const char *value, wc_error *error)
 {
+    USE_C_LOCALE;
     struct error cause;
     return card_set(&gpu->card, key, value, "wc_gpu_set", &cause) || api_fail(error, &cause);
 }
 
 bool wc_gpu_get(const wc_gpu *gpu, const char *key, char *value, size_t value_bytes, wc_error *error)
 {
+    USE_C_LOCALE;
     struct error cause;
     const struct parameter *parameter = parameter_find(key, &cause);
     if (!parameter)
@@ -79,6 +96,27 @@ void wc_trace_close(wc_trace *trace)
     if (trace)
         trace_close(trace->trace);
     free(trace);
+}
+
+wc_workload *wc_workload_open(const char *path, const char *dtype, wc_error *error)
+{
+    USE_C_LOCALE;
+    struct error cause;
+    enum data_type type;
+    wc_workload *handle = api_allocate(sizeof *handle, error);
+    if (!handle || ((!dtype || type_parse(dtype, &type, &cause)) &&
+                    workload_file_read(path, dtype ? &type : NULL, &handle->workload, &cause)))
+        return handle;
+    api_fail(error, &cause);
+    wc_workload_close(handle);
+    return NULL;
+}
+
+void wc_workload_close(wc_workload *workload)
+{
+    if (workload)
+        workload_free(&workload->workload);
+    free(workload);
 }
 
 wc_options *wc_options_create(wc_error *error)
@@ -135,6 +173,7 @@ static bool set_threads(wc_options *options, const char *value, struct error *er
 
 bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error)
 {
+    USE_C_LOCALE;
     static const struct {
         const char *name;
         bool (*set)(wc_options *options, const char *value, struct error *error);

@@ -6,6 +6,9 @@
 #include "common/names.h"
 #include "include/warpclock.h"
 #include "model/trace/trace_model.h"
+#include "model/workload.h"
+
+#include <locale.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -17,6 +20,10 @@ struct wc_trace {
     struct trace *trace;
 };
 
+struct wc_workload {
+    struct workload workload;
+};
+
 struct wc_options {
     struct sim_options simulation; /* with a filter, its context is these options */
     struct trace_methods methods;
@@ -26,6 +33,11 @@ struct wc_options {
 struct wc_result {
     struct result result;
 };
+
+/* Until the end of the block, so that "3.35 TB/s" means the same in a program that has a decimal comma. */
+#define USE_C_LOCALE __attribute__((cleanup(api_leave_locale), unused)) locale_t callers_locale = api_enter_locale()
+locale_t api_enter_locale(void);
+void api_leave_locale(const locale_t *callers);
 
 /* Passes an inner error on. Always false. */
 bool api_fail(wc_error *error, const struct error *cause);

@@ -1,6 +1,5 @@
 /* Making results. */
 #include "api/handles.h"
-#include "model/workload.h"
 #include "sim/config.h"
 
 #include <string.h>
@@ -20,6 +19,7 @@ static wc_result *finish(wc_result *result, bool is_done, const struct error *ca
 
 wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error)
 {
+    USE_C_LOCALE;
     struct error cause;
     wc_result *result = api_allocate(sizeof *result, error);
     if (!result)
@@ -53,19 +53,28 @@ static bool parse_operator(char *words, struct op *op, struct error *error)
     return op_parse(name ? name : "", settings, count, false, op, error);
 }
 
-wc_result *wc_model_operator(const char *description, const wc_gpu *gpu, const wc_options *options, wc_error *error)
+wc_result *wc_model_workload(const wc_workload *workload, const wc_gpu *gpu, const wc_options *options, wc_error *error)
 {
+    USE_C_LOCALE;
     struct error cause;
     wc_result *result = api_allocate(sizeof *result, error);
     if (!result)
         return NULL;
-    options = options ? options : &default_options;
-    char *words = strdup(description);
-    struct step step = {0};
-    struct workload workload = {.steps = {.items = &step, .count = 1}};
-    bool is_done = (words || fail_out_of_memory(&cause)) && parse_operator(words, &step.op, &cause) &&
-                   card_check(&gpu->card, &cause) &&
-                   workload_predict(&workload, &gpu->card.arch, options->simulation.cache, &result->result, &cause);
-    free(words);
+    enum cache_start cache = (options ? options : &default_options)->simulation.cache;
+    bool is_done = card_check(&gpu->card, &cause) &&
+                   workload_predict(&workload->workload, &gpu->card.arch, cache, &result->result, &cause);
     return finish(result, is_done, &cause, error);
+}
+
+wc_result *wc_model_operator(const char *description, const wc_gpu *gpu, const wc_options *options, wc_error *error)
+{
+    USE_C_LOCALE;
+    struct error cause;
+    struct step step = {0};
+    char *words = strdup(description);
+    bool is_parsed = (words || fail_out_of_memory(&cause)) && parse_operator(words, &step.op, &cause);
+    free(words);
+    if (!is_parsed)
+        return finish(NULL, false, &cause, error);
+    return wc_model_workload(&(wc_workload){{.steps = {.items = &step, .count = 1}}}, gpu, options, error);
 }

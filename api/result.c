@@ -65,13 +65,15 @@ static bool read_counter(const wc_result *result, size_t kernel, const char *nam
     const struct kernel_result *predicted = predicted_kernel(result, kernel);
     if (!predicted)
         return fail(error, "kernel %zu has no prediction; check wc_kernel_count and wc_kernel_method", kernel);
-    struct nearest nearest = {.word = name};
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        if (!strcmp(counter_rows[counter].name, name)) {
-            *value = predicted->counters[counter];
-            return true;
-        }
+        if (strcmp(counter_rows[counter].name, name) != 0)
+            continue;
+        if (!kernel_has_counter(predicted, counter))
+            return fail(error, "kernel %zu is an operator, which has no %s; simulate a trace for it", kernel, name);
+        *value = predicted->counters[counter];
+        return true;
     }
+    struct nearest nearest = {.word = name};
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         nearest_consider(&nearest, counter_rows[counter].name);
     if (nearest.best)

@@ -1,8 +1,9 @@
 /* warpclock predicts how long CUDA kernels take on a GPU, and why. docs/api.md is the manual.
  *
- * The library has no global state, and never prints or exits. A function that can fail returns NULL or false and fills
- * in `error`, which may be NULL. Any number of threads may share a GPU, options or a result while none changes it; a
- * trace serves one thread at a time. Functions that free take NULL too. */
+ * The library has no global state, never prints or exits, and reads numbers alike in any locale. A function that can
+ * fail returns NULL or false and fills in `error`, which may be NULL. Any number of threads may share a GPU, a
+ * workload, options or a result while none changes it; a trace serves one thread at a time. Functions that free take
+ * NULL too. */
 #ifndef WARPCLOCK_H
 #define WARPCLOCK_H
 
@@ -16,6 +17,7 @@ extern "C" {
 
 typedef struct wc_gpu wc_gpu;
 typedef struct wc_trace wc_trace;
+typedef struct wc_workload wc_workload;
 typedef struct wc_options wc_options;
 typedef struct wc_result wc_result;
 
@@ -36,18 +38,25 @@ bool wc_gpu_get(const wc_gpu *gpu, const char *key, char *value, size_t value_by
 wc_trace *wc_trace_open(const char *path, wc_error *error);
 void wc_trace_close(wc_trace *trace);
 
+/* Operators, from a table of shapes (.csv) or a PyTorch profile (.json, .json.gz). `dtype` is NULL to keep the file's
+ * types, or one such as "bf16". */
+wc_workload *wc_workload_open(const char *path, const char *dtype, wc_error *error);
+void wc_workload_close(wc_workload *workload);
+
 /* As on the command line: "cache" is "program", "warm" or "cold"; "kernel" is a pattern; "fast" is "true" or "false";
  * "threads" is a count, 1 unless set. */
 wc_options *wc_options_create(wc_error *error);
 bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error);
 void wc_options_free(wc_options *options);
 
-/* `options` may be NULL. A result needs neither the trace nor the GPU afterwards. */
+/* `options` may be NULL. A result needs neither its input nor the GPU afterwards. */
 wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error);
 
 /* These predict by formula. `description` is as on the command line: "gemm m=4096 n=4096 k=4096 dtype=bf16". */
 wc_result *wc_model(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error);
 wc_result *wc_model_operator(const char *description, const wc_gpu *gpu, const wc_options *options, wc_error *error);
+wc_result *wc_model_workload(const wc_workload *workload, const wc_gpu *gpu, const wc_options *options,
+                             wc_error *error);
 void wc_result_free(wc_result *result);
 
 /* The time during which at least one kernel ran, and the kernels' energy. */
@@ -65,7 +74,7 @@ const char *wc_kernel_method(const wc_result *result, size_t kernel);  /* "sim",
 const char *wc_kernel_limiter(const wc_result *result, size_t kernel); /* such as "dram" */
 double wc_kernel_time_us(const wc_result *result, size_t kernel);
 
-/* `counter` is one of wc_counter_name's, such as "dram__bytes_read.sum". */
+/* `counter` is one of wc_counter_name's, such as "dram__bytes_read.sum". An operator has only a few. */
 bool wc_kernel_counter(const wc_result *result, size_t kernel, const char *counter, double *value, wc_error *error);
 
 /* NULL past the last. */

@@ -16,6 +16,7 @@ build liblzma-dev      has_header lzma.h
 test  libcunit1-dev    has_header CUnit/CUnit.h
 test  jq               has_program jq
 test  time             has_file /usr/bin/time
+test  locales          has_file /usr/share/i18n/locales/de_DE
 test  pkgconf          has_program pkg-config
 test  python3          has_program python3
 test  xz-utils         has_program xz
@@ -37,7 +38,7 @@ has_program() { command -v "$1"; }
 # shellcheck disable=SC2086 # both variables may hold several words
 has_header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c -; }
 has_library() { [[ $(${CC:-cc} -print-file-name="$1") == /* ]]; }
-has_file() { [[ -x $1 ]]; }
+has_file() { [[ -e $1 ]]; }
 has_fuzzer() { compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"; }
 has_module() { python3 -c "import $1"; }
 

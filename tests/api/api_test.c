@@ -1,7 +1,9 @@
 #include "include/warpclock.h"
 
+#include "tests/support/scratch.h"
 #include "tests/support/test.h"
 
+#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -64,8 +66,41 @@ TEST(a_modelled_product_is_near_the_peak_and_not_above_it)
     double tflops = 2.0 * 8192 * 8192 * 8192 / wc_result_time_us(result) / 1e6;
     CU_ASSERT(tflops > 312 / 2.0 && tflops <= 312);
     CU_ASSERT_STRING_EQUAL(wc_kernel_method(result, 0), "model");
+    double value;
+    CU_ASSERT(wc_kernel_counter(result, 0, "dram__bytes_read.sum", &value, &error) && value >= 8192 * 8192 * 2);
+    CU_ASSERT(!wc_kernel_counter(result, 0, "smsp__inst_executed.sum", &value, &error) &&
+              strstr(error.message, "operator"));
     CU_ASSERT(!wc_model_operator("gemm 8192", gpu, NULL, &error) && strstr(error.message, "KEY=VALUE"));
     CU_ASSERT(!wc_model_operator("", gpu, NULL, &error));
     wc_result_free(result);
     wc_gpu_free(gpu);
+}
+
+TEST(a_table_gives_what_its_rows_give_one_by_one)
+{
+    wc_error error;
+    const char *path = scratch_file("shapes.csv", "op,m,n,k\ngemm,512,512,512\ngemm,64,64,64\ngemm,512,512,512\n");
+    wc_gpu *gpu = wc_gpu_load("a100", &error);
+    wc_workload *workload = wc_workload_open(path, "bf16", &error);
+    CU_ASSERT_FATAL(gpu && workload);
+    wc_result *all = wc_model_workload(workload, gpu, NULL, &error);
+    wc_workload_close(workload);
+    wc_result *one = wc_model_operator("gemm m=512 n=512 k=512 dtype=bf16", gpu, NULL, &error);
+    CU_ASSERT_FATAL(all && one && wc_kernel_count(all) == 3);
+    CU_ASSERT(wc_kernel_time_us(all, 0) == wc_result_time_us(one) &&
+              wc_kernel_time_us(all, 2) == wc_result_time_us(one));
+    CU_ASSERT_STRING_EQUAL(wc_kernel_name(all, 2), "gemm m=512 n=512 k=512 dtype=bf16");
+    CU_ASSERT(!wc_workload_open(path, "fp7", &error) && strstr(error.message, "unknown data type"));
+    CU_ASSERT(!wc_workload_open(TRACE, NULL, &error) && strstr(error.message, "neither a table nor a profile"));
+    wc_result_free(all);
+    wc_result_free(one);
+    wc_gpu_free(gpu);
+}
+
+TEST(the_thread_keeps_its_own_locale)
+{
+    locale_t own = duplocale(LC_GLOBAL_LOCALE), before = uselocale(own);
+    wc_gpu_free(wc_gpu_load("h100", NULL));
+    CU_ASSERT(uselocale(before) == own);
+    freelocale(own);
 }

@@ -22,12 +22,21 @@ succeeds nm --dynamic --defined-only moved/lib/libwarpclock.so
 lacks stdout ' [A-Z] ([^w]|w[^c]|wc[^_])'
 succeeds nm --dynamic --undefined-only moved/lib/libwarpclock.so
 lacks stdout ' (exit|printf|puts|stdout|stderr)@'
+succeeds nm moved/lib/libwarpclock.so
+lacks stdout ' [bB] ([^_c]|c[^o])' # no variable but the C runtime's __bss_start, _end and completed
 read -ra flags < <(PKG_CONFIG_PATH=$SCRATCH/moved/lib/pkgconfig pkg-config --cflags --libs warpclock)
 succeeds cc -Wall -Wextra -Werror $data/examples/api/l2_sizes.c "${flags[@]}"
 succeeds ./a.out $trace
 prints "^50 MiB: $time_us us"
 refuses 1 absent.wct ./a.out absent.wct
 LD_LIBRARY_PATH=moved/lib succeeds python3 $data/examples/api/compare_gpus.py $trace t4 h100
+prints "^h100: $time_us us"
+
+# A program that has a decimal comma reads the built-in configs alike.
+succeeds localedef -i de_DE -f ISO-8859-1 ./comma
+LOCPATH=$SCRATCH LD_LIBRARY_PATH=moved/lib succeeds python3 -c 'import locale, runpy, sys
+locale.setlocale(locale.LC_ALL, "comma")
+runpy.run_path(sys.argv.pop(1), run_name="__main__")' $data/examples/api/compare_gpus.py $trace h100
 prints "^h100: $time_us us"
 
 contains moved/share/man/man1/warpclock.1 '^\.SS sweep: '
