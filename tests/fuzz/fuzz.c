@@ -1,7 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "archs/card.h"
-#include "sim/sim.h"
+#include "model/trace/trace_model.h"
+#include "traces/operation_record.h"
 #include "traces/survey.h"
 
 #include <stdio.h>
@@ -23,35 +23,57 @@ const char *fuzz_file(const uint8_t *bytes, size_t count)
     return path;
 }
 
-const struct arch *fuzz_gpu(void)
+void fuzz_shrink(struct card *card)
 {
     static const char *const changes[][2] = {
         {"sm.count", "4"}, {"l2.size", "256 KiB"}, {"l2.slices", "4"}, {"dram.channels", "4"}};
+    struct error error;
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        if (!card_set(card, changes[i][0], changes[i][1], "fuzz", &error))
+            abort();
+}
+
+const struct arch *fuzz_gpu(void)
+{
     static struct card card;
     struct error error;
-    for (size_t i = card.origins ? COUNT_OF(changes) : 0; i < COUNT_OF(changes); i++)
-        if ((!i && !card_load("h100", &card, &error)) || !card_set(&card, changes[i][0], changes[i][1], "fuzz", &error))
-            abort();
+    if (card.origins)
+        return &card.arch;
+    if (!card_load("h100", &card, &error))
+        abort();
+    fuzz_shrink(&card);
     return &card.arch;
 }
 
 static bool is_short(const struct trace_summary *summary)
 {
     double work = summary->operation_count;
-    for (const struct operation *one = summary->operations; one < summary->operations + summary->operation_count; one++)
-        work += (double)one->launch.warp_instructions + 32 * (double)dimensions_volume(one->launch.grid);
+    for (uint32_t i = 0; i < summary->operation_count; i++) {
+        const struct launch *launch = &summary->operations[i].launch;
+        if (operation_is_traced(&summary->operations[i]))
+            work += (double)launch->warp_instructions + 32.0 * launch->grid.x * launch->grid.y * launch->grid.z;
+    }
     return work <= MAX_WORK;
 }
 
-void fuzz_simulate(const char *trace_path)
+void fuzz_predict(struct trace *trace, const struct arch *arch)
+{
+    for (int is_modelled = 0; is_modelled < 2; is_modelled++) {
+        struct error error;
+        struct result result = {0};
+        trace_predict(trace, arch, &(struct sim_options){0}, (struct trace_methods){.models_the_rest = is_modelled},
+                      &result, &error);
+        result_free(&result);
+    }
+}
+
+void fuzz_trace(const char *path)
 {
     struct error error;
-    struct result result = {0};
-    struct trace *trace = trace_open(trace_path, &error);
+    struct trace *trace = trace_open(path, &error);
     if (trace && is_short(trace_summary(trace))) {
-        sim_run(trace, fuzz_gpu(), &(struct sim_options){0}, &result, &error);
+        fuzz_predict(trace, fuzz_gpu());
         trace_verify(trace, &error);
     }
-    result_free(&result);
     trace_close(trace);
 }

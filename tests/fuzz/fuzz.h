@@ -2,7 +2,8 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
-#include "archs/arch.h"
+#include "archs/card.h"
+#include "traces/reader.h"
 
 #include <stddef.h>
 
@@ -11,10 +12,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
 /* The path of a file that holds the bytes, until the next call. */
 const char *fuzz_file(const uint8_t *bytes, size_t count);
 
-/* An H100 with few SMs and a small L2, which starts quickly. */
+/* Leaves it few SMs and a small L2, so that it starts quickly. */
+void fuzz_shrink(struct card *card);
+
+/* An H100, shrunk. */
 const struct arch *fuzz_gpu(void);
 
-/* Verifies and simulates a trace, unless it is long. */
-void fuzz_simulate(const char *trace_path);
+/* With the simulator, and with the model. */
+void fuzz_predict(struct trace *trace, const struct arch *arch);
+
+/* Predicts and verifies a trace, unless it is long. */
+void fuzz_trace(const char *path);
 
 #endif

@@ -27,22 +27,40 @@ seed_accelsim() {
     } >grouped
 }
 
+# Whole files, and every key with a few others.
 seed_config() {
-    cp "$repository"/archs/{h200,l4,gt630,hopper}.cfg .
+    cp "$repository"/archs/{h200,l4,gt630}.cfg .
+    awk '/^ *[a-z0-9_]* = {$/ { groups[depth + 1] = groups[depth] $1 "."; depth++; next }
+         /^ *};$/ { depth--; next }
+         depth && / = / { file = "keys-" int(count / 4); if (count++ % 4 == 0) print "base = \"h100\";" >file
+                          sub(/^ */, ""); print groups[depth] $0 >file }' "$repository/tests/archs/version-1.cfg"
 }
 
 seed_shapes() {
-    printf '%s\n' op,m,n,k,dtype,layout gemm,64,128,256,fp16,nt >product
-    printf '%s\r\n' 'op;batch;channels;height;filters;filter;pad;rows;cols;heads;head_dim;seq;causal' \
-        'conv;2;8;14;16;3;1' 'softmax;;;;;;;8;64' 'attention;1;;;;;;;;4;64;128;1' >others
+    local op
+    printf '%s\n' op,m,n,k,batch,dtype,layout,epilogue,timing 'gemm,64,"4,096",256,2,fp16,nt,bias,graph' >product
+    for op in conv conv_{dgrad,wgrad,backward}; do
+        printf '%s\r\n' 'op;batch;channels;height;filters;filter;pad;stride;dilation;groups;layout;dtype' \
+            "$op;2;8;14;16;3;1;1;1;1;nhwc;fp16" >"$op"
+    done
+    for op in attention{,_backward}; do
+        printf '%s\n' 'op|heads|kv_heads|head_dim|seq_q|seq_kv|causal|dtype' "$op|4|2|64|128|256|1|bf16" >"$op"
+    done
+    for op in {softmax,layernorm,batchnorm}{,_backward} rmsnorm reduce elementwise embedding transpose; do
+        printf '%s\n' Title op,rows,cols,vector,outer,function,read_bytes,block_elements,gpu,time_us \
+            "$op,8,64,1,1,gelu,64,32,h100,1.5" >"$op"
+    done
 }
 
+# One call of each operator that three real steps make, five to a file.
 seed_profile() {
-    jq -n '[["addmm", [[8], [4, 16], [16, 8], [], []]], ["relu", [[4, 8]]], ["_softmax", [[4, 8], [], []]],
-            ["convolution", [[1, 3, 8, 8], [4, 3, 3, 3], [], [], [], [], [], [], []]], ["bmm", [[2, 4, 8], [2, 8, 4]]]] |
-        {traceEvents: to_entries | map({ph: "X", cat: "cpu_op", name: ("aten::" + .value[0]), pid: 1, tid: 1,
-            ts: (10 * .key), dur: 5, args: {"Input Dims": .value[1], "Input type": (.value[1] | map("float")),
-            "Concrete Inputs": (.value[1] | map("[1, 1]"))}})}' -c >small
+    gzip -dc "$repository"/validate/model/data/steps/{plain_gpt_training_autocast,{encoder,mobilenet_v2}_training_fp32}.json.gz |
+        jq -cs '[.[].traceEvents[]] | unique_by(.name) | sort_by(.ts) | range(0; length; 5) as $first |
+            {traceEvents: .[$first:$first + 5]}' | split -l 1
+    echo '{"deviceProperties": [{"name": "H100"}], "traceEvents": [{"cat": "kernel", "dur": 2, "args": {"External id": 1}},
+        {"cat": "cpu_op", "name": "aten::mm", "ts": 0, "dur": 5, "args": {"External id": 1, "Input Dims": [[4, 8], [8, 4]],
+         "Input type": ["float", "float"]}}]}' >gpu
+    grep -Eoh '(name = |[A-Z{]\(?)"[a-z_0-9]+"' "$repository"/model/profile/*_rules.c | sed 's/[^"]*"/"aten::/' >../../profile.dict
 }
 
 seed_cubin() {
@@ -59,7 +77,9 @@ for target; do
     mkdir -p "corpus/$target"
     (cd "corpus/$target" && "seed_$target") || echo "$target starts without seeds"
     echo "Fuzzing $target for $seconds s"
-    "./fuzz-$target" "corpus/$target" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=1500 -max_len=16384 \
+    dictionary=()
+    [[ ! -f $target.dict ]] || dictionary=("-dict=$target.dict")
+    "./fuzz-$target" "corpus/$target" "${dictionary[@]}" -max_total_time="$seconds" -timeout=20 -rss_limit_mb=1500 -max_len=16384 \
         -artifact_prefix="findings/$target-" -print_final_stats=1 &>"$target.log" || failed=1
     grep -E '^(Done|SUMMARY|artifact_prefix)' "$target.log"
 done

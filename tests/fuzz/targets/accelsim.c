@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
     snprintf(path, sizeof path, "%s/warpclock-fuzz-%d.wct", P_tmpdir, (int)getpid());
     struct error error;
     if (accelsim_import(fuzz_file(bytes, count), path, &(struct accelsim_notes){0}, &error))
-        fuzz_simulate(path);
+        fuzz_trace(path);
     unlink(path);
     return 0;
 }

@@ -2,6 +2,6 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
 {
-    fuzz_simulate(fuzz_file(bytes, count));
+    fuzz_trace(fuzz_file(bytes, count));
     return 0;
 }
