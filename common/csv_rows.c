@@ -32,7 +32,8 @@ static void take_cell(void *text, size_t bytes, void *context)
     reading->filled_count += bytes > 0;
     if (reading->row.count < CSV_MAX_COLUMNS) {
         reading->row.cells[reading->row.count++] = reading->next_cell;
-        reading->next_cell = mempcpy(reading->next_cell, start, bytes);
+        for (size_t i = 0; i < bytes; i++)
+            *reading->next_cell++ = isspace((unsigned char)start[i]) ? ' ' : start[i];
         *reading->next_cell++ = '\0';
     } else if (bytes && !reading->failed && !reading->only_seeks_headings) {
         reading->failed = !fail(reading->error, "over %d columns; remove some", CSV_MAX_COLUMNS);
@@ -81,6 +82,7 @@ static void parse(struct reading *reading, const char *text, char separator)
     struct csv_parser *parser = &reading->parser;
     csv_init(parser, CSV_REPALL_NL);
     csv_set_delim(parser, (unsigned char)separator);
+    reading->row.separator = separator;
     do {
         size_t bytes = strnlen(text, STEP_BYTES);
         csv_parse(parser, text, bytes, take_cell, end_row, reading);

@@ -9,9 +9,10 @@
 
 enum { CSV_MAX_COLUMNS = 256 };
 
-/* Its cells have no spaces around them, may be changed, and last until the next row. */
+/* Its cells have no spaces around them and no line breaks, may be changed, and last until the next row. */
 struct csv_row {
     size_t number; /* as a spreadsheet counts */
+    char separator;
     size_t count;
     char *cells[CSV_MAX_COLUMNS];
 };

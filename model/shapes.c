@@ -106,19 +106,27 @@ static bool is_ambiguous(const char *text)
     return lead >= 1 && lead <= 3 && *text != '0' && !strcmp(text + lead, ".000");
 }
 
-static void take_remark(struct shape *shape, const char *heading, char *text)
+/* "1,500.25", "1.500,25" or "1 500,25"; 0 if it is no number. Where commas part the cells, "1,500" has no decimals. */
+static double parse_time_us(const char *text, char separator)
+{
+    const char *comma = strrchr(text, ','), *point = strrchr(text, '.');
+    bool groups = comma && separator == ',' && strlen(comma + 1) == 3 && *text != '0';
+    char decimal_mark = comma && !groups && (!point || comma > point) ? ',' : '.', plain[NUMBER_BYTES] = "";
+    for (size_t length = 0; *text && length + 1 < sizeof plain; text++)
+        if (*text == decimal_mark || (isascii(*text) && !strchr(",. '", *text)))
+            plain[length++] = *text == decimal_mark ? '.' : *text;
+    double time_us;
+    return parse_quantity(plain, DIMENSION_NONE, &time_us) ? time_us : 0;
+}
+
+static void take_remark(struct shape *shape, const char *heading, const char *text, char separator)
 {
     if (!strcmp(heading, "gpu"))
         snprintf(shape->gpu, sizeof shape->gpu, "%s", text);
     else if (!strcmp(heading, "source"))
         snprintf(shape->source, sizeof shape->source, "%s", text);
-    else if (!strcmp(heading, "time_us")) {
-        char *comma = strchr(text, ',');
-        if (comma && !strchr(text, '.'))
-            *comma = '.';
-        if (!parse_quantity(text, DIMENSION_NONE, &shape->measured_us))
-            shape->measured_us = 0;
-    }
+    else if (!strcmp(heading, "time_us"))
+        shape->measured_us = parse_time_us(text, separator);
 }
 
 static bool take_shape(const struct csv_row *row, void *context, struct error *error)
@@ -143,7 +151,7 @@ static bool take_shape(const struct csv_row *row, void *context, struct error *e
         } else if (!strcmp(heading->text, "op")) {
             name = text;
         } else {
-            take_remark(&shape, heading->text, text);
+            take_remark(&shape, heading->text, text, row->separator);
         }
     }
     if ((!*name && !count) || !strcasecmp(name, "op"))

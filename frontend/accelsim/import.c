@@ -25,7 +25,7 @@ struct import {
 
 static bool names_kernel_file(const char *path)
 {
-    return strstr(path_base_name(path), ".trace") && !text_ends_with(path, ".wct");
+    return strcasestr(path_base_name(path), ".trace") && !text_ends_with(path, ".wct");
 }
 
 /* A new string, or NULL. The grouped list comes first, since a folder often has both. */

@@ -13,6 +13,7 @@ struct imported_kernel {
     struct code_table table;
     struct spool *spool;
     uint64_t line_count; /* of instructions */
+    bool is_grouped;     /* by block and warp, and not raw */
     struct accelsim_notes *notes;
 };
 

@@ -14,7 +14,7 @@ struct body {
     struct imported_kernel *kernel;
     struct text_file *file;
     struct line_layout layout;
-    bool has_layout, is_grouped, is_in_block, has_block, has_warp;
+    bool has_layout, is_in_block, has_block, has_warp;
     uint64_t ids[ID_FIELDS];
     uint64_t lines_left; /* of those that "insts" announced */
 };
@@ -51,14 +51,14 @@ static void note_losses(const struct body *body, const struct trace_line *line, 
 
 static bool check_place(struct body *body, const char *text, struct error *error)
 {
-    if (body->is_grouped && !body->lines_left--)
+    if (body->kernel->is_grouped && !body->lines_left--)
         return fail_in(body->file, error, "a line that no 'insts =' announced" REMEDY);
     if (body->has_layout)
         return true;
     body->has_layout = line_layout_find(text, &body->kernel->header, &body->layout);
     if (!body->has_layout)
         return fail_in(body->file, error, "cannot read the mask of '%.60s'" REMEDY, text);
-    return body->is_grouped || body->layout.prefix_fields >= ID_FIELDS ||
+    return body->kernel->is_grouped || body->layout.prefix_fields >= ID_FIELDS ||
            fail_in(body->file, error, "an instruction outside #BEGIN_TB, with no block and warp before it" REMEDY);
 }
 
@@ -75,7 +75,7 @@ static bool read_instruction(struct body *body, const char *text, struct error *
         return true;
     uint32_t warp;
     struct execution execution;
-    if (!find_warp(body, body->is_grouped ? body->ids : line.ids, &warp, error) ||
+    if (!find_warp(body, body->kernel->is_grouped ? body->ids : line.ids, &warp, error) ||
         !code_table_find(&kernel->table, &line, body->file, &execution.id, error))
         return false;
     note_losses(body, &line, kernel->table.seen.items[execution.id].opcode.class);
@@ -117,7 +117,7 @@ static bool read_structure(struct body *body, const char *text, struct error *er
     if (begins || ends ? body->is_in_block == begins : !read_setting(body, text))
         return fail_in(body->file, error, "'%.60s' is malformed or out of place" REMEDY, text);
     if (begins || ends) {
-        body->is_grouped = true;
+        body->kernel->is_grouped = true;
         body->is_in_block = begins;
         body->has_block = body->has_warp = false;
     }

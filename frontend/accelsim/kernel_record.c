@@ -2,6 +2,7 @@
  * worked out for each stretch of code between branches. */
 #include "frontend/accelsim/kernel.h"
 
+#include "common/text.h"
 #include "traces/format.h"
 
 #include <inttypes.h>
@@ -20,6 +21,7 @@ struct replay {
     uint32_t active_mask;
     uint32_t next_index, branch_mask; /* what the last stretch ended with */
     uint64_t lowest_local, highest_local;
+    uint64_t missing_warps, unfinished_warps;
     unsigned step_count;
     struct step steps[STRETCH_STEPS];
 };
@@ -128,8 +130,7 @@ static void add_execution(struct replay *replay, const struct execution *executi
     step->shared_side.mask = 0;
 }
 
-static bool record_warp(struct replay *replay, struct launch_writer *launch, uint32_t warp_index, bool *has_lines,
-                        struct error *error)
+static bool record_warp(struct replay *replay, struct launch_writer *launch, uint32_t warp_index, struct error *error)
 {
     struct dimensions block = replay->kernel->header.block;
     unsigned warp = warp_index % warps_of_block(block);
@@ -138,12 +139,16 @@ static bool record_warp(struct replay *replay, struct launch_writer *launch, uin
     replay->active_mask = threads < WARP_LANES ? (1U << threads) - 1 : ALL_LANES;
     replay->next_index = replay->branch_mask = 0;
     struct execution execution;
-    for (bool is_found = true; is_found; *has_lines |= is_found) {
+    for (bool is_found = true; is_found;) {
         if (!spool_next(replay->kernel->spool, warp_index, &execution, &is_found, error))
             return false;
         if (is_found)
             add_execution(replay, &execution);
     }
+    const struct seen_instruction *last =
+        replay->step_count ? seen_in(replay, &replay->steps[replay->step_count - 1].execution) : NULL;
+    replay->missing_warps += !last;
+    replay->unfinished_warps += last && !text_starts_with(last->instruction.mnemonic, "EXIT");
     end_stretch(replay);
     recorder_end(replay->recorder);
     return true;
@@ -152,19 +157,20 @@ static bool record_warp(struct replay *replay, struct launch_writer *launch, uin
 static bool record_warps(struct replay *replay, struct launch_writer *launch, struct error *error)
 {
     const struct imported_kernel *kernel = replay->kernel;
-    uint64_t warp_count = dimensions_volume(kernel->header.grid) * warps_of_block(kernel->header.block), missing = 0;
+    uint64_t warp_count = dimensions_volume(kernel->header.grid) * warps_of_block(kernel->header.block);
     if (warp_count > kernel->line_count + MAX_MISSING_WARPS)
         return fail(error, "%s: the grid has %" PRIu64 " warps, but the file only %" PRIu64 " lines; mend '-grid dim'",
                     kernel->path, warp_count, kernel->line_count);
-    for (uint64_t i = 0; i < warp_count; i++) {
-        bool has_lines = false;
-        if (!record_warp(replay, launch, (uint32_t)i, &has_lines, error))
+    for (uint64_t i = 0; i < warp_count; i++)
+        if (!record_warp(replay, launch, (uint32_t)i, error))
             return false;
-        missing += !has_lines;
-    }
-    if (missing)
+    if (replay->missing_warps)
         accelsim_note(kernel->notes, NOTE_MISSING_WARPS, "%s has no lines for %" PRIu64 " of its %" PRIu64 " warps",
-                      kernel->path, missing, warp_count);
+                      kernel->path, replay->missing_warps, warp_count);
+    /* Nothing else tells that a raw file lost its last lines. */
+    if (replay->unfinished_warps && !kernel->is_grouped)
+        accelsim_note(kernel->notes, NOTE_MISSING_WARPS, "%s ends before %" PRIu64 " of its %" PRIu64 " warps exit",
+                      kernel->path, replay->unfinished_warps, warp_count);
     return true;
 }
 

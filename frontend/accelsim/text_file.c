@@ -154,7 +154,8 @@ static bool read_line(struct text_file *file, struct error *error)
                        "this is not plain text; Accel-Sim's traceDsm turns a .tracez into a .traceg, and UTF-16 "
                        "must be saved as UTF-8");
     file->line = trimmed(start, end);
-    return true;
+    return file->line_number > 1 || !strchr(file->line, '\r') ||
+           fail_in(file, error, "lines end with a lone CR; save the file with LF or CRLF");
 }
 
 bool text_file_next(struct text_file *file, char **line, struct error *error)

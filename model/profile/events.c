@@ -3,6 +3,7 @@
 #include "common/numbers.h"
 #include "common/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <search.h>
@@ -177,28 +178,6 @@ static void take_values(struct argument *argument, const unsigned char *text, si
     }
 }
 
-static int take_string(void *context, const unsigned char *text, size_t bytes)
-{
-    struct reading *reading = context;
-    if (level(reading) == DEPTH_EVENT && reading->key == KEY_NAME) {
-        copy_text(reading->name, sizeof reading->name, text, bytes);
-    } else if (level(reading) == DEPTH_EVENT && reading->key == KEY_CATEGORY) {
-        copy_text(reading->category, sizeof reading->category, text, bytes);
-    } else if (level(reading) == DEPTH_EVENT && reading->key == KEY_THREAD) {
-        reading->event.thread = (uint32_t)crc32(0, text, (unsigned)bytes);
-    } else if (level(reading) == DEPTH_ARGUMENTS && (reading->key == KEY_TYPES || reading->key == KEY_VALUES)) {
-        struct argument *argument = current_argument(reading);
-        if (argument && reading->key == KEY_TYPES)
-            argument->element = element_named(text, bytes);
-        else if (argument)
-            take_values(argument, text, bytes);
-        reading->position++;
-    } else if (reading->section == KEY_DEVICES && reading->key == KEY_NAME && !*reading->list->device) {
-        copy_text(reading->list->device, sizeof reading->list->device, text, bytes);
-    }
-    return true;
-}
-
 static void take_size(struct reading *reading, double size)
 {
     struct argument *argument = current_argument(reading);
@@ -238,6 +217,29 @@ static int take_number(void *context, const char *text, size_t bytes)
         reading->listed_elements *= fmax(0, number);
     if (at == DEPTH_LISTED_SIZES && reading->listed_first < 0)
         reading->listed_first = number;
+    return true;
+}
+
+static int take_string(void *context, const unsigned char *text, size_t bytes)
+{
+    struct reading *reading = context;
+    if (level(reading) == DEPTH_EVENT && reading->key == KEY_NAME) {
+        copy_text(reading->name, sizeof reading->name, text, bytes);
+    } else if (level(reading) == DEPTH_EVENT && reading->key == KEY_CATEGORY) {
+        copy_text(reading->category, sizeof reading->category, text, bytes);
+    } else if (level(reading) == DEPTH_ARGUMENTS && (reading->key == KEY_TYPES || reading->key == KEY_VALUES)) {
+        struct argument *argument = current_argument(reading);
+        if (argument && reading->key == KEY_TYPES)
+            argument->element = element_named(text, bytes);
+        else if (argument)
+            take_values(argument, text, bytes);
+        reading->position++;
+    } else if (reading->section == KEY_DEVICES && reading->key == KEY_NAME && !*reading->list->device) {
+        copy_text(reading->list->device, sizeof reading->list->device, text, bytes);
+    } else if (reading->key == KEY_THREAD ||
+               (bytes && isdigit(*text))) { /* a thread may be named, and a number quoted */
+        return take_number(context, (const char *)text, bytes);
+    }
     return true;
 }
 

@@ -119,3 +119,12 @@ echo kernel-1.tracez >kernelslist.g
 bad 'kernelslist.g:1: .*traceDsm'
 bad 'not plain text' clean.wct
 refuses 1 'cannot make the folder' warpclock export clean.wct -o no/such/folder
+
+# Files that were cut or saved in other ways.
+source "$REPOSITORY/tests/support/traces.sh"
+copy_kernel k 2 4 | head -n -2 >CUT.TRACE
+succeeds warpclock import CUT.TRACE -o cut-raw.wct
+succeeds warpclock info cut-raw.wct
+prints 'INCOMPLETE: CUT.TRACE ends before 1 of its 2 warps exit'
+printf 'MemcpyHtoD,0x100,64\rCUT.TRACE\r' >mac.g
+refuses 1 'mac.g:1: lines end with a lone CR' warpclock import mac.g -o mac.wct

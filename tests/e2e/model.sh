@@ -36,6 +36,12 @@ for table in plain.csv sheet.csv; do
     json_holds '.results[0] | [.kernels[].name] == ["gemm m=4096 n=512 k=64 dtype=fp16", "softmax rows=128 cols=2048 dtype=fp32"]
         and .kernels[0].operator.overhead_us == 0 and .kernels[1].operator.overhead_us > 5 and (.notes[0] | test("timing=events"))'
 done
+printf 'op,cols,time_us\nreduce,8,"1,500.25"\nreduce,8,"1,500"\nreduce,8,"2,5"\n' >commas.csv
+printf 'op;cols;time_us\nreduce;8;1.500,25\nreduce;8;1 500\nreduce;8;2,500\n' >semicolons.csv
+for table in commas.csv semicolons.csv; do
+    succeeds warpclock model $table --arch a100 --json
+    json_holds '[.results[0].kernels[].measured_us] == [1500.25, 1500, 2.5]'
+done
 printf 'op,Data type,m,n,k,batch size,flops,time_us\ngemm,fp16,8,8,8,4,1024,3\n' >unknown.csv
 succeeds warpclock model unknown.csv --arch a100,h100
 prints "Ignored columns: 'Data type', 'batch size'\."
@@ -60,6 +66,9 @@ json_holds '[.results[0].kernels[].operator.text] | map(select(startswith("atten
 succeeds warpclock model "$steps/resnet50_training_fp32.json.gz" --arch a100 --json
 json_holds '[.results[0].kernels[].operator.text] | map(select(startswith("conv "))) | length == 53 and all(endswith("tf32"))'
 
+jq 'walk(if type == "number" then tostring else . end)' encoder.json >quoted.json
+succeeds warpclock model quoted.json --arch h100 --json
+json_holds ".results[0].time_us == $(warpclock model encoder.json --arch h100 --json | jq '.results[0].time_us')"
 sed 's/aten::gelu_backward/aten::mystery/' encoder.json >unknown.json
 succeeds warpclock model unknown.json --arch h100
 prints 'could not be modelled.* aten::mystery \(3 calls, [0-9.]+%\)'
