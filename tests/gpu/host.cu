@@ -170,6 +170,19 @@ SCENARIO(repeats)
     print_words(words, LARGE_BLOCKS * WORDS);
 }
 
+#ifdef __CUDACC_RDC__
+extern "C" __global__ void delegate(unsigned *words) { scale<<<1, WORDS>>>(words, 7); }
+
+// A kernel that launches from the device, between two of its module that do not.
+SCENARIO(children)
+{
+    unsigned *words = scale_once();
+    delegate<<<1, 1>>>(words);
+    scale<<<1, WORDS>>>(words, 5);
+    print_words(words, WORDS);
+}
+#endif
+
 SCENARIO(reset)
 {
     scale_once();
