@@ -157,8 +157,8 @@ struct arch_launch {
 };
 
 struct arch_host {
-    struct duration launch_cost, copy_latency;
-    double pinned_bytes_per_s, pageable_bytes_per_s;
+    struct duration launch_cost, copy_cost, wait_cost, copy_latency, engine_gap;
+    double pinned_bytes_per_s, pageable_bytes_per_s, duplex_gain;
     uint64_t copy_residue_bytes;
     uint32_t copy_engines;
 };

@@ -64,5 +64,6 @@ void result_free(struct result *result)
         free(result->notes.items[i]);
     array_free(&result->kernels);
     array_free(&result->copies);
+    array_free(&result->wall_steps);
     array_free(&result->notes);
 }

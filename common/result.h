@@ -99,19 +99,25 @@ struct copy_result {
     double start_us, time_us, measured_us;
 };
 
+/* On the wall clock: when the host's call for an operation returned, and when the operation ended. */
+struct wall_step {
+    double returned_us, end_us;
+};
+
 /* Launch-bound: the host's cost makes the program this many times as long. */
 #define LAUNCH_BOUND_RATIO 1.25
 
 struct result {
     double time_us;          /* during which at least one kernel ran: their sum, unless streams overlap */
     double span_us;          /* from the first kernel or copy to the last, if the host were never late */
-    double wall_us;          /* the same when the host takes host.launch_cost for each call */
+    double wall_us;          /* the same when each call costs the host its time */
     double energy_j;         /* of the kernels */
     double fusion_saving_us; /* at most, if a profile's neighbouring elementwise operators were fused */
     bool is_launch_bound;    /* the GPU often waits for the host */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
-    ARRAY(char *) notes; /* every approximation and omission, as sentences */
+    ARRAY(struct wall_step) wall_steps; /* by operation; empty unless a trace was predicted */
+    ARRAY(char *) notes;                /* every approximation and omission, as sentences */
 };
 
 /* A note that is already there is not added again. False when memory ran out. */

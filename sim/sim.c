@@ -135,7 +135,7 @@ static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
     const struct copy *copy = &replay->summary->operations[index].copy;
     double *free_ns = &replay->engine_free_ns[copy_engine(arch, copy)];
     double start_ns = fmax(ready_ns, *free_ns);
-    *free_ns = start_ns + copy_ns(arch, copy);
+    *free_ns = start_ns + copy_ns(arch, copy, start_ns, replay->engine_free_ns);
     if (replay->options->cache == CACHE_PROGRAM && !replay->options->replays_nothing)
         copy_leave_lines(arch, copy, &replay->gpu.interconnect.l2);
     struct copy_result *result = &replay->result->copies.items[replay->result_indices[index]];

@@ -1,5 +1,7 @@
 #include "sim/timeline.h"
 
+#include "sim/gpu/copies.h"
+
 #include <math.h>
 
 static bool add_edge(struct timeline *timeline, uint32_t before, uint32_t waiter)
@@ -59,6 +61,11 @@ void timeline_free(struct timeline *timeline)
     array_free(&timeline->edges);
 }
 
+static double ns_of(const struct timeline *timeline, struct duration duration)
+{
+    return duration_ns(duration, timeline->arch->sm.clock_hz);
+}
+
 static bool is_child(const struct operation *operation)
 {
     return operation->kind == OPERATION_LAUNCH && operation->launch.parent != NO_OPERATION;
@@ -72,35 +79,40 @@ uint32_t timeline_take(struct timeline *timeline, double *ready_ns)
     *ready_ns = timeline->entries[operation].ready_ns;
     if (is_child(&timeline->summary->operations[operation])) {
         *ready_ns = fmax(*ready_ns, timeline->next_child_ns);
-        timeline->next_child_ns =
-            *ready_ns + duration_ns(timeline->arch->launch.device_interval, timeline->arch->sm.clock_hz);
+        timeline->next_child_ns = *ready_ns + ns_of(timeline, timeline->arch->launch.device_interval);
     }
     return operation;
 }
 
-static double gap_before_ns(const struct timeline *timeline, const struct timeline_entry *before, uint32_t waiter)
+static enum engine engine_of(const struct timeline *timeline, const struct operation *operation)
 {
-    const struct operation *operation = &timeline->summary->operations[waiter];
-    bool is_programmatic = operation->kind == OPERATION_LAUNCH && operation->launch.flags & LAUNCH_PROGRAMMATIC;
+    return operation->kind == OPERATION_COPY ? copy_engine(timeline->arch, &operation->copy) : ENGINE_SMS;
+}
+
+static struct duration gap_between(const struct timeline *timeline, uint32_t before, uint32_t waiter)
+{
+    const struct operation *operations = timeline->summary->operations, *operation = &operations[waiter];
     const struct arch_launch *launch = &timeline->arch->launch;
     /* A trace does not say when its parent launched a child, so that counts from the parent's end. */
     if (is_child(operation))
-        return duration_ns(before == &timeline->entries[operation->launch.parent] ? launch->device_latency
-                                                                                  : launch->device_gap,
-                           timeline->arch->sm.clock_hz);
-    return is_programmatic
-               ? 0
-               : duration_ns(operation->graph_launch ? launch->graph_gap : launch->gap, timeline->arch->sm.clock_hz);
+        return before == operation->launch.parent ? launch->device_latency : launch->device_gap;
+    if (operation->kind == OPERATION_LAUNCH && operation->launch.flags & LAUNCH_PROGRAMMATIC)
+        return (struct duration){0};
+    if (operation->kind != OPERATION_HOST_WAIT &&
+        engine_of(timeline, operation) != engine_of(timeline, &operations[before]))
+        return timeline->arch->host.engine_gap;
+    return operation->graph_launch ? launch->graph_gap : launch->gap;
 }
 
-static void pass_time_on(struct timeline *timeline, const struct timeline_entry *entry, bool frees_waiters)
+static void pass_time_on(struct timeline *timeline, uint32_t operation, double end_ns, bool frees_waiters)
 {
+    const struct timeline_entry *entry = &timeline->entries[operation];
     uint32_t first_freed = timeline->ready_count;
     for (uint32_t edge = entry->first_edge; edge; edge = timeline->edges.items[edge - 1].next) {
         uint32_t index = timeline->edges.items[edge - 1].waiter;
         struct timeline_entry *waiter = &timeline->entries[index];
-        waiter->ready_ns =
-            fmax(waiter->ready_ns, entry->end_ns + (entry->takes_time ? gap_before_ns(timeline, entry, index) : 0));
+        double gap_ns = entry->takes_time ? ns_of(timeline, gap_between(timeline, operation, index)) : 0;
+        waiter->ready_ns = fmax(waiter->ready_ns, end_ns + gap_ns);
         if (frees_waiters && !--waiter->open_dependences)
             timeline->ready[timeline->ready_count++] = index;
     }
@@ -117,39 +129,68 @@ void timeline_end(struct timeline *timeline, uint32_t operation, double start_ns
     struct timeline_entry *entry = &timeline->entries[operation];
     entry->start_ns = start_ns;
     entry->end_ns = end_ns;
+    entry->queued_ns = fmax(0, start_ns - entry->ready_ns);
     entry->takes_time = true;
-    pass_time_on(timeline, entry, true);
+    pass_time_on(timeline, operation, entry->end_ns, true);
 }
 
 void timeline_skip(struct timeline *timeline, uint32_t operation)
 {
     struct timeline_entry *entry = &timeline->entries[operation];
     entry->start_ns = entry->end_ns = entry->ready_ns;
-    pass_time_on(timeline, entry, true);
+    pass_time_on(timeline, operation, entry->end_ns, true);
 }
 
-static bool costs_host(const struct timeline *timeline, uint32_t index)
+static double call_ns(const struct timeline *timeline, uint32_t index)
 {
     const struct operation *operation = &timeline->summary->operations[index];
+    const struct arch_host *host = &timeline->arch->host;
     bool follows_in_graph = index && operation->graph_launch && operation[-1].graph_launch == operation->graph_launch;
-    return timeline->entries[index].takes_time && !follows_in_graph && !is_child(operation);
+    if (!timeline->entries[index].takes_time || follows_in_graph || is_child(operation))
+        return 0;
+    return ns_of(timeline, engine_of(timeline, operation) == ENGINE_SMS ? host->launch_cost : host->copy_cost);
 }
 
-/* The same operations again, with their lengths known. None starts before the host has asked for it. */
-static double wall_ns(struct timeline *timeline)
+struct wall_clock {
+    double host_ns;
+    struct {
+        double early_start_ns, end_ns; /* its start with a host that is never late, and its end on this clock */
+    } last_copies[COPY_ENGINES];
+};
+
+/* An operation starts once the host has asked for it, and waits for its turn as long as it did before. Copies that
+ * took turns in the order of their calls still do. Returns its end. */
+static double replay_on_wall(const struct timeline *timeline, struct wall_clock *wall, uint32_t index)
 {
-    double cost_ns = duration_ns(timeline->arch->host.launch_cost, timeline->arch->sm.clock_hz), host_ns = 0,
-           end_ns = 0;
+    const struct operation *operation = &timeline->summary->operations[index];
+    const struct timeline_entry *entry = &timeline->entries[index];
+    wall->host_ns += call_ns(timeline, index);
+    double start_ns = fmax(wall->host_ns, entry->ready_ns + entry->queued_ns);
+    double length_ns = entry->end_ns - entry->start_ns;
+    if (operation->kind == OPERATION_HOST_WAIT)
+        return wall->host_ns = start_ns + ns_of(timeline, timeline->arch->host.wait_cost);
+    if (operation->kind != OPERATION_COPY)
+        return start_ns + length_ns;
+    enum engine engine = engine_of(timeline, operation);
+    if (wall->last_copies[engine].early_start_ns <= entry->start_ns)
+        start_ns = fmax(start_ns, wall->last_copies[engine].end_ns);
+    wall->last_copies[engine].early_start_ns = entry->start_ns;
+    return wall->last_copies[engine].end_ns = start_ns + length_ns;
+}
+
+/* The same operations again, with their lengths known and a host that takes time. */
+static bool add_wall_times(struct timeline *timeline, struct result *result)
+{
+    struct wall_clock wall = {0};
     for (uint32_t i = 0; i < timeline->summary->operation_count; i++) {
-        struct timeline_entry entry = timeline->entries[i];
-        host_ns += costs_host(timeline, i) ? cost_ns : 0;
-        entry.end_ns += fmax(0, fmax(host_ns, entry.ready_ns) - entry.start_ns);
-        if (timeline->summary->operations[i].kind == OPERATION_HOST_WAIT)
-            host_ns = entry.end_ns;
-        end_ns = fmax(end_ns, entry.takes_time ? entry.end_ns : 0);
-        pass_time_on(timeline, &entry, false);
+        double end_ns = replay_on_wall(timeline, &wall, i);
+        pass_time_on(timeline, i, end_ns, false);
+        if (timeline->entries[i].takes_time)
+            result->wall_us = fmax(result->wall_us, end_ns / 1e3);
+        if (!array_push(&result->wall_steps, (struct wall_step){wall.host_ns / 1e3, end_ns / 1e3}))
+            return false;
     }
-    return end_ns;
+    return true;
 }
 
 struct interval {
@@ -186,7 +227,8 @@ bool timeline_sum_up(struct timeline *timeline, struct result *result)
     for (uint32_t i = 0; i < timeline->summary->operation_count; i++)
         if (timeline->entries[i].takes_time)
             result->span_us = fmax(result->span_us, timeline->entries[i].end_ns / 1e3);
-    result->wall_us = wall_ns(timeline) / 1e3;
+    if (!add_wall_times(timeline, result))
+        return false;
     result->is_launch_bound = result->kernels.count > 1 && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
     return add_up_kernels(result);
 }

@@ -8,6 +8,7 @@
 
 struct timeline_entry {
     double ready_ns, start_ns, end_ns;
+    double queued_ns; /* from ready to start: the wait for an engine, for SMs, or behind other children */
     uint32_t open_dependences;
     uint32_t first_edge; /* to those that wait for it, counting from 1 */
     bool takes_time;

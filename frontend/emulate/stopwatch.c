@@ -50,25 +50,6 @@ static bool write_slice(const struct stopwatch *stopwatch, struct trace *part, s
     return ok;
 }
 
-static bool keep_intervals(struct stopwatch *stopwatch, uint32_t count, const struct result *result)
-{
-    if (!array_reserve(&stopwatch->intervals, count))
-        return false;
-    struct interval *intervals = stopwatch->intervals.items;
-    for (uint32_t i = 0; i < count; i++)
-        intervals[i] = (struct interval){INFINITY, -INFINITY}; /* a host wait has no time of its own */
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
-        intervals[kernel->operation] = (struct interval){kernel->start_us, kernel->start_us + kernel->time_us};
-    }
-    for (size_t i = 0; i < result->copies.count; i++) {
-        const struct copy_result *copy = &result->copies.items[i];
-        intervals[copy->operation] = (struct interval){copy->start_us, copy->start_us + copy->time_us};
-    }
-    stopwatch->intervals.count = count;
-    return true;
-}
-
 /* A timing loop gives the same slice again and again. */
 static bool predict_slice(struct stopwatch *stopwatch, struct error *error)
 {
@@ -82,18 +63,17 @@ static bool predict_slice(struct stopwatch *stopwatch, struct error *error)
     stopwatch->slice_byte_count = count;
     if (is_known)
         return true;
-    struct result result = {0};
+    result_free(&stopwatch->result);
+    stopwatch->result = (struct result){0};
     struct trace *slice = trace_open(stopwatch->slice.text, error);
-    bool ok = slice && stopwatch->predict(slice, stopwatch->arch, &result, error) &&
-              (keep_intervals(stopwatch, trace_summary(slice)->operation_count, &result) || fail_out_of_memory(error));
-    result_free(&result);
+    bool ok = slice && stopwatch->predict(slice, stopwatch->arch, &stopwatch->result, error);
     trace_close(slice);
     return ok;
 }
 
 static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, struct error *error)
 {
-    if (start >= stopwatch->first_valid && end <= stopwatch->first + stopwatch->intervals.count)
+    if (start >= stopwatch->first_valid && end <= stopwatch->first + stopwatch->result.wall_steps.count)
         return true;
     struct trace *part = trace_open_part(stopwatch->part.text, error);
     if (!part)
@@ -109,13 +89,15 @@ static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, str
     return ok;
 }
 
-/* An event happens when what it waits for has ended. What came before the slice ended long ago. */
-static double moment_us(const struct stopwatch *stopwatch, const uint32_t *awaited, uint32_t count, double earliest_us)
+/* When the host has recorded the event, and what it waits for has ended. What came before the slice ended long ago. */
+static double moment_us(const struct stopwatch *stopwatch, struct event_mark event, const uint32_t *awaited)
 {
-    for (uint32_t i = 0; i < count; i++)
-        if (awaited[i] - stopwatch->first < stopwatch->intervals.count)
-            earliest_us = fmax(earliest_us, stopwatch->intervals.items[awaited[i] - stopwatch->first].end_us);
-    return earliest_us;
+    const struct wall_step *steps = stopwatch->result.wall_steps.items;
+    double latest_us = event.position > stopwatch->first ? steps[event.position - stopwatch->first - 1].returned_us : 0;
+    for (uint32_t i = 0; i < event.awaited_count; i++)
+        if (awaited[i] - stopwatch->first < stopwatch->result.wall_steps.count)
+            latest_us = fmax(latest_us, steps[awaited[i] - stopwatch->first].end_us);
+    return latest_us;
 }
 
 bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events, double *elapsed_us,
@@ -123,22 +105,18 @@ bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events
 {
     uint32_t start = (uint32_t)min_u64(events->start.position, events->end.position);
     uint32_t end = (uint32_t)max_u64(events->start.position, events->end.position);
-    *elapsed_us = 0;
     if (!cover(stopwatch, start, end, error))
         return false;
-    /* The host is taken to issue the first operation between the events at once. */
-    double earliest_us = INFINITY;
-    for (uint32_t i = start; i < end; i++)
-        earliest_us = fmin(earliest_us, stopwatch->intervals.items[i - stopwatch->first].start_us);
-    if (isfinite(earliest_us))
-        *elapsed_us = moment_us(stopwatch, events->awaited + events->start.awaited_count, events->end.awaited_count,
-                                earliest_us) -
-                      moment_us(stopwatch, events->awaited, events->start.awaited_count, earliest_us);
+    /* An event takes its place in a stream like a kernel of no length. The earlier one delays all that follows it. */
+    double gap_us = duration_ns(stopwatch->arch->launch.gap, stopwatch->arch->sm.clock_hz) / 1e3;
+    *elapsed_us = moment_us(stopwatch, events->end, events->awaited + events->start.awaited_count) -
+                  moment_us(stopwatch, events->start, events->awaited) +
+                  (events->end.position == end ? gap_us : -gap_us);
     return true;
 }
 
 void stopwatch_free(struct stopwatch *stopwatch)
 {
-    array_free(&stopwatch->intervals);
+    result_free(&stopwatch->result);
     free(stopwatch->slice_bytes);
 }

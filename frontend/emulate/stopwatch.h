@@ -10,10 +10,6 @@
 /* Times a trace as sim_run does. The emulator itself knows no simulator. */
 typedef bool time_predictor(struct trace *trace, const struct arch *arch, struct result *result, struct error *error);
 
-struct interval {
-    double start_us, end_us;
-};
-
 /* Set the first four fields and leave the others zeroed. */
 struct stopwatch {
     time_predictor *predict;
@@ -21,7 +17,7 @@ struct stopwatch {
     struct path part, slice; /* what the program has done so far, and room for a piece of it */
     /* The last prediction: for the operations from `first` on. Those before `first_valid` only warmed the caches. */
     uint32_t first, first_valid;
-    ARRAY(struct interval) intervals;
+    struct result result;
     char *slice_bytes;
     size_t slice_byte_count;
 };

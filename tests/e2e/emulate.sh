@@ -4,13 +4,13 @@ source "$(dirname "$0")/../support/e2e.sh"
 needs nvcc nvdisasm
 TEXTBOOK=$REPOSITORY/tests/runtime/programs/textbook.cu
 
-# The card's properties come from its data sheet, and the events' time is the kernel's predicted one.
-succeeds warpclock sim "$TEXTBOOK" --arch t4,k40 --json
+# The card's properties come from its data sheet, and events add a gap on each side of a queued kernel.
+succeeds warpclock sim "$TEXTBOOK" --arch t4,k40 --set launch.gap=1us --json
 contains stderr 'T4.*: 7\.5, 40 SMs, [0-9]+ MHz, 256 bits, peak 320 GB/s'
 contains stderr 'K40.*: 3\.5, 15 SMs, [0-9]+ MHz, 384 bits, peak 288 GB/s'
 contains stderr 'k40 is sm_35.*sm_75'
 read -r time_us _ bandwidth _ < <(grep ' us, ' stderr)
-json_holds "(.results[0].kernels[0].time_us / $time_us - 1 | fabs) < 0.001 and $bandwidth > 200 and $bandwidth < 400"
+json_holds "((.results[0].kernels[0].time_us + 2) / $time_us - 1 | fabs) < 0.001 and $bandwidth > 200 and $bandwidth < 400"
 
 # Several sources, flags in both forms, odd names, the program's arguments and its standard input.
 mkdir 'my headers'

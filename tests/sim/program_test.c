@@ -109,8 +109,9 @@ static struct result copy_then_read_twice(enum cache_start cache)
             .copy = {.kind = COPY_HOST_TO_DEVICE, .destination = DATA_BASE, .bytes = MIB, .host_is_pinned = true}});
     build_kernel(writer, &reader);
     build_kernel(writer, &reader);
-    return simulate_trace(build_end(writer),
-                          (struct setup){.settings = "host.pinned_bandwidth=10 GB/s", .cache = cache});
+    return simulate_trace(
+        build_end(writer),
+        (struct setup){.settings = "host.pinned_bandwidth=10 GB/s;host.engine_gap=5 us", .cache = cache});
 }
 
 TEST(l2_keeps_what_copies_and_earlier_kernels_left)
@@ -121,7 +122,7 @@ TEST(l2_keeps_what_copies_and_earlier_kernels_left)
         CU_ASSERT_EQUAL(result.kernels.items[0].counters[COUNTER_DRAM_READ_BYTES], first_reads_bytes[cache]);
         CU_ASSERT_EQUAL(result.kernels.items[1].counters[COUNTER_DRAM_READ_BYTES], 0);
         ASSERT_NEAR(result.copies.items[0].time_us, MIB / 10e3, 0.02);
-        ASSERT_NEAR(result.kernels.items[0].start_us, result.copies.items[0].time_us + 1.13, 0.001);
+        ASSERT_NEAR(result.kernels.items[0].start_us, result.copies.items[0].time_us + 5, 0.001);
         result_free(&result);
     }
 }

@@ -140,6 +140,10 @@ struct trace *program_trace(void)
         build_kernel(writer,
                      &(struct test_kernel){
                          .lines = lines, .warp = reading_warp, .blocks = 24, .threads = 96, .operation = launches[i]});
+    build_operation(writer,
+                    &(struct operation){OPERATION_HOST_WAIT, .dependence_count = 1, .dependences = &(uint32_t){7}});
+    add_copy(writer, 4, (struct copy){.kind = COPY_HOST_TO_DEVICE, .host_is_pinned = true});
+    add_copy(writer, 1, (struct copy){.kind = COPY_DEVICE_TO_HOST, .host_is_pinned = true});
     return build_end(writer);
 }
 
