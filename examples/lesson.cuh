@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cuda_profiler_api.h>
 #include <vector>
 
 inline void check(cudaError_t status)
@@ -92,17 +93,25 @@ void verify(const char *name, const std::vector<T> &found, const std::vector<T> 
     printf("%s: correct\n", name);
 }
 
-// The time on the GPU of whatever `work` puts into the default stream and the streams that it joins.
+// The time between events around whatever `work` puts into the default stream and the streams that it joins.
+// It is rehearsed once: on a real GPU a first launch loads the code, which takes milliseconds, and the first calls
+// after other work find the CPU's caches cold. `--profile-from-start off` keeps only the timed run in the report.
 template <typename Work> float microseconds_of(Work work)
 {
     cudaEvent_t start, stop;
     float milliseconds;
     check(cudaEventCreate(&start));
     check(cudaEventCreate(&stop));
-    check(cudaEventRecord(start));
-    work();
-    check(cudaEventRecord(stop));
-    check(cudaEventSynchronize(stop));
+    auto run = [&] {
+        check(cudaEventRecord(start));
+        work();
+        check(cudaEventRecord(stop));
+        check(cudaEventSynchronize(stop));
+    };
+    run();
+    check(cudaProfilerStart());
+    run();
+    check(cudaProfilerStop());
     check(cudaEventElapsedTime(&milliseconds, start, stop));
     check(cudaEventDestroy(start));
     check(cudaEventDestroy(stop));

@@ -23,11 +23,10 @@ $(LESSON_BUILD)/repeat: examples/tools/repeat.c
 	@mkdir -p $(@D)
 	$(CC) -O2 $< -o $@
 
-# CUPTI slows the host, so the times between events come from a run without it.
-measure_regions = $(BUILD)/warpclock measure --csv --profile-from-start off --
-example-measurements: all $(LESSON_BUILD)/repeat $(LESSON_LIBRARIES)
-	$(measure_regions) $(LESSON_BUILD)/repeat $(LESSON_LIBRARIES) >$(LESSON_BUILD)/kernels.csv
-	$(measure_regions) python3 examples/pytorch/step.py >$(LESSON_BUILD)/step.csv
-	$(LESSON_BUILD)/repeat $(LESSON_LIBRARIES) >$(LESSON_BUILD)/output.txt
-	jq -nr --rawfile kernels $(LESSON_BUILD)/kernels.csv --rawfile step $(LESSON_BUILD)/step.csv \
-	    --rawfile output $(LESSON_BUILD)/output.txt -f examples/tools/medians.jq >$(BUILD)/examples/measured.csv
+$(LESSON_BUILD)/overheads: examples/tools/overheads.cu examples/lesson.cuh
+	@mkdir -p $(@D)
+	$(NVCC) -O2 -arch=$(CASES_ARCH) -rdc=true $< -o $@
+
+example-measurements: all $(LESSON_BUILD)/repeat $(LESSON_BUILD)/overheads $(LESSON_LIBRARIES)
+	$(LESSON_BUILD)/overheads
+	BUILD=$(BUILD) examples/measure.sh $(LESSON_LIBRARIES) >$(BUILD)/examples/measured.csv
