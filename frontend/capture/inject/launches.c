@@ -175,7 +175,7 @@ static void on_launch(const CUpti_CallbackData *call, CUfunction *function, cons
         launch_end(call_result(call));
         recording_unlock();
     } else if (call_has_succeeded(call)) {
-        modules_after_use(*function);
+        modules_after_launch(*function);
     }
 }
 

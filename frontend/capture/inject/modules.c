@@ -21,6 +21,7 @@ static ARRAY(struct module *) modules;
 static uint64_t load_count;
 static _Atomic uint64_t unload_count;
 static _Thread_local uint64_t fresh_serial; /* of what this thread's current call has loaded, or 0 */
+static _Thread_local bool has_stray;        /* since its last launch, a call that we do not watch has loaded one */
 static _Thread_local bool loads_own;
 
 void modules_set_own(bool is_own)
@@ -30,6 +31,7 @@ void modules_set_own(bool is_own)
 
 void modules_begin_call(void)
 {
+    has_stray |= fresh_serial != 0;
     fresh_serial = 0;
 }
 
@@ -136,19 +138,27 @@ CUfunction modules_resolve(CUfunction handle)
     return function;
 }
 
-void modules_after_use(CUfunction handle)
+/* Libraries that compile at run time give many cubins the same kernel name. One that strayed in is therefore claimed by
+ * the next launch, while it is the only such one. */
+void modules_after_launch(CUfunction handle)
 {
-    if (fresh_serial)
-        modules_resolve(handle);
+    CUfunction function = fresh_serial || has_stray ? modules_resolve(handle) : NULL;
+    const char *name = NULL;
+    uint64_t serial;
+    if (function && has_stray && cuda.cuFuncGetName(&name, function) == CUDA_SUCCESS)
+        modules_cubin(module_of(function), name, &serial);
+    has_stray = false;
 }
 
-/* The first parameter of each of these calls is, or receives, a module or a function. */
+/* The calls that share a branch have their module or function in the same place. */
 void modules_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     if (!fresh_serial || !call_has_succeeded(call))
         return;
     if (id == CALL(cuFuncLoad) || id == CALL(cuFuncSetAttribute))
-        modules_after_use(PARAMETERS(cuFuncSetAttribute)->hfunc);
+        modules_resolve(PARAMETERS(cuFuncSetAttribute)->hfunc);
+    else if (id == CALL(cuKernelSetAttribute))
+        modules_resolve((CUfunction)PARAMETERS(cuKernelSetAttribute)->kernel);
     else if (id == CALL(cuModuleGetFunction) || id == CALL(cuKernelGetFunction))
         tie(module_of(*PARAMETERS(cuModuleGetFunction)->hfunc));
     else if (id != CALL(cuModuleGetFunctionCount))

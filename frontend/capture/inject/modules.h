@@ -12,8 +12,8 @@ call_handler modules_on_call;
 /* The function that a launch's handle stands for, which may be a CUkernel. It is loaded if it was not. Or NULL. */
 CUfunction modules_resolve(CUfunction handle);
 
-/* After a call that used `handle`, and so may have loaded its module. */
-void modules_after_use(CUfunction handle);
+/* After a launch that is not traced, which may have loaded its module. */
+void modules_after_launch(CUfunction handle);
 
 /* The cubin stays until the program unloads it. `serial` is never given twice. NULL if it is not known. */
 const struct cubin *modules_cubin(CUmodule module, const char *kernel, uint64_t *serial);

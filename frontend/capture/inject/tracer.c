@@ -39,6 +39,7 @@ static const struct {
     {"cuFuncLoad", modules_on_call},
     {"cuFuncSetAttribute", modules_on_call},
     {"cuKernelGetFunction", modules_on_call},
+    {"cuKernelSetAttribute", modules_on_call},
     {"cuLibraryGetModule", modules_on_call},
     {"cuModuleGetFunction", modules_on_call},
     {"cuModuleLoad", modules_on_call},
