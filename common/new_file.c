@@ -100,3 +100,13 @@ void new_file_free(struct new_file *file)
     free(file->path);
     *file = (struct new_file){0};
 }
+
+int spill_file_open(const char *path)
+{
+    char *name = text_format("%s.XXXXXX", path);
+    int descriptor = name ? mkostemp(name, O_CLOEXEC) : -1;
+    if (descriptor >= 0)
+        unlink(name);
+    free(name);
+    return descriptor;
+}

@@ -23,4 +23,7 @@ bool new_file_commit(struct new_file *file, struct error *error);
 /* Removes what was not committed. */
 void new_file_free(struct new_file *file);
 
+/* A descriptor of a file with no name beside `path`, for data that memory cannot hold. Or -1, with errno set. */
+int spill_file_open(const char *path);
+
 #endif

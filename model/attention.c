@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SUM_BYTES = 4, SHARED_BYTES_PER_CYCLE = 128, MAX_SPLITS = 128, BACKWARD_PRODUCTS = 5, TF32_PRODUCTS = 3 };
+enum { MAX_SPLITS = 128, BACKWARD_PRODUCTS = 5, TF32_PRODUCTS = 3 };
 
 struct tiling {
     double queries, keys;          /* a tile's sides */

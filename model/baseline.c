@@ -26,11 +26,6 @@ static struct sides sides_of(const struct task *task)
     return sides;
 }
 
-static double padded(double length, double unit)
-{
-    return ceil(length / unit) * unit;
-}
-
 static void add_products(const struct task *task, struct work *work)
 {
     const struct arch *arch = task->machine->arch;
@@ -51,7 +46,7 @@ static void add_products(const struct task *task, struct work *work)
     work->dram_read_bytes += again_bytes;
     work->read_bytes += again_bytes / work->blocks;
     /* A CPU copies the operands into the order of its inner loop, and does nothing else meanwhile. */
-    if (arch->baseline.matrix_size < 64)
+    if (arch->baseline.matrix_size < SYSTOLIC_SIZE)
         work->idle_cycles = (work->read_bytes + work->written_bytes) / PACKING_BYTES_PER_CYCLE;
 }
 

@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static double padded(double length, double unit)
-{
-    return ceil(length / unit) * unit;
-}
-
 static bool uses_tensor_cores(const struct task *task)
 {
     return multiplier_for(task->machine->arch, task->op->dtype).pipe == LIMITER_TENSOR;
@@ -157,7 +152,6 @@ static void plan_stencil(const struct task *task, double slots, struct plan *pla
     struct work work =
         stream_work(machine, task->amounts.input_bytes + task->amounts.weight_bytes, task->amounts.output_bytes, 0);
     double taps = task->amounts.flops / 2 / work.blocks / 32;
-
     work.issue_cycles += taps * slots / machine->arch->sm.sub_cores;
     work.dram_read_bytes = task_dram_read_bytes(task);
     work.dram_written_bytes = task_dram_written_bytes(task);

@@ -108,8 +108,7 @@ static double running_clock_hz(const struct machine *fastest, const struct op *o
     return 1 / (settled / sustained_hz + (1 - settled) / fastest->clock_hz);
 }
 
-/* A serving stack's attention call also schedules its tiles, and scatters the new keys and values into a paged cache.
- */
+/* A serving stack's attention also schedules its tiles, and scatters the new keys and values into a paged cache. */
 static double cache_store_us(const struct machine *machine, const struct op *op)
 {
     const struct constants *constants = machine->constants;

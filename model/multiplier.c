@@ -1,8 +1,6 @@
 /* Which unit computes in each data type, and how fast. */
 #include "model/planners.h"
 
-enum { SYSTOLIC_SIZE = 64 };
-
 /* Its longer mantissa against BF16's, as measured on an H100. */
 static const double FP16_ENERGY_RATIO = 1.085;
 

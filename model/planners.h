@@ -4,7 +4,17 @@
 
 #include "model/work.h"
 
-enum { WIDE_LOAD_BYTES = 16 };
+#include <math.h>
+
+enum { WIDE_LOAD_BYTES = 16, SUM_BYTES = 4 };
+
+/* A matrix unit of this size or more is a systolic array. */
+enum { SYSTOLIC_SIZE = 64 };
+
+static inline double padded(double length, double unit)
+{
+    return ceil(length / unit) * unit;
+}
 
 /* The shares of an operator's tensors that never cross the DRAM bus, because they are or stay in L2. */
 struct residency {

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { SECTOR_BYTES = 32, SHARED_BYTES_PER_CYCLE = 128, SUM_BYTES = 4, WARPGROUP_ROWS = 64 };
+enum { SECTOR_BYTES = 32, SHARED_BYTES_PER_CYCLE = 128, WARPGROUP_ROWS = 64 };
 
 /* Libraries lean towards large tiles, which draw less power, and away from splits. These weigh only in the choice. */
 static const double EDGE_COST = 10, SPLIT_COST = 1.05;

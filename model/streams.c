@@ -15,7 +15,7 @@ double issue_cycles(const struct arch *arch, double thread_instructions)
     return thread_instructions / 32 / arch->sm.sub_cores;
 }
 
-/* Each thread loads what it needs at once, and stores `thread_bytes`. */
+/* Each thread loads what it needs at once, and then stores. */
 static struct work pass_work(const struct machine *machine, double read_bytes, double written_bytes, double threads,
                              double load_bytes)
 {

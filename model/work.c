@@ -19,7 +19,6 @@ struct machine machine_at(const struct arch *arch, const struct constants *const
         .l2_latency_cycles =
             constants->loaded_latency * (duration_cycles(arch->l2.cache.latency, clock_hz) + far_cycles),
         .dram_latency_cycles = constants->loaded_latency * (duration_cycles(arch->dram.latency, clock_hz) + far_cycles),
-        .block_latency_cycles = duration_cycles(arch->launch.block_latency, clock_hz),
         .launch_us = constants->launch * launch_ns / 1e3,
         .gap_us = duration_ns(arch->launch.gap, clock_hz) / 1e3,
         .l2_bytes = constants->l2_capacity * (double)arch->l2.cache.size_bytes / (1 + constants->l2_copies * far_share),

@@ -13,7 +13,7 @@ struct machine {
     const struct arch *arch;
     const struct constants *constants;
     double clock_hz, sms;
-    double l2_latency_cycles, dram_latency_cycles, block_latency_cycles;
+    double l2_latency_cycles, dram_latency_cycles;
     double launch_us, gap_us;
     double l2_bytes; /* that data can fill, given the copies that partitions keep */
 };

@@ -1,9 +1,10 @@
 #include "traces/warp_store.h"
 
+#include "common/new_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { GROUP_WARPS = 1 << 15, HELD_BYTES = 32 << 20 };
@@ -88,21 +89,10 @@ static bool fail_warp(const struct warp_store *store, uint64_t warp_index, const
                 store->path, warp_index % store->block_warps, warp_index / store->block_warps, fault);
 }
 
-static bool open_spill(struct warp_store *store, struct error *error)
-{
-    char *name;
-    if (asprintf(&name, "%s.XXXXXX", store->path) < 0)
-        return fail_out_of_memory(error);
-    store->spill = mkostemp(name, O_CLOEXEC);
-    bool ok = (store->spill >= 0 && unlink(name) == 0) || fail_to_write(error, store->path, errno);
-    free(name);
-    return ok;
-}
-
 static bool spill_logs(struct warp_store *store, struct error *error)
 {
-    if (store->spill < 0 && !open_spill(store, error))
-        return false;
+    if (store->spill < 0 && (store->spill = spill_file_open(store->path)) < 0)
+        return fail_to_write(error, store->path, errno);
     for (struct log *log = store->logs; log < store->logs + store->log_count; log++) {
         if (log->held.count == 0)
             continue;

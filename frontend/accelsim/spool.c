@@ -1,10 +1,9 @@
 #include "frontend/accelsim/spool.h"
 
 #include "common/array.h"
-#include "common/text.h"
+#include "common/new_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -78,13 +77,9 @@ static bool fail_file(const struct spool *spool, struct error *error)
 
 static bool open_file(struct spool *spool, struct error *error)
 {
-    char *name = text_format("%s.XXXXXX", spool->path);
-    int descriptor = name ? mkostemp(name, O_CLOEXEC) : -1;
-    if (descriptor >= 0) {
-        unlink(name);
-        spool->file = fdopen(descriptor, "w");
-    }
-    free(name);
+    int descriptor = spill_file_open(spool->path);
+    if (descriptor >= 0 && !(spool->file = fdopen(descriptor, "w")))
+        close(descriptor);
     return spool->file || fail_file(spool, error);
 }
 

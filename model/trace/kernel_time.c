@@ -138,7 +138,7 @@ void time_launch(const struct arch *arch, const struct launch_sample *sample, co
     kernel->method = "model";
     kernel->time_us = bounds_us[LIMITER_LAUNCH] + ends_us + overlapped(sm_us, memory_us, MEMORY_OVERLAP_LOSS);
     kernel->clock_mhz = clock_hz / 1e6;
-    kernel->cycles = (uint64_t)(kernel->time_us * kernel->clock_mhz);
+    kernel->cycles = (uint64_t)fmin(kernel->time_us * kernel->clock_mhz, 0x1p63);
     kernel->warp_instructions = (uint64_t)llround(sample->instructions);
     kernel->limiter = limiter_of(kernel);
     set_counters(arch, sample, l2, kernel);

@@ -106,10 +106,15 @@ static void infer_settings(struct op *op, const struct call *call, const struct 
     }
 }
 
-/* The launches from `first` to `end` lie in one range. False also if it is no operator after all; then `error` is
- * empty. */
-static bool find_op(struct trace *trace, struct range range, uint32_t first, uint32_t end, struct op *op,
-                    uint32_t *main, struct error *error)
+struct library_call {
+    bool is_found;
+    struct op op;
+    uint32_t main_launch;
+};
+
+/* The launches from `first` to `end` lie in one range, which may be no operator after all. */
+static bool find_call(struct trace *trace, struct range range, uint32_t first, uint32_t end, struct library_call *found,
+                      struct error *error)
 {
     const struct operation *operations = trace_summary(trace)->operations;
     struct executed executed = {.main = first};
@@ -122,14 +127,11 @@ static bool find_op(struct trace *trace, struct range range, uint32_t first, uin
     read_sizes(range.sizes, call);
     struct translation translation = {.call = call, .rule = range.rule, .dtype = &executed.dtype};
     range.rule->translate(&translation);
-    *op = translation.ops[0];
-    *main = executed.main;
-    bool is_found = translation.count && executed.most > 0;
-    if (is_found)
-        infer_settings(op, call, &executed);
+    *found = (struct library_call){translation.count && executed.most > 0, translation.ops[0], executed.main};
+    if (found->is_found)
+        infer_settings(&found->op, call, &executed);
     free(call);
-    *error->message = '\0';
-    return is_found;
+    return true;
 }
 
 /* Ranges carry a number of their own, so equal text is one call. */
@@ -147,23 +149,20 @@ bool model_operators(struct trace *trace, const struct arch *arch, enum cache_st
 {
     const struct trace_summary *summary = trace_summary(trace);
     size_t found = 0;
-    for (uint32_t first = 0, end, main; first < summary->operation_count; first = end) {
+    for (uint32_t first = 0, end; first < summary->operation_count; first = end) {
         struct range range = find_range(summary->operations[first].range);
         end = range.rule ? end_of_range(summary, first, range.length) : first + 1;
-        struct op op;
+        struct library_call call = {0};
+        if (range.rule && !find_call(trace, range, first, end, &call, error))
+            return false;
+        if (!call.is_found)
+            continue;
         struct estimate estimate;
-        if (!range.rule)
-            continue;
-        if (!find_op(trace, range, first, end, &op, &main, error)) {
-            if (*error->message)
-                return false;
-            continue;
-        }
-        if (!estimate_op(arch, &fitted_constants, &op, cache, &estimate, error))
+        if (!estimate_op(arch, &fitted_constants, &call.op, cache, &estimate, error))
             return false;
         for (uint32_t i = first; i < end; i++)
             kernels[i] = (struct kernel_result){.method = "model", .limiter = LIMITER_LAUNCH};
-        if (!kernel_from_estimate(arch, &op, &estimate, &kernels[main]))
+        if (!kernel_from_estimate(arch, &call.op, &estimate, &kernels[call.main_launch]))
             return fail_out_of_memory(error);
         found++;
     }

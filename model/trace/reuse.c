@@ -64,13 +64,13 @@ static void add_misses(const struct arch *arch, const struct region *region, dou
 struct l2_outcome reuse_launch(struct reuse_history *history, const struct arch *arch,
                                const struct launch_sample *sample)
 {
-    const struct region *end = sample->regions.items + sample->regions.count;
+    const struct region *regions = sample->regions.items, *end = regions ? regions + sample->regions.count : NULL;
     double capacity = capacity_bytes(arch), all_bytes = 0;
     struct l2_outcome outcome = {0};
-    for (const struct region *region = sample->regions.items; region < end; region++)
+    for (const struct region *region = regions; region < end; region++)
         all_bytes +=
             footprint_bytes(region, fmax(fmax(region->read_bytes, region->written_bytes), region->lines * LINE_BYTES));
-    for (const struct region *region = sample->regions.items; region < end; region++) {
+    for (const struct region *region = regions; region < end; region++) {
         add_misses(arch, region, left_share(history, region, capacity), fmin(1, capacity / all_bytes), &outcome);
         /* A few lines do not spread evenly over the slices. */
         double lines = ceil((double)(region->end - region->first) / LINE_BYTES);
@@ -82,7 +82,7 @@ struct l2_outcome reuse_launch(struct reuse_history *history, const struct arch 
     outcome.dram_written_bytes = is_full ? dirty_bytes
                                          : fmax(0, dirty_bytes - DIRTY_SHARE * (double)arch->l2.cache.size_bytes *
                                                                      fmin(1, 2 * dirty_bytes / fmax(all_bytes, 1)));
-    for (const struct region *region = sample->regions.items; region < end; region++)
+    for (const struct region *region = regions; region < end; region++)
         remember(history, region->first, region->end);
     history->touched_bytes += all_bytes;
     return outcome;

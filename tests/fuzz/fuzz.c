@@ -56,14 +56,29 @@ static bool is_short(const struct trace_summary *summary)
     return work <= MAX_WORK;
 }
 
+static void check_and_free(bool is_done, struct result *result)
+{
+    if (is_done && !(is_amount(result->time_us) && is_amount(result->energy_j))) {
+        fprintf(stderr, "A prediction of %g us and %g J\n", result->time_us, result->energy_j);
+        abort();
+    }
+    result_free(result);
+}
+
+void fuzz_model(const struct workload *workload, const struct arch *arch)
+{
+    struct error error;
+    struct result result = {0};
+    check_and_free(workload_predict(workload, arch, CACHE_PROGRAM, &result, &error), &result);
+}
+
 void fuzz_predict(struct trace *trace, const struct arch *arch)
 {
     for (int is_modelled = 0; is_modelled < 2; is_modelled++) {
         struct error error;
         struct result result = {0};
-        trace_predict(trace, arch, &(struct sim_options){0}, (struct trace_methods){.models_the_rest = is_modelled},
-                      &result, &error);
-        result_free(&result);
+        struct trace_methods methods = {.models_the_rest = is_modelled};
+        check_and_free(trace_predict(trace, arch, &(struct sim_options){0}, methods, &result, &error), &result);
     }
 }
 

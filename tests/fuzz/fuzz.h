@@ -3,7 +3,7 @@
 #define TESTS_FUZZ_FUZZ_H
 
 #include "archs/card.h"
-#include "traces/reader.h"
+#include "model/workload.h"
 
 #include <stddef.h>
 
@@ -18,7 +18,8 @@ void fuzz_shrink(struct card *card);
 /* An H100, shrunk. */
 const struct arch *fuzz_gpu(void);
 
-/* With the simulator, and with the model. */
+/* These two abort at a time or an energy that is negative or no number. A trace is simulated, and then modelled. */
+void fuzz_model(const struct workload *workload, const struct arch *arch);
 void fuzz_predict(struct trace *trace, const struct arch *arch);
 
 /* Predicts and verifies a trace, unless it is long. */

@@ -2,7 +2,6 @@
 #include "sim/config.h"
 #include "archs/catalog.h"
 #include "frontend/accelsim/accelsim.h"
-#include "model/workload.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>
@@ -40,12 +39,9 @@ static void model_operators(const struct arch *arch)
         {.op = {OP_ATTENTION, TYPE_FP16, .heads = 4, .head_dim = 64, .seq_q = 128}},
     };
     struct error error;
-    struct result result = {0};
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         op_complete(&steps[i].op, &error);
-    workload_predict(&(struct workload){.steps = {.items = steps, .count = COUNT_OF(steps)}}, arch, CACHE_PROGRAM,
-                     &result, &error);
-    result_free(&result);
+    fuzz_model(&(struct workload){.steps = {.items = steps, .count = COUNT_OF(steps)}}, arch);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)
