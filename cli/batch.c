@@ -1,7 +1,9 @@
 #include "cli/batch.h"
 
 #include "api/handles.h"
+#include "cli/output/format.h"
 #include "cli/output/terminal.h"
+#include "common/numbers.h"
 #include "common/text.h"
 #include "validate/jobs.h"
 
@@ -12,21 +14,24 @@
 
 enum { EXAMPLE_NAME_BYTES = 80 };
 
-enum { LONG_RUN_SECONDS = 20 };
+/* About the same, at the usual speed. */
+enum { LONG_RUN_SECONDS = 20, LONG_RUN_INSTRUCTIONS = 150000000 };
 
 struct batch {
     const struct batch_options *options;
     size_t to_do_count;
     pthread_mutex_t lock; /* of the rest, and of the terminal */
     double done;          /* predictions, with the shares of those under way */
+    bool may_suggest_fast;
 };
 
-struct task {
+struct assignment {
     struct batch *batch;
     struct prediction *prediction;
+    time_t start;
     double done;
     bool has_issued;
-    uint64_t window_cycle, finished_slots;
+    uint64_t first_issue_cycle, finished_slots;
 };
 
 bool batch_options_read(const struct arguments *arguments, struct batch_options *options, struct error *error)
@@ -49,7 +54,7 @@ void batch_options_free(struct batch_options *options)
     name_filter_free(&options->filter);
 }
 
-static bool check_filter(const struct batch_options *options, const struct trace_summary *summary, struct error *error)
+bool batch_check_filter(const struct batch_options *options, const struct trace_summary *summary, struct error *error)
 {
     const char *example = NULL;
     for (uint32_t i = 0; options->filter.is_set && i < summary->operation_count; i++) {
@@ -62,43 +67,47 @@ static bool check_filter(const struct batch_options *options, const struct trace
     }
     if (!example)
         return true;
-    char *name = allocated(name_shortened(example, EXAMPLE_NAME_BYTES));
+    char *name = shown_name(example, EXAMPLE_NAME_BYTES);
     error_set(error, "no kernel matches --kernel '%s'; the first is %s, and 'warpclock info' lists them all",
               options->kernel_pattern, name);
     free(name);
     return false;
 }
 
-bool batch_load_input(const struct batch_options *options, const struct arguments *arguments, const struct arch *arch,
-                      struct input *input, struct error *error)
-{
-    return input_load(arguments, arch, input, error) && check_filter(options, trace_summary(input->trace), error);
-}
-
 static bool keeps_kernel(void *context, const char *mangled_name)
 {
-    return name_filter_keeps(&((struct task *)context)->batch->options->filter, mangled_name);
+    return name_filter_keeps(&((struct assignment *)context)->batch->options->filter, mangled_name);
+}
+
+static void suggest_fast(struct batch *batch)
+{
+    if (batch->may_suggest_fast)
+        print_message("this is a long run; --fast samples repeated launches and long kernels, usually within 2%%");
+    batch->may_suggest_fast = false;
 }
 
 static void report_progress(void *context, double done)
 {
-    struct task *task = context;
-    struct batch *batch = task->batch;
+    struct assignment *assignment = context;
+    struct batch *batch = assignment->batch;
     char label[ARCH_TEXT_BYTES + 32] = "";
+    const char *activity = batch->options->methods.models_the_rest ? "Modelling" : "Simulating";
     if (batch->to_do_count > 1)
-        text_append(label, sizeof label, "Running %zu simulations", batch->to_do_count);
+        text_append(label, sizeof label, "%s %zu GPUs", activity, batch->to_do_count);
     else
-        text_append(label, sizeof label, "Simulating %s", task->prediction->card->arch.name);
+        text_append(label, sizeof label, "%s %s", activity, assignment->prediction->card->arch.name);
     pthread_mutex_lock(&batch->lock);
-    batch->done += done - task->done;
-    task->done = done;
+    batch->done += done - assignment->done;
+    assignment->done = done;
+    if (difftime(time(NULL), assignment->start) >= LONG_RUN_SECONDS)
+        suggest_fast(batch);
     progress_show(label, batch->done / (double)batch->to_do_count);
     pthread_mutex_unlock(&batch->lock);
 }
 
 static void log_block(void *context, uint32_t operation, uint64_t block, unsigned sm, double start_us, double end_us)
 {
-    struct prediction *prediction = ((struct task *)context)->prediction;
+    struct prediction *prediction = ((struct assignment *)context)->prediction;
     if (prediction->blocks.count < MAX_LOGGED_BLOCKS)
         push_or_exit(&prediction->blocks, (struct block_span){operation, sm, block, start_us, end_us});
 }
@@ -106,7 +115,7 @@ static void log_block(void *context, uint32_t operation, uint64_t block, unsigne
 static void add_profile(void *context, uint32_t operation, const struct instruction_profile *instructions,
                         uint32_t count)
 {
-    struct prediction *prediction = ((struct task *)context)->prediction;
+    struct prediction *prediction = ((struct assignment *)context)->prediction;
     uint32_t code_id = prediction->trace->operations[operation].launch.code_id;
     size_t at = 0;
     while (at < prediction->profiles.count && prediction->profiles.items[at].code_id != code_id)
@@ -123,80 +132,109 @@ static void add_profile(void *context, uint32_t operation, const struct instruct
 /* A warp's first issue after the window is kept too, since it says what the warp was waiting for. */
 static void log_issue(void *context, struct issue_event event)
 {
-    struct task *task = context;
-    if (!task->has_issued)
-        task->window_cycle = event.cycle + task->batch->options->observes.first_issue_cycle;
-    task->has_issued = true;
+    struct assignment *assignment = context;
+    if (!assignment->has_issued)
+        assignment->first_issue_cycle = event.cycle;
+    assignment->has_issued = true;
+    assignment->prediction->issuing_cycles =
+        max_u64(event.cycle, assignment->first_issue_cycle) - assignment->first_issue_cycle + 1;
+    uint64_t window_cycle = assignment->first_issue_cycle + assignment->batch->options->observes.first_issue_cycle;
     uint64_t slot_bit = UINT64_C(1) << event.slot;
-    if (event.cycle < task->window_cycle || task->finished_slots & slot_bit)
+    if (event.cycle < window_cycle || assignment->finished_slots & slot_bit)
         return;
-    event.cycle -= task->window_cycle;
-    task->finished_slots |= event.cycle >= PIPELINE_CYCLES ? slot_bit : 0;
-    push_or_exit(&task->prediction->issues, event);
+    event.cycle -= window_cycle;
+    assignment->finished_slots |= event.cycle >= PIPELINE_CYCLES ? slot_bit : 0;
+    push_or_exit(&assignment->prediction->issues, event);
 }
 
-static void simulate(struct task *task)
+static void take_result(struct prediction *prediction, wc_result *result, const wc_error *error)
 {
-    struct prediction *prediction = task->prediction;
-    const struct batch_options *options = task->batch->options;
+    if (result)
+        prediction->result = result->result;
+    else
+        prediction_fail(prediction, error->message);
+    free(result);
+}
+
+static void predict_trace(struct assignment *assignment)
+{
+    struct prediction *prediction = assignment->prediction;
+    const struct batch_options *options = assignment->batch->options;
     wc_options api_options = {.simulation = {.cache = options->cache,
-                                             .threads = (uint32_t)(options->threads / task->batch->to_do_count),
+                                             .threads = (uint32_t)(options->threads / assignment->batch->to_do_count),
                                              .is_fast = options->is_fast,
                                              .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
                                              .report_progress = report_progress,
                                              .block_ended = options->observes.blocks ? log_block : NULL,
                                              .kernel_profiled = options->observes.profiles ? add_profile : NULL,
                                              .warp_issued = options->observes.issues ? log_issue : NULL,
-                                             .context = task},
+                                             .context = assignment},
                               .methods = options->methods};
     wc_error error;
     wc_trace *trace = wc_trace_open(prediction->input->path, &error);
     wc_result *result = trace ? wc_simulate(trace, &(wc_gpu){*prediction->card}, &api_options, &error) : NULL;
-    if (result)
-        prediction->result = result->result;
-    else
-        prediction_fail(prediction, error.message);
-    prediction->is_done = true;
-    free(result);
+    take_result(prediction, result, &error);
     wc_trace_close(trace);
 }
 
-static void run_task(void *subject)
+static void predict_operators(struct prediction *prediction, enum cache_start cache)
 {
-    struct task *task = subject;
-    const struct batch_options *options = task->batch->options;
-    simulate(task);
-    report_progress(task, 1);
-    pthread_mutex_lock(&task->batch->lock);
+    wc_error error;
+    wc_result *result = wc_model_workload(&(wc_workload){*prediction->input->operators}, &(wc_gpu){*prediction->card},
+                                          &(wc_options){.simulation.cache = cache}, &error);
+    take_result(prediction, result, &error);
+}
+
+static void make_prediction(void *subject)
+{
+    struct assignment *assignment = subject;
+    const struct batch_options *options = assignment->batch->options;
+    assignment->start = time(NULL);
+    if (assignment->prediction->input->operators)
+        predict_operators(assignment->prediction, options->cache);
+    else
+        predict_trace(assignment);
+    assignment->prediction->is_done = true;
+    report_progress(assignment, 1);
+    pthread_mutex_lock(&assignment->batch->lock);
     if (options->finished)
-        options->finished(options->context, task->prediction);
-    pthread_mutex_unlock(&task->batch->lock);
+        options->finished(options->context, assignment->prediction);
+    pthread_mutex_unlock(&assignment->batch->lock);
+}
+
+static uint64_t count_instructions(const struct batch_options *options, const struct trace_summary *trace)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; trace && i < trace->operation_count; i++) {
+        const struct operation *operation = &trace->operations[i];
+        if (operation->kind == OPERATION_LAUNCH && name_filter_keeps(&options->filter, operation->launch.name))
+            count += operation->launch.warp_instructions;
+    }
+    return count;
 }
 
 void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count)
 {
-    struct batch batch = {options, .lock = PTHREAD_MUTEX_INITIALIZER};
-    struct task *tasks = allocated(calloc(count, sizeof *tasks));
+    struct batch batch = {options, .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .may_suggest_fast = !options->is_fast && !options->methods.models_the_rest};
+    struct assignment *assignments = allocated(calloc(count, sizeof *assignments));
     struct job_list list = {0};
+    const struct trace_summary *counted = NULL;
+    uint64_t instructions = 0;
     for (size_t i = 0; i < count; i++) {
-        tasks[i] = (struct task){.batch = &batch, .prediction = &predictions[i]};
-        if (!predictions[i].is_done)
-            push_or_exit(&list.jobs, (struct job){.run = run_task, .subject = &tasks[i]});
+        if (predictions[i].is_done)
+            continue;
+        if (predictions[i].trace != counted) {
+            counted = predictions[i].trace;
+            instructions = count_instructions(options, counted);
+        }
+        if (instructions >= LONG_RUN_INSTRUCTIONS && !options->methods.models_operators)
+            suggest_fast(&batch);
+        assignments[i] = (struct assignment){.batch = &batch, .prediction = &predictions[i]};
+        push_or_exit(&list.jobs, (struct job){make_prediction, &assignments[i], instructions});
     }
     batch.to_do_count = list.jobs.count;
-    time_t start = time(NULL);
     jobs_run(&list, (unsigned)options->threads, NULL);
     progress_clear();
-    if (!options->is_fast && batch.to_do_count &&
-        difftime(time(NULL), start) / (double)batch.to_do_count >= LONG_RUN_SECONDS)
-        print_message("--fast samples repeated launches and long kernels, and is usually within 2%% of this");
-    free(tasks);
-}
-
-bool batch_has_result(const struct prediction *predictions, size_t count, struct error *error)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!predictions[i].failure)
-            return true;
-    return fail(error, "%s", predictions[0].failure);
+    free(assignments);
 }

@@ -1,17 +1,18 @@
-/* Simulates many predictions at once, each on a thread with a trace reader of its own. */
+/* Makes many predictions at once, each on a thread with a trace reader of its own. */
 #ifndef CLI_BATCH_H
 #define CLI_BATCH_H
 
-#include "cli/report/report.h"
+#include "cli/prediction.h"
 #include "common/names.h"
 #include "model/trace/trace_model.h"
 
 // clang-format off
+#define THREADS_OPTION {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}
 #define BATCH_OPTIONS \
     {.name = "cache", .value = "STATE", .help = "caches at the start: program (the default), warm or cold"}, \
     {.name = "kernel", .value = "REGEX", .help = "keep only the kernels whose mangled or demangled name has it"}, \
     {.name = "fast", .help = "simulate repeated launches once, and only the ends of long steady ones"}, \
-    {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}
+    THREADS_OPTION
 #define OPS_OPTION {.name = "ops", .help = "predict a PyTorch program's library calls as operators: see docs/model.md"}
 // clang-format on
 
@@ -28,7 +29,7 @@ struct batch_options {
         uint64_t first_issue_cycle; /* counted from the first issue on SM 0 */
     } observes;
     /* Called for one prediction at a time, as each ends. May be NULL. */
-    void (*finished)(void *context, const struct prediction *prediction);
+    void (*finished)(void *context, struct prediction *prediction);
     void *context;
 };
 
@@ -36,14 +37,10 @@ struct batch_options {
 bool batch_options_read(const struct arguments *arguments, struct batch_options *options, struct error *error);
 void batch_options_free(struct batch_options *options);
 
-/* input_load, which also fails if --kernel leaves nothing. */
-bool batch_load_input(const struct batch_options *options, const struct arguments *arguments, const struct arch *arch,
-                      struct input *input, struct error *error);
+/* Fails if --kernel leaves nothing. */
+bool batch_check_filter(const struct batch_options *options, const struct trace_summary *summary, struct error *error);
 
 /* Gives a result or a failure to each prediction that is not done. Each needs its card and its input. */
 void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count);
-
-/* Fails with the first one's reason unless some prediction has a result. */
-bool batch_has_result(const struct prediction *predictions, size_t count, struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "archs/values.h"
 #include "cli/command.h"
 #include "cli/data_folders.h"
+#include "cli/output/copy.h"
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "common/child.h"
@@ -34,17 +35,6 @@ static bool run_microbenchmarks(int output, bool measures_energy, struct error *
         return true;
     *error->message = '\0'; /* the runner has said why */
     return false;
-}
-
-static bool copy_file(const char *from, struct new_file *to, struct error *error)
-{
-    FILE *source = fopen(from, "rb");
-    if (!source)
-        return fail(error, "cannot read the results back: %s; try again", strerror(errno));
-    for (int byte; (byte = getc(source)) != EOF;)
-        putc(byte, to->stream);
-    fclose(source);
-    return new_file_commit(to, error);
 }
 
 static bool measure(const struct arguments *arguments, struct readings *readings, struct error *error)

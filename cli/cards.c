@@ -5,18 +5,41 @@
 #include "common/units.h"
 #include "sim/config.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char SET_PLACE[] = "--set", CLOCK_PLACE[] = "--clock";
 
-bool origin_is_sweep(const struct origin *origin)
+static bool origin_is_sweep(const struct origin *origin)
 {
     return !strcmp(origin->place, VARY_PLACE);
 }
 
+static bool origin_is_setting(const struct origin *origin)
+{
+    return !strcmp(origin->place, SET_PLACE) || !strcmp(origin->place, CLOCK_PLACE);
+}
+
 bool origin_is_option(const struct origin *origin)
 {
-    return !strcmp(origin->place, SET_PLACE) || !strcmp(origin->place, CLOCK_PLACE) || origin_is_sweep(origin);
+    return origin_is_setting(origin) || origin_is_sweep(origin);
+}
+
+bool read_factor(const char *text, double *factor)
+{
+    char *end;
+    *factor = strtod(text, &end);
+    return end != text && isfinite(*factor) && *factor >= 0 && !strcasecmp(end + strspn(end, " "), "x");
+}
+
+struct value_text value_on(const struct arch *arch, const struct parameter *parameter, const char *text)
+{
+    double factor;
+    if (parameter_is_quantity(parameter) && read_factor(text, &factor))
+        return factor == 1 ? parameter_format(parameter, arch) : parameter_blend(parameter, arch, factor, arch, 0);
+    struct value_text value = {""};
+    text_append(value.text, sizeof value.text, "%s", text);
+    return value;
 }
 
 static bool apply_assignment(struct card *card, const char *assignment, struct error *error)
@@ -25,7 +48,10 @@ static bool apply_assignment(struct card *card, const char *assignment, struct e
     if (!equals)
         return fail(error, "--set %s has no value; write KEY=VALUE, as in l2.size=25MiB", assignment);
     char *key = allocated(strndup(assignment, strcspn(assignment, " =")));
-    bool is_set = card_set(card, key, equals + 1 + strspn(equals + 1, " "), SET_PLACE, error);
+    const char *value = equals + 1 + strspn(equals + 1, " ");
+    const struct parameter *parameter = parameter_find(key, error);
+    bool is_set =
+        card_set(card, key, parameter ? value_on(&card->arch, parameter, value).text : value, SET_PLACE, error);
     free(key);
     return is_set;
 }
@@ -68,4 +94,46 @@ enum status load_arch_option(const struct arguments *arguments, struct card_list
     for (size_t at = 0; status == STATUS_DONE && (names = option_next(arguments, "arch", &at));)
         status = load_cards(names, arguments, list, error);
     return status;
+}
+
+static struct value_text describe(const struct card *card, bool (*is_shown)(const struct origin *))
+{
+    struct value_text changes = {""};
+    for (size_t i = 0; i < parameter_count; i++)
+        if (is_shown(&card->origins[i]))
+            text_append(changes.text, sizeof changes.text, "%s%s=%s", *changes.text ? "; " : "", parameters[i].key,
+                        parameter_format(&parameters[i], &card->arch).text);
+    return changes;
+}
+
+struct value_text describe_changes(const struct card *card)
+{
+    return describe(card, origin_is_option);
+}
+
+struct value_text describe_settings(const struct card *card)
+{
+    return describe(card, origin_is_setting);
+}
+
+struct value_text describe_varied(const struct card *card)
+{
+    return describe(card, origin_is_sweep);
+}
+
+const char *trust_in(const struct card *card)
+{
+    for (size_t i = 0; i < parameter_count; i++)
+        if (origin_is_option(&card->origins[i]) && !strstr(parameters[i].key, "clock"))
+            return "what-if";
+    return card->arch.evidence;
+}
+
+bool energy_is_measured(const struct card *card)
+{
+    struct error unknown;
+    const struct origin *origin = &card->origins[parameter_find("power.active", &unknown) - parameters];
+    if (!strcmp(trust_in(card), "microbenchmarks")) /* calibrate names the row behind what it measured itself */
+        return text_starts_with(origin->comment, "measured: energy.");
+    return text_starts_with(origin->comment, "measured") && !strcmp(trust_in(card), "measured");
 }

@@ -1,45 +1,31 @@
 /* warpclock diff: what changed between two traces on one GPU, or one trace on two GPUs. */
-#include "cli/study.h"
+#include "cli/report_files.h"
 
-static bool compare(const struct arguments *arguments, struct study *study, struct error *error)
+static enum status run(const struct arguments *arguments, struct error *error)
 {
-    if (!study_load_inputs(arguments, study, error))
-        return false;
-    batch_run(&study->batch, study->predictions, study->count);
-    for (const struct prediction *side = study->predictions; side < study->predictions + study->count; side++)
-        if (side->failure)
-            return fail(error, "%s on %s: %s", side->input->name, side->card->arch.name, side->failure);
-    report_print(&(struct report){.predictions = study->predictions, .count = study->count, .is_diff = true},
-                 study->format);
-    return true;
-}
-
-static enum status run(const struct arguments *given, struct error *error)
-{
-    struct arguments separate = *given, *arguments = &separate;
+    struct arguments separate = *arguments;
     separate.has_separate_inputs = true;
-    struct study study = {0};
-    enum status status = study_read_options(arguments, &study, error);
-    if (status == STATUS_DONE && study.count != 2)
-        status = wrong_usage(error, "give two traces and one GPU, or one trace and two GPUs, as in --arch a100,h100");
-    if (status == STATUS_DONE)
-        status = status_of(compare(arguments, &study, error));
-    study_free(&study);
-    return status;
+    struct study study = {.is_modelled = option_is_given(arguments, "model"), .compares_changes = true};
+    return study_and_report(&separate, &study, REPORT_DIFF, error);
 }
 
 static const struct option_row options[] = {
     STUDY_OPTIONS,
-    {.name = "json", .help = "print both results as JSON"},
+    {.name = "model", .help = "predict by formula, from traces or from what else 'warpclock model' takes"},
+    {.name = "json", .help = "print both results and their differences as JSON"},
     {.name = "csv", .help = "print both results as CSV"},
+    {.name = "html", .value = "FILE", .help = "also write the comparison with pictures, as one page"},
     {0},
 };
 
 const struct command diff_command = {
     .name = "diff",
     .summary = "show what an optimization or another GPU changed",
-    .usage = "(A.wct B.wct --arch ARCH | T.wct --arch A,B) [OPTIONS]",
-    .description = "Simulates both sides, and lists the kernels, counters, bounds and stalls that differ.\n",
-    .syntax = {options, .min_operands = 1, .max_operands = 2, .takes_program = true},
+    .usage = "(A.wct B.wct --arch ARCH | T.wct --arch A,B | T.wct --arch ARCH --set KEY=VALUE) [OPTIONS]",
+    .description =
+        "Simulates both sides, and lists the kernels, counters, bounds and stalls that differ. Two .cu files are\n"
+        "two programs. With one trace and one GPU, A is the GPU as it is, and B has the changes.\n",
+    .syntax = {options, .min_operands = 1, .max_operands = ANY_NUMBER, .takes_program = true,
+               .forwards = &nvcc_forwarding},
     .run = run,
 };

@@ -36,6 +36,11 @@ bool input_check_usage(const struct arguments *arguments, struct error *error)
     return !converter || !converter->check_usage || converter->check_usage(arguments, error);
 }
 
+bool input_needs_converting(const struct arguments *arguments)
+{
+    return converter_for(arguments) != NULL;
+}
+
 bool input_is_per_gpu(const struct arguments *arguments)
 {
     const struct converter *converter = converter_for(arguments);
@@ -68,8 +73,15 @@ bool input_load(const struct arguments *arguments, const struct arch *arch, stru
     input->name = arguments->operands.items[0];
     if (converter && !convert(converter, arguments, arch, input, error))
         return false;
-    input->path =
-        allocated(converter ? text_format("/proc/self/fd/%d", fileno(input->converted)) : strdup(input->name));
+    char open_path[32] = "";
+    if (converter)
+        text_append(open_path, sizeof open_path, "/proc/self/fd/%d", fileno(input->converted));
+    return input_load_from(converter ? open_path : input->name, input, error);
+}
+
+bool input_load_from(const char *trace_path, struct input *input, struct error *error)
+{
+    input->path = allocated(strdup(trace_path));
     input->trace = trace_open(input->path, error);
     return input->trace != NULL;
 }
@@ -80,6 +92,9 @@ void input_close(struct input *input)
     if (input->converted)
         fclose(input->converted);
     free(input->path);
+    if (input->operators)
+        workload_free(input->operators);
+    free(input->operators);
 }
 
 struct trace *input_open(const struct arguments *arguments, const struct arch *arch, struct error *error)

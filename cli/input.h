@@ -4,6 +4,7 @@
 
 #include "archs/arch.h"
 #include "cli/arguments.h"
+#include "model/workload.h"
 #include "traces/reader.h"
 
 #include <stdio.h>
@@ -21,6 +22,8 @@ struct converter {
 /* A failure is wrong usage. */
 bool input_check_usage(const struct arguments *arguments, struct error *error);
 
+bool input_needs_converting(const struct arguments *arguments);
+
 /* Whether each GPU needs its own input_open. */
 bool input_is_per_gpu(const struct arguments *arguments);
 
@@ -30,9 +33,13 @@ struct input {
     char *path;       /* at which another thread can open the trace for itself */
     struct trace *trace;
     FILE *converted;
+    struct workload *operators; /* in place of a trace, for the analytic model */
 };
 
 bool input_load(const struct arguments *arguments, const struct arch *arch, struct input *input, struct error *error);
+
+/* Opens the trace that an earlier conversion of the input left. */
+bool input_load_from(const char *trace_path, struct input *input, struct error *error);
 void input_close(struct input *input);
 
 /* For commands that take several inputs: how many there are, and the arguments as if one had been given alone. */

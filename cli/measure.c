@@ -59,15 +59,6 @@ static void print_csv(const struct timings *timings)
     }
 }
 
-static void json_dimensions(yajl_gen json, const char *key, struct dimensions size)
-{
-    json_begin_array(json, key);
-    json_count(json, NULL, size.x);
-    json_count(json, NULL, size.y);
-    json_count(json, NULL, size.z);
-    json_end_array(json);
-}
-
 static void json_timings(yajl_gen json, const char *key, const struct timings *timings, enum timing_kind kind)
 {
     json_begin_array(json, key);

@@ -1,66 +1,20 @@
 /* warpclock sim: replays a trace on one GPU or several, and reports. */
-#include "cli/html/html.h"
-#include "cli/report/parts.h"
-#include "cli/report/timeline.h"
-#include "cli/sweep/points.h"
-#include "common/new_file.h"
+#include "cli/report_files.h"
 
-enum { MAX_CURVE_INSTRUCTIONS = 20000000 };
-
-struct outputs {
-    struct new_file html, timeline;
-};
-
-/* Before the simulation, so that a wrong path costs no time. */
-static bool begin_outputs(const struct arguments *arguments, struct outputs *outputs, struct error *error)
-{
-    const char *html = option_value(arguments, "html"), *timeline = option_value(arguments, "timeline");
-    return (!html || new_file_begin(&outputs->html, html, error)) &&
-           (!timeline || new_file_begin(&outputs->timeline, timeline, error));
-}
-
-/* The page's miss-ratio curve takes a simulation for each size, so a long trace goes without. */
-static void write_page(struct report report, const struct study *study, FILE *page)
-{
-    const struct prediction *first = first_result(&report);
-    uint64_t instructions = 0;
-    for (size_t i = 0; i < first->result.kernels.count; i++)
-        instructions += first->result.kernels.items[i].warp_instructions;
-    struct points sizes = {0};
-    if (instructions <= MAX_CURVE_INSTRUCTIONS) {
-        points_add_l2_sizes(&sizes, first);
-        struct batch_options unobserved = study->batch;
-        unobserved.observes = (struct observations){0};
-        batch_run(&unobserved, sizes.predictions.items, sizes.predictions.count);
-    }
-    struct report curve = {.predictions = sizes.predictions.items, .count = sizes.predictions.count};
-    report.l2_sweep = curve.count ? &curve : NULL;
-    write_html_report(&report, page);
-    points_free(&sizes);
-}
-
-static bool simulate_and_report(const struct arguments *arguments, struct study *study, struct outputs *outputs,
+static bool simulate_and_report(const struct arguments *arguments, struct study *study, struct report_files *files,
                                 struct error *error)
 {
     /* Whoever gives source code wants to hear about its lines. */
     bool wants_lines =
         option_is_given(arguments, "lines") || (input_is_per_gpu(arguments) && study->format == FORMAT_TABLE);
-    study->batch.observes.blocks = outputs->timeline.stream != NULL;
-    study->batch.observes.profiles = wants_lines || outputs->html.stream;
+    study->batch.observes.profiles = wants_lines || files->html.stream;
     batch_run(&study->batch, study->predictions, study->count);
-    if (!batch_has_result(study->predictions, study->count, error))
-        return false;
     struct report report = {.predictions = study->predictions,
                             .count = study->count,
                             .wants_details = option_is_given(arguments, "details"),
                             .wants_lines = wants_lines};
-    if (outputs->html.stream)
-        write_page(report, study, outputs->html.stream);
-    if (outputs->timeline.stream)
-        write_timeline(&report, outputs->timeline.stream);
-    if (!new_file_commit(&outputs->html, error) || !new_file_commit(&outputs->timeline, error))
+    if (!report_deliver(report, study, files, error))
         return false;
-    report_print(&report, study->format);
     if (study->batch.observes.issues)
         print_pipelines(&report, study->batch.observes.first_issue_cycle);
     return true;
@@ -80,22 +34,23 @@ static enum status run(const struct arguments *arguments, struct error *error)
     if (!input_check_usage(arguments, error))
         return STATUS_WRONG_USAGE;
     struct study study = {0};
-    struct outputs outputs = {0};
+    struct report_files files = {0};
     enum status status = study_read_options(arguments, &study, error);
     if (status == STATUS_DONE && !read_pipeline_options(arguments, &study, error))
         status = STATUS_WRONG_USAGE;
     if (status == STATUS_DONE)
-        status = status_of(study_load_inputs(arguments, &study, error) && begin_outputs(arguments, &outputs, error) &&
-                           simulate_and_report(arguments, &study, &outputs, error));
-    new_file_free(&outputs.html);
-    new_file_free(&outputs.timeline);
+        status = report_files_begin(arguments, &study, &files, error);
+    if (status == STATUS_DONE)
+        status = study_load_inputs(arguments, &study, error);
+    if (status == STATUS_DONE)
+        status = status_of(simulate_and_report(arguments, &study, &files, error));
+    report_files_free(&files);
     study_free(&study);
     return status;
 }
 
 static const struct option_row options[] = {
     STUDY_OPTIONS,
-    OPS_OPTION,
     {.name = "details", .help = "explain every launch, however many there are"},
     {.name = "lines", .help = "list the source lines, or the instructions, at which warps stall"},
     {.name = "pipeline", .help = "draw 100 cycles of one SM: which warp issues, and why the others wait"},

@@ -1,48 +1,99 @@
 #include "cli/study.h"
 
+#include "cli/operators.h"
 #include "cli/output/terminal.h"
+#include "common/text.h"
+
+#include <string.h>
+
+static bool check_inputs(const struct arguments *arguments, struct error *error)
+{
+    for (size_t i = 0; i < input_count(arguments); i++) {
+        struct arguments single = input_arguments(arguments, i);
+        if (!input_check_usage(&single, error))
+            return false;
+    }
+    return true;
+}
+
+static enum status load_gpus(const struct arguments *arguments, struct study *study, size_t inputs, struct error *error)
+{
+    const char *names = option_value(arguments, "arch");
+    struct card_list *list = &study->list;
+    enum status status = load_arch_option(arguments, list, error);
+    if (status != STATUS_DONE)
+        return status;
+    if (study->takes_baselines && study->is_of_operators && !strcasecmp(names, "all"))
+        return load_cards("baselines", arguments, list, error);
+    if (!study->compares_changes || inputs * list->cards.count > 1 || !*describe_changes(list->cards.items).text)
+        return STATUS_DONE;
+    card_list_free(list);
+    *list = (struct card_list){0};
+    return card_list_load(names, list, error) ? load_cards(names, arguments, list, error) : STATUS_FAILED;
+}
 
 enum status study_read_options(const struct arguments *arguments, struct study *study, struct error *error)
 {
-    for (size_t i = 0; !study->has_own_input && i < input_count(arguments); i++) {
-        struct arguments single = input_arguments(arguments, i);
-        if (!input_check_usage(&single, error))
-            return STATUS_WRONG_USAGE;
-    }
-    if (!option_format(arguments, &study->format, error) || !batch_options_read(arguments, &study->batch, error))
+    study->is_of_operators = study->is_modelled && operands_are_operators(arguments);
+    size_t inputs = study->is_of_operators ? 1 : input_count(arguments);
+    if (!(study->is_of_operators ? emulate_check_unused : check_inputs)(arguments, error) ||
+        !option_format(arguments, &study->format, error) || !batch_options_read(arguments, &study->batch, error))
         return STATUS_WRONG_USAGE;
-    enum status status = load_arch_option(arguments, &study->list, error);
+    study->batch.methods.models_the_rest = study->is_modelled;
+    enum status status = load_gpus(arguments, study, inputs, error);
     if (status != STATUS_DONE)
         return status;
     size_t card_count = study->list.cards.count;
-    study->count = (study->has_own_input ? 1 : input_count(arguments)) * card_count;
+    study->count = inputs * card_count;
     study->predictions = allocated(calloc(study->count, sizeof *study->predictions));
     study->inputs = allocated(calloc(study->count, sizeof *study->inputs));
     for (size_t i = 0; i < study->count; i++) {
         study->inputs[i].name = arguments->operands.items[i / card_count];
-        study->predictions[i].input = &study->inputs[i];
+        study->predictions[i].input = study->inputs;
         study->predictions[i].card = &study->list.cards.items[i % card_count];
     }
     return STATUS_DONE;
 }
 
-bool study_load_inputs(const struct arguments *arguments, struct study *study, struct error *error)
+char *study_trace_path(const char *prefix, size_t index)
 {
+    return allocated(text_format("%s-%zu.wct", prefix, index));
+}
+
+static bool load_trace(const struct arguments *single, struct study *study, size_t index, struct error *error)
+{
+    const char *prefix = option_value(single, "traces");
+    struct input *input = &study->inputs[index];
+    if (!prefix || !input_needs_converting(single))
+        return input_load(single, &study->predictions[index].card->arch, input, error);
+    char *path = study_trace_path(prefix, index);
+    bool is_loaded = input_load_from(path, input, error);
+    free(path);
+    return is_loaded;
+}
+
+enum status study_load_inputs(const struct arguments *arguments, struct study *study, struct error *error)
+{
+    if (study->is_of_operators)
+        return operators_load(arguments, study->inputs, error);
     size_t card_count = study->list.cards.count;
     for (size_t i = 0; i < study->count; i++) {
         struct prediction *prediction = &study->predictions[i];
         struct arguments single = input_arguments(arguments, i / card_count);
         bool is_per_gpu = input_is_per_gpu(&single);
-        struct input *input = &study->inputs[is_per_gpu ? i : i - i % card_count];
-        prediction->input = input;
-        if (input->trace || batch_load_input(&study->batch, &single, &prediction->card->arch, input, error))
-            prediction->trace = trace_summary(input->trace);
-        else if (is_per_gpu && !input->trace)
+        size_t owner = is_per_gpu ? i : i - i % card_count;
+        prediction->input = &study->inputs[owner];
+        if (owner == i && !load_trace(&single, study, i, error)) {
+            if (!is_per_gpu)
+                return STATUS_FAILED;
             prediction_fail(prediction, error->message);
-        else
-            return false;
+            continue;
+        }
+        prediction->trace = trace_summary(prediction->input->trace);
+        if (owner == i && !batch_check_filter(&study->batch, prediction->trace, error))
+            return STATUS_FAILED;
     }
-    return true;
+    return STATUS_DONE;
 }
 
 void study_free(struct study *study)

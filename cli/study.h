@@ -1,4 +1,4 @@
-/* What `sim`, `sweep` and `diff` start from: every input on every GPU. */
+/* What `sim`, `model`, `sweep` and `diff` start from: every input on every GPU. */
 #ifndef CLI_STUDY_H
 #define CLI_STUDY_H
 
@@ -10,12 +10,17 @@
 #define STUDY_OPTIONS \
     {"arch", "ARCH", "GPUs or .cfg files, separated by commas, or all; 'warpclock archs' lists them", \
      .is_required = true, .can_repeat = true}, \
-    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS, EMULATE_OPTIONS
+    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS, OPS_OPTION, EMULATE_OPTIONS
 // clang-format on
 
-/* Starts zeroed, and always needs study_free. */
+/* Always needs study_free. */
 struct study {
-    bool has_own_input; /* set first by a command that reads the operands itself, as one input */
+    /* The command sets these first, and zeroes the rest. */
+    bool is_modelled;
+    bool takes_baselines;  /* for operators, "all" takes in the CPUs and TPUs too */
+    bool compares_changes; /* one input on one GPU becomes two predictions: without --set and --clock, and with them */
+
+    bool is_of_operators; /* then all the operands are one input */
     enum output_format format;
     struct batch_options batch;
     struct card_list list;
@@ -27,7 +32,10 @@ struct study {
 enum status study_read_options(const struct arguments *arguments, struct study *study, struct error *error);
 
 /* Fails only for what would fail on every GPU. Any other failure is kept in its prediction. */
-bool study_load_inputs(const struct arguments *arguments, struct study *study, struct error *error);
+enum status study_load_inputs(const struct arguments *arguments, struct study *study, struct error *error);
 void study_free(struct study *study);
+
+/* Where a sweep leaves a converted input for its Slurm tasks, which find it through --traces. A new string. */
+char *study_trace_path(const char *prefix, size_t index);
 
 #endif

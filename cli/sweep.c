@@ -1,13 +1,10 @@
 /* warpclock sweep: runs a grid of changed GPUs, here or on a cluster, and resumes where it was stopped. */
-#include "cli/html/html.h"
-#include "cli/model_input.h"
 #include "cli/output/terminal.h"
-#include "cli/report/parts.h"
+#include "cli/report_files.h"
 #include "cli/sweep/points.h"
 #include "cli/sweep/slurm.h"
 #include "cli/sweep/state.h"
-#include "common/new_file.h"
-#include "common/text.h"
+#include "common/numbers.h"
 
 #include <string.h>
 
@@ -19,8 +16,7 @@ struct sweep {
     struct grid grid;
     struct points points;
     struct state state;
-    struct new_file html;
-    struct model_input model; /* with --model */
+    struct report_files files;
     bool is_sensitivity, uses_slurm;
     uint64_t task_count;
     unsigned long part, part_count; /* 0 parts for the whole sweep */
@@ -50,8 +46,10 @@ static bool read_options(struct sweep *sweep, struct error *error)
     sweep->task_count = USUAL_TASKS;
     if (sweep->is_sensitivity == option_is_given(arguments, "vary"))
         return fail(error, "give either --vary KEY=A,B,C or --sensitivity");
-    if (sweep->study.has_own_input && (sweep->uses_slurm || option_is_given(arguments, "state")))
-        return fail(error, "--model is too quick to need --slurm or --state; leave them out");
+    if (option_is_given(arguments, "traces") && !option_is_given(arguments, "part"))
+        return fail(error, "--traces is for the tasks of a cluster; add --part, or leave it out");
+    if (option_is_given(arguments, "html") && option_is_given(arguments, "part"))
+        return fail(error, "--part reports nothing; give --html to the last run, which gathers the parts");
     if (!sweep->uses_slurm && (option_is_given(arguments, "tasks") || option_is_given(arguments, "sbatch")))
         return fail(error, "--tasks and --sbatch are for Slurm; add --slurm");
     return option_count(arguments, "tasks", 1, MAX_POINTS, &sweep->task_count, error) && read_part(sweep, error) &&
@@ -73,7 +71,7 @@ static bool run_on_slurm(struct sweep *sweep, struct error *error)
     if (!task_count)
         return true;
     print_message("waiting for %zu points in %zu Slurm tasks", count_to_do(state), (size_t)task_count);
-    if (!slurm_run(sweep->arguments, state->folder, task_count, error))
+    if (!slurm_run(sweep->arguments, &sweep->study, state, task_count, error))
         return false;
     state_load(state, true);
     sweep->lost_count = count_to_do(state);
@@ -93,13 +91,12 @@ static void run_here(struct sweep *sweep)
     batch_run(&sweep->study.batch, state->points, state->count);
 }
 
-static bool simulate(struct sweep *sweep, struct error *error)
+static bool predict(struct sweep *sweep, struct error *error)
 {
     struct state *state = &sweep->state;
-    const char *folder = option_value(sweep->arguments, "state");
-    if (!state_open(state, folder, &sweep->study.batch, sweep->points.predictions.items,
+    if (!state_open(state, sweep->arguments, &sweep->study.batch, sweep->points.predictions.items,
                     sweep->points.predictions.count, error) &&
-        (folder || sweep->uses_slurm))
+        (!state->is_temporary || sweep->uses_slurm))
         return false;
     size_t resumed = state_load(state, false);
     if (resumed && !sweep->part_count)
@@ -114,17 +111,6 @@ static bool simulate(struct sweep *sweep, struct error *error)
     return true;
 }
 
-static void model_points(struct sweep *sweep)
-{
-    for (size_t i = 0; i < sweep->points.predictions.count; i++) {
-        struct prediction *point = &sweep->points.predictions.items[i];
-        progress_show("Modelling", (double)i / (double)sweep->points.predictions.count);
-        if (!point->is_done)
-            model_input_predict(&sweep->model, &sweep->study.batch, point);
-    }
-    progress_clear();
-}
-
 static int compare_times(const void *first, const void *second)
 {
     const struct prediction *a = first, *b = second;
@@ -132,14 +118,14 @@ static int compare_times(const void *first, const void *second)
         return a->failure ? 1 : -1;
     if (a->result.time_us != b->result.time_us)
         return a->result.time_us < b->result.time_us ? -1 : 1;
-    return strcmp(describe_changes(a->card).text, describe_changes(b->card).text);
+    return strcmp(a->nudged_part, b->nudged_part);
 }
 
 /* Each unchanged GPU stays in front of its nudges. */
 static void rank_nudges(struct prediction *points, size_t count)
 {
     for (size_t first = 0, end = 1; first < count; first = end++) {
-        while (end < count && *describe_varied(points[end].card).text)
+        while (end < count && points[end].nudged_part)
             end++;
         qsort(points + first + 1, end - first - 1, sizeof *points, compare_times);
     }
@@ -147,77 +133,64 @@ static void rank_nudges(struct prediction *points, size_t count)
 
 static bool report(struct sweep *sweep, struct error *error)
 {
-    struct report report = {.predictions = sweep->points.predictions.items,
+    struct report report = {.kind = sweep->is_sensitivity ? REPORT_SENSITIVITY : REPORT_GRID,
+                            .predictions = sweep->points.predictions.items,
                             .count = sweep->points.predictions.count,
                             .varied = sweep->grid.varied,
-                            .varied_count = sweep->grid.axis_count,
-                            .is_sensitivity = sweep->is_sensitivity};
-    if (!sweep->lost_count && !batch_has_result(report.predictions, report.count, error))
-        return false;
+                            .varied_count = sweep->grid.axis_count};
     if (sweep->is_sensitivity)
         rank_nudges(sweep->points.predictions.items, report.count);
-    if (sweep->html.stream)
-        write_html_report(&report, sweep->html.stream);
-    if (!new_file_commit(&sweep->html, error))
-        return false;
-    report_print(&report, sweep->study.format);
-    return !sweep->lost_count ||
-           fail(error,
+    bool is_delivered = report_deliver(report, &sweep->study, &sweep->files, error);
+    if (!sweep->lost_count)
+        return is_delivered;
+    return fail(error,
                 "Slurm did not finish %zu of %zu points; see the logs in %s, and run the same command for the rest",
                 sweep->lost_count, report.count, sweep->state.folder);
 }
 
 static bool run_sweep(struct sweep *sweep, struct error *error)
 {
-    const char *html = option_value(sweep->arguments, "html");
-    if (html && !new_file_begin(&sweep->html, html, error))
-        return false;
     for (size_t i = 0; i < sweep->study.count; i++) {
         if (sweep->is_sensitivity)
             points_add_nudges(&sweep->points, &sweep->study.predictions[i]);
         else
             points_add_grid(&sweep->points, &sweep->study.predictions[i], &sweep->grid);
     }
-    if (sweep->study.has_own_input) {
-        model_points(sweep);
-        return report(sweep, error);
-    }
-    if (!simulate(sweep, error) || (!sweep->part_count && !report(sweep, error)))
+    if (!predict(sweep, error) || (!sweep->part_count && !report(sweep, error))) {
+        state_forget_if_empty(&sweep->state);
         return false;
+    }
     if (!fflush(stdout) && !ferror(stdout))
         state_forget(&sweep->state);
     return true;
 }
 
-static enum status load_inputs(struct sweep *sweep, struct error *error)
-{
-    struct study *study = &sweep->study;
-    if (!study->has_own_input)
-        return status_of(study_load_inputs(sweep->arguments, study, error));
-    return model_input_open(sweep->arguments, &study->batch, &study->list.cards.items[0].arch, &sweep->model, error);
-}
-
 static enum status run(const struct arguments *arguments, struct error *error)
 {
-    struct sweep sweep = {.arguments = arguments, .study.has_own_input = option_is_given(arguments, "model")};
+    struct sweep sweep = {.arguments = arguments, .study.is_modelled = option_is_given(arguments, "model")};
     enum status status = study_read_options(arguments, &sweep.study, error);
     if (status == STATUS_DONE)
-        status = read_options(&sweep, error) ? load_inputs(&sweep, error) : STATUS_WRONG_USAGE;
+        status = read_options(&sweep, error) ? report_files_begin(arguments, &sweep.study, &sweep.files, error)
+                                             : STATUS_WRONG_USAGE;
+    if (status == STATUS_DONE)
+        status = study_load_inputs(arguments, &sweep.study, error);
     if (status == STATUS_DONE)
         status = status_of(run_sweep(&sweep, error));
-    new_file_free(&sweep.html);
+    report_files_free(&sweep.files);
     state_free(&sweep.state);
     points_free(&sweep.points);
-    model_input_close(&sweep.model);
     grid_free(&sweep.grid);
     study_free(&sweep.study);
     return status;
 }
 
 static const struct option_row options[] = {
-    {.name = "vary", .value = "KEY=VALUES", .help = "A,B,C or FROM..TO:COUNT or FROM..TO:COUNTlog", .can_repeat = true},
+    {.name = "vary",
+     .value = "KEY=VALUES",
+     .help = "A,B,C or FROM..TO:COUNT or FROM..TO:COUNTlog; 2x is twice the GPU's own",
+     .can_repeat = true},
     {.name = "sensitivity", .help = "make each main parameter 25% better in turn, and rank the gains"},
-    {.name = "model", .help = "predict by formula, from one input as 'warpclock model' takes it"},
+    {.name = "model", .help = "predict by formula, from traces or from what else 'warpclock model' takes"},
     STUDY_OPTIONS,
     {.name = "json", .help = "print JSON"},
     {.name = "csv", .help = "print CSV, a row for each launch and point"},
@@ -227,6 +200,9 @@ static const struct option_row options[] = {
     {.name = "tasks", .value = "N", .help = "the most tasks in that array (100)"},
     {.name = "sbatch", .value = "OPTION", .help = "passed on, as in --sbatch=--partition=short", .can_repeat = true},
     {.name = "part", .value = "I/N", .help = "only simulate every Nth point from I on, into --state"},
+    {.name = "traces",
+     .value = "PREFIX",
+     .help = "with --part: take PREFIX-N.wct for the Nth source and GPU, as --slurm does"},
     {0},
 };
 

@@ -1,12 +1,11 @@
 #include "cli/html/chart.h"
 
 #include "cli/html/page.h"
-#include "common/text.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 480, HEIGHT = 310, LEFT = 78, RIGHT = WIDTH - 30, TOP = 26, BOTTOM = HEIGHT - 46 };
+enum { WIDTH = 480, HEIGHT = 280, LEFT = 74, RIGHT = WIDTH - 30, TOP = 26, BOTTOM = HEIGHT - 46 };
 enum { CHARACTER_WIDTH = 8, USUAL_TICKS = 5, MAX_TICKS = 40 };
 
 void scale_fit(struct scale *scale, double value)
@@ -21,7 +20,7 @@ static double tick_step(const struct scale *scale)
 {
     if (scale->is_logarithmic)
         return pow(10, ceil(log10(scale->most / scale->least) / (USUAL_TICKS + 2)));
-    double rough = scale->most / USUAL_TICKS, power = pow(10, floor(log10(rough)));
+    double rough = (scale->is_signed ? 2 : 1) * scale->most / USUAL_TICKS, power = pow(10, floor(log10(rough)));
     return power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
 }
 
@@ -32,17 +31,19 @@ static void round_range(struct scale *scale)
     if (scale->is_logarithmic && !scale->has_own_ticks) {
         scale->least = pow(10, floor(log10(scale->least)));
         scale->most = fmax(pow(10, ceil(log10(scale->most))), 10 * scale->least);
+        scale->step = tick_step(scale);
     } else if (!scale->is_logarithmic) {
-        scale->least = 0;
+        scale->step = tick_step(scale);
         if (!scale->has_own_ticks)
-            scale->most = ceil(scale->most / tick_step(scale)) * tick_step(scale);
+            scale->most = ceil(scale->most / scale->step) * scale->step;
+        scale->least = scale->is_signed ? -scale->most : 0;
     }
 }
 
 static double share_of(const struct scale *scale, double value)
 {
-    double share =
-        scale->is_logarithmic ? log(value / scale->least) / log(scale->most / scale->least) : value / scale->most;
+    double share = scale->is_logarithmic ? log(value / scale->least) / log(scale->most / scale->least)
+                                         : (value - scale->least) / (scale->most - scale->least);
     return fmin(fmax(share, 0), 1);
 }
 
@@ -55,9 +56,9 @@ static struct xy place(const struct chart *chart, struct xy point)
 void chart_x_tick(struct chart *chart, double x, const char *label)
 {
     double at = place(chart, (struct xy){x, 0}).x, half_width = CHARACTER_WIDTH * (double)strlen(label) / 2;
-    markup(chart->page, "<path class='grid' d='M%.1f %dV%d'/>", at, TOP, BOTTOM);
     if (at - half_width < chart->last_tick_end)
         return;
+    markup(chart->page, "<path class='grid' d='M%.1f %dV%d'/>", at, TOP, BOTTOM);
     chart->last_tick_end = at + half_width + CHARACTER_WIDTH;
     markup(chart->page, "<text x='%.1f' y='%d' text-anchor='middle'>%s</text>\n", fmin(at, WIDTH - half_width),
            BOTTOM + 18, label);
@@ -73,23 +74,18 @@ static void y_tick(struct chart *chart, double y, const char *label)
 static void draw_ticks(struct chart *chart, const struct scale *scale,
                        void (*draw)(struct chart *, double, const char *))
 {
-    double step = tick_step(scale);
+    double step = scale->step;
     for (int i = 0; !scale->has_own_ticks && i < MAX_TICKS; i++) {
-        double tick = scale->is_logarithmic ? scale->least * pow(step, i) : i * step;
+        double tick = scale->is_logarithmic ? scale->least * pow(step, i) : (round(scale->least / step) + i) * step;
         if (tick > scale->most * 1.001)
             break;
-        struct short_text plain = {""};
-        text_append(plain.text, sizeof plain.text, "%g", tick);
-        draw(chart, tick, scale->format && tick > 0 ? scale->format(tick).text : plain.text);
+        draw(chart, tick, (scale->format && tick > 0 ? scale->format(tick) : brief("%g", tick)).text);
     }
 }
 
 struct short_text format_time_tick(double us)
 {
-    struct short_text text = {""};
-    double unit_us = us >= 1e6 ? 1e6 : us >= 1e3 ? 1e3 : 1;
-    text_append(text.text, sizeof text.text, "%g %s", us / unit_us, us >= 1e6 ? "s" : us >= 1e3 ? "ms" : "us");
-    return text;
+    return us >= 1e6 ? brief("%g s", us / 1e6) : us >= 1e3 ? brief("%g ms", us / 1e3) : brief("%g us", us);
 }
 
 void chart_begin(struct chart *chart, const char *description)
@@ -120,7 +116,7 @@ void chart_line(const struct chart *chart, const struct xy *points, size_t count
 void chart_dot(const struct chart *chart, struct xy point, int series, const char *tooltip)
 {
     markup(chart->page,
-           "<circle class='dot' style='--series:var(--s%d)' cx='%.1f' cy='%.1f' r='5'><title>%s</title></circle>\n",
+           "<circle class='dot' style='--series:var(--s%d)' cx='%.1f' cy='%.1f' r='4'><title>%s</title></circle>\n",
            series % SERIES_COLOURS, place(chart, point).x, place(chart, point).y, tooltip);
 }
 

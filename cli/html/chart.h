@@ -6,15 +6,17 @@
 
 #include <stdio.h>
 
-enum { SERIES_COLOURS = 8 };
+/* The last is grey, for the rest. */
+enum { SERIES_COLOURS = 8, SERIES_GREY = SERIES_COLOURS - 1 };
 
 /* Starts with no range. A linear one always shows 0. */
 struct scale {
     const char *title;
     bool is_logarithmic;
+    bool is_signed;                           /* linear, and as far below 0 as above it */
     bool has_own_ticks;                       /* which the caller draws with chart_x_tick */
     struct short_text (*format)(double tick); /* NULL for plain numbers */
-    double least, most;
+    double least, most, step;
 };
 
 struct short_text format_time_tick(double us);

@@ -1,10 +1,12 @@
 /* A kernel's source lines and SASS, tinted by the time that warps spend at each. */
 #include "cli/html/sections.h"
 #include "cli/report/lines.h"
+#include "common/text.h"
 
 #include <math.h>
 
-enum { MAX_ROWS = 1500 };
+/* Up to MAX_GAP_LINES of source between two lines that ran are shown too, so that it reads as it was written. */
+enum { MAX_ROWS = 1500, MAX_GAP_LINES = 4 };
 static const double LEAST_PERCENT_IN_LONG_CODE = 0.1;
 
 static void write_row(FILE *page, const char *place, const char *text, const struct instruction_profile *profile,
@@ -12,26 +14,43 @@ static void write_row(FILE *page, const char *place, const char *text, const str
 {
     double percent = percent_of(profile_cycles(profile), total_cycles);
     markup(page,
-           "<tr><td class='text soft'>%s</td><td class='heat' style='--heat:%.0f'>%.1f%%</td><td class='code'>%s</td>"
+           "<tr class='heat' style='--heat:%.0f'><td class='soft'>%s</td><td class='code'>%s</td><td>%.1f%%</td>"
            "<td class='text'>%s</td><td class='text'>%s</td><td>%s</td></tr>\n",
-           place, fmin(3 * percent, 100), percent, text,
+           fmin(2 * percent, 100), place, text, percent,
            percent >= LEAST_SHOWN_PERCENT ? main_stall_name(profile).text : "", describe_accesses(profile).text,
            format_count((double)profile->executed).text);
+}
+
+static void write_gap(FILE *page, struct source_file *source, uint32_t first, uint32_t end, const char *input_name)
+{
+    for (uint32_t line = first; source->lines.count && end - first <= MAX_GAP_LINES && line < end; line++)
+        markup(page, "<tr class='soft'><td>%u</td><td class='code'>%s</td><td colspan='4'></td></tr>\n", line,
+               source_line(source, source->path, line, input_name));
 }
 
 static void write_source(FILE *page, const struct line_list *list, const char *input_name)
 {
     struct source_file source = {0};
+    const struct line_profile *before = NULL;
     panel_begin(page, "By source line");
-    table_begin(page, "<Line|Warp time|<Source|<Main stall|<Accesses|Instructions");
+    table_begin(page, "listing", "Line|<Source|Warp time|<Main stall|<Accesses|Instructions");
     for (size_t i = 0; i < list->lines.count; i++) {
         const struct line_profile *line = &list->lines.items[i];
-        if (list->lines.count <= MAX_ROWS ||
-            percent_of(profile_cycles(&line->sum), list->total_cycles) >= LEAST_PERCENT_IN_LONG_CODE)
-            write_row(page, describe_line(list->code, line->file, line->line).text,
-                      line->line ? source_line(&source, list->code->files[line->file], line->line, input_name)
-                                 : "(no line)",
-                      &line->sum, list->total_cycles);
+        if (list->lines.count > MAX_ROWS &&
+            percent_of(profile_cycles(&line->sum), list->total_cycles) < LEAST_PERCENT_IN_LONG_CODE)
+            continue;
+        if (!line->line) {
+            write_row(page, "", "(no line)", &line->sum, list->total_cycles);
+            continue;
+        }
+        const char *path = list->code->files[line->file], *text = source_line(&source, path, line->line, input_name);
+        if (before && before->file == line->file)
+            write_gap(page, &source, before->line + 1, line->line, input_name);
+        else
+            markup(page, "<tr class='file'><td class='text' colspan='6'>%s%s</td></tr>\n", path_base_name(path),
+                   source.lines.count ? "" : ": put this file beside the trace to see its text");
+        write_row(page, brief("%u", line->line).text, text, &line->sum, list->total_cycles);
+        before = line;
     }
     table_end(page);
     panel_end(page);
@@ -43,13 +62,13 @@ static void write_sass(FILE *page, const struct line_list *list, const struct co
     const struct code *code = list->code;
     bool is_long = code->instruction_count > MAX_ROWS;
     panel_begin(page, "By instruction");
-    table_begin(page, "<Offset|Warp time|<SASS|<Main stall|<Accesses|Executed");
+    table_begin(page, "listing", "Line and offset|<SASS|Warp time|<Main stall|<Accesses|Executed");
     for (uint32_t i = 0; i < code->instruction_count; i++) {
         const struct instruction *instruction = &code->instructions[i];
         const struct instruction_profile *counts = &profile->instructions[i];
         struct sentence place;
-        snprintf(place.text, sizeof place.text, "%04x %.200s", instruction->offset_bytes,
-                 describe_line(code, instruction->file, instruction->line).text);
+        snprintf(place.text, sizeof place.text, "%.200s %04x",
+                 describe_line(code, instruction->file, instruction->line).text, instruction->offset_bytes);
         if (counts->executed &&
             (!is_long || percent_of(profile_cycles(counts), list->total_cycles) >= LEAST_PERCENT_IN_LONG_CODE))
             write_row(page, place.text, instruction->text ? instruction->text : instruction->mnemonic, counts,
@@ -72,7 +91,7 @@ void write_listing(FILE *page, const struct prediction *prediction, const struct
         return;
     struct line_list list = lines_of(prediction, profile);
     if (list.has_line_numbers)
-        write_source(page, &list, input_name_of(prediction));
+        write_source(page, &list, prediction->input->name);
     if (list.code)
         write_sass(page, &list, profile);
     array_free(&list.lines);

@@ -57,7 +57,7 @@ void markup(FILE *page, const char *format, ...)
     va_end(arguments);
 }
 
-void page_begin(FILE *page, const char *title)
+void page_begin(FILE *page, const char *subject, const char *title)
 {
     markup(page,
            "<!doctype html>\n<html lang='en'><head><meta charset='utf-8'>\n"
@@ -65,14 +65,40 @@ void page_begin(FILE *page, const char *title)
            "<meta name='viewport' content='width=device-width, initial-scale=1'>\n<title>%s</title>\n",
            title);
     fprintf(page, "<style>\n%s</style></head><body>\n", page_style);
-    markup(page, "<h1>%s</h1>\n", title);
+    markup(page, "<header><p class='soft'>%s</p>\n<h1>%s</h1>\n", subject, title);
+}
+
+void page_end_header(FILE *page)
+{
+    fputs("</header><main>\n", page);
 }
 
 void page_end(FILE *page)
 {
-    fputs("<footer>Made by warpclock " WARPCLOCK_VERSION ". Times are predictions unless they are called measured."
+    fputs("</main><footer>Made by warpclock " WARPCLOCK_VERSION
+          ". Times are predictions unless they are called measured."
           "</footer>\n</body></html>\n",
           page);
+}
+
+void write_tiles(FILE *page, const struct tile *tiles, size_t count)
+{
+    fputs("<div class='tiles'>\n", page);
+    for (const struct tile *tile = tiles; tile < tiles + count; tile++)
+        if (*tile->value.text)
+            markup(page, "<div class='tile'><small>%s</small><b>%s</b><small>%s</small></div>\n", tile->label,
+                   tile->value.text, tile->remark.text);
+    fputs("</div>\n", page);
+}
+
+struct short_text brief(const char *format, ...)
+{
+    struct short_text text;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text.text, sizeof text.text, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 void panels_begin(FILE *page)
@@ -95,13 +121,13 @@ void panel_end(FILE *page)
     fputs("</section>\n", page);
 }
 
-void table_begin(FILE *page, const char *headings)
+void table_begin(FILE *page, const char *style, const char *headings)
 {
-    fputs("<div class='scroll'><table><tr>", page);
+    markup(page, "<div class='scroll'><table class='%s'><tr>", style);
     char *copy = allocated(strdup(headings)), *rest = copy;
     for (const char *heading; (heading = strsep(&rest, "|"));)
         markup(page, "<th class='%s'>%s</th>", *heading == '<' ? "text" : "", heading + (*heading == '<'));
-    fputs("</tr>\n", page);
+    fputs("\n", page);
     free(copy);
 }
 
@@ -110,10 +136,23 @@ void table_end(FILE *page)
     fputs("</table></div>\n", page);
 }
 
+void write_track(FILE *page, double percent, int series)
+{
+    markup(page, "<span class='track'><i style='width:%.1f%%;--series:var(--s%d)'></i></span>",
+           fmin(fmax(percent, 0), 100), series);
+}
+
+void bar_cell(FILE *page, double percent, int series)
+{
+    fputs("<td class='share'>", page);
+    write_track(page, percent, series);
+    fputs("</td>", page);
+}
+
 void bar_row(FILE *page, const char *label, const char *hint, double percent, const char *value, bool is_marked)
 {
-    markup(page,
-           "<div class='bar %s'><span>%s<small>%s</small></span><span class='track'><i style='width:%.1f%%'></i></span>"
-           "<span>%s</span></div>\n",
-           is_marked ? "marked" : "", label, hint ? hint : "", fmin(fmax(percent, 0), 100), value);
+    markup(page, "<div class='bar %s'><span>%s <small>%s</small></span><b>%s</b>", is_marked ? "marked" : "", label,
+           hint ? hint : "", value);
+    write_track(page, percent, 0);
+    fputs("</div>\n", page);
 }

@@ -1,8 +1,7 @@
-/* Floating-point work against DRAM traffic, under the GPU's peaks. */
+/* Work against DRAM traffic, under the GPU's peaks. The work is arithmetic; or if there is none, instructions. */
 #include "cli/html/chart.h"
 #include "cli/html/sections.h"
 #include "cli/output/terminal.h"
-#include "common/names.h"
 #include "common/text.h"
 #include "traces/opcode.h"
 #include "traces/survey.h"
@@ -10,12 +9,36 @@
 #include <math.h>
 #include <string.h>
 
-enum { WARPGROUP_WARPS = 4, LEGEND_NAME_BYTES = 40 };
-static const double MOST_FLOP_PER_BYTE = 1e4;
+enum { WARPGROUP_WARPS = 4, LANES = 32, LEGEND_NAME_BYTES = 40 };
+static const double MOST_WORK_PER_BYTE = 1e4;
+/* A roof is drawn if this share of some kernel's work is under it. */
+static const double LEAST_ROOF_SHARE = 0.2;
 
-static double flop_of(const char *mnemonic, struct execution_count count)
+enum roof {
+    ROOF_FP64,
+    ROOF_FP32,
+    ROOF_FP16,
+    ROOF_TENSOR_FP64,
+    ROOF_TENSOR_TF32,
+    ROOF_TENSOR_FP16,
+    ROOF_TENSOR_8_BIT,
+    ROOF_OPERATOR,
+    ROOF_ISSUE,
+    ROOF_COUNT
+};
+
+static const char *const roof_names[ROOF_COUNT] = {
+    "FP64", "FP32", "FP16", "FP64 tensor", "TF32 tensor", "FP16 tensor", "8-bit tensor", "peak", "instruction issue"};
+
+struct roofline {
+    bool counts_instructions;
+    double peaks_per_s[ROOF_COUNT]; /* 0 for a roof that is not drawn */
+    struct xy places[SERIES_GREY];  /* work a byte, and 1e12 a second; 0 for no work */
+    size_t count;
+};
+
+static double flop_of(const char *mnemonic, struct opcode opcode, struct execution_count count)
 {
-    struct opcode opcode = opcode_of(mnemonic);
     double matrix_flop = 2.0 * opcode.m * opcode.n * opcode.k * (double)count.warps;
     double operations = text_starts_with(mnemonic + 1, "FMA") ? 2 : 1;
     bool is_arithmetic =
@@ -36,91 +59,140 @@ static double flop_of(const char *mnemonic, struct execution_count count)
     }
 }
 
-/* 0 if the trace cannot tell. */
-static double count_flop(const struct prediction *prediction, const struct kernel_result *kernel)
+static enum roof roof_of(const char *mnemonic, struct opcode opcode)
 {
+    if (opcode.class != CLASS_MMA && opcode.class != CLASS_WGMMA)
+        return opcode.class == CLASS_FP64 ? ROOF_FP64 : opcode.class == CLASS_FP16 ? ROOF_FP16 : ROOF_FP32;
+    if (*mnemonic == 'H')
+        return strstr(mnemonic, "TF32") ? ROOF_TENSOR_TF32 : ROOF_TENSOR_FP16;
+    return *mnemonic == 'D' ? ROOF_TENSOR_FP64 : ROOF_TENSOR_8_BIT;
+}
+
+static double peak_flop_per_s(const struct arch *arch, enum roof roof)
+{
+    const double products_per_cycle[ROOF_COUNT] = {arch->pipes.fp64.lanes,
+                                                   arch->pipes.fp32.lanes,
+                                                   2.0 * arch->pipes.fp16.lanes,
+                                                   arch->tensor.fp64,
+                                                   arch->tensor.tf32,
+                                                   arch->tensor.fp16,
+                                                   fmax(arch->tensor.fp8, arch->tensor.int8)};
+    return 2 * products_per_cycle[roof] * arch->sm.count * arch->sm.clock_hz;
+}
+
+/* Also raises the roofs that it is under. 0 if the trace cannot tell. */
+static double count_flop(struct roofline *roofline, const struct prediction *prediction,
+                         const struct kernel_result *kernel)
+{
+    if (kernel->op.text) {
+        roofline->peaks_per_s[ROOF_OPERATOR] = fmax(roofline->peaks_per_s[ROOF_OPERATOR], kernel->op.peak_flops_per_s);
+        return kernel->op.flops;
+    }
     struct error ignored;
     const struct code *code = code_of(prediction, kernel);
     if (!code)
         return 0;
     struct execution_count *counts = allocated(calloc(code->instruction_count, sizeof *counts));
-    double flop = 0;
-    if (launch_survey(prediction->input->trace, kernel->operation, counts, &ignored))
-        for (uint32_t i = 0; i < code->instruction_count; i++)
-            flop += flop_of(code->instructions[i].mnemonic, counts[i]);
+    double flop = 0, by_roof[ROOF_COUNT] = {0};
+    bool is_counted = launch_survey(prediction->input->trace, kernel->operation, counts, &ignored);
+    for (uint32_t i = 0; is_counted && i < code->instruction_count; i++) {
+        const char *mnemonic = code->instructions[i].mnemonic;
+        struct opcode opcode = opcode_of(mnemonic);
+        by_roof[roof_of(mnemonic, opcode)] += flop_of(mnemonic, opcode, counts[i]);
+        flop += flop_of(mnemonic, opcode, counts[i]);
+    }
     free(counts);
+    for (enum roof roof = 0; roof < ROOF_OPERATOR; roof++)
+        if (by_roof[roof] > LEAST_ROOF_SHARE * flop)
+            roofline->peaks_per_s[roof] = peak_flop_per_s(&prediction->card->arch, roof);
     return flop;
 }
 
-/* In FLOP a byte, and TFLOP a second. */
-static struct xy locate(const struct prediction *prediction, const struct kernel_result *kernel)
+static struct xy locate(const struct kernel_result *kernel, double work)
 {
-    double flop = count_flop(prediction, kernel);
     double bytes = kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
-    return (struct xy){bytes > 0 ? fmin(flop / bytes, MOST_FLOP_PER_BYTE) : MOST_FLOP_PER_BYTE,
-                       kernel->time_us > 0 ? flop / kernel->time_us / 1e6 : 0};
+    if (work <= 0 || kernel->time_us <= 0)
+        return (struct xy){0, 0};
+    return (struct xy){bytes > 0 ? fmin(work / bytes, MOST_WORK_PER_BYTE) : MOST_WORK_PER_BYTE,
+                       work / kernel->time_us / 1e6};
 }
 
-static void draw_roof(const struct chart *chart, const char *name, double peak_tflops, double dram_tb_per_s)
+static struct roofline measure(const struct prediction *prediction, const struct kernel_result *const *kernels,
+                               size_t count)
 {
-    if (peak_tflops <= 0)
-        return;
+    struct roofline roofline = {.counts_instructions = !kernels[0]->op.text,
+                                .count = count < SERIES_GREY ? count : SERIES_GREY};
+    for (size_t i = 0; i < roofline.count; i++) {
+        roofline.places[i] = locate(kernels[i], count_flop(&roofline, prediction, kernels[i]));
+        roofline.counts_instructions &= roofline.places[i].y <= 0;
+    }
+    if (!roofline.counts_instructions)
+        return roofline;
+    const struct arch *arch = &prediction->card->arch;
+    roofline.peaks_per_s[ROOF_ISSUE] =
+        arch->sm.clock_hz * LANES * arch->sm.count * arch->sm.sub_cores * arch->sm.issue_width;
+    for (size_t i = 0; i < roofline.count; i++)
+        roofline.places[i] = locate(kernels[i], LANES * (double)kernels[i]->warp_instructions);
+    return roofline;
+}
+
+static void draw_roof(const struct chart *chart, const char *name, double peak, double dram_tb_per_s)
+{
     double start = fmax(chart->x.least, chart->y.least / dram_tb_per_s);
-    struct xy roof[] = {
-        {start, start * dram_tb_per_s}, {peak_tflops / dram_tb_per_s, peak_tflops}, {chart->x.most, peak_tflops}};
-    chart_line(chart, roof, COUNT_OF(roof), -1);
+    struct xy roof[] = {{start, start * dram_tb_per_s}, {peak / dram_tb_per_s, peak}, {chart->x.most, peak}};
+    chart_line(chart, roof, COUNT_OF(roof), SERIES_GREY);
     chart_label(chart, roof[2], name);
 }
 
-static void draw_chart(FILE *page, const struct arch *arch, const struct xy *places, char *const *names, size_t count)
+static void begin_chart(struct chart *chart, const struct roofline *roofline, double dram_tb_per_s)
 {
-    double tflops_per_lane = 2e-12 * arch->sm.count * arch->sm.clock_hz,
-           dram_tb_per_s = arch->dram.bandwidth_bytes_per_s / 1e12;
-    double fp32 = tflops_per_lane * arch->pipes.fp32.lanes, tensor = tflops_per_lane * arch->tensor.fp16;
-    struct chart chart = {.page = page,
-                          .x = {"FLOP for each byte of DRAM traffic", .is_logarithmic = true},
-                          .y = {"TFLOP/s", .is_logarithmic = true}};
-    scale_fit(&chart.x, 1);
-    scale_fit(&chart.x, 2 * fmax(fp32, tensor) / dram_tb_per_s);
-    scale_fit(&chart.y, dram_tb_per_s);
-    scale_fit(&chart.y, fmax(fp32, tensor));
-    for (size_t i = 0; i < count; i++) {
-        scale_fit(&chart.x, places[i].x);
-        scale_fit(&chart.y, places[i].y);
+    bool counts_flop = !roofline->counts_instructions;
+    chart->x =
+        (struct scale){counts_flop ? "FLOP a byte of DRAM traffic" : "Lanes' instructions a byte of DRAM traffic",
+                       .is_logarithmic = true};
+    chart->y = (struct scale){counts_flop ? "TFLOP/s" : "Trillion instructions a second", .is_logarithmic = true};
+    for (enum roof roof = 0; roof < ROOF_COUNT; roof++) {
+        double peak = roofline->peaks_per_s[roof] / 1e12;
+        scale_fit(&chart->x, peak / dram_tb_per_s / 4);
+        scale_fit(&chart->x, peak / dram_tb_per_s * 4);
+        scale_fit(&chart->y, peak / 4);
+        scale_fit(&chart->y, peak);
     }
-    chart_begin(&chart, "Roofline");
-    draw_roof(&chart, "FP16 tensor", tensor, dram_tb_per_s);
-    draw_roof(&chart, "FP32", fp32, dram_tb_per_s);
-    for (size_t i = 0; i < count; i++) {
-        char *tooltip =
-            allocated(text_format("%s: %.3g TFLOP/s at %.3g FLOP a byte", names[i], places[i].y, places[i].x));
-        chart_dot(&chart, places[i], (int)i, tooltip);
-        free(tooltip);
+    for (size_t i = 0; i < roofline->count; i++) {
+        scale_fit(&chart->x, roofline->places[i].x);
+        scale_fit(&chart->y, roofline->places[i].y);
     }
-    chart_end(&chart);
+    chart_begin(chart, "Roofline");
+    for (enum roof roof = 0; roof < ROOF_COUNT; roof++)
+        if (roofline->peaks_per_s[roof] > 0)
+            draw_roof(chart, roof_names[roof], roofline->peaks_per_s[roof] / 1e12, dram_tb_per_s);
 }
 
 void write_roofline(FILE *page, const struct prediction *prediction, const struct kernel_result *const *kernels,
                     size_t count)
 {
-    struct xy places[SERIES_COLOURS];
-    char *names[SERIES_COLOURS];
-    size_t shown = 0;
-    for (size_t i = 0; i < count && shown < SERIES_COLOURS; i++) {
-        places[shown] = locate(prediction, kernels[i]);
-        if (places[shown].y > 0)
-            names[shown++] = allocated(name_shortened(kernels[i]->name, LEGEND_NAME_BYTES));
-    }
-    if (!shown)
+    if (!count)
         return;
+    struct roofline roofline = measure(prediction, kernels, count);
+    struct chart chart = {.page = page};
     panel_begin(page, "Roofline");
-    draw_chart(page, &prediction->card->arch, places, names, shown);
+    begin_chart(&chart, &roofline, prediction->card->arch.dram.bandwidth_bytes_per_s / 1e12);
+    for (size_t i = 0; i < roofline.count; i++)
+        if (roofline.places[i].y > 0)
+            chart_dot(&chart, roofline.places[i], (int)i,
+                      brief("%.3g %s at %.3g a byte", roofline.places[i].y,
+                            roofline.counts_instructions ? "trillion a second" : "TFLOP/s", roofline.places[i].x)
+                          .text);
+    chart_end(&chart);
     legend_begin(page);
-    for (size_t i = 0; i < shown; i++) {
-        legend_entry(page, (int)i, names[i]);
-        free(names[i]);
+    for (size_t i = 0; i < roofline.count; i++) {
+        char *name = shown_name(kernels[i]->name, LEGEND_NAME_BYTES);
+        if (roofline.places[i].y > 0)
+            legend_entry(page, (int)i, name);
+        free(name);
     }
     legend_end(page);
-    markup(page, "<p>The slope is DRAM's bandwidth. A kernel that stays in the caches is at the right edge.</p>");
+    markup(page, "<p>%sThe slope is DRAM's bandwidth. What stays in the caches is at the right edge.</p>",
+           roofline.counts_instructions ? "There is no floating-point work, so instructions count. " : "");
     panel_end(page);
 }

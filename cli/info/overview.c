@@ -170,15 +170,6 @@ bool print_overview_table(const struct selection *selection, struct error *error
     return true;
 }
 
-static void json_dimensions(yajl_gen json, const char *key, struct dimensions size)
-{
-    json_begin_array(json, key);
-    json_count(json, NULL, size.x);
-    json_count(json, NULL, size.y);
-    json_count(json, NULL, size.z);
-    json_end_array(json);
-}
-
 static void json_optional(yajl_gen json, const char *key, bool is_known, double number)
 {
     if (is_known)

@@ -73,25 +73,38 @@ void json_text(yajl_gen json, const char *key, const char *text)
         yajl_gen_null(json);
 }
 
-void json_number(yajl_gen json, const char *key, double number)
+void json_digits(yajl_gen json, const char *key, const char *digits)
 {
     write_key(json, key);
-    struct short_text digits = format_plain(number);
+    yajl_gen_number(json, digits, strlen(digits));
+}
+
+void json_number(yajl_gen json, const char *key, double number)
+{
     if (isfinite(number))
-        yajl_gen_number(json, digits.text, strlen(digits.text));
+        json_digits(json, key, format_plain(number).text);
     else
-        yajl_gen_null(json);
+        json_text(json, key, NULL);
 }
 
 void json_count(yajl_gen json, const char *key, uint64_t count)
 {
     char digits[24];
-    write_key(json, key);
-    yajl_gen_number(json, digits, (size_t)snprintf(digits, sizeof digits, "%" PRIu64, count));
+    snprintf(digits, sizeof digits, "%" PRIu64, count);
+    json_digits(json, key, digits);
 }
 
 void json_flag(yajl_gen json, const char *key, bool flag)
 {
     write_key(json, key);
     yajl_gen_bool(json, flag);
+}
+
+void json_dimensions(yajl_gen json, const char *key, struct dimensions size)
+{
+    json_begin_array(json, key);
+    json_count(json, NULL, size.x);
+    json_count(json, NULL, size.y);
+    json_count(json, NULL, size.z);
+    json_end_array(json);
 }

@@ -2,6 +2,8 @@
 #ifndef CLI_OUTPUT_JSON_H
 #define CLI_OUTPUT_JSON_H
 
+#include "traces/operation.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,6 +22,8 @@ void json_end_array(yajl_gen json);
 void json_text(yajl_gen json, const char *key, const char *text);
 void json_number(yajl_gen json, const char *key, double number);
 void json_count(yajl_gen json, const char *key, uint64_t count);
+void json_digits(yajl_gen json, const char *key, const char *digits);
 void json_flag(yajl_gen json, const char *key, bool flag);
+void json_dimensions(yajl_gen json, const char *key, struct dimensions size);
 
 #endif

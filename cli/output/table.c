@@ -17,7 +17,7 @@ void table_cell(struct table *table, const char *format, ...)
     va_end(arguments);
     char *escaped = escape_text(allocated(length < 0 ? NULL : text));
     free(text);
-    allocated(array_push(&table->cells, escaped) ? escaped : NULL);
+    push_or_exit(&table->cells, escaped);
 }
 
 void table_cells(struct table *table, const char *cells)
@@ -69,8 +69,13 @@ void table_print(struct table *table, FILE *stream)
         widths[i % columns] = max_u64(widths[i % columns], count_characters(table->cells.items[i]));
     for (size_t i = 0; i < table->cells.count; i += columns)
         print_row(table, &table->cells.items[i], widths, stream);
+    table_free(table);
+    free(widths);
+}
+
+void table_free(struct table *table)
+{
     for (size_t i = 0; i < table->cells.count; i++)
         free(table->cells.items[i]);
     array_free(&table->cells);
-    free(widths);
 }

@@ -23,5 +23,6 @@ void table_end_row(struct table *table);
 
 /* Leaves out columns that are wholly empty, and frees the cells. */
 void table_print(struct table *table, FILE *stream);
+void table_free(struct table *table);
 
 #endif

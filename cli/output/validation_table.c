@@ -1,8 +1,8 @@
 /* The validation report for people: the cases, then the errors of counters, then those of times. */
+#include "cli/output/format.h"
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "cli/output/validation.h"
-#include "common/names.h"
 #include "common/units.h"
 
 #include <math.h>
@@ -53,7 +53,7 @@ static void add_span(struct table *table, struct launch_span span, bool shows_co
 static void add_launches(struct table *table, const struct validation_case *one, bool shows_counters)
 {
     for (size_t i = 0; i < one->launches.count; i++) {
-        char *name = allocated(name_shortened(one->launches.items[i].kernel, KERNEL_COLUMNS));
+        char *name = shown_name(one->launches.items[i].kernel, KERNEL_COLUMNS);
         table_cells(table, "|");
         table_cell(table, "  %zu %s", i, name);
         free(name);

@@ -4,24 +4,24 @@
 #include "cli/report/groups.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
-#include "common/names.h"
 #include "common/text.h"
 
-#include <string.h>
+enum { MAX_KERNEL_ROWS = 20 };
 
-enum { MAX_GPU_COLUMNS = 6, MAX_KERNEL_ROWS = 20 };
-
-const struct prediction *first_result(const struct report *report)
+static struct group totals_of(const struct prediction *prediction)
 {
-    size_t i = 0;
-    while (i + 1 < report->count && report->predictions[i].failure)
-        i++;
-    return &report->predictions[i];
+    return prediction->totals ? *prediction->totals : group_all(&prediction->result);
 }
 
-struct value_text remarks_on(const struct prediction *prediction)
+static bool is_of_operators(const struct prediction *prediction)
 {
-    struct group all = group_all(&prediction->result);
+    return prediction->input->operators || result_is_of_operators(&prediction->result);
+}
+
+/* "measured 12 us, error +1.2%; 3 untraced", or "". */
+static struct value_text remarks_on(const struct prediction *prediction)
+{
+    struct group all = totals_of(prediction);
     struct value_text remarks = {""};
     if (all.measured_us > 0 && measures_same_gpu(prediction))
         text_append(remarks.text, sizeof remarks.text, "measured %s, error %s", format_time(all.measured_us).text,
@@ -43,14 +43,14 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
         table_end_row(table);
         return;
     }
-    struct group all = group_all(result);
+    struct group all = totals_of(prediction);
     table_cell(table, "%s", format_time(result->time_us).text);
     if (result->time_us > 0) {
         table_cell(table, "%.2fx", reference_us / result->time_us);
         table_cell(table, "%s", format_time(result->wall_us).text);
         table_cell(table, "%s%s", energy_is_measured(prediction->card) ? "" : "~",
                    format_energy(result->energy_j).text);
-        add_activity_cell(table, &all, result_is_of_operators(result));
+        table_cell(table, "%s", format_activity(&all, is_of_operators(prediction)).text);
         table_cell(table, "%.0f", all.dram_bytes / result->time_us / 1e3);
         table_cell(table, "%s", limiter_rows[group_limiter(&all)].name);
     } else {
@@ -61,18 +61,14 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
     table_cell(table, "%s%s%s", changes.text, *changes.text && *remarks.text ? "; " : "", remarks.text);
 }
 
-static void add_kernel_cells(struct table *table, const struct group_list *list, const char *name)
+static void add_kernel_cells(struct table *table, const struct group *group)
 {
-    for (size_t i = 0; i < list->groups.count; i++) {
-        const struct group *group = &list->groups.items[i];
-        if (strcmp(group->key, name) != 0)
-            continue;
-        bool is_untraced = group->untraced_launches == group->launches;
-        table_cell(table, "%s", is_untraced ? "untraced" : format_time(group->time_us).text);
-        table_cell(table, "%s", is_untraced ? "" : limiter_rows[group_limiter(group)].name);
+    if (!group || group->untraced_launches == group->launches) {
+        table_cells(table, group ? "untraced|" : "-|");
         return;
     }
-    table_cells(table, "-|");
+    table_cell(table, "%s", format_time(group->time_us).text);
+    table_cell(table, "%s", limiter_rows[group_limiter(group)].name);
 }
 
 static void print_by_kernel(const struct report *report, const struct group_list *lists, const struct group_list *rows)
@@ -86,11 +82,11 @@ static void print_by_kernel(const struct report *report, const struct group_list
         table_cells(&table, "");
     }
     for (size_t row = 0; row < rows->groups.count && row < MAX_KERNEL_ROWS; row++) {
-        char *name = allocated(name_shortened(rows->groups.items[row].key, SHOWN_NAME_BYTES));
+        char *name = shown_name(rows->groups.items[row].key, SHOWN_NAME_BYTES);
         table_cell(&table, "%s", name);
         free(name);
         for (size_t i = 0; i < report->count; i++)
-            add_kernel_cells(&table, &lists[i], rows->groups.items[row].key);
+            add_kernel_cells(&table, group_named(&lists[i], rows->groups.items[row].key));
     }
     if (rows->groups.count > MAX_KERNEL_ROWS)
         table_cell(&table, "and %zu more, which --csv lists", rows->groups.count - MAX_KERNEL_ROWS);
@@ -107,14 +103,14 @@ static void print_kernels_if_several(const struct report *report)
     if (rows->groups.count > 1)
         print_by_kernel(report, lists, rows);
     for (size_t i = 0; i < report->count; i++)
-        array_free(&lists[i].groups);
+        group_list_free(&lists[i]);
 }
 
 void print_comparison(const struct report *report)
 {
     struct table table = {.alignment = "lrrrrrrlll"};
     table_cells(&table, "GPU|GPU time|Speed|Wall clock|Energy");
-    table_cells(&table, result_is_of_operators(&first_result(report)->result) ? "TFLOP/s" : "Occupancy");
+    table_cells(&table, is_of_operators(first_result(report)) ? "TFLOP/s" : "Occupancy");
     table_cells(&table, "DRAM GB/s|Limiter|Trust|");
     for (size_t i = 0; i < report->count; i++)
         add_gpu_row(&table, &report->predictions[i], first_result(report)->result.time_us);

@@ -2,6 +2,7 @@
 #include "cli/output/csv.h"
 #include "cli/output/terminal.h"
 #include "cli/report/parts.h"
+#include "cli/report/sweep.h"
 #include "common/names.h"
 #include "common/text.h"
 
@@ -15,7 +16,9 @@ static void write_headings(struct csv_row *row, const struct report *report)
         csv_text(row, counter_rows[counter].name);
     csv_headings(row, "input,trust");
     for (size_t i = 0; i < report->varied_count; i++)
-        csv_text(row, report->varied[i]->key);
+        csv_text(row, report->varied[i].parameter->key);
+    if (report->kind == REPORT_SENSITIVITY)
+        csv_headings(row, "part,time_saved_percent");
     csv_end_row(row);
 }
 
@@ -63,14 +66,19 @@ static void write_row(struct csv_row *row, const struct report *report, const st
                       const struct kernel_result *kernel)
 {
     write_kernel(row, prediction, kernel);
-    csv_text(row, input_name_of(prediction));
+    csv_text(row, prediction->input->name);
     csv_text(row, trust_in(prediction->card));
     for (size_t i = 0; i < report->varied_count; i++) {
         const struct arch *arch = &prediction->card->arch;
-        if (parameter_is_quantity(report->varied[i]))
-            csv_number(row, parameter_number(report->varied[i], arch));
+        const struct parameter *key = report->varied[i].parameter;
+        if (parameter_is_quantity(key))
+            csv_number(row, parameter_number(key, arch));
         else
-            csv_text(row, parameter_format(report->varied[i], arch).text);
+            csv_text(row, parameter_format(key, arch).text);
+    }
+    if (report->kind == REPORT_SENSITIVITY) {
+        csv_text(row, prediction->nudged_part);
+        csv_number(row, time_saved_percent(prediction));
     }
     csv_end_row(row);
 }

@@ -1,6 +1,6 @@
 #include "cli/report/explain.h"
 
-#include "cli/report/parts.h"
+#include "cli/output/format.h"
 #include "common/text.h"
 
 #include <ctype.h>
@@ -28,6 +28,24 @@ double stalled_warp_cycles(const struct kernel_result *kernel)
     for (enum counter stall = COUNTER_FIRST_STALL; stall < COUNTER_COUNT; stall++)
         sum += kernel->counters[stall];
     return sum;
+}
+
+double shared_passes(const struct kernel_result *kernel)
+{
+    return kernel->counters[COUNTER_SHARED_LOAD_WAVEFRONTS] + kernel->counters[COUNTER_SHARED_STORE_WAVEFRONTS];
+}
+
+double bank_conflict_percent(const struct kernel_result *kernel)
+{
+    return percent_of(kernel->counters[COUNTER_SHARED_LOAD_CONFLICTS] +
+                          kernel->counters[COUNTER_SHARED_STORE_CONFLICTS],
+                      shared_passes(kernel));
+}
+
+double dram_bytes_per_s(const struct kernel_result *kernel)
+{
+    double bytes = kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
+    return kernel->time_us > 0 ? bytes / kernel->time_us * 1e6 : 0;
 }
 
 /* Issuing, and waiting for one's turn to, are not waits that could explain idle issue slots. */
@@ -103,6 +121,11 @@ int next_largest(const double *values, int count, int previous)
     return next;
 }
 
+bool is_slowed_by_power(const struct kernel_result *kernel)
+{
+    return kernel->sustained_us > 1.005 * kernel->time_us;
+}
+
 struct sentence explain_energy(const struct kernel_result *kernel)
 {
     struct sentence sentence = {""};
@@ -112,7 +135,7 @@ struct sentence explain_energy(const struct kernel_result *kernel)
         if (percent >= LEAST_NAMED_ENERGY_PERCENT)
             say(&sentence, "%s%s %.0f%%", rank ? ", " : ": ", energy_part_names[i], percent);
     }
-    if (kernel->sustained_us > 1.005 * kernel->time_us)
+    if (is_slowed_by_power(kernel))
         say(&sentence, "; in a loop, which the power limit slows to %s", format_time(kernel->sustained_us).text);
     return sentence;
 }

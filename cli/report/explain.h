@@ -11,6 +11,9 @@ struct sentence {
 
 struct sentence explain_limiter(const struct kernel_result *kernel);
 
+/* In a long loop. */
+bool is_slowed_by_power(const struct kernel_result *kernel);
+
 /* "12.3 mJ, 410 W: dram 45%, static 30%" */
 struct sentence explain_energy(const struct kernel_result *kernel);
 
@@ -31,6 +34,11 @@ struct short_text stall_name(enum counter stall);
 
 /* Over all reasons. */
 double stalled_warp_cycles(const struct kernel_result *kernel);
+
+/* Of loads and stores together. */
+double shared_passes(const struct kernel_result *kernel);
+double bank_conflict_percent(const struct kernel_result *kernel);
+double dram_bytes_per_s(const struct kernel_result *kernel);
 
 /* Of bounds and stalls. */
 #define LEAST_SHOWN_PERCENT 1.0

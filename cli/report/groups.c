@@ -1,14 +1,14 @@
 #include "cli/report/groups.h"
 
 #include "cli/output/terminal.h"
-#include "cli/report/parts.h"
-#include "common/numbers.h"
+#include "cli/prediction.h"
+#include "common/text.h"
 
+#include <math.h>
 #include <string.h>
 
 struct member {
     const char *key;
-    size_t key_bytes;
     const struct kernel_result *kernel;
 };
 
@@ -34,16 +34,10 @@ static void add_launch(struct group *group, const struct kernel_result *kernel)
     }
 }
 
-static int compare_keys(const char *a, size_t a_bytes, const char *b, size_t b_bytes)
-{
-    int order = memcmp(a, b, min_u64(a_bytes, b_bytes));
-    return order ? order : (a_bytes > b_bytes) - (a_bytes < b_bytes);
-}
-
 static int compare_members(const void *first, const void *second)
 {
     const struct member *a = first, *b = second;
-    int order = compare_keys(a->key, a->key_bytes, b->key, b->key_bytes);
+    int order = strcmp(a->key, b->key);
     return order ? order : (a->kernel > b->kernel) - (a->kernel < b->kernel);
 }
 
@@ -52,12 +46,7 @@ static int compare_times(const void *first, const void *second)
     const struct group *a = first, *b = second;
     if (a->time_us != b->time_us)
         return a->time_us > b->time_us ? -1 : 1;
-    return compare_keys(a->key, a->key_bytes, b->key, b->key_bytes);
-}
-
-static void add_member(struct member_list *list, struct member member)
-{
-    allocated(array_push(&list->members, member) ? list : NULL);
+    return strcmp(a->key, b->key);
 }
 
 /* Frees the members. */
@@ -70,8 +59,8 @@ static struct group_list sum_members(struct member_list *list)
     qsort(members, list->members.count, sizeof *members, compare_members);
     struct group *groups = sums.groups.items = allocated(calloc(list->members.count, sizeof *groups));
     for (size_t i = 0; i < list->members.count; i++) {
-        if (!i || compare_keys(members[i].key, members[i].key_bytes, members[i - 1].key, members[i - 1].key_bytes))
-            groups[sums.groups.count++] = (struct group){.key = members[i].key, .key_bytes = members[i].key_bytes};
+        if (!i || strcmp(members[i].key, members[i - 1].key) != 0)
+            groups[sums.groups.count++] = (struct group){.key = members[i].key};
         add_launch(&groups[sums.groups.count - 1], members[i].kernel);
     }
     qsort(groups, sums.groups.count, sizeof *groups, compare_times);
@@ -84,21 +73,64 @@ struct group_list group_by_name(const struct result *result)
     struct member_list list = {0};
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
-        add_member(&list, (struct member){kernel->name, strlen(kernel->name), kernel});
+        push_or_exit(&list.members, (struct member){kernel->name, kernel});
     }
     return sum_members(&list);
+}
+
+/* The first `bytes` of a path of ranges. PyTorch's emit_nvtx names a call "aten::mm, seq = 0, op_id = 8, sizes = [[512,
+ * 512], [512, 512]], input_op_ids = [...]", of which "aten::mm [[512, 512], [512, 512]]" is kept. */
+static char *range_key(const char *path, size_t bytes, bool *is_call)
+{
+    static const char sizes_mark[] = ", sizes = ";
+    char *key = allocated(strndup(path, bytes)), *name = key + (path_base_name(key) - key);
+    char *sizes = strstr(name, sizes_mark);
+    *is_call = strstr(name, ", op_id = ") || strstr(name, ", seq = ");
+    if (!*is_call)
+        return key;
+    char *end = strchr(name, ',');
+    if (sizes) {
+        const char *from = sizes + strlen(sizes_mark) - 1, *to = strstr(from, ", input_op_ids");
+        size_t count = to ? (size_t)(to - from) : strlen(from);
+        end = (char *)memmove(end, from, count) + count;
+    }
+    *end = '\0';
+    return key;
 }
 
 struct group_list group_by_range(const struct result *result)
 {
     struct member_list list = {0};
+    struct group_list owner = {0};
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
-        for (const char *at = kernel->range; at && *at; at++)
-            if (at[1] == '/' || !at[1])
-                add_member(&list, (struct member){kernel->range, (size_t)(at + 1 - kernel->range), kernel});
+        bool is_call = false;
+        for (const char *at = kernel->range; at && *at && !is_call; at++) {
+            if (at[1] != '/' && at[1])
+                continue;
+            char *key = range_key(kernel->range, (size_t)(at + 1 - kernel->range), &is_call);
+            push_or_exit(&owner.keys, key);
+            push_or_exit(&list.members, (struct member){key, kernel});
+        }
     }
-    return sum_members(&list);
+    owner.groups = sum_members(&list).groups;
+    return owner;
+}
+
+void group_list_free(struct group_list *list)
+{
+    for (size_t i = 0; i < list->keys.count; i++)
+        free(list->keys.items[i]);
+    array_free(&list->keys);
+    array_free(&list->groups);
+}
+
+const struct group *group_named(const struct group_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->groups.count; i++)
+        if (!strcmp(list->groups.items[i].key, name))
+            return &list->groups.items[i];
+    return NULL;
 }
 
 struct group group_all(const struct result *result)
@@ -116,4 +148,15 @@ enum limiter group_limiter(const struct group *group)
         if (group->us_by_limiter[limiter] > group->us_by_limiter[most])
             most = limiter;
     return most;
+}
+
+const char *limiter_phrase_of(const struct result *result)
+{
+    struct group all = group_all(result);
+    return limiter_rows[group_limiter(&all)].phrase;
+}
+
+double group_occupancy(const struct group *group)
+{
+    return group->occupancy_by_us > 0 ? group->occupancy_by_us / group->time_us : NAN;
 }

@@ -5,8 +5,7 @@
 #include "common/result.h"
 
 struct group {
-    const char *key; /* in the result; a range's key may stop short of its end */
-    size_t key_bytes;
+    const char *key; /* a kernel's name in the result, or a range's in the list */
     size_t launches, untraced_launches;
     double time_us;
     double measured_us, predicted_of_measured_us; /* over the launches that have both */
@@ -15,19 +14,30 @@ struct group {
     double dram_bytes, occupancy_by_us;
 };
 
-/* Longest first. Free with array_free(&list.groups). */
+/* Longest first. Always needs group_list_free. */
 struct group_list {
     ARRAY(struct group) groups;
+    ARRAY(char *) keys; /* of ranges */
 };
+
+void group_list_free(struct group_list *list);
 
 struct group_list group_by_name(const struct result *result);
 
-/* A launch counts towards its range and every range around that one. */
+/* Of group_by_name. NULL if it has none. */
+const struct group *group_named(const struct group_list *list, const char *name);
+
+/* A launch counts towards its range and every range around that one. Calls of a PyTorch operator are summed by their
+ * sizes, and the ranges within them are left out. */
 struct group_list group_by_range(const struct result *result);
 
 struct group group_all(const struct result *result);
 
 /* The limiter of the most time. */
 enum limiter group_limiter(const struct group *group);
+const char *limiter_phrase_of(const struct result *result);
+
+/* In percent, weighted by time. NAN for operators. */
+double group_occupancy(const struct group *group);
 
 #endif

@@ -1,23 +1,14 @@
 /* The JSON that scripts depend on: add fields, and take none away. docs/cli.md describes them. */
 #include "cli/output/json.h"
-#include "cli/cards.h"
 #include "cli/output/terminal.h"
-#include "cli/report/explain.h"
+#include "cli/report/differences.h"
 #include "cli/report/lines.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
+#include "cli/report/sweep.h"
 #include "common/names.h"
 
 #include <math.h>
-
-static void write_dimensions(yajl_gen json, const char *key, struct dimensions size)
-{
-    json_begin_array(json, key);
-    json_count(json, NULL, size.x);
-    json_count(json, NULL, size.y);
-    json_count(json, NULL, size.z);
-    json_end_array(json);
-}
 
 static void write_explanation(yajl_gen json, const struct kernel_result *kernel)
 {
@@ -57,8 +48,8 @@ static void write_kernel(yajl_gen json, const struct prediction *prediction, con
     json_count(json, "stream", kernel->stream);
     json_text(json, "range", kernel->range);
     if (launch) {
-        write_dimensions(json, "grid", launch->grid);
-        write_dimensions(json, "block", launch->block);
+        json_dimensions(json, "grid", launch->grid);
+        json_dimensions(json, "block", launch->block);
     }
     if (is_predicted)
         write_explanation(json, kernel);
@@ -129,8 +120,11 @@ static void write_setup(yajl_gen json, const struct prediction *prediction)
         if (origin_is_option(&card->origins[i]))
             json_text(json, parameters[i].key, card->origins[i].comment);
     json_end_object(json);
-    if (prediction->input)
-        json_text(json, "input", prediction->input->name);
+    json_text(json, "input", prediction->input->name);
+    if (prediction->nudged_part) {
+        json_text(json, "part", prediction->nudged_part);
+        json_number(json, "time_saved_percent", time_saved_percent(prediction));
+    }
     if (!prediction->trace)
         return;
     json_begin_object(json, "trace");
@@ -178,6 +172,26 @@ static void write_prediction(yajl_gen json, const struct prediction *prediction,
     json_end_object(json);
 }
 
+static void write_differences(yajl_gen json, const struct prediction *a, const struct prediction *b)
+{
+    if (a->failure || b->failure)
+        return;
+    struct difference_list list = differences_of(&a->result, &b->result);
+    json_begin_array(json, "differences");
+    for (size_t i = 0; i < list.rows.count; i++) {
+        const struct difference *row = &list.rows.items[i];
+        json_begin_object(json, NULL);
+        json_text(json, "kind", difference_kinds[row->kind].name);
+        json_text(json, "label", row->label);
+        json_text(json, "unit", row->measure->unit);
+        json_number(json, "a", row->a);
+        json_number(json, "b", row->b);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    difference_list_free(&list);
+}
+
 void print_json_report(const struct report *report)
 {
     yajl_gen json = json_begin(stdout);
@@ -186,5 +200,7 @@ void print_json_report(const struct report *report)
     for (size_t i = 0; i < report->count; i++)
         write_prediction(json, &report->predictions[i], report->wants_lines);
     json_end_array(json);
+    if (report->kind == REPORT_DIFF)
+        write_differences(json, &report->predictions[0], &report->predictions[1]);
     json_end(json);
 }

@@ -4,12 +4,11 @@
 #include "cli/report/explain.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
-#include "common/names.h"
 #include "common/text.h"
 
 #include <math.h>
 
-enum { SECTOR_BYTES = 32, BAR_COLUMNS = 20, HEADING_NAME_BYTES = 116, INDENT = 2 };
+enum { BAR_COLUMNS = 20, HEADING_NAME_BYTES = 116, INDENT = 2 };
 
 static struct short_text format_dimensions(struct dimensions size)
 {
@@ -52,19 +51,17 @@ static void add_sm_rows(struct table *table, const struct kernel_result *kernel)
     table_cell(table, "Occupancy");
     table_cell(table, "%.0f%% achieved, %.0f%% possible (%s), %.2f waves", counters[COUNTER_ACHIEVED_OCCUPANCY],
                counters[COUNTER_POSSIBLE_OCCUPANCY], explain_occupancy(kernel).text, counters[COUNTER_WAVES]);
-    double passes = counters[COUNTER_SHARED_LOAD_WAVEFRONTS] + counters[COUNTER_SHARED_STORE_WAVEFRONTS];
-    double conflicts = counters[COUNTER_SHARED_LOAD_CONFLICTS] + counters[COUNTER_SHARED_STORE_CONFLICTS];
-    if (passes > 0) {
+    if (shared_passes(kernel) > 0) {
         table_cell(table, "Shared");
-        table_cell(table, "%s passes, %.0f%% of them from bank conflicts", format_count(passes).text,
-                   percent_of(conflicts, passes));
+        table_cell(table, "%s passes, %.0f%% of them from bank conflicts", format_count(shared_passes(kernel)).text,
+                   bank_conflict_percent(kernel));
     }
 }
 
 static struct sentence describe_requests(double sectors, double requests)
 {
     struct sentence traffic = {""};
-    text_append(traffic.text, sizeof traffic.text, "%s", format_bytes(sectors * SECTOR_BYTES).text);
+    text_append(traffic.text, sizeof traffic.text, "%s", format_bytes(sectors * BYTES_PER_SECTOR).text);
     if (requests > 0)
         text_append(traffic.text, sizeof traffic.text, " (%.1f sectors a request)", sectors / requests);
     return traffic;
@@ -73,8 +70,6 @@ static struct sentence describe_requests(double sectors, double requests)
 static void add_memory_rows(struct table *table, const struct kernel_result *kernel, const struct arch *arch)
 {
     const double *counters = kernel->counters;
-    double dram_bytes = counters[COUNTER_DRAM_READ_BYTES] + counters[COUNTER_DRAM_WRITE_BYTES];
-    double dram_bytes_per_s = kernel->time_us > 0 ? dram_bytes / kernel->time_us * 1e6 : 0;
     table_cell(table, "L1");
     table_cell(table, "%s read, %s written, %.0f%% hits",
                describe_requests(counters[COUNTER_L1_LOAD_SECTORS], counters[COUNTER_L1_LOAD_REQUESTS]).text,
@@ -82,13 +77,13 @@ static void add_memory_rows(struct table *table, const struct kernel_result *ker
                counters[COUNTER_L1_HIT_RATE]);
     table_cell(table, "L2");
     table_cell(table, "%s read, %s written, %.0f%% hits",
-               format_bytes(counters[COUNTER_L2_READ_SECTORS] * SECTOR_BYTES).text,
-               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * SECTOR_BYTES).text, counters[COUNTER_L2_HIT_RATE]);
+               format_bytes(counters[COUNTER_L2_READ_SECTORS] * BYTES_PER_SECTOR).text,
+               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * BYTES_PER_SECTOR).text, counters[COUNTER_L2_HIT_RATE]);
     table_cell(table, "DRAM");
     table_cell(table, "%s read, %s written, %.0f GB/s (%.0f%% of the peak)",
                format_bytes(counters[COUNTER_DRAM_READ_BYTES]).text,
-               format_bytes(counters[COUNTER_DRAM_WRITE_BYTES]).text, dram_bytes_per_s / 1e9,
-               percent_of(dram_bytes_per_s, arch->dram.bandwidth_bytes_per_s));
+               format_bytes(counters[COUNTER_DRAM_WRITE_BYTES]).text, dram_bytes_per_s(kernel) / 1e9,
+               percent_of(dram_bytes_per_s(kernel), arch->dram.bandwidth_bytes_per_s));
 }
 
 static void add_share_cells(struct table *table, double percent)
@@ -143,7 +138,7 @@ static void add_time_row(struct table *table, const struct prediction *predictio
 
 void print_kernel_details(const struct prediction *prediction, const struct kernel_result *kernel)
 {
-    char *name = allocated(name_shortened(kernel->name, HEADING_NAME_BYTES));
+    char *name = shown_name(kernel->name, HEADING_NAME_BYTES);
     struct table heading = {.alignment = "l"}, table = {.alignment = "ll", .indent = INDENT};
     table_cell(&heading, "%s%s%s", name, kernel->range ? "  in " : "", kernel->range ? kernel->range : "");
     putchar('\n');

@@ -3,13 +3,14 @@
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "cli/report/parts.h"
-#include "common/names.h"
+#include "common/numbers.h"
 #include "common/text.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MAX_SOURCE_BYTES = 16 << 20, MAX_KERNELS = 10, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64 };
+enum { MAX_SOURCE_BYTES = 16 << 20, MAX_LINE_BYTES = 400, TAB_COLUMNS = 4 };
+enum { MAX_KERNELS = 10, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64 };
 
 double profile_cycles(const struct instruction_profile *profile)
 {
@@ -100,19 +101,50 @@ static FILE *open_source(const char *path)
     return NULL;
 }
 
+static FILE *open_source_in(const char *folder, const char *path)
+{
+    char *whole = allocated(text_format("%s/%s", folder, path));
+    FILE *stream = open_source(whole);
+    free(whole);
+    return stream;
+}
+
+/* A new string, without the line's end. */
+static char *without_tabs(const char *line)
+{
+    size_t bytes = min_u64(strcspn(line, "\r\n"), MAX_LINE_BYTES), column = 0;
+    char *text = allocated(calloc(TAB_COLUMNS * bytes + 1, 1));
+    for (const char *at = line; at < line + bytes; at++) {
+        do
+            text[column++] = *at == '\t' ? ' ' : *at;
+        while (*at == '\t' && column % TAB_COLUMNS);
+    }
+    return text;
+}
+
+/* Where the trace says; beside the trace; or, for a relative path, under a folder that holds the trace. */
+static FILE *find_source(const char *path, const char *input_name)
+{
+    char folder[PATH_MAX];
+    FILE *stream = open_source(path);
+    if (stream || !realpath(input_name, folder))
+        return stream;
+    *strrchr(folder, '/') = '\0';
+    stream = open_source_in(folder, path_base_name(path));
+    for (char *end = folder + strlen(folder); !stream && end && *path != '/'; end = strrchr(folder, '/')) {
+        *end = '\0';
+        stream = open_source_in(folder, path);
+    }
+    return stream;
+}
+
 static void read_source(struct source_file *file, const char *path, const char *input_name)
 {
-    char *beside = allocated(
-        text_format("%.*s%s", (int)(path_base_name(input_name) - input_name), input_name, path_base_name(path)));
-    FILE *stream = open_source(path);
-    stream = stream ? stream : open_source(beside);
-    free(beside);
+    FILE *stream = find_source(path, input_name);
     file->path = path;
     char *line = NULL;
-    for (size_t capacity = 0; stream && getline(&line, &capacity, stream) >= 0;) {
-        const char *start = line + strspn(line, " \t");
-        push_or_exit(&file->lines, allocated(strndup(start, strcspn(start, "\r\n"))));
-    }
+    for (size_t capacity = 0; stream && getline(&line, &capacity, stream) >= 0;)
+        push_or_exit(&file->lines, without_tabs(line));
     free(line);
     if (stream)
         fclose(stream);
@@ -144,7 +176,6 @@ static void add_share_cells(struct table *table, const struct instruction_profil
 /* The accesses that cause a stall are often on a line that does not stall, so wasteful ones count too. */
 static double weight_of(const struct instruction_profile *profile, double total_cycles)
 {
-    enum { COALESCED_SECTORS = 16 };
     bool is_wasteful =
         profile->bank_conflicts >= profile->executed || profile->sectors > COALESCED_SECTORS * profile->requests;
     return percent_of(profile_cycles(profile), total_cycles) +
@@ -170,9 +201,9 @@ static void print_code_profile(const struct prediction *prediction, const struct
             const struct line_profile *line = &list->lines.items[i];
             table_cell(&table, "%s", line->line ? describe_line(code, line->file, line->line).text : "(no line)");
             add_share_cells(&table, &line->sum, list->total_cycles);
-            table_cell(&table, "%.*s", SHOWN_TEXT_BYTES,
-                       line->line ? source_line(&source, code->files[line->file], line->line, input_name_of(prediction))
-                                  : "");
+            const char *text =
+                line->line ? source_line(&source, code->files[line->file], line->line, prediction->input->name) : "";
+            table_cell(&table, "%.*s", SHOWN_TEXT_BYTES, text + strspn(text, " "));
         } else {
             const struct instruction *instruction = &code->instructions[i];
             table_cell(&table, "%04x", instruction->offset_bytes);
@@ -198,7 +229,7 @@ void print_lines(const struct prediction *prediction)
         struct line_list list = lines_of(prediction, &prediction->profiles.items[i]);
         if (!list.code)
             continue;
-        char *name = allocated(name_shortened(list.code->name, SHOWN_NAME_BYTES));
+        char *name = shown_name(list.code->name, SHOWN_NAME_BYTES);
         print_text("\nWarp time of %s on %s, by %s\n", name, prediction->card->arch.name,
                    list.has_line_numbers ? "source line" : "instruction (compile with -lineinfo for source lines)");
         free(name);

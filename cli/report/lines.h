@@ -5,6 +5,9 @@
 #include "cli/report/explain.h"
 #include "cli/report/report.h"
 
+/* Consecutive lanes take at most this many, with 16 bytes each. */
+enum { COALESCED_SECTORS = 16 };
+
 struct line_profile {
     uint32_t file, line; /* line 0 holds the instructions that have none */
     struct instruction_profile sum;
@@ -38,7 +41,7 @@ struct source_file {
     ARRAY(char *) lines;
 };
 
-/* Without its indentation, or "". It is also looked for beside `input_name`. */
+/* With spaces for tabs; or "". It is also looked for beside and above `input_name`. */
 const char *source_line(struct source_file *file, const char *path, uint32_t line, const char *input_name);
 void source_file_free(struct source_file *file);
 

@@ -2,8 +2,7 @@
 #include "cli/report/operator.h"
 
 #include "cli/report/parts.h"
-
-enum { SECTOR_BYTES = 32 };
+#include "common/text.h"
 
 bool result_is_of_operators(const struct result *result)
 {
@@ -11,13 +10,14 @@ bool result_is_of_operators(const struct result *result)
            result->kernels.items[result->kernels.count - 1].op.text;
 }
 
-void add_activity_cell(struct table *table, const struct group *group, bool is_of_operators)
+struct short_text format_activity(const struct group *group, bool is_of_operators)
 {
-    if (is_of_operators)
-        table_cell(table, "%.1f", group->flops / group->time_us / 1e6);
-    else
-        table_cell(table, "%s",
-                   group->occupancy_by_us > 0 ? format_percent(group->occupancy_by_us / group->time_us).text : "");
+    struct short_text text = {""};
+    if (is_of_operators && group->time_us > 0)
+        text_append(text.text, sizeof text.text, "%.1f", group->flops / group->time_us / 1e6);
+    else if (group->occupancy_by_us > 0)
+        text = format_percent(group_occupancy(group));
+    return text;
 }
 
 static void add_roofline_row(struct table *table, const struct kernel_result *kernel, const struct arch *arch)
@@ -46,8 +46,8 @@ void add_operator_rows(struct table *table, const struct kernel_result *kernel, 
     add_roofline_row(table, kernel, arch);
     table_cell(table, "Traffic");
     table_cell(table, "L2 %s read and %s written; DRAM %s read and %s written",
-               format_bytes(counters[COUNTER_L2_READ_SECTORS] * SECTOR_BYTES).text,
-               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * SECTOR_BYTES).text,
+               format_bytes(counters[COUNTER_L2_READ_SECTORS] * BYTES_PER_SECTOR).text,
+               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * BYTES_PER_SECTOR).text,
                format_bytes(counters[COUNTER_DRAM_READ_BYTES]).text,
                format_bytes(counters[COUNTER_DRAM_WRITE_BYTES]).text);
     table_cell(table, "Tail");

@@ -6,11 +6,12 @@
 #include "cli/output/json.h"
 #include "cli/output/table.h"
 #include "cli/report/groups.h"
+#include "common/units.h"
 
 /* Then its tables show TFLOP/s in place of occupancy. */
 bool result_is_of_operators(const struct result *result);
 
-void add_activity_cell(struct table *table, const struct group *group, bool is_of_operators);
+struct short_text format_activity(const struct group *group, bool is_of_operators);
 
 void add_operator_rows(struct table *table, const struct kernel_result *kernel, const struct arch *arch);
 void write_operator(yajl_gen json, const struct kernel_result *kernel);

@@ -1,13 +1,14 @@
 /* One SM cycle by cycle: a row for each warp, with a capital where it issues and a mark for what it waits for. */
+#include "cli/output/table.h"
 #include "cli/output/terminal.h"
-#include "cli/report/explain.h"
+#include "cli/report/lines.h"
 #include "cli/report/parts.h"
 #include "traces/opcode.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { RULER_STEP = 20, LABEL_COLUMNS = 10 };
+enum { RULER_STEP = 20, LABEL_COLUMNS = 10, MAX_LISTED_ISSUES = 20 };
 
 static const struct {
     char letter;
@@ -92,14 +93,37 @@ static void print_key(const struct diagram *diagram)
             printf("  %c  %-18s  %s\n", stall_marks[stall], stall_name(stall).text, counter_rows[stall].help);
 }
 
+/* Those of the first warp to issue, and the one that it waits for at the end. */
+static void print_instructions(const struct prediction *prediction, uint64_t first_cycle)
+{
+    const struct issue_event *events = prediction->issues.items;
+    struct table table = {.alignment = "rlll", .indent = 2};
+    printf("\nWhat warp %u issues\n", events->slot);
+    table_cells(&table, "Cycle|Instruction|Line|After waiting");
+    for (size_t i = 0, rows = 0; i < prediction->issues.count && rows < MAX_LISTED_ISSUES; i++) {
+        const struct code *code = code_of(prediction, &(struct kernel_result){.operation = events[i].operation});
+        if (events[i].slot != events->slot || !code)
+            continue;
+        const struct instruction *instruction = &code->instructions[events[i].instruction];
+        table_cell(&table, "%" PRIu64, first_cycle + events[i].cycle);
+        table_cell(&table, "%.*s", SHOWN_NAME_BYTES, instruction->text ? instruction->text : instruction->mnemonic);
+        table_cell(&table, "%s", describe_line(code, instruction->file, instruction->line).text);
+        if (events[i].waited_cycles)
+            table_cell(&table, "%" PRIu64 " for %s", events[i].waited_cycles, stall_name(events[i].stall).text);
+        table_end_row(&table);
+        rows++;
+    }
+    table_print(&table, stdout);
+}
+
 static void print_pipeline(const struct prediction *prediction, uint64_t first_cycle)
 {
     struct diagram diagram = {0};
     for (size_t i = 0; i < prediction->issues.count; i++)
         draw_issue(&diagram, prediction, &prediction->issues.items[i]);
     if (!prediction->issues.count) {
-        print_text("\nSM 0 of %s issues nothing from cycle %" PRIu64 " on; lower --from-cycle.\n",
-                   prediction->card->arch.name, first_cycle);
+        print_text("\nSM 0 of %s issues nothing from cycle %" PRIu64 " on; keep --from-cycle under %" PRIu64 ".\n",
+                   prediction->card->arch.name, first_cycle, prediction->issuing_cycles);
         return;
     }
     print_text("\nSM 0 of %s, a column for each cycle\n%-*s", prediction->card->arch.name, LABEL_COLUMNS, "");
@@ -113,6 +137,10 @@ static void print_pipeline(const struct prediction *prediction, uint64_t first_c
                 printf("  warp %-*u%s\n", LABEL_COLUMNS - (int)strlen("  warp "), slot, diagram.rows[slot]);
     }
     print_key(&diagram);
+    print_instructions(prediction, first_cycle);
+    if (prediction->issuing_cycles > 2 * PIPELINE_CYCLES && !first_cycle)
+        printf("\nThis SM issues for %s cycles; --from-cycle %" PRIu64 " shows the middle.\n",
+               format_count((double)prediction->issuing_cycles).text, prediction->issuing_cycles / 2);
 }
 
 void print_pipelines(const struct report *report, uint64_t first_cycle)

@@ -4,7 +4,6 @@
 #include "cli/report/groups.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
-#include "common/names.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -17,6 +16,9 @@ static void add_time_cells(struct table *table, const struct group *group, doubl
     table_cell(table, "%zu", group->launches);
     if (group->untraced_launches == group->launches) {
         table_cells(table, "untraced|");
+    } else if (group->time_us <= 0) { /* with --ops, a call's time stands with its main kernel */
+        table_cells(table, "in its call|");
+        shows_error = false;
     } else {
         table_cell(table, "%s", format_time(group->time_us).text);
         table_cell(table, "%.1f%%", percent_of(group->time_us, total_us));
@@ -38,12 +40,12 @@ static void add_time_headings(struct table *table, const struct group *all, bool
 static void add_kernel_row(struct table *table, const struct group *group, double total_us, bool shows_error,
                            bool is_of_operators)
 {
-    char *name = allocated(name_shortened(group->key, SHOWN_NAME_BYTES));
+    char *name = shown_name(group->key, SHOWN_NAME_BYTES);
     table_cell(table, "%s", name);
     free(name);
     add_time_cells(table, group, total_us, shows_error);
     if (group->time_us > 0) {
-        add_activity_cell(table, group, is_of_operators);
+        table_cell(table, "%s", format_activity(group, is_of_operators).text);
         table_cell(table, "%.0f", group->dram_bytes / group->time_us / 1e3);
         table_cell(table, "%s", limiter_rows[group_limiter(group)].name);
         if (group->untraced_launches)
@@ -78,7 +80,17 @@ static void print_kernels(const struct result *result, const struct group *all, 
     }
     putchar('\n');
     table_print(&table, stdout);
-    array_free(&list.groups);
+    group_list_free(&list);
+}
+
+/* The outer ranges go first, and then the end of the innermost. */
+static void add_range_cell(struct table *table, const char *path)
+{
+    const char *shown = path;
+    while (strlen(shown) > SHOWN_NAME_BYTES && strchr(shown, '/'))
+        shown = strchr(shown, '/') + 1;
+    table_cell(table, "%s%.*s%s", shown == path ? "" : ".../", SHOWN_NAME_BYTES, shown,
+               strlen(shown) > SHOWN_NAME_BYTES ? "..." : "");
 }
 
 static void print_ranges(const struct result *result, const struct group *all, bool shows_error)
@@ -91,15 +103,14 @@ static void print_ranges(const struct result *result, const struct group *all, b
     add_time_headings(&table, all, shows_error);
     for (size_t i = 0; i < list.groups.count && i < MAX_RANGE_ROWS; i++) {
         const struct group *group = &list.groups.items[i];
-        size_t cut = group->key_bytes > SHOWN_NAME_BYTES ? group->key_bytes - SHOWN_NAME_BYTES : 0;
-        table_cell(&table, "%s%.*s", cut ? "..." : "", (int)(group->key_bytes - cut), group->key + cut);
+        add_range_cell(&table, group->key);
         add_time_cells(&table, group, all->time_us, shows_error);
     }
     if (list.groups.count > MAX_RANGE_ROWS)
         table_cell(&table, "and %zu more, which --csv lists", list.groups.count - MAX_RANGE_ROWS);
     putchar('\n');
     table_print(&table, stdout);
-    array_free(&list.groups);
+    group_list_free(&list);
 }
 
 void print_kernel_groups(const struct prediction *prediction)
@@ -164,7 +175,7 @@ void print_program_totals(const struct prediction *prediction)
     add_copy_rows(&table, result);
     table_cell(&table, "Wall clock");
     table_cell(&table, "%s", format_time(result->wall_us).text);
-    table_cell(&table, "if the host takes %s a call (host.launch_cost): %s",
+    table_cell(&table, "if the host takes %s a launch (host.launch_cost): %s",
                format_quantity(duration_ns(arch->host.launch_cost, arch->sm.clock_hz), DIMENSION_TIME).text,
                result->is_launch_bound ? "launch-bound, so the GPU often waits for the host" : "not launch-bound");
     putchar('\n');

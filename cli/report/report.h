@@ -2,57 +2,42 @@
 #ifndef CLI_REPORT_REPORT_H
 #define CLI_REPORT_REPORT_H
 
-#include "archs/card.h"
-#include "archs/parameters.h"
-#include "cli/input.h"
-#include "common/result.h"
-#include "sim/profile.h"
-#include "traces/reader.h"
+#include "cli/prediction.h"
 
-enum { MAX_LOGGED_BLOCKS = 200000, PIPELINE_CYCLES = 100 };
+/* With more GPUs than this, a comparison has their totals only. */
+enum { MAX_GPU_COLUMNS = 6 };
 
-struct block_span {
-    uint32_t operation, sm;
-    uint64_t block;
-    double start_us, end_us;
+enum report_kind {
+    REPORT_GPUS,        /* one input on each GPU */
+    REPORT_GRID,        /* for each input and GPU, every combination of the varied values, the last key fastest */
+    REPORT_SENSITIVITY, /* each input and GPU unchanged, and then with one nudge at a time, the best first */
+    REPORT_DIFF,        /* two predictions */
 };
 
-/* Summed over the launches of one kernel's code. */
-struct code_profile {
-    uint32_t code_id, launches;
-    struct instruction_profile *instructions;
-};
-
-struct prediction {
-    const struct card *card;
-    const struct trace_summary *trace; /* what was replayed, or NULL */
-    const char *device;                /* without a trace: what the measured times are from, or NULL */
-    const struct input *input;         /* where that came from, or NULL */
-    struct result result;
-    char *failure; /* why there is no result, or NULL */
-    bool is_done;
-    ARRAY(struct block_span) blocks; /* for a timeline: the first that ended */
-    ARRAY(struct code_profile) profiles;
-    ARRAY(struct issue_event) issues; /* for a pipeline diagram */
+struct varied_key {
+    const struct parameter *parameter;
+    size_t value_count;
 };
 
 struct report {
+    enum report_kind kind;
     const struct prediction *predictions;
     size_t count;
     bool wants_details; /* the long form of every launch, however many there are */
     bool wants_lines;   /* stalls by source line */
-    /* Of a sweep. The last key changes fastest, and each pass over all of them has one GPU and one input. */
-    const struct parameter *const *varied;
+    const struct varied_key *varied;
     size_t varied_count;
-    bool is_sensitivity;           /* each GPU and input comes unchanged first, and then with one nudge at a time */
-    bool is_diff;                  /* of two predictions, both with a result */
     const struct report *l2_sweep; /* of the first result, for a miss-ratio curve; or NULL */
 };
 
 void report_print(const struct report *report, enum output_format format);
+void print_pipelines(const struct report *report, uint64_t first_cycle);
 
-/* Drops any result, and marks it done. */
-void prediction_fail(struct prediction *prediction, const char *reason);
-void prediction_free(struct prediction *prediction);
+/* The first with a result, which speeds are relative to; or else the last. */
+const struct prediction *first_result(const struct report *report);
+
+/* Whether it has all that its tables and pages need: both sides of a diff, or else any one result. If not, it fails
+ * with the reason, which JSON and CSV also print, so that a script always has something to read. */
+bool report_check(const struct report *report, enum output_format format, struct error *error);
 
 #endif

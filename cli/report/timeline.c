@@ -1,3 +1,5 @@
+/* Perfetto drops a slice that overlaps another on its track, even by a nanosecond of rounding. So times are rounded
+ * first, and a stream or an SM gets as many tracks as it has slices at once. */
 #include "cli/report/timeline.h"
 
 #include "cli/output/json.h"
@@ -7,146 +9,194 @@
 #include "common/names.h"
 #include "common/text.h"
 
-/* Slices on one track must not overlap, so an SM has a track for each block that it holds at once. */
-enum { TRACKS_PER_SM = MAX_WARPS_PER_SM };
+#include <inttypes.h>
+#include <math.h>
 
-struct track {
-    uint64_t process, thread;
+enum slice_kind { SLICE_KERNEL, SLICE_COPY, SLICE_BLOCK };
+
+struct slice {
+    uint32_t place; /* a stream, or for a block an SM */
+    uint64_t start_ns, end_ns;
+    enum slice_kind kind;
+    size_t index; /* among those of its kind */
 };
 
-static void begin_event(yajl_gen json, const char *phase, const char *name, struct track track)
+/* What Perfetto calls a process, whose threads are its tracks. */
+struct process {
+    yajl_gen json;
+    const struct prediction *prediction;
+    uint64_t id, last_track;
+    ARRAY(struct slice) slices;
+};
+
+static void begin_event(const struct process *process, const char *phase, const char *name, uint64_t track)
 {
-    json_begin_object(json, NULL);
-    json_text(json, "ph", phase);
-    json_text(json, "name", name);
-    json_count(json, "pid", track.process);
-    json_count(json, "tid", track.thread);
+    json_begin_object(process->json, NULL);
+    json_text(process->json, "ph", phase);
+    json_text(process->json, "name", name);
+    json_count(process->json, "pid", process->id);
+    json_count(process->json, "tid", track);
 }
 
-static void end_event(yajl_gen json)
+static void end_event(const struct process *process)
 {
-    json_end_object(json);
-    json_end_object(json);
+    json_end_object(process->json);
+    json_end_object(process->json);
 }
 
 /* Takes `name`. */
-static void write_label(yajl_gen json, const char *kind, struct track track, char *name)
+static void write_label(const struct process *process, const char *kind, uint64_t track, char *name)
 {
-    begin_event(json, "M", kind, track);
-    json_begin_object(json, "args");
-    json_text(json, "name", allocated(name));
-    end_event(json);
+    begin_event(process, "M", kind, track);
+    json_begin_object(process->json, "args");
+    json_text(process->json, "name", allocated(name));
+    end_event(process);
     free(name);
 }
 
-/* Leaves its arguments open. */
-static void begin_slice(yajl_gen json, const char *category, const char *name, struct track track, double start_us,
-                        double time_us)
+static void write_microseconds(yajl_gen json, const char *key, uint64_t ns)
 {
-    begin_event(json, "X", name, track);
-    json_text(json, "cat", category);
-    json_number(json, "ts", start_us);
-    json_number(json, "dur", time_us);
-    json_begin_object(json, "args");
+    char digits[32] = "";
+    text_append(digits, sizeof digits, "%" PRIu64 ".%03" PRIu64, ns / 1000, ns % 1000);
+    json_digits(json, key, digits);
 }
 
-static void write_kernel(yajl_gen json, const struct kernel_result *kernel, uint64_t process)
+/* Leaves its arguments open. Takes `name`. */
+static void begin_slice(const struct process *process, const struct slice *slice, uint64_t track, char *name)
 {
-    char *name = allocated(name_demangled(kernel->name));
-    begin_slice(json, "kernel", name, (struct track){process, kernel->stream + 1}, kernel->start_us, kernel->time_us);
-    json_count(json, "operation", kernel->operation);
-    json_text(json, "method", kernel->method);
-    if (kernel->range)
-        json_text(json, "range", kernel->range);
-    if (!kernel_is_untraced(kernel))
-        json_text(json, "why", explain_limiter(kernel).text);
-    end_event(json);
+    static const char *const categories[] = {[SLICE_KERNEL] = "kernel", [SLICE_COPY] = "copy", [SLICE_BLOCK] = "block"};
+    begin_event(process, "X", allocated(name), track);
+    json_text(process->json, "cat", categories[slice->kind]);
+    write_microseconds(process->json, "ts", slice->start_ns);
+    write_microseconds(process->json, "dur", slice->end_ns - slice->start_ns);
+    json_begin_object(process->json, "args");
     free(name);
 }
 
-static void write_streams(yajl_gen json, const struct prediction *prediction, uint64_t process)
+static void write_slice(const struct process *process, const struct slice *slice, uint64_t track)
 {
-    const struct result *result = &prediction->result;
-    uint64_t stream_count = 0;
-    write_label(json, "process_name", (struct track){process, 0},
-                text_format("%s streams", prediction->card->arch.name));
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        write_kernel(json, &result->kernels.items[i], process);
-        stream_count = max_u64(stream_count, result->kernels.items[i].stream + 1);
-    }
-    for (size_t i = 0; i < result->copies.count; i++) {
-        const struct copy_result *copy = &result->copies.items[i];
-        begin_slice(json, "copy", copy->kind, (struct track){process, copy->stream + 1}, copy->start_us, copy->time_us);
+    const struct prediction *prediction = process->prediction;
+    yajl_gen json = process->json;
+    if (slice->kind == SLICE_KERNEL) {
+        const struct kernel_result *kernel = &prediction->result.kernels.items[slice->index];
+        begin_slice(process, slice, track, name_demangled(kernel->name));
+        json_count(json, "operation", kernel->operation);
+        json_text(json, "method", kernel->method);
+        if (kernel->range)
+            json_text(json, "range", kernel->range);
+        if (!kernel_is_untraced(kernel))
+            json_text(json, "why", explain_limiter(kernel).text);
+    } else if (slice->kind == SLICE_COPY) {
+        const struct copy_result *copy = &prediction->result.copies.items[slice->index];
+        begin_slice(process, slice, track, strdup(copy->kind));
         json_count(json, "bytes", copy->bytes);
-        end_event(json);
-        stream_count = max_u64(stream_count, copy->stream + 1);
-    }
-    for (unsigned stream = 0; stream < stream_count; stream++)
-        write_label(json, "thread_name", (struct track){process, stream + 1}, text_format("stream %u", stream));
-}
-
-static int compare_spans(const void *first, const void *second)
-{
-    const struct block_span *a = first, *b = second;
-    if (a->sm != b->sm)
-        return a->sm < b->sm ? -1 : 1;
-    if (a->start_us != b->start_us)
-        return a->start_us < b->start_us ? -1 : 1;
-    return (a->block > b->block) - (a->block < b->block);
-}
-
-/* `spans` are those of one SM, by their start. */
-static void write_sm(yajl_gen json, const struct prediction *prediction, const struct block_span *spans, size_t count,
-                     uint64_t process)
-{
-    double free_from_us[TRACKS_PER_SM] = {0};
-    unsigned track_count = 0;
-    for (const struct block_span *span = spans; span < spans + count; span++) {
-        unsigned slot = 0;
-        while (slot + 1 < TRACKS_PER_SM && free_from_us[slot] > span->start_us)
-            slot++;
-        free_from_us[slot] = span->end_us;
-        struct track track = {process, 1 + span->sm * TRACKS_PER_SM + slot};
-        if (slot == track_count)
-            write_label(json, "thread_name", track, text_format("SM %03u slot %02u", span->sm, track_count++));
-        char *name =
-            allocated(name_shortened(prediction->trace->operations[span->operation].launch.name, SHOWN_NAME_BYTES));
-        begin_slice(json, "block", name, track, span->start_us, span->end_us - span->start_us);
+    } else {
+        const struct block_span *span = &prediction->blocks.items[slice->index];
+        begin_slice(process, slice, track,
+                    shown_name(prediction->trace->operations[span->operation].launch.name, SHOWN_NAME_BYTES));
         json_count(json, "block", span->block);
-        end_event(json);
-        free(name);
     }
+    end_event(process);
 }
 
-static void write_blocks(yajl_gen json, const struct prediction *prediction, uint64_t process)
+static char *track_name(const struct slice *slice, size_t lane)
 {
-    size_t count = prediction->blocks.count;
+    if (slice->kind == SLICE_BLOCK)
+        return text_format("SM %03u slot %02zu", slice->place, lane);
+    return text_format("stream %u%s", slice->place, lane ? ", overlapping" : "");
+}
+
+/* `slices` are those of one place, by their start. */
+static void write_place(struct process *process, const struct slice *slices, size_t count)
+{
+    ARRAY(uint64_t) free_from_ns = {0};
+    for (const struct slice *slice = slices; slice < slices + count; slice++) {
+        size_t lane = 0;
+        while (lane < free_from_ns.count && free_from_ns.items[lane] > slice->start_ns)
+            lane++;
+        uint64_t track = process->last_track + 1 + lane;
+        if (lane < free_from_ns.count) {
+            free_from_ns.items[lane] = slice->end_ns;
+        } else {
+            push_or_exit(&free_from_ns, slice->end_ns);
+            write_label(process, "thread_name", track, track_name(slice, lane));
+        }
+        write_slice(process, slice, track);
+    }
+    process->last_track += free_from_ns.count;
+    array_free(&free_from_ns);
+}
+
+static int compare_slices(const void *first, const void *second)
+{
+    const struct slice *a = first, *b = second;
+    const uint64_t keys[][2] = {{a->place, b->place},
+                                {a->start_ns, b->start_ns},
+                                {a->end_ns, b->end_ns},
+                                {a->kind, b->kind},
+                                {a->index, b->index}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+/* Writes the slices that were added, if any, as the next process. */
+static void write_process(struct process *process, const char *title)
+{
+    struct slice *slices = process->slices.items;
+    size_t count = process->slices.count;
     if (!count)
         return;
-    struct block_span *spans = prediction->blocks.items;
-    qsort(spans, count, sizeof *spans, compare_spans);
-    write_label(
-        json, "process_name", (struct track){process, 0},
-        text_format("%s SMs%s", prediction->card->arch.name, count == MAX_LOGGED_BLOCKS ? " (first blocks)" : ""));
+    qsort(slices, count, sizeof *slices, compare_slices);
+    process->id++;
+    write_label(process, "process_name", 0, text_format("%s %s", process->prediction->card->arch.name, title));
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && spans[end].sm == spans[first].sm)
+        while (end < count && slices[end].place == slices[first].place)
             end++;
-        write_sm(json, prediction, spans + first, end - first, process);
+        write_place(process, slices + first, end - first);
     }
+    process->slices.count = 0;
+}
+
+static void add_slice(struct process *process, enum slice_kind kind, size_t index, uint32_t place, double start_us,
+                      double end_us)
+{
+    push_or_exit(&process->slices, (struct slice){place, (uint64_t)llround(start_us * 1e3),
+                                                  (uint64_t)llround(fmax(start_us, end_us) * 1e3), kind, index});
+}
+
+static void write_gpu(struct process *process)
+{
+    const struct prediction *prediction = process->prediction;
+    for (size_t i = 0; i < prediction->result.kernels.count; i++) {
+        const struct kernel_result *kernel = &prediction->result.kernels.items[i];
+        add_slice(process, SLICE_KERNEL, i, kernel->stream, kernel->start_us, kernel->start_us + kernel->time_us);
+    }
+    for (size_t i = 0; i < prediction->result.copies.count; i++) {
+        const struct copy_result *copy = &prediction->result.copies.items[i];
+        add_slice(process, SLICE_COPY, i, copy->stream, copy->start_us, copy->start_us + copy->time_us);
+    }
+    write_process(process, "streams");
+    for (size_t i = 0; i < prediction->blocks.count; i++) {
+        const struct block_span *span = &prediction->blocks.items[i];
+        add_slice(process, SLICE_BLOCK, i, span->sm, span->start_us, span->end_us);
+    }
+    write_process(process, prediction->blocks.count == MAX_LOGGED_BLOCKS ? "SMs (first blocks)" : "SMs");
 }
 
 void write_timeline(const struct report *report, FILE *stream)
 {
-    yajl_gen json = json_begin(stream);
-    yajl_gen_config(json, yajl_gen_beautify, 0);
-    json_text(json, "displayTimeUnit", "ns");
-    json_begin_array(json, "traceEvents");
+    struct process process = {.json = json_begin(stream)};
+    yajl_gen_config(process.json, yajl_gen_beautify, 0);
+    json_text(process.json, "displayTimeUnit", "ns");
+    json_begin_array(process.json, "traceEvents");
     for (size_t i = 0; i < report->count; i++) {
-        if (report->predictions[i].failure)
-            continue;
-        write_streams(json, &report->predictions[i], 2 * i + 1);
-        write_blocks(json, &report->predictions[i], 2 * i + 2);
+        process.prediction = &report->predictions[i];
+        if (!process.prediction->failure)
+            write_gpu(&process);
     }
-    json_end_array(json);
-    json_end(json);
+    json_end_array(process.json);
+    json_end(process.json);
+    array_free(&process.slices);
 }

@@ -11,33 +11,41 @@ static const double NUDGE = 1.25;
 
 /* Keys that a designer would change together share a row. */
 static const struct nudge {
+    const char *part;
     bool is_better_lower;
     const char *keys[MAX_NUDGED_KEYS];
 } nudges[] = {
-    {false, {"sm.clock"}},
-    {false, {"sm.count"}},
-    {false, {"sm.registers"}},
-    {false, {"pipes.fp32.lanes"}},
-    {true, {"pipes.fp32.latency"}},
-    {false, {"pipes.alu.lanes", "pipes.imad.lanes"}},
-    {false, {"pipes.fp16.lanes"}},
-    {false, {"pipes.fp64.lanes"}},
-    {false, {"pipes.sfu.lanes"}},
-    {false,
+    {"SM clock", false, {"sm.clock"}},
+    {"Number of SMs", false, {"sm.count"}},
+    {"Registers", false, {"sm.registers"}},
+    {"Warp slots", false, {"sm.max_warps"}},
+    {"Block slots", false, {"sm.max_blocks"}},
+    {"FP32 throughput", false, {"pipes.fp32.lanes"}},
+    {"FP32 latency", true, {"pipes.fp32.latency"}},
+    {"Integer throughput", false, {"pipes.alu.lanes", "pipes.imad.lanes"}},
+    {"FP16 throughput", false, {"pipes.fp16.lanes"}},
+    {"FP64 throughput", false, {"pipes.fp64.lanes"}},
+    {"Special functions", false, {"pipes.sfu.lanes"}},
+    {"Tensor cores",
+     false,
      {"tensor.fp16", "tensor.fp16_fp32_sum", "tensor.bf16", "tensor.tf32", "tensor.fp8", "tensor.int8", "tensor.fp64"}},
-    {true, {"shared.latency"}},
-    {false, {"l1.size"}},
-    {true, {"l1.latency"}},
-    {false, {"l1.misses_in_flight"}},
-    {false, {"interconnect.sm_read", "interconnect.sm_write", "interconnect.gpc_read", "interconnect.gpc_write"}},
-    {false, {"l2.size"}},
-    {false, {"l2.bandwidth", "l2.write_bandwidth", "l2.link_bandwidth"}},
-    {true, {"l2.latency"}},
-    {true, {"l2.atomic_interval"}},
-    {false, {"dram.bandwidth"}},
-    {true, {"dram.latency"}},
-    {true, {"launch.latency", "launch.end_latency"}},
-    {true, {"launch.block_interval", "launch.sm_block_interval", "launch.block_latency"}},
+    {"Shared-memory banks", false, {"shared.banks"}},
+    {"Shared-memory latency", true, {"shared.latency"}},
+    {"L1 size", false, {"l1.size"}},
+    {"L1 bandwidth", false, {"l1.bandwidth", "l1.tags_per_cycle"}},
+    {"L1 latency", true, {"l1.latency"}},
+    {"Misses in flight", false, {"l1.misses_in_flight", "l2.misses_in_flight"}},
+    {"Interconnect",
+     false,
+     {"interconnect.sm_read", "interconnect.sm_write", "interconnect.gpc_read", "interconnect.gpc_write"}},
+    {"L2 size", false, {"l2.size"}},
+    {"L2 bandwidth", false, {"l2.bandwidth", "l2.write_bandwidth", "l2.link_bandwidth", "l2.request_rate"}},
+    {"L2 latency", true, {"l2.latency"}},
+    {"Atomics", true, {"l2.atomic_interval", "l2.float_atomic_interval"}},
+    {"DRAM bandwidth", false, {"dram.bandwidth"}},
+    {"DRAM latency", true, {"dram.latency"}},
+    {"Launch latency", true, {"launch.latency", "launch.end_latency"}},
+    {"Starting blocks", true, {"launch.block_interval", "launch.sm_block_interval", "launch.block_latency"}},
 };
 
 static struct card *borrow_card(const struct card *base)
@@ -48,18 +56,21 @@ static struct card *borrow_card(const struct card *base)
     return card;
 }
 
-static bool change(struct card *card, const struct parameter *parameter, char *value)
+static bool change(struct points *points, struct card *card, const struct parameter *parameter, const char *value)
 {
     struct error refused;
     if (!parameter_parse(parameter, value, &card->arch, &refused))
         return false;
-    card->origins[parameter - parameters] = (struct origin){VARY_PLACE, value, UINT_MAX};
+    char *kept = allocated(strdup(value));
+    push_or_exit(&points->texts, kept);
+    card->origins[parameter - parameters] = (struct origin){VARY_PLACE, kept, UINT_MAX};
     return true;
 }
 
-static void add_point(struct points *points, const struct prediction *base, const struct card *card)
+static void add_point(struct points *points, const struct prediction *base, const struct card *card,
+                      const char *nudged_part)
 {
-    struct prediction point = {.card = card, .trace = base->trace, .input = base->input};
+    struct prediction point = {card, base->input, base->trace, .nudged_part = nudged_part};
     struct error error;
     if (base->failure || !sim_check_card(card, &error))
         prediction_fail(&point, base->failure ? base->failure : error.message);
@@ -76,9 +87,10 @@ void points_add_grid(struct points *points, const struct prediction *base, const
         size_t stride = count;
         for (const struct axis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++) {
             stride /= axis->values.count;
-            change(card, axis->parameter, axis->values.items[point / stride % axis->values.count]);
+            const char *text = axis->values.items[point / stride % axis->values.count].text;
+            change(points, card, axis->parameter, value_on(&card->arch, axis->parameter, text).text);
         }
-        add_point(points, base, card);
+        add_point(points, base, card, NULL);
     }
 }
 
@@ -92,21 +104,19 @@ static bool nudge_key(struct points *points, struct card *card, const char *key,
     struct value_text value = parameter_blend(parameter, &card->arch, factor, &card->arch, 0);
     if (!strcmp(value.text, parameter_blend(parameter, &card->arch, 1, &card->arch, 0).text))
         return false;
-    char *kept = allocated(strdup(value.text));
-    push_or_exit(&points->texts, kept);
-    return change(card, parameter, kept);
+    return change(points, card, parameter, value.text);
 }
 
 void points_add_nudges(struct points *points, const struct prediction *base)
 {
-    add_point(points, base, borrow_card(base->card));
+    add_point(points, base, borrow_card(base->card), NULL);
     for (const struct nudge *nudge = nudges; !base->failure && nudge < nudges + COUNT_OF(nudges); nudge++) {
         struct card *card = borrow_card(base->card);
         bool has_changed = false;
         for (size_t i = 0; i < MAX_NUDGED_KEYS && nudge->keys[i]; i++)
             has_changed |= nudge_key(points, card, nudge->keys[i], nudge->is_better_lower ? 1 / NUDGE : NUDGE);
         if (has_changed)
-            add_point(points, base, card);
+            add_point(points, base, card, nudge->part);
         else
             free(card);
     }
@@ -114,10 +124,10 @@ void points_add_nudges(struct points *points, const struct prediction *base)
 
 void points_add_l2_sizes(struct points *points, const struct prediction *base)
 {
-    for (int doublings = -4; doublings <= 2; doublings++) {
+    for (int doublings = -6; doublings <= 2; doublings += doublings < -2 ? 2 : 1) {
         struct card *card = borrow_card(base->card);
         if (nudge_key(points, card, "l2.size", ldexp(1, doublings)) || doublings == 0)
-            add_point(points, base, card);
+            add_point(points, base, card, NULL);
         else
             free(card);
     }

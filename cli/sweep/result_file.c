@@ -59,6 +59,8 @@ static void pass_kernel(struct archive *archive, struct kernel_result *kernel)
     pass_bytes(archive, kernel, sizeof *kernel);
     pass_text(archive, &kernel->name);
     pass_text(archive, &kernel->range);
+    pass_text(archive, &kernel->op.text);
+    pass_text(archive, &kernel->op.plan);
     pass_label(archive, &kernel->method);
 }
 
@@ -71,8 +73,7 @@ static void pass_copy(struct archive *archive, struct copy_result *copy)
 #define pass_array(archive, array, pass_item)                            \
     do {                                                                 \
         size_t count = (array)->count;                                   \
-        if ((archive)->is_reading)                                       \
-            memset((array), 0, sizeof *(array));                         \
+        pass_bytes((archive), &count, sizeof count);                     \
         for (size_t i = 0; i < count && !(archive)->has_failed; i++) {   \
             if ((archive)->is_reading)                                   \
                 push_or_exit((array), (__typeof__(*(array)->items)){0}); \
@@ -83,7 +84,7 @@ static void pass_copy(struct archive *archive, struct copy_result *copy)
 static bool pass_prediction(struct archive *archive, struct prediction *prediction)
 {
     struct result *result = &prediction->result;
-    pass_bytes(archive, result, sizeof *result);
+    pass_bytes(archive, result, offsetof(struct result, kernels)); /* its numbers; no report reads wall_steps */
     pass_array(archive, &result->kernels, pass_kernel);
     pass_array(archive, &result->copies, pass_copy);
     pass_array(archive, &result->notes, pass_text);

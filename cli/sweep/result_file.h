@@ -3,7 +3,7 @@
 #ifndef CLI_SWEEP_RESULT_FILE_H
 #define CLI_SWEEP_RESULT_FILE_H
 
-#include "cli/report/report.h"
+#include "cli/prediction.h"
 
 bool result_file_write(const char *path, const struct prediction *prediction, struct error *error);
 

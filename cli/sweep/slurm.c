@@ -1,5 +1,6 @@
 #include "cli/sweep/slurm.h"
 
+#include "cli/output/copy.h"
 #include "cli/output/terminal.h"
 #include "common/child.h"
 #include "common/new_file.h"
@@ -10,6 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
+struct job_array {
+    const struct arguments *arguments;
+    uint64_t task_count;
+    char program[PATH_MAX], folder[PATH_MAX], working_folder[PATH_MAX];
+    char *stem; /* of its files, which other sweeps in that folder do not share */
+};
+
 static void write_word(FILE *script, const char *prefix, const char *word)
 {
     fprintf(script, " %s'", prefix);
@@ -18,22 +26,30 @@ static void write_word(FILE *script, const char *prefix, const char *word)
     fputc('\'', script);
 }
 
+/* The tasks print nothing, and are given traces in place of sources. */
 static bool is_for_tasks(const char *option)
 {
-    static const char *const own[] = {"slurm", "sbatch", "tasks", "state", "json", "csv", "html"};
-    for (size_t i = 0; i < COUNT_OF(own); i++)
-        if (!strcmp(option, own[i]))
-            return false;
-    return true;
+    static const char *const kept[] = {"vary",  "sensitivity", "model", "arch", "set",    "clock",
+                                       "cache", "kernel",      "fast",  "ops",  "threads"};
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        if (!strcmp(option, kept[i]))
+            return true;
+    return false;
 }
 
-static void write_script(FILE *script, const struct arguments *arguments, const char *program, const char *folder,
-                         uint64_t task_count)
+/* Without a task plugin, Slurm does not bind a task to its cores, so the task cannot count them. */
+static void write_script(FILE *script, const struct job_array *job)
 {
-    fputs("#!/bin/sh\nexec", script);
-    write_word(script, "", program);
-    fprintf(script, " sweep --part \"$SLURM_ARRAY_TASK_ID/%" PRIu64 "\"", task_count);
-    write_word(script, "--state=", folder);
+    const struct arguments *arguments = job->arguments;
+    fputs("#!/bin/sh\ncd", script);
+    write_word(script, "", job->working_folder);
+    fputs(" && exec", script);
+    write_word(script, "", job->program);
+    fprintf(script, " sweep --part \"$SLURM_ARRAY_TASK_ID/%" PRIu64 "\"", job->task_count);
+    if (!option_is_given(arguments, "threads"))
+        fputs(" --threads \"${SLURM_CPUS_ON_NODE:-1}\"", script);
+    write_word(script, "--state=", job->folder);
+    write_word(script, "--traces=", job->stem);
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct given_option *option = &arguments->options.items[i];
         if (!is_for_tasks(option->name))
@@ -44,19 +60,23 @@ static void write_script(FILE *script, const struct arguments *arguments, const 
     }
     for (size_t i = 0; i < arguments->operands.count; i++)
         write_word(script, "", arguments->operands.items[i]);
-    for (char **word = arguments->program; *word; word++)
-        write_word(script, word == arguments->program ? "-- " : "", *word);
     fputc('\n', script);
 }
 
-/* Slurm reads % in a log's path as the start of a field. */
-static char *log_option(const char *folder)
+/* A program need not do the same twice, and the nodes need not have nvcc, so they replay the run that was made here. */
+static bool share_traces(const struct study *study, const char *stem, struct error *error)
 {
-    char *option = allocated(malloc(2 * strlen(folder) + 32)), *end = stpcpy(option, "--output=");
-    for (; *folder; folder++)
-        end += sprintf(end, *folder == '%' ? "%%%%" : "%.1s", folder);
-    stpcpy(end, "/task-%a.log");
-    return option;
+    bool is_shared = true;
+    for (size_t i = 0; is_shared && i < study->count; i++) {
+        if (!study->inputs[i].converted)
+            continue;
+        char *path = study_trace_path(stem, i);
+        struct new_file copy = {0};
+        is_shared = new_file_begin(&copy, path, error) && copy_file(study->inputs[i].path, &copy, error);
+        new_file_free(&copy);
+        free(path);
+    }
+    return is_shared;
 }
 
 /* sbatch fails both for a refusal and for a failed task, but prints a job's number only for the second. */
@@ -78,38 +98,42 @@ static bool submit(char **words, struct error *error)
     return is_submitted || fail(error, "sbatch took no job; mend what it names with --sbatch OPTION or --tasks N");
 }
 
-static bool submit_script(const struct arguments *arguments, const char *folder, char *script, uint64_t task_count,
-                          struct error *error)
+/* Slurm reads % and \ in a log's path as its own, so the job starts in the log's folder. */
+static bool submit_script(const struct job_array *job, char *script, struct error *error)
 {
-    char array[48] = "", *log = log_option(folder);
-    text_append(array, sizeof array, "--array=0-%" PRIu64, task_count - 1);
-    char *const own[] = {"sbatch", "--wait", "--parsable", "--job-name=warpclock", array, log};
+    char array[48] = "";
+    text_append(array, sizeof array, "--array=0-%" PRIu64, job->task_count - 1);
+    char *const own[] = {"sbatch", "--wait",  "--parsable",       "--job-name=warpclock", "--output=task-%a.log",
+                         array,    "--chdir", (char *)job->folder};
     ARRAY(char *) words = {0};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         push_or_exit(&words, own[i]);
     const char *option;
-    for (size_t at = 0; (option = option_next(arguments, "sbatch", &at));)
+    for (size_t at = 0; (option = option_next(job->arguments, "sbatch", &at));)
         push_or_exit(&words, (char *)option);
     push_or_exit(&words, script);
     push_or_exit(&words, NULL);
     bool is_done = submit(words.items, error);
     array_free(&words);
-    free(log);
     return is_done;
 }
 
-bool slurm_run(const struct arguments *arguments, const char *state_folder, uint64_t task_count, struct error *error)
+bool slurm_run(const struct arguments *arguments, const struct study *study, const struct state *state,
+               uint64_t task_count, struct error *error)
 {
-    char program[PATH_MAX], folder[PATH_MAX];
-    if (!realpath("/proc/self/exe", program) || !realpath(state_folder, folder))
-        return fail(error, "cannot find this program or %s: %s; run it again", state_folder, strerror(errno));
-    char *path = allocated(text_format("%s/task.sh", folder));
+    struct job_array job = {arguments, .task_count = task_count};
+    if (!realpath("/proc/self/exe", job.program) || !realpath(state->folder, job.folder) ||
+        !realpath(".", job.working_folder))
+        return fail(error, "cannot find this program or %s: %s; run it again", state->folder, strerror(errno));
+    job.stem = allocated(text_format("%s/sweep-%016" PRIx64, job.folder, state->key));
+    char *path = allocated(text_format("%s.sh", job.stem));
     struct new_file script = {0};
-    bool is_done = new_file_begin(&script, path, error);
+    bool is_done = share_traces(study, job.stem, error) && new_file_begin(&script, path, error);
     if (is_done)
-        write_script(script.stream, arguments, program, folder, task_count);
-    is_done = is_done && new_file_commit(&script, error) && submit_script(arguments, folder, path, task_count, error);
+        write_script(script.stream, &job);
+    is_done = is_done && new_file_commit(&script, error) && submit_script(&job, path, error);
     new_file_free(&script);
     free(path);
+    free(job.stem);
     return is_done;
 }

@@ -29,33 +29,55 @@ static uint64_t hash_file(const char *path)
     return hash;
 }
 
-static uint64_t name_points(struct state *state, const struct batch_options *options)
+/* The words of an operator, or the dtype after a profile. A file is known by its contents, and not by its name. */
+static uint64_t hash_operands(const struct arguments *arguments, const struct input *input)
 {
-    uint64_t shared = mix_bits(hash_file("/proc/self/exe")) + 2 * (uint64_t)options->cache + options->is_fast,
-             of_input = 0, of_all = 0;
-    shared = add_text(shared, options->kernel_pattern ? options->kernel_pattern : "");
+    uint64_t hash = 0;
+    for (size_t i = input->path != NULL; input->operators && i < arguments->operands.count; i++)
+        hash = add_text(hash, arguments->operands.items[i]);
+    return hash;
+}
+
+static uint64_t hash_method(const struct batch_options *options)
+{
+    char method[32] = "";
+    text_append(method, sizeof method, "%d %d %d %d", options->cache, options->is_fast,
+                options->methods.models_operators, options->methods.models_the_rest);
+    return add_text(add_text(hash_file("/proc/self/exe"), method),
+                    options->kernel_pattern ? options->kernel_pattern : "");
+}
+
+/* Formatting every value of every point would take longer than the analytic model does. */
+static uint64_t hash_arch(const struct arch *arch)
+{
+    uint64_t hash = 0;
+    for (const struct parameter *parameter = parameters; parameter < parameters + parameter_count; parameter++) {
+        bool is_number = parameter_is_quantity(parameter) && parameter->type != PARAMETER_DURATION;
+        double number = is_number ? parameter_number(parameter, arch) : 0;
+        hash = is_number ? mix_bits(hash) ^ hash_bytes(&number, sizeof number)
+                         : add_text(hash, parameter_format(parameter, arch).text);
+    }
+    return hash;
+}
+
+static void name_points(struct state *state, const struct arguments *arguments, const struct batch_options *options)
+{
+    uint64_t shared = mix_bits(hash_method(options)) ^ hash_operands(arguments, state->points->input), of_input = 0;
     for (size_t i = 0; i < state->count; i++) {
         const struct prediction *point = &state->points[i];
         if (point->input->path && (!i || point->input != point[-1].input))
             of_input = hash_file(point->input->path);
-        uint64_t key = mix_bits(shared) ^ of_input;
-        for (size_t p = 0; p < parameter_count; p++)
-            key = add_text(key, parameter_format(&parameters[p], &point->card->arch).text);
-        state->keys[i] = key;
-        of_all = mix_bits(of_all) ^ key;
+        state->keys[i] = mix_bits(mix_bits(shared) ^ of_input) ^ hash_arch(&point->card->arch);
+        state->key = mix_bits(state->key) ^ state->keys[i];
     }
-    return of_all;
 }
 
 static char *cache_folder(uint64_t key)
 {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool has_cache = cache && *cache;
-    return text_format("%s%s/warpclock/sweep-%016" PRIx64,
-                       has_cache ? cache
-                       : home    ? home
-                                 : ".",
-                       has_cache ? "" : "/.cache", key);
+    if (cache && *cache)
+        return text_format("%s/warpclock/sweep-%016" PRIx64, cache, key);
+    return text_format("%s/.cache/warpclock/sweep-%016" PRIx64, home ? home : ".", key);
 }
 
 static bool make_folders(char *path, struct error *error)
@@ -68,15 +90,16 @@ static bool make_folders(char *path, struct error *error)
            fail(error, "cannot keep the sweep's points in %s: %s; name a folder with --state", path, strerror(errno));
 }
 
-bool state_open(struct state *state, const char *folder, const struct batch_options *options, struct prediction *points,
-                size_t count, struct error *error)
+bool state_open(struct state *state, const struct arguments *arguments, const struct batch_options *options,
+                struct prediction *points, size_t count, struct error *error)
 {
+    const char *folder = option_value(arguments, "state");
     *state = (struct state){.is_temporary = !folder,
                             .points = points,
                             .count = count,
                             .keys = allocated(calloc(count, sizeof *state->keys))};
-    uint64_t key = name_points(state, options);
-    state->folder = allocated(folder ? strdup(folder) : cache_folder(key));
+    name_points(state, arguments, options);
+    state->folder = allocated(folder ? strdup(folder) : cache_folder(state->key));
     return make_folders(state->folder, error);
 }
 
@@ -87,6 +110,9 @@ static char *path_of(const struct state *state, const struct prediction *point)
 
 size_t state_load(struct state *state, bool takes_failures)
 {
+    DIR *folder = opendir(state->folder); /* so that NFS forgets which files were missing before */
+    if (folder)
+        closedir(folder);
     size_t count = 0;
     for (struct prediction *point = state->points; point < state->points + state->count; point++) {
         char *path = path_of(state, point);
@@ -104,7 +130,7 @@ size_t state_load(struct state *state, bool takes_failures)
     return count;
 }
 
-void state_save(void *context, const struct prediction *point)
+void state_save(void *context, struct prediction *point)
 {
     struct state *state = context;
     char *path = path_of(state, point);
@@ -122,6 +148,12 @@ void state_forget(struct state *state)
         unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
     rmdir(state->folder);
+}
+
+void state_forget_if_empty(const struct state *state)
+{
+    if (state->is_temporary)
+        rmdir(state->folder);
 }
 
 void state_free(struct state *state)

@@ -11,22 +11,23 @@ struct state {
     bool is_temporary; /* the user did not name it */
     struct prediction *points;
     size_t count;
-    uint64_t *keys;
+    uint64_t *keys, key;  /* of each point, and of them all */
     struct error failure; /* of the first point that could not be saved; or empty */
 };
 
-/* A NULL `folder` stands for one in the user's cache, named after the sweep. */
-bool state_open(struct state *state, const char *folder, const struct batch_options *options, struct prediction *points,
-                size_t count, struct error *error);
+/* The folder is that of --state, or else one in the user's cache, named after the sweep. */
+bool state_open(struct state *state, const struct arguments *arguments, const struct batch_options *options,
+                struct prediction *points, size_t count, struct error *error);
 
 /* Gives saved results to the points that are not done, and returns how many. */
 size_t state_load(struct state *state, bool takes_failures);
 
 /* For batch_options.finished, with the state as its context. */
-void state_save(void *context, const struct prediction *point);
+void state_save(void *context, struct prediction *point);
 
 /* Removes a temporary folder. */
 void state_forget(struct state *state);
+void state_forget_if_empty(const struct state *state);
 void state_free(struct state *state);
 
 #endif

@@ -34,9 +34,21 @@ prints '^t4 +cannot run'
 prints '^h100-sxm .* measured'
 prints '^Not on t4: .*shared memory'
 refuses 1 'shared memory' warpclock sim roomy.wct --arch t4
+exits 1 warpclock sim roomy.wct --arch t4 --json
+json_holds '.results[0] | .time_us == null and (.error | test("shared memory"))'
+exits 1 warpclock diff roomy.wct --arch h100,t4 --csv
+prints '^t4,.*,failed,'
+contains stderr 'roomy.wct on t4: '
+
+# A long run says so at once.
+exec {said}< <(exec warpclock sim "$REPOSITORY/traces/corpus/steps/gpt2_training_2x512.wct" --arch h100 2>&1)
+read -r -t 15 -u "$said" line || true
+kill $!
+[[ $line == *'long run; --fast'* ]] || fail "--fast was not suggested: $line"
 
 succeeds warpclock sim kernel.trace --arch h100 --pipeline
 prints '^  warp [0-9]+ +G=+$'
+prints '^ +[0-9]+ +FMUL.*:8 +[0-9]+ for long_scoreboard'
 succeeds warpclock sim kernel.trace --arch h100 --from-cycle 1000000
 prints 'issues nothing'
 
@@ -46,7 +58,27 @@ prints '^Sectors a load +32\.0 +4\.0 +-87\.5%'
 lacks stdout 'Sectors a store'
 succeeds warpclock diff sparse.wct --arch h100,k40
 prints 'times as slow'
+succeeds warpclock diff sparse.wct sparse.wct --arch t4
+prints '^B is as fast as A'
+succeeds warpclock diff sparse.wct --arch t4 --set dram.bandwidth=0.01x --json --html page.html
+json_holds '[.results[].set] == [{}, {"dram.bandwidth": "3.2 GB/s"}]'
+json_holds '.differences[] | select(.kind == "bound" and .label == "DRAM bandwidth") | .b / .a | . > 99 and . < 101'
+contains page.html '<h1>B is [0-9.]+ times as slow as A'
+succeeds warpclock diff gemm m=4096 n=4096 k=4096 dtype=fp16 --model --arch t4,h100
+prints 'times as fast'
 refuses 2 'two traces and one GPU' warpclock diff sparse.wct --arch h100
+
+# Two sources are two programs, and a script hears of a fault as of any other failure.
+if command -v nvcc >/dev/null && [[ -f $BUILD/libwarpclock-runtime.so ]]; then
+    program='__global__ void fill(int *to) { to[threadIdx.x * STRIDE + OFFSET] = 1; }
+        int main() { int *to; cudaMalloc(&to, 4096); fill<<<1, 32>>>(to); return cudaDeviceSynchronize(); }'
+    echo "${program/STRIDE/32}" >a.cu
+    echo "${program/STRIDE/1}" >b.cu
+    succeeds warpclock diff a.cu b.cu -DOFFSET=0 --arch t4
+    prints '^Sectors a store +32\.0 +4\.0'
+    exits 1 warpclock sim a.cu -DOFFSET=1000000000 --arch t4 --json
+    json_holds '.results[0] | .time_us == null and (.error | test("fill"))'
+fi
 
 head -c 300 dense.wct >cut.wct
 echo 'some other file, of more than a few bytes' >foreign.wct
@@ -69,3 +101,14 @@ echo old >kept.html
 exits 1 warpclock sim roomy.wct --arch t4 --html kept.html
 refuses 1 'cannot write .*kept.html' bash -c 'trap "" XFSZ; ulimit -f 1; exec warpclock sim dense.wct --arch t4 --html kept.html'
 [[ $(cat kept.html*) == old ]] || fail "kept.html was damaged, or a part was left beside it"
+refuses 1 'cannot write /dev/full' warpclock sim dense.wct --arch t4 --html kept.html --timeline /dev/full
+[[ $(cat kept.html*) == old ]] || fail "one file was replaced although the other failed"
+ln -s dense.wct link.html
+echo 'base = "t4";' >mine.cfg
+refuses 2 'would overwrite the input' warpclock sim dense.wct --arch t4 --html link.html
+refuses 2 'would overwrite the input' warpclock model dense.wct --arch t4,mine.cfg --timeline mine.cfg
+refuses 2 'a file of its own' warpclock sim dense.wct --arch t4 --html same --timeline same
+
+# A reader that has left does not cost the page.
+warpclock sim dense.wct --arch all --json --html kept.html | true || true
+contains kept.html '</html>'

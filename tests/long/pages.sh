@@ -18,6 +18,9 @@ succeeds warpclock sim hostile.wct --arch t4 --html hostile.html
 succeeds warpclock sim many.wct --arch t4 --html many.html
 succeeds warpclock sweep "$plain/transpose_padded_1024.wct" --arch h100 --vary l2.size=1MiB,4MiB \
     --vary dram.bandwidth=250GB/s..4TB/s:5log --html sweep.html
+succeeds warpclock sweep hostile.wct --arch t4 --sensitivity --html sensitivity.html
+succeeds warpclock diff "$plain/transpose_naive_1536.wct" "$plain/transpose_padded_1024.wct" --arch h100 --html diff.html
+succeeds warpclock model gemm m=4096 n=4096 k=4096 dtype=bf16 --arch all --html model.html
 succeeds warpclock validate --arch h100 --case '^transpose_' --html validation.html
 
 # A frame of a phone's width holds each page, which must fit it and have no script of its own.
@@ -29,10 +32,10 @@ succeeds warpclock validate --arch h100 --case '^transpose_' --html validation.h
     }).join("; ")</script>'
 } >frames.htm
 browse --allow-file-access-from-files --dump-dom "file://$SCRATCH/frames.htm" >verdicts
-[[ $(grep -o '\.html fits' verdicts | wc -l) == 5 ]] || fail "not every page fits a narrow screen: $(cat verdicts)"
+[[ $(grep -o '\.html fits' verdicts | wc -l) == 8 ]] || fail "not every page fits a narrow screen: $(cat verdicts)"
 
 mkdir -p "$BUILD/pages"
-for page in kernel many sweep validation; do
+for page in kernel many sweep sensitivity diff model validation; do
     browse --window-size=1200,2000 --screenshot="$BUILD/pages/$page.png" "file://$SCRATCH/$page.html"
     browse --window-size=500,2000 --blink-settings=preferredColorScheme=0 --screenshot="$BUILD/pages/$page-dark.png" \
         "file://$SCRATCH/$page.html"

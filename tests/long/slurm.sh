@@ -60,13 +60,30 @@ cmp stdout local.json
 [[ ! -e pwned ]] || fail "a file's name was run as a command"
 
 # Half the tasks never run. Their points are reported, and the same command makes up for them.
-exits 1 warpclock "${sweep[@]}" --slurm --tasks 2 --state '50% done' --sbatch=--array=1
+exits 1 warpclock "${sweep[@]}" --slurm --tasks 2 --state '50%a\ done' --sbatch=--array=1
 contains stderr 'did not finish 6 of 12 points'
 json_holds '[.results[] | select(.error)] | length == 6'
-[[ -f '50% done/task-1.log' ]] || fail "the task's log is missing"
-succeeds warpclock "${sweep[@]}" --slurm --tasks 2 --state '50% done'
+[[ -f '50%a\ done/task-1.log' ]] || fail "the task's log is missing"
+succeeds warpclock "${sweep[@]}" --slurm --tasks 2 --state '50%a\ done'
 contains stderr 'waiting for 6 points'
 cmp stdout local.json
+
+operator=(sweep gemm m=512 n=512 k=512 --model --arch t4 --sensitivity --csv)
+succeeds warpclock "${operator[@]}"
+mv stdout local.csv
+succeeds warpclock "${operator[@]}" --slurm --tasks 2
+cmp stdout local.csv
+
+# A program that never runs the same way twice runs once, here, with its compiler's flags.
+if command -v nvcc >/dev/null && [[ -f $BUILD/libwarpclock-runtime.so ]]; then
+    cat >varying.cu <<'END'
+#include <unistd.h>
+__global__ void fill(int *to, int at) { to[at + threadIdx.x] = VALUE; }
+int main() { int *to; cudaMalloc(&to, 1 << 25); fill<<<1, 32>>>(to, getpid()); return cudaDeviceSynchronize(); }
+END
+    succeeds warpclock sweep varying.cu -DVALUE=1 --arch t4 --vary dram.latency=100,900 --slurm --json
+    json_holds '.results | length == 2 and all(.time_us > 0)'
+fi
 
 exits 1 warpclock "${sweep[@]}" --slurm --sbatch=--partition=absent
 contains stderr 'sbatch took no job'

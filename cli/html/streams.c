@@ -1,0 +1,101 @@
+/* A program over time: a lane for each stream, with a mark for each launch and copy. */
+#include "cli/html/chart.h"
+#include "cli/html/sections.h"
+#include "cli/output/terminal.h"
+#include "common/numbers.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A mark that ends within the same unit as the one before it could not be seen, and is left out. */
+enum { MAX_LANES = 8, LANE_UNITS = 2000 };
+
+struct lane {
+    FILE *page;
+    double units_per_us, last_end;
+};
+
+/* If it returns true, the caller writes the tooltip's first words, and ends the mark. */
+static bool begin_mark(struct lane *lane, double start_us, double time_us, int colour)
+{
+    double end = floor((start_us + time_us) * lane->units_per_us);
+    if (end == lane->last_end)
+        return false;
+    lane->last_end = end;
+    markup(lane->page, "<rect x='%.1f' width='%.1f' height='1' style='--series:var(--s%d)'><title>",
+           start_us * lane->units_per_us, fmax(time_us * lane->units_per_us - 1, 1), colour);
+    return true;
+}
+
+static int colour_of(const struct group_list *by_name, const char *name)
+{
+    int colour = 0;
+    while (colour < SERIES_GREY && strcmp(by_name->groups.items[colour].key, name) != 0)
+        colour++;
+    return colour;
+}
+
+static void write_lane(FILE *page, const struct result *result, const struct group_list *by_name, uint32_t stream,
+                       double end_us)
+{
+    struct lane lane = {page, LANE_UNITS / end_us, -1};
+    markup(page, "<svg class='lane' viewBox='0 0 %d 1' preserveAspectRatio='none' role='img' aria-label='Stream %u'>\n",
+           LANE_UNITS, stream);
+    for (size_t i = 0; i < result->copies.count; i++) {
+        const struct copy_result *copy = &result->copies.items[i];
+        if (copy->stream == stream && begin_mark(&lane, copy->start_us, copy->time_us, SERIES_GREY))
+            markup(page, "%s, %s: %s</title></rect>\n", copy->kind, format_bytes((double)copy->bytes).text,
+                   format_time(copy->time_us).text);
+    }
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        if (kernel->stream != stream || kernel_is_untraced(kernel) ||
+            !begin_mark(&lane, kernel->start_us, kernel->time_us, colour_of(by_name, kernel->name)))
+            continue;
+        char *name = shown_name(kernel->name, SHOWN_NAME_BYTES);
+        markup(page, "%s: %s</title></rect>\n", name, format_time(kernel->time_us).text);
+        free(name);
+    }
+    markup(page, "</svg>\n");
+}
+
+struct extent {
+    uint32_t streams[MAX_LANES];
+    size_t lane_count;
+    bool has_more;
+    double end_us;
+};
+
+static void extend(struct extent *extent, uint32_t stream, double end_us)
+{
+    size_t lane = 0;
+    while (lane < extent->lane_count && extent->streams[lane] != stream)
+        lane++;
+    extent->has_more |= lane == MAX_LANES;
+    if (lane == extent->lane_count && lane < MAX_LANES)
+        extent->streams[extent->lane_count++] = stream;
+    extent->end_us = fmax(extent->end_us, end_us);
+}
+
+void write_streams(FILE *page, const struct result *result, const struct group_list *by_name)
+{
+    struct extent extent = {0};
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        extend(&extent, kernel->stream, kernel->start_us + kernel->time_us);
+    }
+    for (size_t i = 0; i < result->copies.count; i++) {
+        const struct copy_result *copy = &result->copies.items[i];
+        extend(&extent, copy->stream, copy->start_us + copy->time_us);
+    }
+    if (extent.end_us <= 0)
+        return;
+    panel_begin(page, extent.lane_count > 1 ? "Over time, by stream" : "Over time");
+    for (size_t lane = 0; lane < extent.lane_count; lane++)
+        write_lane(page, result, by_name, extent.streams[lane], extent.end_us);
+    markup(page, "<div class='ruler'><span>0</span><span>%s</span><span>%s</span></div>\n",
+           format_time(extent.end_us / 2).text, format_time(extent.end_us).text);
+    markup(page, "<p>The colours are those of the table below; copies are grey.%s</p>",
+           extent.has_more ? " There are more streams, which --timeline shows." : "");
+    panel_end(page);
+}
