@@ -1,5 +1,5 @@
-/* libconfig 1.5 wraps large integers, drops what follows an unclosed comment and exits on some @include lines, all
- * without a word. So the text is first copied token by token, mending or refusing those. */
+/* libconfig 1.5 wraps large integers, drops what follows an unclosed comment, exits on some @include lines and leaks a
+ * misplaced string, all without a word. So the text is first copied token by token, mending or refusing those. */
 #include "archs/config_file.h"
 
 #include "common/numbers.h"
@@ -22,6 +22,8 @@ struct parser {
     const char *label;
     ARRAY(const char *) comments; /* for each line, where its comment starts, or NULL */
     int setting_count, depth;
+    char brackets[MAX_DEPTH + 2]; /* that are open, from index 1 */
+    bool awaits_value;
     struct config_file *file;
     struct error *error;
 };
@@ -69,14 +71,28 @@ static char *copy_token(const char *token, size_t bytes, char *copy)
     return copy;
 }
 
+static void follow_structure(struct parser *parser, const char *token)
+{
+    bool is_assignment = *token == '=' || *token == ':';
+    parser->setting_count += is_assignment;
+    if (strchr("{([", *token))
+        parser->brackets[++parser->depth] = *token;
+    else if (strchr("})]", *token) && parser->depth)
+        parser->depth--;
+    bool is_in_list = parser->depth && parser->brackets[parser->depth] != '{';
+    if (!isspace((unsigned char)*token) && !strchr("\"#/", *token))
+        parser->awaits_value = is_assignment || (is_in_list && strchr("([,", *token));
+}
+
 static bool check_token(struct parser *parser, const char *token, size_t bytes)
 {
     struct error *error = parser->error;
-    parser->setting_count += *token == '=' || *token == ':';
-    parser->depth += (strchr("{([", *token) != NULL) - (strchr("})]", *token) != NULL);
+    follow_structure(parser, token);
     if (!bytes)
         return fail(error, "this %s is never closed; add %s", *token == '"' ? "string" : "comment",
                     *token == '"' ? "a straight \" on its line" : "*/");
+    if (*token == '"' && !parser->awaits_value)
+        return fail(error, "quotes stand where no value can; write KEY = \"VALUE\"; with the key unquoted");
     if (text_starts_with(token, "@include"))
         return fail(error, "@include is not supported; write base = \"FILE\"; instead");
     if (!isascii(*token))

@@ -143,6 +143,8 @@ TEST(bad_files_are_refused_with_their_line)
         {"sm = { count = [1, 2]; };", "give a whole number"},
         {"sm = { clock = 1980; };", "give a frequency"},
         {"l2 = { latency = \"-5 ns + 400\"; };", "out of range"},
+        {"l2.size \"1 MiB\";", "bad.cfg:2: quotes stand where no value can"},
+        {"l2 = { ways = 4, \"size\" = 1; };", "bad.cfg:2: quotes stand where no value can"},
         {"\n/* never closed\nsm = { count = 1; };", "bad.cfg:3: this comment is never closed"},
         {"title = \u201cmine\u201d;", "bad.cfg:2: a character that is not ASCII"},
         {"@include \"/\"", "bad.cfg:2: @include is not supported"},
