@@ -5,7 +5,7 @@ set -euo pipefail
 
 # purpose, Debian's package, and how to tell that it is there
 readonly NEEDS="
-build gcc              has_program ${CC:-cc}
+build gcc              has_compiler
 build libc6-dev        has_header stdio.h
 build g++              has_library libstdc++.so
 build libconfig-dev    has_header libconfig.h
@@ -35,6 +35,7 @@ fuzz  libclang-rt-dev  has_fuzzer
 deb   dpkg-dev         has_program dpkg-shlibdeps"
 
 has_program() { command -v "$1"; }
+has_compiler() { ${CC:-cc} --version; }
 # shellcheck disable=SC2086 # both variables may hold several words
 has_header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c -; }
 has_library() { [[ $(${CC:-cc} -print-file-name="$1") == /* ]]; }

@@ -95,7 +95,7 @@ bool sass_parse_listing(const char *text, const uint8_t *code, size_t bytes, uin
             memcpy(instruction->bits, code + instruction->offset_bytes, SASS_INSTRUCTION_BYTES);
         if (!instruction->text) /* nvdisasm leaves out a few encodings without a word */
             instruction->text = instruction->mnemonic = instruction->opcode = "UNKNOWN";
-        if (instruction->text[0] != '@')
+        if (!sass_is_predicate(&instruction->guard))
             instruction->guard = (struct sass_operand){.kind = SASS_PREDICATE, .number = SASS_PT};
     }
     return true;

@@ -39,13 +39,18 @@ struct sass_operand {
     char word[SASS_WORD_BYTES]; /* a name; or suffixes such as "H0_H0", "B1" or "ROW", without "reuse" */
 };
 
+static inline bool sass_is_predicate(const struct sass_operand *operand)
+{
+    return operand->kind == SASS_PREDICATE || operand->kind == SASS_UNIFORM_PREDICATE;
+}
+
 struct sass_instruction {
     uint64_t bits[2]; /* low word first */
     uint32_t offset_bytes;
     const char *text;          /* "@!P0 LDG.E.128 R4, desc[UR4][R2.64]" */
     const char *mnemonic;      /* "LDG.E.128" */
     const char *opcode;        /* "LDG" */
-    struct sass_operand guard; /* PT if there is none */
+    struct sass_operand guard; /* a predicate; PT if there is none */
     uint32_t operand_count;
     const struct sass_operand *operands;
 };

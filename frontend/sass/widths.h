@@ -24,11 +24,6 @@ struct sass_matrix_shape {
 
 struct sass_matrix_shape sass_matrix_shape(const struct sass_instruction *instruction);
 
-static inline bool sass_is_predicate(const struct sass_operand *operand)
-{
-    return operand->kind == SASS_PREDICATE || operand->kind == SASS_UNIFORM_PREDICATE;
-}
-
 #define SASS_WARPGROUP_MMA "HGMMA IGMMA QGMMA BGMMA"
 #define SASS_TEXTURE "TEX TLD TLD4 TXD TXQ TMML"
 #define SASS_MEMORY "LD LDG LDS LDL LDSM LDGMC ST STG STS STL STSM ATOM ATOMG ATOMS RED REDG"

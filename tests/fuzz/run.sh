@@ -27,13 +27,15 @@ seed_accelsim() {
     } >grouped
 }
 
-# Whole files, and every key with a few others.
+# Whole files, every key with a few others, and every key at both ends of its range.
 seed_config() {
     cp "$repository"/archs/{h200,l4,gt630}.cfg .
     awk '/^ *[a-z0-9_]* = {$/ { groups[depth + 1] = groups[depth] $1 "."; depth++; next }
          /^ *};$/ { depth--; next }
          depth && / = / { file = "keys-" int(count / 4); if (count++ % 4 == 0) print "base = \"h100\";" >file
                           sub(/^ */, ""); print groups[depth] $0 >file }' "$repository/tests/archs/version-1.cfg"
+    sed -En 's/ (cycles or ns|each) \|/ |/; s/^\| .([a-z0-9_.]+). \| ([^|]+) to ([^|]+) \|.*\|$/\1 = "\2";\n\1 = "\3";/p' \
+        "$repository/docs/parameters.md" | sed 's/^/base = "h100"; /' | split -l 1 -a 3
 }
 
 seed_shapes() {
@@ -69,7 +71,11 @@ seed_cubin() {
 }
 
 seed_listing() {
-    seed_cubin && nvdisasm -c small.cubin | grep '^ */\*[0-9a-f]*\*/' | tr -s ' ' >small && rm small.cubin
+    seed_cubin && nvdisasm -c small.cubin | grep '^ */\*[0-9a-f]*\*/' | tr -s ' ' | split -l 8 && rm small.cubin
+    printf '/*0000*/ %s ;\n' 'HGMMA.64x64x16.F32 R24, gdesc[UR4].tnspB, R24, !UPT, gsb0' 'P2R R0, PR, RZ, 0x7f' \
+        '@!UP0 UTMALDG.2D [UR8], [UR4], desc[UR6]' 'DEPBAR.LE SB0, 0x1, {2,1}' 'TEX.LL RZ, R0, R2, R3, 2D, 0x1' \
+        'HMMA.16816.F32 R4, R8.reuse, R12, R4' 'F2F.F64.F32 R2, -|c[0x3][R2+0x4]|' 'FMUL R1, R2.H0_H0, 1.5e-10' \
+        'LDGSTS.E.128 [R2.X4+UR5+0x10], desc[UR4][R6.64]' 'SYNCS.EXCH.64 URZ, [UR4], UR6' | split -l 1 - one-
 }
 
 mkdir -p findings
