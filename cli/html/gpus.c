@@ -104,10 +104,6 @@ static void write_gpu_row(FILE *page, const struct overview *overview, const str
     double time_us = gpu->result.time_us;
     struct group all = group_all(&gpu->result);
     markup(page, "<tr><td class='text' title='%s'>%s</td>", gpu->card->arch.title, gpu->card->arch.name);
-    if (gpu->failure) {
-        markup(page, "<td class='prose soft' colspan='8'>%s</td></tr>\n", gpu->failure);
-        return;
-    }
     markup(page, "<td>%s</td>", format_time(time_us).text);
     bar_cell(page, percent_of(time_us, longest_us), 0);
     markup(page, "<td>%.2f&times;</td><td>%s%s</td><td>%s</td><td>%.0f</td>",
@@ -129,7 +125,12 @@ static void write_gpus(FILE *page, const struct overview *overview)
                 overview->is_of_operators ? "<GPU|GPU time||Speed|Energy|TFLOP/s|DRAM GB/s|<Limiter|<Trust"
                                           : "<GPU|GPU time||Speed|Energy|Occupancy|DRAM GB/s|<Limiter|<Trust");
     for (size_t i = 0; i < report->count; i++)
-        write_gpu_row(page, overview, &report->predictions[i], longest_us);
+        if (!report->predictions[i].failure)
+            write_gpu_row(page, overview, &report->predictions[i], longest_us);
+    for (size_t i = 0; i < report->count; i++)
+        if (report->predictions[i].failure)
+            markup(page, "<tr><td class='text'>%s</td><td class='prose soft' colspan='8'>%s</td></tr>\n",
+                   report->predictions[i].card->arch.name, report->predictions[i].failure);
     table_end(page);
     panel_end(page);
 }
@@ -208,12 +209,10 @@ static void write_ranges(FILE *page, const struct overview *overview)
 
 static void write_charts(FILE *page, const struct overview *overview)
 {
-    panels_begin(page);
     write_roofline(page, overview->prediction, overview->longest, overview->detail_count);
     if (overview->report->l2_sweep)
         write_miss_curve(page, overview->prediction, overview->report->l2_sweep);
     write_ranges(page, overview);
-    panels_end(page);
 }
 
 static void write_details(FILE *page, const struct overview *overview, size_t index)
@@ -241,7 +240,9 @@ static void write_program(FILE *page, const struct overview *overview)
         return;
     write_streams(page, &overview->prediction->result, &overview->list);
     write_kernel_table(page, overview);
+    panels_begin(page);
     write_charts(page, overview);
+    panels_end(page);
     if (overview->detail_count)
         markup(page, "<h2>Why, on %s</h2>\n", overview->prediction->card->arch.name);
     for (size_t i = 0; i < overview->detail_count; i++)
@@ -256,8 +257,10 @@ static void write_single_launch(FILE *page, const struct overview *overview)
         write_gpus(page, overview);
         markup(page, "<h2>Why, on %s</h2>\n", overview->prediction->card->arch.name);
     }
-    write_kernel_panels(page, overview->prediction, overview->longest[0]);
+    panels_begin(page);
+    add_kernel_panels(page, overview->prediction, overview->longest[0]);
     write_charts(page, overview);
+    panels_end(page);
     write_listing(page, overview->prediction, overview->longest[0]);
     for (const struct prediction *gpu = overview->prediction + 1; gpu < report->predictions + report->count; gpu++) {
         const struct kernel_result *kernel = gpu->result.kernels.items;

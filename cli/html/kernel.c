@@ -106,9 +106,8 @@ static void write_energy(FILE *page, const struct card *card, const struct kerne
                format_time(kernel->sustained_us).text);
 }
 
-void write_kernel_panels(FILE *page, const struct prediction *prediction, const struct kernel_result *kernel)
+void add_kernel_panels(FILE *page, const struct prediction *prediction, const struct kernel_result *kernel)
 {
-    panels_begin(page);
     write_bounds(page, kernel);
     write_stalls(page, kernel);
     write_memory_diagram(page, &prediction->card->arch, kernel);
@@ -119,5 +118,11 @@ void write_kernel_panels(FILE *page, const struct prediction *prediction, const 
         write_occupancy(page, prediction, kernel);
     write_energy(page, prediction->card, kernel);
     panel_end(page);
+}
+
+void write_kernel_panels(FILE *page, const struct prediction *prediction, const struct kernel_result *kernel)
+{
+    panels_begin(page);
+    add_kernel_panels(page, prediction, kernel);
     panels_end(page);
 }

@@ -77,6 +77,7 @@ void write_miss_curve(FILE *page, const struct prediction *actual, const struct 
         for (size_t i = 0; i < COUNT_OF(traffics); i++)
             scale_fit(&chart.y, miss_percent(point, &traffics[i]));
     }
+    scale_fit(&chart.y, 5); /* so that next to no misses look like that */
     panel_begin(page, "Would another L2 matter?");
     chart_begin(&chart, "L2's miss ratio against its size");
     for (size_t i = 0; i < points->count; i++)

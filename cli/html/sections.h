@@ -6,7 +6,8 @@
 #include "cli/report/groups.h"
 #include "cli/report/parts.h"
 
-/* Bounds, stalls, memory, occupancy and energy. */
+/* Bounds, stalls, memory, occupancy and energy: among other panels, or by themselves. */
+void add_kernel_panels(FILE *page, const struct prediction *prediction, const struct kernel_result *kernel);
 void write_kernel_panels(FILE *page, const struct prediction *prediction, const struct kernel_result *kernel);
 void write_memory_diagram(FILE *page, const struct arch *arch, const struct kernel_result *kernel);
 

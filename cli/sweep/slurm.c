@@ -98,13 +98,23 @@ static bool submit(char **words, struct error *error)
     return is_submitted || fail(error, "sbatch took no job; mend what it names with --sbatch OPTION or --tasks N");
 }
 
-/* Slurm reads % and \ in a log's path as its own, so the job starts in the log's folder. */
+/* Slurm reads % in a log's path as the start of a field. A backslash turns all fields off, so the tasks share a log. */
+static char *log_option(const char *folder)
+{
+    bool has_fields = !strchr(folder, '\\');
+    char *option = allocated(malloc(2 * strlen(folder) + 32)), *end = stpcpy(option, "--output=");
+    for (; *folder; *end++ = *folder++)
+        if (*folder == (has_fields ? '%' : '\\'))
+            *end++ = *folder;
+    stpcpy(end, has_fields ? "/task-%a.log" : "/tasks.log");
+    return option;
+}
+
 static bool submit_script(const struct job_array *job, char *script, struct error *error)
 {
-    char array[48] = "";
+    char array[48] = "", *log = log_option(job->folder);
     text_append(array, sizeof array, "--array=0-%" PRIu64, job->task_count - 1);
-    char *const own[] = {"sbatch", "--wait",  "--parsable",       "--job-name=warpclock", "--output=task-%a.log",
-                         array,    "--chdir", (char *)job->folder};
+    char *const own[] = {"sbatch", "--wait", "--parsable", "--job-name=warpclock", "--open-mode=append", array, log};
     ARRAY(char *) words = {0};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         push_or_exit(&words, own[i]);
@@ -115,6 +125,7 @@ static bool submit_script(const struct job_array *job, char *script, struct erro
     push_or_exit(&words, NULL);
     bool is_done = submit(words.items, error);
     array_free(&words);
+    free(log);
     return is_done;
 }
 

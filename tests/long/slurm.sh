@@ -60,18 +60,18 @@ cmp stdout local.json
 [[ ! -e pwned ]] || fail "a file's name was run as a command"
 
 # Half the tasks never run. Their points are reported, and the same command makes up for them.
-exits 1 warpclock "${sweep[@]}" --slurm --tasks 2 --state '50%a\ done' --sbatch=--array=1
+exits 1 warpclock "${sweep[@]}" --slurm --tasks 2 --state '50%a done' --sbatch=--array=1
 contains stderr 'did not finish 6 of 12 points'
 json_holds '[.results[] | select(.error)] | length == 6'
-[[ -f '50%a\ done/task-1.log' ]] || fail "the task's log is missing"
-succeeds warpclock "${sweep[@]}" --slurm --tasks 2 --state '50%a\ done'
+[[ -f '50%a done/task-1.log' ]] || fail "the task's log is missing"
+succeeds warpclock "${sweep[@]}" --slurm --tasks 2 --state '50%a done'
 contains stderr 'waiting for 6 points'
 cmp stdout local.json
 
 operator=(sweep gemm m=512 n=512 k=512 --model --arch t4 --sensitivity --csv)
 succeeds warpclock "${operator[@]}"
 mv stdout local.csv
-succeeds warpclock "${operator[@]}" --slurm --tasks 2
+succeeds warpclock "${operator[@]}" --slurm --tasks 2 --state 'back\slash %a'
 cmp stdout local.csv
 
 # A program that never runs the same way twice runs once, here, with its compiler's flags.
