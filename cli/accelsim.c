@@ -2,6 +2,7 @@
 #include "frontend/accelsim/accelsim.h"
 #include "cli/command.h"
 #include "cli/input.h"
+#include "cli/output/files.h"
 #include "cli/output/terminal.h"
 
 static void print_notes(const struct accelsim_notes *notes)
@@ -28,6 +29,8 @@ const struct converter accelsim_converter = {.takes = accelsim_takes, .convert =
 
 static enum status run_import(const struct arguments *arguments, struct error *error)
 {
+    if (!check_apart("output", option_value(arguments, "output"), arguments->operands.items[0], error))
+        return STATUS_WRONG_USAGE;
     return status_of(convert(arguments, NULL, option_value(arguments, "output"), error));
 }
 

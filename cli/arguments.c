@@ -1,10 +1,12 @@
 #include "cli/arguments.h"
 
+#include "api/handles.h"
 #include "common/text.h"
 
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sched.h>
 #include <string.h>
 
 enum { MAX_OPTIONS = 32, FOUND_OPERAND = 1, FIRST_LONG_OPTION = 256 };
@@ -198,6 +200,13 @@ bool option_choice(const struct arguments *arguments, const char *name, const ch
         text_append(list, sizeof list, "%s%s", i ? separator : "", choices[i]);
     }
     return fail(error, "--%s is '%s'; choose %s", name, text, list);
+}
+
+bool option_threads(const struct arguments *arguments, uint64_t *threads, struct error *error)
+{
+    cpu_set_t cores;
+    *threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
+    return option_count(arguments, "threads", 1, MAX_THREADS, threads, error);
 }
 
 bool option_format(const struct arguments *arguments, enum output_format *format, struct error *error)

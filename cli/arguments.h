@@ -66,6 +66,9 @@ bool option_count(const struct arguments *arguments, const char *name, uint64_t 
 bool option_choice(const struct arguments *arguments, const char *name, const char *const *choices, int *index,
                    struct error *error);
 
+/* From --threads; by default the cores that this process may use. */
+bool option_threads(const struct arguments *arguments, uint64_t *threads, struct error *error);
+
 enum output_format { FORMAT_TABLE, FORMAT_JSON, FORMAT_CSV };
 
 /* From --json and --csv, which exclude each other. */

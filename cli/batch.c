@@ -8,7 +8,6 @@
 #include "validate/jobs.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
 #include <time.h>
 
@@ -38,14 +37,12 @@ bool batch_options_read(const struct arguments *arguments, struct batch_options 
 {
     static const char *const cache_names[] = {
         [CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold", NULL};
-    cpu_set_t cores;
-    options->threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
     options->cache = CACHE_PROGRAM;
     options->is_fast = option_is_given(arguments, "fast");
     options->methods.models_operators = option_is_given(arguments, "ops");
     options->kernel_pattern = option_value(arguments, "kernel");
     return option_choice(arguments, "cache", cache_names, &options->cache, error) &&
-           option_count(arguments, "threads", 1, MAX_THREADS, &options->threads, error) &&
+           option_threads(arguments, &options->threads, error) &&
            name_filter_compile(&options->filter, options->kernel_pattern, error);
 }
 
@@ -172,6 +169,11 @@ static void predict_trace(struct assignment *assignment)
                               .methods = options->methods};
     wc_error error;
     wc_trace *trace = wc_trace_open(prediction->input->path, &error);
+    if (trace && !input_is_unchanged(prediction->input)) {
+        prediction_fail(prediction, "the trace was replaced during the run; run the command again");
+        wc_trace_close(trace);
+        return;
+    }
     wc_result *result = trace ? wc_simulate(trace, &(wc_gpu){*prediction->card}, &api_options, &error) : NULL;
     take_result(prediction, result, &error);
     wc_trace_close(trace);

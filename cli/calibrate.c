@@ -4,7 +4,7 @@
 #include "archs/values.h"
 #include "cli/command.h"
 #include "cli/data_folders.h"
-#include "cli/output/copy.h"
+#include "cli/output/files.h"
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "common/child.h"
@@ -120,6 +120,10 @@ static enum status run(const struct arguments *arguments, struct error *error)
     const char *output = option_is_given(arguments, "output") ? option_value(arguments, "output") : "calibrated.cfg";
     if (from && (option_is_given(arguments, "save") || option_is_given(arguments, "no-energy")))
         return wrong_usage(error, "--from measures nothing; leave out --save and --no-energy");
+    const char *save = option_value(arguments, "save");
+    if (!check_apart("output", output, from, error) || !check_apart("output", output, base, error) ||
+        !check_apart("output", output, save, error) || !check_apart("save", save, base, error))
+        return STATUS_WRONG_USAGE;
     struct arch base_arch;
     struct new_file file = {0};
     struct readings readings = {0};

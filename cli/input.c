@@ -82,8 +82,16 @@ bool input_load(const struct arguments *arguments, const struct arch *arch, stru
 bool input_load_from(const char *trace_path, struct input *input, struct error *error)
 {
     input->path = allocated(strdup(trace_path));
+    stat(input->path, &input->status); /* trace_open tells of a failure */
     input->trace = trace_open(input->path, error);
     return input->trace != NULL;
+}
+
+bool input_is_unchanged(const struct input *input)
+{
+    struct stat now;
+    return stat(input->path, &now) == 0 && now.st_ino == input->status.st_ino && now.st_size == input->status.st_size &&
+           !memcmp(&now.st_mtim, &input->status.st_mtim, sizeof now.st_mtim);
 }
 
 void input_close(struct input *input)

@@ -8,6 +8,7 @@
 #include "traces/reader.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* A converter is defined beside its own command, and has one row in cli/input.c. */
 struct converter {
@@ -32,6 +33,7 @@ struct input {
     const char *name; /* as it was typed */
     char *path;       /* at which another thread can open the trace for itself */
     struct trace *trace;
+    struct stat status; /* of `path`, when the trace was opened */
     FILE *converted;
     struct workload *operators; /* in place of a trace, for the analytic model */
 };
@@ -40,6 +42,9 @@ bool input_load(const struct arguments *arguments, const struct arch *arch, stru
 
 /* Opens the trace that an earlier conversion of the input left. */
 bool input_load_from(const char *trace_path, struct input *input, struct error *error);
+
+/* Whether `path` is still the trace that was loaded. */
+bool input_is_unchanged(const struct input *input);
 void input_close(struct input *input);
 
 /* For commands that take several inputs: how many there are, and the arguments as if one had been given alone. */

@@ -1,54 +1,39 @@
 #include "cli/report_files.h"
 
 #include "cli/html/html.h"
+#include "cli/output/files.h"
 #include "cli/output/terminal.h"
 #include "cli/report/groups.h"
 #include "cli/report/timeline.h"
 #include "cli/sweep/points.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* Over this, the analytic model draws the miss-ratio curve, which takes a prediction for each size. */
 enum { MAX_REPLAYED_CURVE_INSTRUCTIONS = 20000000 };
 
-static bool are_one_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return !strcmp(a, b);
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-static bool is_among_gpus(const char *path, const char *names)
-{
-    char *copy = allocated(strdup(names)), *rest = copy;
-    bool is_found = false;
-    for (const char *name; (name = strsep(&rest, ","));)
-        is_found |= are_one_file(path, name);
-    free(copy);
-    return is_found;
-}
-
 static bool check_path(const struct arguments *arguments, const char *option, struct error *error)
 {
     const char *path = option_value(arguments, option), *names;
-    bool is_input = false;
-    for (size_t i = 0; path && i < arguments->operands.count; i++)
-        is_input |= are_one_file(path, arguments->operands.items[i]);
-    for (size_t at = 0; path && (names = option_next(arguments, "arch", &at));)
-        is_input |= is_among_gpus(path, names);
-    return !is_input || fail(error, "--%s would overwrite the input %s; give it another name", option, path);
+    bool is_apart = true;
+    for (size_t i = 0; is_apart && i < arguments->operands.count; i++)
+        is_apart = check_apart(option, path, arguments->operands.items[i], error);
+    for (size_t at = 0; is_apart && (names = option_next(arguments, "arch", &at));) {
+        char *copy = allocated(strdup(names)), *rest = copy;
+        for (const char *name; is_apart && (name = strsep(&rest, ","));)
+            is_apart = check_apart(option, path, name, error);
+        free(copy);
+    }
+    return is_apart;
 }
 
 enum status report_files_begin(const struct arguments *arguments, struct study *study, struct report_files *files,
                                struct error *error)
 {
     const char *html = option_value(arguments, "html"), *timeline = option_value(arguments, "timeline");
-    if (!check_path(arguments, "html", error) || !check_path(arguments, "timeline", error))
+    if (!check_path(arguments, "html", error) || !check_path(arguments, "timeline", error) ||
+        !check_apart("timeline", timeline, html, error))
         return STATUS_WRONG_USAGE;
-    if (html && timeline && are_one_file(html, timeline))
-        return wrong_usage(error, "--html and --timeline are both %s; give each a file of its own", html);
     study->batch.observes.blocks = timeline != NULL;
     return status_of((!html || new_file_begin(&files->html, html, error)) &&
                      (!timeline || new_file_begin(&files->timeline, timeline, error)));

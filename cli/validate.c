@@ -3,8 +3,8 @@
 #include "cli/data_folders.h"
 #include "cli/html/html.h"
 #include "cli/output/terminal.h"
-#include "cli/output/validation.h"
-#include "cli/validate_model.h"
+#include "cli/validate/model.h"
+#include "cli/validate/report.h"
 #include "common/new_file.h"
 #include "common/text.h"
 #include "validate/public.h"
@@ -13,9 +13,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-enum { MAX_THREADS = 1024 };
 
 struct validation {
     const struct arguments *arguments;
@@ -41,9 +38,8 @@ static void report_progress(double done)
 static bool read_options(struct validation *validation, struct error *error)
 {
     const struct arguments *arguments = validation->arguments;
-    uint64_t threads = sysconf(_SC_NPROCESSORS_ONLN);
-    if (!option_format(arguments, &validation->format, error) ||
-        !option_count(arguments, "threads", 1, MAX_THREADS, &threads, error) ||
+    uint64_t threads;
+    if (!option_format(arguments, &validation->format, error) || !option_threads(arguments, &threads, error) ||
         !option_number(arguments, "max-error", 0, INFINITY, &validation->ceiling_percent, error))
         return false;
     if (option_is_given(arguments, "energy") &&

@@ -1,11 +1,11 @@
 /* The page of a validation: predicted against measured, for each card. */
-#include "cli/output/validation.h"
 #include "cli/html/chart.h"
 #include "cli/html/html.h"
 #include "cli/html/page.h"
 #include "cli/output/format.h"
 #include "cli/output/terminal.h"
 #include "cli/report/explain.h"
+#include "cli/validate/report.h"
 #include "common/text.h"
 
 #include <math.h>

@@ -73,7 +73,7 @@ static void add_code_row(struct table *table, const struct code *code, uint32_t 
     table_cell(table, "%s%s%s", describe(instruction).text, instruction->flags & INSTRUCTION_POLLS ? " (polls)" : "",
                instruction->flags & INSTRUCTION_SIGNALS ? " (signals)" : "");
     if (instruction->line)
-        table_cell(table, "%s:%u", basename(code->files[instruction->file]), instruction->line);
+        table_cell(table, "%s:%u", path_base_name(code->files[instruction->file]), instruction->line);
     table_end_row(table);
 }
 

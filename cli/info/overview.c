@@ -1,5 +1,6 @@
 /* A trace's origin, totals and operations, as tables or JSON. */
 #include "cli/info/views.h"
+#include "cli/output/format.h"
 #include "cli/output/json.h"
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
@@ -73,11 +74,6 @@ static void print_heading(const char *path, const struct trace_summary *summary)
     table_print(&table, stdout);
 }
 
-static void add_dimensions_cell(struct table *table, struct dimensions size)
-{
-    table_cell(table, size.z > 1 ? "%ux%ux%u" : size.y > 1 ? "%ux%u" : "%u", size.x, size.y, size.z);
-}
-
 static void add_context_cells(struct table *table, const struct operation *operation)
 {
     table_cell(table, "%s", operation->measured_ns > 0 ? format_time(operation->measured_ns / NS_PER_US).text : "-");
@@ -107,11 +103,11 @@ static void add_context_cells(struct table *table, const struct operation *opera
 static void add_launch_row(struct table *table, const struct operation *operation, const struct launch_size *size)
 {
     const struct launch *launch = &operation->launch;
-    char *name = allocated(name_shortened(launch->name, NAME_COLUMNS));
+    char *name = shown_name(launch->name, NAME_COLUMNS);
     table_cell(table, "%s", name);
     free(name);
-    add_dimensions_cell(table, launch->grid);
-    add_dimensions_cell(table, launch->block);
+    table_cell(table, "%s", format_dimensions(launch->grid).text);
+    table_cell(table, "%s", format_dimensions(launch->block).text);
     table_cell(table, "%u", launch->registers_per_thread);
     table_cell(table, "%s", format_bytes(launch->shared_bytes).text);
     table_cell(table, "%s",

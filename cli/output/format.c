@@ -65,3 +65,14 @@ char *shown_name(const char *mangled, size_t max_bytes)
     free(name);
     return shortened;
 }
+
+struct short_text format_dimensions(struct dimensions size)
+{
+    struct short_text text = {""};
+    text_append(text.text, sizeof text.text, "%u", size.x);
+    if (size.y > 1 || size.z > 1)
+        text_append(text.text, sizeof text.text, "x%u", size.y);
+    if (size.z > 1)
+        text_append(text.text, sizeof text.text, "x%u", size.z);
+    return text;
+}

@@ -3,6 +3,7 @@
 #define CLI_OUTPUT_FORMAT_H
 
 #include "common/units.h"
+#include "traces/operation.h"
 
 #include <stddef.h>
 
@@ -13,6 +14,9 @@ double percent_of(double part, double whole);
 struct short_text format_percent(double percent);
 struct short_text format_energy(double joules);
 struct short_text format_error(double predicted, double measured);
+
+/* "32x8" */
+struct short_text format_dimensions(struct dimensions size);
 
 /* A kernel's name for a table, as a new string. */
 char *shown_name(const char *mangled, size_t max_bytes);

@@ -10,17 +10,6 @@
 
 enum { BAR_COLUMNS = 20, HEADING_NAME_BYTES = 116, INDENT = 2 };
 
-static struct short_text format_dimensions(struct dimensions size)
-{
-    struct short_text text = {""};
-    text_append(text.text, sizeof text.text, "%u", size.x);
-    if (size.y > 1 || size.z > 1)
-        text_append(text.text, sizeof text.text, "x%u", size.y);
-    if (size.z > 1)
-        text_append(text.text, sizeof text.text, "x%u", size.z);
-    return text;
-}
-
 static void add_launch_row(struct table *table, const struct launch *launch)
 {
     bool has_clusters = dimensions_volume(launch->cluster) > 1;

@@ -1,6 +1,6 @@
 #include "cli/sweep/slurm.h"
 
-#include "cli/output/copy.h"
+#include "cli/output/files.h"
 #include "cli/output/terminal.h"
 #include "common/child.h"
 #include "common/new_file.h"

@@ -53,9 +53,19 @@ contains page.html 'TFLOP/s at (3[4-9]|4[0-9]|5[01])[0-9] a byte'
 lacks page.html 'hits|issuing|Occupancy'
 
 # A kernel with no arithmetic has a roofline too, and a bundled trace finds its source from any folder.
-succeeds warpclock sim "$REPOSITORY/traces/corpus/plain/transpose_padded_1024.wct" --arch h100 --fast --html page.html
+small=(--arch h100 --set sm.count=8 --fast)
+succeeds warpclock sim "$REPOSITORY/traces/corpus/plain/transpose_padded_1024.wct" "${small[@]}" --html page.html
 contains page.html '>instruction issue</text>'
 contains page.html '>    __syncthreads\(\);'
+
+# Source text stays text too, in a page and in the terminal.
+mkdir elsewhere
+cp "$REPOSITORY/traces/corpus/plain/transpose_padded_1024.wct" elsewhere
+for _ in {1..99}; do printf '\t</td><script>\033[2J\xff\r\n'; done >elsewhere/layout.cu
+succeeds warpclock sim elsewhere/transpose_padded_1024.wct "${small[@]}" --lines --html page.html
+prints '<script>\\x1b\[2J\\xff$'
+contains page.html '>    &#60;/td&#62;&#60;script&#62;\\x1b'
+lacks page.html '<script'
 
 succeeds warpclock validate --arch h100 --case '^transpose_padded_1024:' --html page.html
 contains page.html '<circle.*<title>transpose_padded_1024'

@@ -105,9 +105,11 @@ refuses 1 'cannot write /dev/full' warpclock sim dense.wct --arch t4 --html kept
 [[ $(cat kept.html*) == old ]] || fail "one file was replaced although the other failed"
 ln -s dense.wct link.html
 echo 'base = "t4";' >mine.cfg
-refuses 2 'would overwrite the input' warpclock sim dense.wct --arch t4 --html link.html
-refuses 2 'would overwrite the input' warpclock model dense.wct --arch t4,mine.cfg --timeline mine.cfg
-refuses 2 'a file of its own' warpclock sim dense.wct --arch t4 --html same --timeline same
+refuses 2 'would overwrite dense.wct' warpclock sim dense.wct --arch t4 --html link.html
+refuses 2 'would overwrite mine.cfg' warpclock model dense.wct --arch t4,mine.cfg --timeline mine.cfg
+refuses 2 'would overwrite same' warpclock sim dense.wct --arch t4 --html same --timeline same
+refuses 2 'would overwrite mine.cfg' warpclock calibrate --from readings.csv --base mine.cfg -o ./mine.cfg
+refuses 2 'would overwrite kernel.trace' warpclock import kernel.trace -o kernel.trace
 
 # A reader that has left does not cost the page.
 warpclock sim dense.wct --arch all --json --html kept.html | true || true

@@ -76,6 +76,15 @@ mv stdout resumed.json
 succeeds warpclock "${long[@]}"
 cmp stdout resumed.json
 
+# A trace that is made again meanwhile is not mixed with the old one.
+cp a.wct changing.wct
+warpclock sweep changing.wct --arch t4 --vary dram.latency=200..2000:1000 --threads 1 --json >stdout &
+until [[ -n $(find cache -name '*.point') ]]; do sleep 0.01; done
+cp b.wct next.wct && mv next.wct changing.wct
+wait $!
+json_holds '[.results[].kernels[].name] | unique == ["a"]'
+json_holds '.results[-1].error | test("replaced during the run")'
+
 # Parts fill one folder, and a changed trace or option takes nothing stale from it.
 grid=(sweep b.wct --arch t4 --vary sm.count=1..5:5 --state 'kept points')
 succeeds warpclock "${grid[@]}" --part 1/2

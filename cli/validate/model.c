@@ -1,4 +1,4 @@
-#include "cli/validate_model.h"
+#include "cli/validate/model.h"
 
 #include "cli/data_folders.h"
 #include "cli/output/csv.h"

@@ -1,8 +1,8 @@
 /* The validation report for people: the cases, then the errors of counters, then those of times. */
-#include "cli/output/format.h"
 #include "cli/output/table.h"
+#include "cli/output/format.h"
 #include "cli/output/terminal.h"
-#include "cli/output/validation.h"
+#include "cli/validate/report.h"
 #include "common/units.h"
 
 #include <math.h>

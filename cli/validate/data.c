@@ -1,7 +1,7 @@
 /* The validation report for programs: JSON and CSV. */
 #include "cli/output/csv.h"
 #include "cli/output/json.h"
-#include "cli/output/validation.h"
+#include "cli/validate/report.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The report of `warpclock validate`, in each format. */
-#ifndef CLI_OUTPUT_VALIDATION_H
-#define CLI_OUTPUT_VALIDATION_H
+#ifndef CLI_VALIDATE_REPORT_H
+#define CLI_VALIDATE_REPORT_H
 
 #include "validate/curves.h"
 #include "validate/summary.h"
