@@ -4,7 +4,8 @@
 
 TEST(only_a_predicate_guards_an_instruction)
 {
-    static const char text[] = "/*0000*/ @!P1 EXIT ;\n/*0010*/ @PR EXIT ;\n/*0020*/ @R4 EXIT ;\n/*0030*/ @[R2] EXIT ;\n";
+    static const char text[] =
+        "/*0000*/ @!P1 EXIT ;\n/*0010*/ @PR EXIT ;\n/*0020*/ @R4 EXIT ;\n/*0030*/ @[R2] EXIT ;\n";
     struct error error;
     struct sass_listing listing;
     struct sass_code code;
