@@ -3,7 +3,7 @@ JOBS ?= $(shell nproc)
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 install_packages = CC="$(CC)" CPPFLAGS="$(CPPFLAGS)" scripts/install-packages.sh
 
-.PHONY: demo test test-slurm test-pages sanitize cuda-tools
+.PHONY: demo test test-slurm test-pages sanitize sanitize-threads cuda-tools
 
 demo:
 	@$(install_packages) build
@@ -28,6 +28,13 @@ SANITIZER_CFLAGS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined
 sanitize:
 	@ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 \
 	    $(MAKE) --no-print-directory BUILD=$(BUILD)/sanitize CFLAGS="$(SANITIZER_CFLAGS)" TESTED_LIBRARY= test
+
+# Threads run only where a quantum has the work for them, so this replays real traces beside the simulator's tests.
+sanitize-threads:
+	@$(install_packages) build test
+	@$(MAKE) $(SUBMAKE_FLAGS) BUILD=$(BUILD)/threads CFLAGS="-O2 -g1 -fsanitize=thread" $(BUILD)/threads/warpclock $(BUILD)/threads/unit-tests
+	@TSAN_OPTIONS=halt_on_error=1 $(BUILD)/threads/unit-tests tests/sim/speed
+	@TSAN_OPTIONS=halt_on_error=1 BUILD=$(BUILD)/threads tests/support/run-e2e.sh tests/long/threads.sh
 
 cuda-tools:
 	@$(install_packages) pip

@@ -1,5 +1,7 @@
 #include "sim/crew.h"
 
+#include "common/host_cache.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdalign.h>
@@ -8,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { YIELDS_BEFORE_SLEEP = 4000, HOST_LINE_BYTES = 64 };
+enum { LOOKS_BEFORE_YIELD = 2000, YIELDS_BEFORE_SLEEP = 4000 };
 
 struct worker {
     alignas(HOST_LINE_BYTES) atomic_int tasks_left; /* of its own share, which others take too once theirs is done */
@@ -22,7 +24,8 @@ struct crew {
     uint32_t worker_count, started_count, task_count;
     crew_task *task;
     void *context;
-    atomic_uint round, unfinished_tasks;
+    alignas(HOST_LINE_BYTES) atomic_uint round, sleepers;
+    alignas(HOST_LINE_BYTES) atomic_uint unfinished_tasks;
     atomic_bool is_dismissed;
     pthread_mutex_t lock;
     pthread_cond_t has_round;
@@ -39,14 +42,29 @@ static void work(struct crew *crew, uint32_t index)
     }
 }
 
+/* A call to the system costs more than most waits last. After a while, the thread awaited may need this core. */
+static void wait_briefly(int look)
+{
+    if (look >= LOOKS_BEFORE_YIELD)
+        sched_yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
 /* Rounds follow each other closely, so it is worth looking for a while before sleeping. */
 static void await_round(struct crew *crew, unsigned seen)
 {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP && atomic_load(&crew->round) == seen; i++)
-        sched_yield();
+    for (int look = 0; look < LOOKS_BEFORE_YIELD + YIELDS_BEFORE_SLEEP; look++) {
+        if (atomic_load(&crew->round) != seen)
+            return;
+        wait_briefly(look);
+    }
     pthread_mutex_lock(&crew->lock);
+    atomic_fetch_add(&crew->sleepers, 1);
     while (atomic_load(&crew->round) == seen)
         pthread_cond_wait(&crew->has_round, &crew->lock);
+    atomic_fetch_sub(&crew->sleepers, 1);
     pthread_mutex_unlock(&crew->lock);
 }
 
@@ -87,8 +105,10 @@ struct crew *crew_create(uint32_t worker_count, uint32_t task_count, void *conte
 
 static void announce_round(struct crew *crew)
 {
-    pthread_mutex_lock(&crew->lock);
     atomic_fetch_add(&crew->round, 1);
+    if (!atomic_load(&crew->sleepers))
+        return;
+    pthread_mutex_lock(&crew->lock);
     pthread_cond_broadcast(&crew->has_round);
     pthread_mutex_unlock(&crew->lock);
 }
@@ -126,6 +146,6 @@ void crew_run(struct crew *crew, crew_task *task)
         atomic_store(&crew->workers[i].tasks_left, (int)crew->workers[i].task_count);
     announce_round(crew);
     work(crew, 0);
-    while (atomic_load(&crew->unfinished_tasks))
-        sched_yield();
+    for (int look = 0; atomic_load(&crew->unfinished_tasks); look += look < LOOKS_BEFORE_YIELD)
+        wait_briefly(look);
 }

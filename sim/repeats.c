@@ -4,8 +4,11 @@
 
 #include "common/numbers.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define WORK_STEP 0.01
 
 struct entry {
     uint64_t key; /* 0 if empty */
@@ -16,7 +19,7 @@ struct finder {
     const struct trace_summary *summary;
     struct entry *entries;
     size_t capacity;
-    uint32_t replays; /* of each launch in its context */
+    uint64_t cheap_instructions;
 };
 
 static uint64_t mix_in(uint64_t key, uint64_t value)
@@ -34,21 +37,32 @@ static uint64_t shape_key(const struct launch *launch)
                   (uint64_t)((double)dimensions_volume(launch->grid) * launch->weight + 0.5));
 }
 
-/* Instruction counts are rounded to about 1%, since polling loops make them vary a little. */
-static uint64_t work_key(const struct launch *launch)
-{
-    enum { KEPT_BITS = 7 };
-    unsigned dropped_bits = 64 - KEPT_BITS - (unsigned)__builtin_clzll(launch->warp_instructions | 1U << KEPT_BITS);
-    return mix_in(mix_in(shape_key(launch), launch->code_id),
-                  launch->warp_instructions >> dropped_bits << dropped_bits);
-}
-
 static struct entry *entry_for(const struct finder *finder, uint64_t key)
 {
     size_t index = key / 2 % finder->capacity;
     while (finder->entries[index].key && finder->entries[index].key != key)
         index = (index + 1) % finder->capacity;
     return &finder->entries[index];
+}
+
+/* Launches of one code and shape get one key if their instruction counts are within a step of the first such. Polling
+ * loops make the counts vary a little. */
+static uint64_t work_key(const struct finder *finder, uint32_t index)
+{
+    const struct operation *operations = finder->summary->operations;
+    const struct launch *launch = &operations[index].launch;
+    uint64_t kind = mix_in(shape_key(launch), launch->code_id);
+    double instructions = (double)launch->warp_instructions + 1;
+    uint64_t step = (uint64_t)(log(instructions) / WORK_STEP) + 1;
+    for (uint64_t near = step - 1; near <= step + 1; near++) {
+        const struct entry *entry = entry_for(finder, mix_in(kind, near));
+        if (entry->key && fabs((double)operations[entry->operation].launch.warp_instructions + 1 - instructions) <=
+                              WORK_STEP * instructions)
+            return entry->key;
+    }
+    uint64_t key = mix_in(kind, step);
+    *entry_for(finder, key) = (struct entry){key, index, 0};
+    return key;
 }
 
 static uint32_t find_traced_equal(const struct finder *finder, uint32_t index)
@@ -61,27 +75,34 @@ static uint32_t find_traced_equal(const struct finder *finder, uint32_t index)
                                                                                                       : NO_OPERATION;
 }
 
-static uint32_t find_in_context(const struct finder *finder, uint32_t index, uint32_t before)
+/* A loop's first turn may find the caches cold. Where that is cheap, the second is replayed too and stands for the
+ * rest. */
+static uint32_t replays_of(const struct finder *finder, uint32_t index, uint32_t before)
 {
     const struct operation *operations = finder->summary->operations;
-    uint64_t key =
-        mix_in(work_key(&operations[index].launch), before == NO_OPERATION ? 0 : work_key(&operations[before].launch));
+    uint64_t instructions = operations[index].launch.warp_instructions +
+                            (before == NO_OPERATION ? 0 : operations[before].launch.warp_instructions);
+    return instructions <= finder->cheap_instructions ? 2 : 1;
+}
+
+static uint32_t find_in_context(const struct finder *finder, uint32_t index, uint32_t before)
+{
+    uint64_t before_key = before == NO_OPERATION ? 0 : work_key(finder, before);
+    uint64_t key = mix_in(work_key(finder, index), before_key);
     struct entry *entry = entry_for(finder, key);
-    if (entry->replays == finder->replays)
+    if (entry->replays >= replays_of(finder, index, before))
         return entry->operation;
     *entry = (struct entry){key, index, entry->replays + 1};
     return NO_OPERATION;
 }
 
-/* A loop's first turn may find the caches cold. Where that is cheap, the second is replayed too and stands for the
- * rest. */
-static bool is_short(const struct trace_summary *summary)
+static uint64_t cheap_instructions(const struct trace_summary *summary)
 {
-    enum { SHORT_INSTRUCTIONS = 100000000 };
+    enum { SHORT_TRACE_INSTRUCTIONS = 100000000, CHEAP_PARTS = 400 };
     uint64_t instructions = 0;
     for (uint32_t i = 0; i < summary->operation_count; i++)
         instructions += summary->operations[i].launch.warp_instructions;
-    return instructions < SHORT_INSTRUCTIONS;
+    return instructions < SHORT_TRACE_INSTRUCTIONS ? instructions : instructions / CHEAP_PARTS;
 }
 
 static bool has_one_stream(const struct trace_summary *summary, const bool *is_kept)
@@ -103,14 +124,14 @@ static bool runs_alone(const struct operation *operation, const struct operation
 
 uint32_t *find_repeats(const struct trace_summary *summary, const bool *is_kept, bool is_fast)
 {
-    struct finder finder = {.summary = summary, .capacity = 4 * (size_t)summary->operation_count + 1};
+    struct finder finder = {.summary = summary, .capacity = 6 * (size_t)summary->operation_count + 1};
     uint32_t *repeats = malloc((summary->operation_count + (size_t)1) * sizeof *repeats), before = NO_OPERATION;
     finder.entries = repeats ? calloc(finder.capacity, sizeof *finder.entries) : NULL;
     if (!finder.entries) {
         free(repeats);
         return NULL;
     }
-    finder.replays = is_short(summary) ? 2 : 1;
+    finder.cheap_instructions = cheap_instructions(summary);
     bool is_one_stream = has_one_stream(summary, is_kept);
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         const struct operation *operation = &summary->operations[i];

@@ -160,7 +160,10 @@ static bool repeat_launch(struct replay *replay, uint32_t index, double ready_ns
     result->limiter = model->limiter;
     memcpy(result->bounds_us, model->bounds_us, sizeof result->bounds_us);
     memcpy(result->counters, model->counters, sizeof result->counters);
-    replay->gpu.done_instructions += replay->summary->operations[index].launch.warp_instructions;
+    const struct launch *launch = &replay->summary->operations[index].launch;
+    if (!launch->untraced_reason && launch->weight <= 1)
+        result->counters[COUNTER_INSTRUCTIONS] = (double)(result->warp_instructions = launch->warp_instructions);
+    replay->gpu.done_instructions += launch->warp_instructions;
     if (!replay->gpu.kernel_count)
         replay->gpu.origin_ns -= result->time_us * 1e3;
     timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);

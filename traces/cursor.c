@@ -4,6 +4,8 @@
 
 #include "traces/lanes.h"
 
+enum { WORDS_AHEAD = HOST_LINE_BYTES / sizeof(uint64_t) };
+
 bool check_runs(struct span runs, uint32_t code_instructions, uint64_t *instructions)
 {
     while (runs.at < runs.end) {
@@ -22,7 +24,7 @@ bool check_runs(struct span runs, uint32_t code_instructions, uint64_t *instruct
 static inline bool has_item(struct warp_cursor *cursor, enum strand strand)
 {
     return __builtin_expect(cursor->spans[strand].at < cursor->spans[strand].end, true) ||
-           cursor_turn_page(cursor, strand);
+           (cursor->paged_strands >> strand & 1 && cursor_turn_page(cursor, strand));
 }
 
 bool cursor_next_run(struct warp_cursor *cursor, struct run *run)
@@ -69,11 +71,12 @@ static uint64_t next_surprise(struct warp_cursor *cursor)
 
 static inline uint64_t next_start(struct warp_cursor *cursor, bool is_address)
 {
-    if (cursor->next_start == cursor->end_start) {
+    if (!cursor->starts_left) {
         cursor->context->overran = true;
         return 0;
     }
     uint64_t start = *cursor->next_start++;
+    cursor->starts_left--;
     if (!is_address)
         return start;
     cursor->last_start_address += start;
@@ -148,7 +151,8 @@ void cursor_next_operands(struct warp_cursor *cursor, struct operands *operands)
     uint32_t mask = take_guard(cursor, head);
     operands->mask = mask;
     uint64_t *slot = cursor->slots + site.first_slot;
-    __builtin_prefetch(slot + 8); /* thousands of warps take turns, so their slots are never in the host's cache */
+    host_prefetch(slot + WORDS_AHEAD);
+    host_prefetch(cursor->next_start + WORDS_AHEAD);
     for (unsigned set = 0; mask && set < site.address_set_count; set++, slot++) {
         struct address_set *addresses = &operands->addresses[set];
         uint32_t set_mask = head >> (GUARD_BITS + set) & 1 ? next_mask(cursor) & mask : mask;
@@ -165,10 +169,24 @@ void cursor_next_operands(struct warp_cursor *cursor, struct operands *operands)
     cursor->spans[STRAND_FORMS].at = at;
 }
 
+void cursor_prefetch(const struct warp_cursor *cursor)
+{
+    host_prefetch_bytes(cursor, offsetof(struct warp_cursor, places));
+}
+
+void cursor_prefetch_operands(const struct warp_cursor *cursor)
+{
+    host_prefetch(cursor->context);
+    host_prefetch(cursor->slots + cursor->site->first_slot);
+    host_prefetch(cursor->spans[STRAND_FORMS].at);
+    if (cursor->starts_left)
+        host_prefetch(cursor->next_start);
+}
+
 bool cursor_is_used_up(struct warp_cursor *cursor)
 {
     for (unsigned strand = 0; strand < STRAND_COUNT; strand++)
         if (cursor->spans[strand].at != cursor->spans[strand].end || cursor_turn_page(cursor, (enum strand)strand))
             return false;
-    return cursor->next_start == cursor->end_start && !cursor->context->overran;
+    return !cursor->starts_left && !cursor->context->overran;
 }

@@ -2,11 +2,14 @@
 #ifndef TRACES_CURSOR_H
 #define TRACES_CURSOR_H
 
+#include "common/host_cache.h"
 #include "traces/chunk_reader.h"
 #include "traces/page_cache.h"
 #include "traces/patterns.h"
 #include "traces/reader.h"
 #include "traces/sites.h"
+
+#include <stdalign.h>
 
 enum { MASKED_PATTERNS = 4 };
 
@@ -17,6 +20,7 @@ struct cursor_context {
     const uint32_t *sites_before;
     const struct pattern *patterns;
     uint32_t pattern_count;
+    uint32_t held_pages;
     bool overran; /* a warp asked for more than it holds, and got zeros */
     struct lane_pattern inline_patterns[MAX_ADDRESS_SETS];
     struct lane_pattern masked_patterns[MAX_ADDRESS_SETS][MASKED_PATTERNS];
@@ -32,16 +36,18 @@ struct strand_place {
     uint32_t next_page; /* the tail counts as the last page */
 };
 
-/* What every call needs comes first, in one cache line. */
+/* What most calls need comes first. */
 struct warp_cursor {
-    struct cursor_context *context;
+    alignas(HOST_LINE_BYTES) struct cursor_context *context;
     const struct site *site;
     uint64_t *slots;
     uint32_t active_mask, mask_before;
     struct span spans[STRAND_COUNT];
-    const uint64_t *next_start, *end_start;
-    uint64_t last_surprise, last_start_address;
+    const uint64_t *next_start;
     uint32_t guard_mask;
+    uint16_t starts_left;
+    uint8_t paged_strands; /* a bit each; the others are one span */
+    uint64_t last_surprise, last_start_address;
     struct strand_place places[STRAND_COUNT];
 };
 

@@ -18,11 +18,19 @@ struct page_check {
     uint64_t instructions; /* 0 until it has been checked as runs */
 };
 
+/* What a warp's cursor is made from. That is left to the thread that runs it. */
+struct warp_source {
+    struct sequence *sequences[STRAND_COUNT];
+    uint32_t first_start, start_count;
+};
+
 struct block_trace {
     struct cursor_context context;
     struct block_trace *next_idle;
     ARRAY(uint64_t) starts;
     uint64_t *slots;
+    uint32_t begun_warps, cleared_warps; /* a bit each; the second since it was allocated */
+    struct warp_source sources[LIMIT_BLOCK_WARPS];
     struct warp_cursor cursors[];
 };
 
@@ -210,9 +218,11 @@ static bool check_rows(struct launch_reader *reader, const struct chunk *chunk, 
 static bool add_idle_block(struct launch_reader *reader)
 {
     size_t warp_bytes = sizeof(struct warp_cursor) + reader->sites.slot_count * sizeof(uint64_t);
-    struct block_trace *block = calloc(1, sizeof *block + reader->block_warps * warp_bytes);
+    size_t bytes = round_up(sizeof(struct block_trace) + reader->block_warps * warp_bytes, HOST_LINE_BYTES);
+    struct block_trace *block = aligned_alloc(HOST_LINE_BYTES, bytes);
     if (!block)
         return false;
+    memset(block, 0, sizeof *block);
     block->context.reader = reader;
     block->context.sites = reader->sites.sites;
     block->context.sites_before = reader->sites.sites_before;
@@ -235,22 +245,14 @@ static struct block_trace *take_block(struct launch_reader *reader, const struct
     reader->idle_blocks = block->next_idle;
     block->context.overran = false;
     memcpy(block->starts.items, chunk->starts.items + rows->first_start, start_count * sizeof(uint64_t));
+    block->begun_warps = 0;
     for (unsigned warp = 0; warp < reader->block_warps; warp++) {
-        struct warp_cursor *cursor = &block->cursors[warp];
-        cursor->context = &block->context;
-        cursor->slots = block->slots + (size_t)warp * reader->sites.slot_count;
-        cursor->active_mask = ALL_LANES;
-        cursor->mask_before = cursor->guard_mask = 0;
-        cursor->last_surprise = cursor->last_start_address = 0;
-        cursor->next_start = block->starts.items + (rows[warp].first_start - rows->first_start);
-        cursor->end_start = cursor->next_start + rows[warp].start_count;
+        struct warp_source *source = &block->sources[warp];
+        source->first_start = rows[warp].first_start - rows->first_start;
+        source->start_count = rows[warp].start_count;
         for (unsigned strand = 0; strand < STRAND_COUNT; strand++) {
-            struct sequence *sequence = chunk->sequences[strand].items[rows[warp].sequences[strand]];
-            bool is_all_tail = sequence->page_count == 0;
-            sequence->users++;
-            cursor->places[strand] = (struct strand_place){sequence, NULL, is_all_tail};
-            cursor->spans[strand] =
-                is_all_tail ? span_of_tail(sequence) : (struct span){sequence->tail, sequence->tail};
+            source->sequences[strand] = chunk->sequences[strand].items[rows[warp].sequences[strand]];
+            source->sequences[strand]->users++;
         }
     }
     return block;
@@ -279,27 +281,70 @@ struct block_trace *launch_read_block(struct launch_reader *reader, uint64_t blo
     return block;
 }
 
+static void release_page(struct cursor_context *context, struct strand_place *place)
+{
+    if (!place->page)
+        return;
+    page_release(&context->reader->pages, place->page);
+    place->page = NULL;
+    context->held_pages--;
+}
+
 void block_release(struct block_trace *block)
 {
     if (!block)
         return;
     struct launch_reader *reader = block->context.reader;
     pthread_mutex_lock(&reader->lock);
-    for (unsigned warp = 0; warp < reader->block_warps; warp++) {
-        for (unsigned strand = 0; strand < STRAND_COUNT; strand++) {
-            const struct strand_place *place = &block->cursors[warp].places[strand];
-            if (place->page)
-                page_release(&reader->pages, place->page);
-            sequence_release(place->sequence);
-        }
-    }
+    for (uint32_t left = block->begun_warps; left && block->context.held_pages; left &= left - 1)
+        for (unsigned strand = 0; strand < STRAND_COUNT; strand++)
+            release_page(&block->context, &block->cursors[lowest_bit(left)].places[strand]);
+    for (unsigned warp = 0; warp < reader->block_warps; warp++)
+        for (unsigned strand = 0; strand < STRAND_COUNT; strand++)
+            sequence_release(block->sources[warp].sequences[strand]);
     block->next_idle = reader->idle_blocks;
     reader->idle_blocks = block;
     pthread_mutex_unlock(&reader->lock);
 }
 
+static void begin_warp(struct block_trace *block, unsigned warp)
+{
+    const struct warp_source *source = &block->sources[warp];
+    struct warp_cursor *cursor = &block->cursors[warp];
+    size_t slot_count = block->context.reader->sites.slot_count;
+    cursor->context = &block->context;
+    cursor->site = block->context.sites;
+    cursor->slots = block->slots + warp * slot_count;
+    if (!(block->cleared_warps >> warp & 1))
+        memset(cursor->slots, 0, slot_count * sizeof *cursor->slots);
+    cursor->active_mask = ALL_LANES;
+    cursor->mask_before = cursor->guard_mask = 0;
+    cursor->last_surprise = cursor->last_start_address = 0;
+    cursor->next_start = block->starts.items + source->first_start;
+    cursor->starts_left = (uint16_t)source->start_count;
+    cursor->paged_strands = 0;
+    for (unsigned strand = 0; strand < STRAND_COUNT; strand++) {
+        struct sequence *sequence = source->sequences[strand];
+        bool is_all_tail = sequence->page_count == 0;
+        cursor->places[strand] = (struct strand_place){sequence, NULL, is_all_tail};
+        cursor->paged_strands |= (uint8_t)(!is_all_tail << strand);
+        cursor->spans[strand] = is_all_tail ? span_of_tail(sequence) : (struct span){sequence->tail, sequence->tail};
+    }
+    block->begun_warps |= 1U << warp;
+    block->cleared_warps |= 1U << warp;
+}
+
+void block_prefetch(const struct block_trace *block)
+{
+    unsigned warps = block->context.reader->block_warps;
+    host_prefetch_bytes(block->sources, warps * sizeof *block->sources);
+    host_prefetch_bytes(block->cursors, warps * sizeof *block->cursors);
+}
+
 struct warp_cursor *block_warp(struct block_trace *block, unsigned warp)
 {
+    if (!(block->begun_warps >> warp & 1))
+        begin_warp(block, warp);
     return &block->cursors[warp];
 }
 
@@ -314,14 +359,15 @@ static struct page *reread_page(struct launch_reader *reader, uint32_t number, b
     return page;
 }
 
-static bool load_next_span(struct launch_reader *reader, struct strand_place *place, bool as_runs, struct span *span)
+static bool load_next_span(struct cursor_context *context, struct strand_place *place, bool as_runs, struct span *span)
 {
+    struct launch_reader *reader = context->reader;
     const struct sequence *sequence = place->sequence;
     uint32_t position = place->next_page++;
     pthread_mutex_lock(&reader->lock);
-    if (place->page)
-        page_release(&reader->pages, place->page);
+    release_page(context, place);
     place->page = position < sequence->page_count ? reread_page(reader, sequence->pages[position], as_runs) : NULL;
+    context->held_pages += place->page != NULL;
     bool ok = !reader->failed;
     pthread_mutex_unlock(&reader->lock);
     *span = place->page && ok ? span_of_page(place->page) : span_of_tail(sequence);
@@ -335,8 +381,20 @@ bool cursor_turn_page(struct warp_cursor *cursor, enum strand strand)
     struct strand_place *place = &cursor->places[strand];
     struct span *span = &cursor->spans[strand];
     while (place->next_page <= place->sequence->page_count &&
-           load_next_span(cursor->context->reader, place, strand == STRAND_RUNS, span))
+           load_next_span(cursor->context, place, strand == STRAND_RUNS, span))
         if (span->at < span->end)
             return true;
     return false;
+}
+
+void cursor_look_ahead(const struct warp_cursor *cursor, bool (*visit)(void *context, struct run run), void *context)
+{
+    struct warp_cursor ahead = *cursor;
+    struct strand_place *place = &ahead.places[STRAND_RUNS];
+    place->page = NULL; /* the cursor itself holds it */
+    for (struct run run; cursor_next_run(&ahead, &run) && visit(context, run);)
+        continue;
+    pthread_mutex_lock(&ahead.context->reader->lock);
+    release_page(ahead.context, place);
+    pthread_mutex_unlock(&ahead.context->reader->lock);
 }

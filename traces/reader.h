@@ -49,7 +49,16 @@ struct warp_cursor *block_warp(struct block_trace *block, unsigned warp);
 /* False at the end of the warp. Before the next run, take the operands of each recorded instruction of this one. */
 bool cursor_next_run(struct warp_cursor *cursor, struct run *run);
 
+/* Shows `visit` the runs to come for as long as it gives true. The cursor stays where it is. */
+void cursor_look_ahead(const struct warp_cursor *cursor, bool (*visit)(void *context, struct run run), void *context);
+
 /* The patterns stay valid until the next call on any cursor of the same block. */
 void cursor_next_operands(struct warp_cursor *cursor, struct operands *operands);
+
+/* Hints for a caller that takes turns among thousands of warps, whose state is never in the host's cache. Each
+ * reads what the one before asks for. */
+void block_prefetch(const struct block_trace *block);
+void cursor_prefetch(const struct warp_cursor *cursor);
+void cursor_prefetch_operands(const struct warp_cursor *cursor);
 
 #endif

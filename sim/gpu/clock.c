@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+enum { LEAP_STEPS = 256 };
 #define RESPONSE_NS 1500.0
 #define REGULATOR_NS 15e3 /* in which the supply catches up with a rise in current */
 #define LASTING_NS 60e3
@@ -29,20 +30,53 @@ void clock_start_kernel(struct gpu *gpu, const struct kernel *kernel)
         gpu->clock_load.step_until_ns = fmax(gpu->clock_load.step_until_ns, kernel->first_ns + STEP_HOLD_NS);
 }
 
+/* Shares of the peak. */
+struct load {
+    double tensor, issue;
+};
+
+static struct load load_of(const struct gpu *gpu, struct activity activity, double cycles)
+{
+    double slots = cycles * gpu->sm_count * gpu->arch->sm.sub_cores;
+    return (struct load){(double)activity.tensor_ticks / TICKS_PER_CYCLE / slots,
+                         (double)activity.instructions / slots};
+}
+
+static void follow_load(struct clock_load *smoothed, struct load load, double elapsed_ns)
+{
+    follow(&smoothed->tensor, load.tensor, elapsed_ns, RESPONSE_NS);
+    follow(&smoothed->lasting_tensor, load.tensor, elapsed_ns, LASTING_NS);
+    follow(&smoothed->issue, load.issue, elapsed_ns, RESPONSE_NS / 4);
+    follow(&smoothed->regulated_issue, load.issue, elapsed_ns, REGULATOR_NS);
+}
+
+static double cycle_ns_at(const struct gpu *gpu, double now_ns)
+{
+    double lost = lost_share(&gpu->arch->clock, &gpu->clock_load, now_ns);
+    return 1e9 / (gpu->arch->sm.clock_hz * (1 - STEP_ROUNDING * round(lost / STEP_ROUNDING)));
+}
+
 double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity)
 {
-    const struct arch *arch = gpu->arch;
-    struct clock_load *load = &gpu->clock_load;
+    struct clock_load *smoothed = &gpu->clock_load;
     double elapsed_ns = now_ns - gpu->quantum.start_ns;
-    if (arch->clock.is_pinned || elapsed_ns <= 0)
+    if (gpu->arch->clock.is_pinned || elapsed_ns <= 0)
         return gpu->quantum.cycle_ns;
-    double slots = elapsed_ns / gpu->quantum.cycle_ns * gpu->sm_count * arch->sm.sub_cores;
-    follow(&load->tensor, (double)activity.tensor_ticks / TICKS_PER_CYCLE / slots, elapsed_ns, RESPONSE_NS);
-    follow(&load->lasting_tensor, (double)activity.tensor_ticks / TICKS_PER_CYCLE / slots, elapsed_ns, LASTING_NS);
-    follow(&load->issue, (double)activity.instructions / slots, elapsed_ns, RESPONSE_NS / 4);
-    follow(&load->regulated_issue, (double)activity.instructions / slots, elapsed_ns, REGULATOR_NS);
+    follow_load(smoothed, load_of(gpu, activity, elapsed_ns / gpu->quantum.cycle_ns), elapsed_ns);
     if (activity.tensor_ticks)
-        load->step_until_ns = fmax(load->step_until_ns, gpu->quantum.start_ns + STEP_HOLD_NS);
-    return 1e9 /
-           (arch->sm.clock_hz * (1 - STEP_ROUNDING * round(lost_share(&arch->clock, load, now_ns) / STEP_ROUNDING)));
+        smoothed->step_until_ns = fmax(smoothed->step_until_ns, gpu->quantum.start_ns + STEP_HOLD_NS);
+    return cycle_ns_at(gpu, now_ns);
+}
+
+double clock_pass_cycles(struct gpu *gpu, double cycles, struct activity activity, double activity_cycles)
+{
+    if (gpu->arch->clock.is_pinned)
+        return cycles * gpu->quantum.cycle_ns;
+    double passed_ns = 0;
+    for (int step = 0; step < LEAP_STEPS; step++) {
+        double elapsed_ns = cycles / LEAP_STEPS * cycle_ns_at(gpu, gpu->quantum.start_ns);
+        follow_load(&gpu->clock_load, load_of(gpu, activity, activity_cycles), elapsed_ns);
+        passed_ns += elapsed_ns;
+    }
+    return passed_ns;
 }

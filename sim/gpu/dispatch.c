@@ -92,7 +92,7 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
     struct sm_use *use = &kernel->sm_uses[sm];
     if (!use->blocks++)
         use->since_cycle = start.cycle;
-    struct block *block = sm_start_block(&dispatch->gpu->sms[sm], start);
+    struct block *block = sm_place_block(&dispatch->gpu->sms[sm], start);
     block->start_ns = ns_at(&dispatch->gpu->quantum, start.cycle);
     if (start.cluster) {
         start.cluster->blocks[start.rank] = block;

@@ -115,16 +115,23 @@ static uint64_t next_busy_cycle(const struct gpu *gpu)
     return max_u64(cycle, now);
 }
 
-static void begin_quantum(struct gpu *gpu, uint64_t cycle)
+struct activity gpu_activity(const struct gpu *gpu)
 {
-    struct quantum *quantum = &gpu->quantum;
     struct activity activity = {0};
-    uint64_t transfers = 0;
     for (const struct sm_group *group = gpu->groups; group < gpu->groups + gpu->group_count; group++) {
         activity.instructions += group->activity.instructions;
         activity.tensor_ticks += group->activity.tensor_ticks;
-        transfers += group->transfers.count;
     }
+    return activity;
+}
+
+static void begin_quantum(struct gpu *gpu, uint64_t cycle)
+{
+    struct quantum *quantum = &gpu->quantum;
+    struct activity activity = gpu_activity(gpu);
+    uint64_t transfers = 0;
+    for (uint32_t i = 0; i < gpu->group_count; i++)
+        transfers += gpu->groups[i].transfers.count;
     gpu->is_worth_threads = gpu->worker_count > 1 && activity.instructions + transfers >= WORK_FOR_THREADS;
     double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, activity);
     if (cycle_ns != quantum->cycle_ns)
@@ -156,7 +163,7 @@ static void answer_group(void *context, uint32_t index, uint32_t worker)
         sm_take_answers(sm);
 }
 
-static void for_each_group(struct gpu *gpu, crew_task *task)
+void gpu_for_each_group(struct gpu *gpu, crew_task *task)
 {
     if (gpu->is_worth_threads)
         crew_run(gpu->crew, task);
@@ -171,11 +178,12 @@ static bool run_quantum(struct gpu *gpu, struct error *error)
         lists[i] = &gpu->groups[i].transfers;
     if (!dispatch_blocks(gpu, error))
         return false;
-    for_each_group(gpu, run_group);
+    gpu_for_each_group(gpu, run_group);
     if (!interconnect_serve(&gpu->interconnect, lists, gpu->group_count, &gpu->quantum))
         return fail_out_of_memory(error);
-    for_each_group(gpu, answer_group);
-    return deliver_messages(gpu, error);
+    gpu_for_each_group(gpu, answer_group);
+    bool may_leap = gpu->options->is_fast && gpu->kernel_count == 1;
+    return deliver_messages(gpu, error) && (!may_leap || leap_if_steady(gpu, gpu->kernels[0], error));
 }
 
 /* A poll may await writes that come from the host, or from blocks that a smaller GPU cannot hold at the same time. A

@@ -4,6 +4,7 @@
 
 #include "sim/crew.h"
 #include "sim/gpu/claims.h"
+#include "sim/gpu/leaps.h"
 #include "sim/gpu/polls.h"
 #include "sim/gpu/sampling.h"
 #include "sim/memory/interconnect.h"
@@ -33,6 +34,7 @@ struct kernel {
     struct polls polls;
     struct claims claims;
     struct sampling sampling;
+    struct leaps leaps;
     uint64_t wave_blocks; /* that the GPU holds at once */
     struct tally tally;   /* the SMs' own are added when it ends */
 };
@@ -56,6 +58,7 @@ struct sm_group {
     struct sm *end;
     transfer_list transfers;
     struct activity activity; /* in the last quantum */
+    bool has_leapt;           /* in the last round of a leap */
 };
 
 struct gpu {
@@ -97,6 +100,10 @@ void gpu_free(struct gpu *gpu);
 /* Runs until a kernel ends, and hands it over. There must be one. NULL on failure. */
 struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error);
 
+/* On threads, where the last quantum had the work for them. */
+void gpu_for_each_group(struct gpu *gpu, crew_task *task);
+struct activity gpu_activity(const struct gpu *gpu); /* in the last quantum */
+
 /* kernel.c */
 struct kernel_start {
     struct trace *trace;
@@ -135,6 +142,9 @@ bool fail_in_deadlock(const struct gpu *gpu, struct error *error);
 
 /* clock.c: the length of a cycle from now on. `activity` is that since the quantum began. */
 double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity);
+
+/* How long a leap's cycles take at a load of `activity` in `activity_cycles`. The clock goes on from there. */
+double clock_pass_cycles(struct gpu *gpu, double cycles, struct activity activity, double activity_cycles);
 void clock_start_kernel(struct gpu *gpu, const struct kernel *kernel);
 
 /* summary.c: time, counters, bounds and limiter */

@@ -130,9 +130,10 @@ bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
 {
     double busy_ns =
         kernel->end_ns - kernel->first_ns - duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz);
+    double whole_ns = busy_ns + kernel->leaps.passed_ns;
     double saved_ns =
-        kernel->block_count <= kernel->wave_blocks ? busy_ns - claims_fair_end_ns(&kernel->claims, busy_ns) : 0;
-    double added_ns = sampling_skipped_ns(kernel) - saved_ns;
+        kernel->block_count <= kernel->wave_blocks ? whole_ns - claims_fair_end_ns(&kernel->claims, whole_ns) : 0;
+    double added_ns = sampling_skipped_ns(kernel) + kernel->leaps.passed_ns - saved_ns;
     if (added_ns != 0 && busy_ns > 0)
         stretch(gpu, kernel, busy_ns, added_ns);
     return saved_ns <= 0 || result_add_note(gpu->result, "Blocks claim their work from a counter, and did so unevenly "
@@ -151,6 +152,7 @@ void kernel_free(struct gpu *gpu, struct kernel *kernel)
     free(kernel->grid.execution_steps);
     free(kernel->grid.tallies);
     free(kernel->grid.observer);
+    paces_free(kernel->grid.paces);
     free(kernel->layouts);
     free(kernel->sm_uses);
     free(kernel);

@@ -11,21 +11,8 @@
 static struct sampling_mark mark_at(const struct gpu *gpu, const struct kernel *kernel, double now_ns)
 {
     struct tally tally = kernel_tally(gpu, kernel);
-    struct sampling_mark mark = {kernel->started_blocks, tally.counts[COUNTER_INSTRUCTIONS], 0, now_ns};
-    for (uint32_t i = 0; i < gpu->interconnect.l2.partition_count; i++)
-        mark.new_lines += gpu->interconnect.l2.partitions[i].cache.allocations;
-    return mark;
-}
-
-/* Until a kernel has filled L2, its writes cost nothing and its reads may hit, so its pace will still change. */
-static bool has_steady_cache(const struct gpu *gpu, const struct kernel *kernel, const struct sampling_mark *now)
-{
-    const struct sampling *sampling = &kernel->sampling;
-    double lines = (double)gpu->arch->l2.cache.size_bytes / LINE_BYTES;
-    double new_lines = (uint32_t)(now->new_lines - sampling->last.new_lines);
-    double streaming_ns = new_lines * LINE_BYTES * 1e9 / gpu->arch->dram.bandwidth_bytes_per_s;
-    return (uint32_t)(sampling->last.new_lines - sampling->first.new_lines) >= lines ||
-           streaming_ns < SLIGHT_SHARE * (now->ns - sampling->last.ns);
+    return (struct sampling_mark){kernel->started_blocks, tally.counts[COUNTER_INSTRUCTIONS],
+                                  l2_mark_of(&gpu->interconnect.l2, &tally, now_ns + kernel->leaps.passed_ns)};
 }
 
 /* The last waves must leave in L2 what the next kernel would find there, unless this one brings in little. */
@@ -33,7 +20,7 @@ static uint64_t tail_blocks(const struct gpu *gpu, const struct kernel *kernel, 
 {
     const struct sampling_mark *last = &kernel->sampling.last;
     double lines = (double)gpu->arch->l2.cache.size_bytes / LINE_BYTES;
-    double block_lines = (uint32_t)(now->new_lines - last->new_lines) / (double)(now->blocks - last->blocks);
+    double block_lines = (now->l2.new_lines - last->l2.new_lines) / (double)(now->blocks - last->blocks);
     bool matters = block_lines * (double)(kernel->block_count - now->blocks) > SLIGHT_SHARE * lines;
     return max_u64(kernel->wave_blocks, matters ? (uint64_t)(lines / block_lines) : 0);
 }
@@ -57,7 +44,7 @@ static bool measure_pace(struct kernel *kernel, const struct sampling_mark *now)
     double instructions = (double)(now->instructions - sampling->base.instructions);
     double likeness =
         instructions / blocks * (double)kernel->block_count / (double)kernel->grid.launch->warp_instructions;
-    sampling->ns_per_block = (now->ns - sampling->base.ns) / blocks;
+    sampling->ns_per_block = (now->l2.ns - sampling->base.l2.ns) / blocks;
     return blocks >= LEAST_WAVES * (double)kernel->wave_blocks &&
            fabs(sampling->ns_per_block - earlier_pace) < STEADY_PACE * earlier_pace &&
            fabs(likeness - 1) < ALIKE_BLOCKS;
@@ -67,12 +54,14 @@ void sampling_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
 {
     struct sampling *sampling = &kernel->sampling;
     sampling->next_mark_blocks = kernel->started_blocks + kernel->wave_blocks;
-    if (kernel->started_blocks > 2 * kernel->wave_blocks && now_ns - sampling->last.ns < LEAST_STRETCH_NS)
+    if (kernel->started_blocks > 2 * kernel->wave_blocks &&
+        now_ns + kernel->leaps.passed_ns - sampling->last.l2.ns < LEAST_STRETCH_NS)
         return;
     struct sampling_mark now = mark_at(gpu, kernel, now_ns);
     sampling->first = now.blocks ? sampling->first : now;
     /* The first wave starts all at once, and the second as it ends: neither has the kernel's pace. */
-    bool is_settled = now.blocks > 2 * kernel->wave_blocks && has_steady_cache(gpu, kernel, &now);
+    bool is_settled = now.blocks > 2 * kernel->wave_blocks &&
+                      has_settled(gpu->arch, &sampling->first.l2, &sampling->last.l2, &now.l2, SLIGHT_SHARE);
     if (now.blocks > 2 * kernel->wave_blocks && now.instructions > sampling->base.instructions) {
         bool has_pace = measure_pace(kernel, &now);
         if (has_pace && is_settled && gpu->options->is_fast && gpu->kernel_count == 1)
@@ -96,6 +85,6 @@ double sampling_skipped_ns(const struct kernel *kernel)
     const struct sampling *sampling = &kernel->sampling;
     double added_share = fmax(1, kernel->grid.launch->weight) - 1;
     if (sampling->ns_per_block <= 0)
-        return added_share * (kernel->end_ns - kernel->first_ns);
+        return added_share * (kernel->end_ns - kernel->first_ns + kernel->leaps.passed_ns);
     return ((double)sampling->skipped_blocks + added_share * (double)kernel->block_count) * sampling->ns_per_block;
 }

@@ -3,15 +3,14 @@
 #ifndef SIM_GPU_SAMPLING_H
 #define SIM_GPU_SAMPLING_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "sim/gpu/settling.h"
 
 struct gpu;
 struct kernel;
 
 struct sampling_mark {
-    uint64_t blocks, instructions, new_lines;
-    double ns;
+    uint64_t blocks, instructions;
+    struct l2_mark l2;
 };
 
 struct sampling {

@@ -17,17 +17,22 @@ static double real_blocks(const struct kernel *kernel)
 }
 
 /* What follows from how often each instruction ran. */
-static void add_static_costs(struct tally *tally, const struct grid *grid, uint32_t worker_count)
+static void add_static_costs(struct tally *tally, const struct kernel *kernel, uint32_t worker_count)
 {
+    const struct grid *grid = &kernel->grid;
     const struct program *program = grid->program;
+    uint64_t traffic[TRAFFIC_COUNT] = {0}, wait_cycles = 0;
     int64_t executions = 0;
     for (uint32_t i = 0; i < program->code->instruction_count; i++) {
         const struct op *op = &program->ops[i];
         for (size_t worker = 0; worker < worker_count; worker++)
             executions += grid->execution_steps[worker * (program->code->instruction_count + 1) + i];
         tally->pipe_ticks[op->pipe] += (uint64_t)executions * op->hold_ticks;
-        tally->counts[COUNTER_STALL_WAIT] += (uint64_t)executions * (op->stall_cycles - 1U);
+        wait_cycles += (uint64_t)executions * (op->stall_cycles - 1U);
+        count_traffic(traffic, op, (uint64_t)executions);
     }
+    leaps_complete_tally(kernel, traffic, tally);
+    tally->counts[COUNTER_STALL_WAIT] += wait_cycles;
     uint64_t explained_cycles = tally->counts[COUNTER_STALL_SELECTED] = tally->counts[COUNTER_INSTRUCTIONS];
     for (enum counter stall = COUNTER_STALL_WAIT; stall < COUNTER_COUNT; stall++)
         explained_cycles += tally->counts[stall];
@@ -115,10 +120,10 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     const struct arch *arch = gpu->arch;
     struct tally *tally = &kernel->tally;
     double weight = sampling_weight(kernel);
-    add_static_costs(tally, &kernel->grid, gpu->worker_count);
+    add_static_costs(tally, kernel, gpu->worker_count);
     struct tally replayed = *tally;
     tally_add(tally, &replayed, fmax(weight - 1, 0));
-    result->method = weight > 1 ? "sampled" : "sim";
+    result->method = weight > 1 || kernel->leaps.passed_cycles > 0 ? "sampled" : "sim";
     result->start_us = kernel->start_ns / 1e3;
     result->time_us = (kernel->end_ns - kernel->start_ns) / 1e3;
     double outside_ns =

@@ -7,6 +7,7 @@
 
 #include "archs/arch.h"
 #include "common/error.h"
+#include "common/host_cache.h"
 #include "common/numbers.h"
 #include "sim/memory/index.h"
 #include "sim/memory/replacement.h"
@@ -14,7 +15,7 @@
 #include <stddef.h>
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
-enum { HOST_LINE_BYTES = 64, MAX_LINES_PER_TAG = 8 };
+enum { MAX_LINES_PER_TAG = 8 };
 #define NO_LINE UINT32_MAX
 
 struct cache_line {
@@ -131,13 +132,19 @@ static inline uint32_t cache_lines_per_set(const struct cache *cache)
     return cache->ways << cache->tag_shift;
 }
 
-/* The way that holds the line, plus one, or 0. A sum has no branch, so the compiler vectorizes it. */
+typedef uint32_t four_tags __attribute__((vector_size(4 * sizeof(uint32_t)), aligned(sizeof(uint32_t)), may_alias));
+
+/* The way that holds the line, plus one, or 0. A sum has no branch. */
 static inline uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_t number)
 {
-    uint32_t match = 0;
-    for (uint32_t way = 0; way < ways; way++)
+    four_tags matches = {0}, places = {1, 2, 3, 4};
+    uint32_t way = 0, match = 0;
+#pragma GCC unroll 4
+    for (; way + 4 <= ways; way += 4, places += 4)
+        matches += (four_tags)(*(const four_tags *)(tags + way) == number) & places;
+    for (; way < ways; way++)
         match += tags[way] == number ? way + 1 : 0;
-    return match;
+    return match + matches[0] + matches[1] + matches[2] + matches[3];
 }
 
 /* Line numbers less the bits that a tag's lines differ in, or NO_LINE. The replacement policy's ranks follow them. */
@@ -158,12 +165,11 @@ static inline uint32_t cache_number_at(const struct cache *cache, uint32_t set, 
     return tag == NO_LINE ? NO_LINE : tag << cache->tag_shift | (place & ((1U << cache->tag_shift) - 1));
 }
 
-/* Asks the host for a set that is needed soon. */
+/* Asks the host for a set that is needed soon: its tags, and its lines too if they are few. */
 static inline void cache_prefetch(const struct cache *cache, uint32_t set)
 {
-    const uint8_t *first = (const uint8_t *)cache_tags(cache, set);
-    for (uint32_t offset = 0; offset < cache->set_bytes; offset += HOST_LINE_BYTES)
-        __builtin_prefetch(first + offset);
+    host_prefetch(cache_tags(cache, set));
+    host_prefetch((const uint8_t *)cache_tags(cache, set) + HOST_LINE_BYTES);
 }
 
 static inline uint32_t cache_match(const struct cache *cache, uint32_t set, uint32_t number)
@@ -180,6 +186,18 @@ static inline struct cache_line *cache_line_in(const struct cache *cache, uint32
     if (cache->tag_shift)
         way = way << cache->tag_shift | (number & ((1U << cache->tag_shift) - 1));
     return &cache_lines(cache, set)[way];
+}
+
+/* Once the tags are there, asks the host for the line, or for all that might make room for it. Gives whether it hit. */
+static inline bool cache_prefetch_line(const struct cache *cache, uint32_t set, uint32_t number)
+{
+    uint32_t match = cache_match(cache, set, number);
+    if (match)
+        host_prefetch(cache_line_in(cache, set, match - 1, number));
+    else
+        host_prefetch_bytes((const uint8_t *)cache_tags(cache, set) + 2 * HOST_LINE_BYTES,
+                            cache->set_bytes - min_u64(cache->set_bytes, 2 * HOST_LINE_BYTES));
+    return match;
 }
 
 /* NULL on a miss. */

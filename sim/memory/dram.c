@@ -63,54 +63,66 @@ double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns)
     return later(refresh_left_ns, 0) + 2 * dram->mean_delay_ns * (double)(uint16_t)(bits >> 16) / UINT16_MAX;
 }
 
-static struct dram_bank *bank_of(const struct dram *dram, uint32_t channel, uint32_t row)
+/* Where a line lies. */
+struct place {
+    struct dram_channel *channel;
+    struct dram_bank *bank;
+    uint32_t row;
+};
+
+static inline struct place place_of(const struct dram *dram, uint32_t line)
 {
-    return &dram->banks[(size_t)channel * dram->banks_per_channel +
-                        spread(row / dram->channel_count, dram->banks_per_channel)];
+    uint32_t row = line / dram->row_lines, channel = spread(row, dram->channel_count);
+    uint32_t bank = spread(row / dram->channel_count, dram->banks_per_channel);
+    return (struct place){&dram->channels[channel], &dram->banks[(size_t)channel * dram->banks_per_channel + bank],
+                          row};
+}
+
+void dram_prefetch(const struct dram *dram, uint32_t line)
+{
+    host_prefetch(place_of(dram, line).bank);
 }
 
 void dram_close_row(struct dram *dram, uint32_t line)
 {
-    uint32_t row = line / dram->row_lines;
-    bank_of(dram, spread(row, dram->channel_count), row)->open_row = NO_LINE;
+    place_of(dram, line).bank->open_row = NO_LINE;
 }
 
-static double open_row(struct dram *dram, uint32_t channel, uint32_t row, double now_ns, struct tally *tally)
+static inline double open_row(const struct dram *dram, struct place place, double now_ns, struct tally *tally)
 {
-    struct dram_bank *bank = bank_of(dram, channel, row);
-    if (bank->open_row == row)
+    if (place.bank->open_row == place.row)
         return 0;
-    bank->open_row = row;
+    place.bank->open_row = place.row;
     tally->activate_ns += dram->activate_ns;
-    return later(resource_take(&bank->busy_until_ns, now_ns, dram->row_cycle_ns),
-                 resource_take(&dram->channels[channel].activate_until_ns, now_ns, dram->activate_ns));
+    return later(resource_take(&place.bank->busy_until_ns, now_ns, dram->row_cycle_ns),
+                 resource_take(&place.channel->activate_until_ns, now_ns, dram->activate_ns));
 }
 
 /* Addresses are mapped so that a sequential stream takes the banks in a good order. Other reads do not. */
-static double scatter_ns(struct dram *dram, uint32_t line, uint32_t channel, uint32_t row)
+static double scatter_ns(struct dram *dram, uint32_t line, struct place place)
 {
     uint32_t page = line / PAGE_LINES, *recent = &dram->stream_pages[spread(page, STREAM_PAGES)];
-    bool is_scattered = *recent != page && bank_of(dram, channel, row)->open_row != row;
+    bool is_scattered = *recent != page && place.bank->open_row != place.row;
     *recent = page;
     return is_scattered ? dram->scatter_ns : 0;
 }
 
 double dram_read(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
 {
-    uint32_t row = line / dram->row_lines, index = spread(row, dram->channel_count);
-    struct dram_channel *channel = &dram->channels[index];
-    double hold_ns = sector_count * dram->sector_ns + scatter_ns(dram, line, index, row);
+    struct place place = place_of(dram, line);
+    struct dram_channel *channel = place.channel;
+    double hold_ns = sector_count * dram->sector_ns + scatter_ns(dram, line, place);
     channel->has_reads = true;
     dram->recent_read_ns += hold_ns;
     tally->counts[COUNTER_DRAM_READ_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;
     tally->dram_ns += hold_ns;
-    return later(open_row(dram, index, row, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
+    return later(open_row(dram, place, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
 }
 
 double dram_write(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
 {
-    uint32_t row = line / dram->row_lines, index = spread(row, dram->channel_count);
-    struct dram_channel *channel = &dram->channels[index];
+    struct place place = place_of(dram, line);
+    struct dram_channel *channel = place.channel;
     double hold_ns = sector_count * dram->sector_ns;
     if (++channel->batched_writes >= dram->write_batch) {
         hold_ns += channel->has_reads ? dram->turnaround_ns : 0;
@@ -121,5 +133,5 @@ double dram_write(struct dram *dram, uint32_t line, unsigned sector_count, doubl
     dram->recent_write_ns += hold_ns;
     tally->counts[COUNTER_DRAM_WRITE_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;
     tally->dram_ns += hold_ns;
-    return later(open_row(dram, index, row, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
+    return later(open_row(dram, place, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
 }

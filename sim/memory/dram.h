@@ -33,6 +33,9 @@ struct dram {
 bool dram_init(struct dram *dram, const struct arch *arch, struct error *error);
 void dram_free(struct dram *dram);
 
+/* Asks the host for what an access to the line will need. */
+void dram_prefetch(const struct dram *dram, uint32_t line);
+
 void dram_close_row(struct dram *dram, uint32_t line);
 
 /* Call between quanta. */

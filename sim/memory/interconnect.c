@@ -2,7 +2,7 @@
 
 #include "sim/memory/resource.h"
 
-enum { PREFETCH_DISTANCE = 6 };
+enum { TAGS_AHEAD = 16, LINES_AHEAD = 8, TRANSFERS_AHEAD = 8 };
 
 bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
                        uint8_t **storage, struct error *error)
@@ -21,18 +21,29 @@ void interconnect_free(struct interconnect *interconnect)
     l2_free(&interconnect->l2);
 }
 
+static bool can_join(const struct interconnect *interconnect, const struct request *request)
+{
+    bool is_multicast = request->repeats > 1;
+    return request->kind == REQUEST_READ && request->sectors == ALL_SECTORS && !is_multicast &&
+           interconnect->merged_reads > 1;
+}
+
 bool interconnect_gather(const struct interconnect *interconnect, struct port *port, const struct quantum *quantum,
                          transfer_list *transfers)
 {
     for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
-        struct transfer transfer = {request,
-                                    l2_route_of(&interconnect->l2, port->partition, request->line),
-                                    request->line,
-                                    (uint16_t)port->sm,
-                                    (uint16_t)port->gpc,
-                                    (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle)};
-        if (!array_push(transfers, transfer))
+        if (!array_reserve(transfers, transfers->count + 1))
             return false;
+        struct transfer *transfer = &transfers->items[transfers->count++];
+        host_prefetch(transfer + TRANSFERS_AHEAD);
+        transfer->request = request;
+        transfer->route = l2_route_of(&interconnect->l2, port->partition, request->line);
+        transfer->line = request->line;
+        transfer->sm = (uint16_t)port->sm;
+        transfer->gpc = (uint16_t)port->gpc;
+        transfer->offset_cycles = (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle);
+        transfer->can_join = can_join(interconnect, request);
+        transfer->writes = request->kind >= REQUEST_WRITE && request->kind <= REQUEST_REDUCTION;
     }
     return true;
 }
@@ -83,11 +94,8 @@ static double read_or_join(struct interconnect *interconnect, const struct trans
 static void serve_transfer(struct interconnect *interconnect, const struct transfer *transfer, double now_ns,
                            const struct quantum *quantum)
 {
-    const struct request *request = transfer->request;
-    bool is_multicast = request->repeats > 1;
-    bool can_join = request->kind == REQUEST_READ && request->sectors == ALL_SECTORS && !is_multicast &&
-                    interconnect->merged_reads > 1;
-    double done_ns = can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
+    double done_ns =
+        transfer->can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
     done_ns += l2_distance_ns(&interconnect->l2, transfer->route, transfer->gpc);
     transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
 }
@@ -105,6 +113,15 @@ static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, 
             sorted[places[lists[list]->items[i].offset_cycles]++] = lists[list]->items[i];
 }
 
+static inline void prefetch_transfer(const struct interconnect *interconnect, const struct transfer *transfer)
+{
+    host_prefetch(transfer->request);
+    host_prefetch(&transfer->request->kind);
+    if (transfer->can_join)
+        host_prefetch(open_read_for(interconnect, transfer));
+    l2_prefetch_tags(&interconnect->l2, transfer->route, transfer->writes);
+}
+
 bool interconnect_serve(struct interconnect *interconnect, const transfer_list *const *lists, size_t list_count,
                         const struct quantum *quantum)
 {
@@ -116,15 +133,14 @@ bool interconnect_serve(struct interconnect *interconnect, const transfer_list *
     if (!array_reserve(&interconnect->sorted, count))
         return false;
     const struct transfer *sorted = interconnect->sorted.items;
+    host_prefetch_bytes(sorted, count * sizeof *sorted);
     sort_by_cycle(lists, list_count, interconnect->sorted.items);
     dram_update_load(&interconnect->l2.dram, quantum->start_ns);
     for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count) {
-            const struct transfer *ahead = &sorted[i + PREFETCH_DISTANCE];
-            __builtin_prefetch(ahead->request);
-            __builtin_prefetch(open_read_for(interconnect, ahead));
-            l2_prefetch(&interconnect->l2, ahead->route);
-        }
+        if (i + TAGS_AHEAD < count)
+            prefetch_transfer(interconnect, &sorted[i + TAGS_AHEAD]);
+        if (i + LINES_AHEAD < count)
+            l2_prefetch_lines(&interconnect->l2, sorted[i + LINES_AHEAD].route, sorted[i + LINES_AHEAD].request);
         serve_transfer(interconnect, &sorted[i], quantum->start_ns + sorted[i].offset_cycles * quantum->cycle_ns,
                        quantum);
     }

@@ -26,6 +26,7 @@ struct transfer {
     struct l2_route route;
     uint32_t line;
     uint16_t sm, gpc, offset_cycles; /* from the quantum's start */
+    bool can_join, writes;
 };
 
 typedef ARRAY(struct transfer) transfer_list;

@@ -369,6 +369,16 @@ struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t li
                              .home = (uint8_t)home_of(l2, line)};
 }
 
+void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct request *request)
+{
+    bool is_read = request->kind == REQUEST_READ;
+    bool hits = cache_prefetch_line(&l2->partitions[route.near].cache, route.set, request->line);
+    if (route.home != route.near && !(hits && is_read))
+        hits = cache_prefetch_line(&l2->partitions[route.home].cache, route.set, request->line);
+    if (!hits && is_read)
+        dram_prefetch(&l2->dram, request->line);
+}
+
 static double look_up(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
 {
     struct l2_partition *near = &l2->partitions[route.near], *home = &l2->partitions[route.home];

@@ -164,6 +164,7 @@ struct request *port_send(struct port *port, uint64_t end_cycle)
         if (!first)
             return NULL;
         struct request *request = queue_at(first, first->sent++);
+        host_prefetch(queue_at(first, first->sent + REQUESTS_AHEAD));
         request->cycle = request->done_cycle = first->last_sent_cycle = first_cycle;
         if (stays_in_sm(request))
             continue;
@@ -176,19 +177,28 @@ struct request *port_send(struct port *port, uint64_t end_cycle)
     }
 }
 
+/* Moves later times up, from `place` down to `floor` at most. Gives the gap. */
+static inline uint32_t sink(uint64_t *cycles, uint32_t place, uint32_t floor, uint64_t cycle)
+{
+    for (; place > floor && cycles[place - 1] > cycle; place--)
+        cycles[place] = cycles[place - 1];
+    return place;
+}
+
 /* Answers are taken in the order of their requests but come in any, so a time sinks a little way into the ring. */
 static void free_slot(struct slots *slots, uint64_t cycle)
 {
-    uint32_t place = slots->next_answered;
-    slots->next_answered = place + 1 == slots->count ? 0 : place + 1;
-    for (unsigned step = 0; slots->count <= SCARCE_SLOTS && step < SORTED_SLOTS && place != slots->next; step++) {
-        uint32_t before = (place ? place : slots->count) - 1;
-        if (slots->free_cycles[before] <= cycle)
-            break;
-        slots->free_cycles[place] = slots->free_cycles[before];
-        place = before;
+    uint64_t *cycles = slots->free_cycles;
+    uint32_t start = slots->next_answered, last = slots->count - 1;
+    uint32_t steps = start >= slots->next ? start - slots->next : start + slots->count - slots->next;
+    steps = slots->count <= SCARCE_SLOTS ? (uint32_t)min_u64(steps, SORTED_SLOTS) : 0;
+    slots->next_answered = start == last ? 0 : start + 1;
+    uint32_t place = sink(cycles, start, start - (uint32_t)min_u64(start, steps), cycle);
+    if (!place && steps > start && cycles[last] > cycle) {
+        cycles[0] = cycles[last];
+        place = sink(cycles, last, slots->count - (steps - start), cycle);
     }
-    slots->free_cycles[place] = cycle;
+    cycles[place] = cycle;
 }
 
 const struct request *queue_take_answer(struct request_queue *queue)

@@ -4,12 +4,14 @@
 
 #include "archs/arch.h"
 #include "common/error.h"
+#include "common/host_cache.h"
 #include "sim/memory/request.h"
 
 #include <stddef.h>
 
 #define NEVER UINT64_MAX
 
+enum { REQUESTS_AHEAD = 4 };
 enum queue_name { QUEUE_L1, QUEUE_TMA, QUEUE_FETCH, QUEUE_COUNT };
 
 /* Slots for requests in flight: a ring of the cycles at which they come free, nearly in order. */
@@ -54,8 +56,20 @@ static inline bool queue_push(struct request_queue *queue, const struct request 
     if (queue->tail - queue->answered == queue->capacity && !queue_grow(queue))
         return false;
     *queue_at(queue, queue->tail++) = *request;
+    host_prefetch(queue_at(queue, queue->tail + REQUESTS_AHEAD));
     request->tally->open_requests++;
     return true;
+}
+
+/* Asks the host for where the next requests go. */
+static inline void port_prefetch(const struct port *port)
+{
+    for (const struct request_queue *queue = port->queues; queue < port->queues + QUEUE_FETCH; queue++) {
+        host_prefetch(queue_at(queue, queue->tail));
+        host_prefetch(queue_at(queue, queue->sent));
+        host_prefetch(&queue->reads.free_cycles[queue->reads.next]);
+        host_prefetch(&queue->writes.free_cycles[queue->writes.next]);
+    }
 }
 
 /* When the next request can leave, or NEVER. */

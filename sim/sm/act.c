@@ -3,7 +3,7 @@
 
 enum { SOURCE_READ_CYCLES = 6 };
 
-static void finish_in_pipe(struct warp *warp, uint64_t start_cycle, uint64_t latency_cycles)
+static inline void finish_in_pipe(struct warp *warp, uint64_t start_cycle, uint64_t latency_cycles)
 {
     const struct op *op = warp->op;
     scoreboard_extend(warp, op->write_scoreboard, start_cycle + latency_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
@@ -38,12 +38,11 @@ static void fence(struct sm *sm, struct warp *warp)
     uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
     if (cycle > sm->fence_cycle)
         sm->fence_cycle = max_u64(cycle, sm->fence_cycle + 2 * sm->timing->fence_cycles / 3);
-    struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = warp->tally, .set = NO_SET};
-    request.ticket = ticket_open(sm, warp, ticket);
+    uint32_t number = ticket_open(sm, warp, ticket);
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
-    l1_flush(sm, request.tally, cycle);
-    sm_send(sm, QUEUE_L1, &request);
-    ticket_close(sm, request.ticket, sm->fence_cycle);
+    l1_flush(sm, warp->tally, cycle);
+    ticket_await_all(sm, number, warp->tally, cycle);
+    ticket_close(sm, number, sm->fence_cycle);
 }
 
 static void fence_block(struct sm *sm, struct warp *warp)
@@ -155,7 +154,9 @@ static void act_in_memory_queue(struct sm *sm, struct warp *warp, const struct o
 /* Whatever the trace leaves out reads as no lanes and zeros. */
 static inline void take_operands(struct warp *warp, struct operands *operands)
 {
-    *operands = (struct operands){.mask = warp->active_mask};
+    static const struct operands nothing;
+    *operands = nothing; /* a copy is a few wide moves, where clearing becomes a slow string instruction */
+    operands->mask = warp->active_mask;
     if (warp->op->flags & OP_RECORDED)
         cursor_next_operands(warp->cursor, operands);
 }
@@ -163,6 +164,10 @@ static inline void take_operands(struct warp *warp, struct operands *operands)
 void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
 {
     const struct op *op = warp->op;
+    if (op->class <= CLASS_BRANCH && !(op->flags & OP_RECORDED)) {
+        finish_in_pipe(warp, start_cycle, op->latency_cycles);
+        return;
+    }
     struct operands operands;
     take_operands(warp, &operands);
     if (op->pipe >= PIPE_SHARED) {

@@ -34,9 +34,10 @@ static inline uint64_t take_fma_half(struct sub_core *sub_core, const struct op 
     return start_cycle;
 }
 
-static inline void move_on(struct sm *sm, struct warp *warp)
+/* The next op needs more than its stall count to end. */
+__attribute__((noinline)) static void prepare_next_op(struct sm *sm, struct warp *warp)
 {
-    if (++warp->op == warp->run_end)
+    if (warp->op == warp->run_end)
         warp_next_run(sm, warp);
     const struct op *op = warp->op;
     if (op->flags & OP_STARTS_LINE)
@@ -49,40 +50,53 @@ static inline void move_on(struct sm *sm, struct warp *warp)
         warp_wake_at(sm, warp, warp->ready_cycle);
 }
 
-static inline void execute(struct sm *sm, struct sub_core *sub_core, struct warp *warp, uint64_t cycle)
+/* Gives the cycle at which the op enters its pipe. */
+static inline uint64_t take_pipe(struct sub_core *sub_core, const struct op *op, uint64_t cycle)
 {
-    const struct op *op = warp->op;
-    if (warp->grid->observer)
-        observe_issue(sm, warp, cycle);
-    read_registers(sub_core, op->bank_reads[sub_core->last_slot == warp->slot], cycle);
-    sub_core->last_slot = warp->slot;
-    sub_core->favourite = op->flags & OP_YIELDS ? 0 : slot_bit(warp);
-    sm->history.issue_cycles[warp->slot] = cycle;
-    sm->pipe_wanters[op->pipe] &= ~slot_bit(warp);
-
-    uint64_t start_tick = max_u64(sub_core->pipe_ticks[op->pipe], cycle * TICKS_PER_CYCLE);
-    uint64_t end_tick = sub_core->pipe_ticks[op->pipe] = start_tick + op->hold_ticks;
-    sub_core->pipe_open_cycles[op->pipe] = (end_tick - min_u64(end_tick, op->slack_ticks)) / TICKS_PER_CYCLE;
-
-    warp->ready_cycle = (op->flags & OP_USES_FMA_HALF ? take_fma_half(sub_core, op, cycle) : cycle) + op->stall_cycles;
-    if (op->flags & OP_ACTS)
-        act(sm, warp, start_tick / TICKS_PER_CYCLE);
+    unsigned pipe = op->pipe;
+    uint64_t start_tick = max_u64(sub_core->pipe_ticks[pipe], cycle * TICKS_PER_CYCLE);
+    uint64_t end_tick = start_tick + op->hold_ticks, open_tick = end_tick - min_u64(end_tick, op->slack_ticks);
+    sub_core->pipe_ticks[pipe] = end_tick;
+    sub_core->pipe_open_cycles[pipe] = open_tick / TICKS_PER_CYCLE;
+    return start_tick / TICKS_PER_CYCLE;
 }
 
-static inline void issue(struct sm *sm, struct sub_core *sub_core, struct warp *warp, uint64_t cycle)
+static inline void execute(struct sm *sm, struct sub_core *sub_core, unsigned slot, const struct op *op, uint64_t cycle)
 {
-    for (;; warp->op++) {
-        const struct op *op = warp->op;
-        execute(sm, sub_core, warp, cycle);
-        if (!(op->flags & OP_PAIRS) || op + 1 == warp->run_end || warp->hold_mask ||
-            sub_core->pipe_open_cycles[op[1].pipe] > cycle)
-            break;
-    }
-    move_on(sm, warp);
+    struct warp *warp = &sm->warps[slot];
+    uint64_t bit = UINT64_C(1) << slot;
+    unsigned flags = op->flags;
+    if (warp->grid->observer)
+        observe_issue(sm, warp, cycle);
+    read_registers(sub_core, op->bank_reads[sub_core->last_slot == slot], cycle);
+    sub_core->last_slot = slot;
+    sub_core->favourite = flags & OP_YIELDS ? 0 : bit & sub_core->favoured_warps;
+    sm->history.issue_cycles[slot] = cycle;
+    sm->pipe_wanters[op->pipe] &= ~bit;
+    uint64_t start_cycle = take_pipe(sub_core, op, cycle);
+    warp->ready_cycle = (flags & OP_USES_FMA_HALF ? take_fma_half(sub_core, op, cycle) : cycle) + op->stall_cycles;
+    if (flags & OP_ACTS)
+        act(sm, warp, start_cycle);
+}
+
+static inline void issue(struct sm *sm, struct sub_core *sub_core, unsigned slot, uint64_t cycle)
+{
+    struct warp *warp = &sm->warps[slot];
+    const struct op *op = warp->op;
+    bool pairs;
+    do {
+        execute(sm, sub_core, slot, op, cycle);
+        pairs = op->flags & OP_PAIRS;
+        warp->op = ++op;
+    } while (pairs && op != warp->run_end && !warp->hold_mask && sub_core->pipe_open_cycles[op->pipe] <= cycle);
+    if ((op == warp->run_end) | (op->flags & (OP_STARTS_LINE | OP_READS_CONSTANT)) | op->wait_mask | warp->hold_mask)
+        prepare_next_op(sm, warp);
+    else
+        warp_wake_at(sm, warp, warp->ready_cycle);
 }
 
 /* Sets warps aside until `open_cycle`. Past the quantum's end, they are looked at again when the next one starts. */
-static inline void defer(struct sm *sm, uint64_t warps, uint64_t open_cycle, enum counter stall)
+__attribute__((noinline)) static void defer(struct sm *sm, uint64_t warps, uint64_t open_cycle, enum counter stall)
 {
     uint64_t cycles = min_u64(open_cycle, sm->end_cycle) - sm->cycle;
     struct grid *grid = sm->warps[lowest_bit(warps)].grid;
@@ -112,12 +126,10 @@ static inline enum counter throttle_of(const struct op *op)
 
 static inline unsigned pick(const struct sm *sm, const struct sub_core *sub_core, uint64_t ready)
 {
-    const struct scheduler *scheduler = sm->timing->scheduler;
-    if (!(ready & (ready - 1)))
-        return lowest_bit(ready);
-    if (scheduler->is_greedy && ready & sub_core->favourite)
-        return sub_core->last_slot;
-    return scheduler->pick(ready, sub_core->last_slot, &sm->history);
+    uint64_t choices = ready & sub_core->favourite ? sub_core->favourite : ready;
+    if (!(choices & (choices - 1)))
+        return lowest_bit(choices);
+    return sm->timing->scheduler->pick(ready, sub_core->last_slot, &sm->history);
 }
 
 /* Gives those of `ready` that are still ready in the next cycle. */
@@ -128,11 +140,12 @@ static inline uint64_t issue_one(struct sm *sm, struct sub_core *sub_core, uint6
         return 0;
     }
     do {
-        struct warp *warp = &sm->warps[pick(sm, sub_core, ready)];
+        unsigned slot = pick(sm, sub_core, ready);
+        const struct warp *warp = &sm->warps[slot];
         unsigned pipe = warp->op->pipe;
         if (sub_core->pipe_open_cycles[pipe] <= cycle) {
-            issue(sm, sub_core, warp, cycle);
-            return ready & ~slot_bit(warp);
+            issue(sm, sub_core, slot, cycle);
+            return ready & ~(UINT64_C(1) << slot);
         }
         uint64_t blocked = ready & sm->pipe_wanters[pipe];
         defer(sm, blocked, sub_core->pipe_open_cycles[pipe], throttle_of(warp->op));
@@ -141,11 +154,12 @@ static inline uint64_t issue_one(struct sm *sm, struct sub_core *sub_core, uint6
     return 0;
 }
 
-static void fill_wheel(struct sm *sm)
+/* Gives the warps that wake in this quantum. */
+static uint64_t fill_wheel(struct sm *sm)
 {
     if (sm->next_wake_cycle >= sm->end_cycle)
-        return;
-    uint64_t next_wake_cycle = NEVER;
+        return 0;
+    uint64_t next_wake_cycle = NEVER, sleeping = sm->later_warps;
     for (uint64_t left = sm->later_warps; left; left &= left - 1) {
         uint64_t cycle = sm->wake_cycles[lowest_bit(left)], bit = left & -left;
         if (cycle >= sm->end_cycle) {
@@ -153,12 +167,32 @@ static void fill_wheel(struct sm *sm)
             continue;
         }
         wheel_add(sm, bit, max_u64(cycle, sm->start_cycle));
-        __builtin_prefetch(&sm->warps[lowest_bit(left)]);
-        __builtin_prefetch(sm->warps[lowest_bit(left)].scoreboard_cycles);
-        __builtin_prefetch(sm->warps[lowest_bit(left)].cursor);
         sm->later_warps &= ~bit;
     }
     sm->next_wake_cycle = next_wake_cycle;
+    return sleeping & ~sm->later_warps;
+}
+
+/* Each pass reads what the one before asked for, so the host waits three times and not once for each line. */
+static void prefetch_warps(const struct sm *sm, uint64_t warps)
+{
+    for (uint64_t left = warps; left; left &= left - 1)
+        prefetch_warp(&sm->warps[lowest_bit(left)]);
+    port_prefetch(&sm->port);
+    for (uint64_t left = warps; left; left &= left - 1) {
+        const struct warp *warp = &sm->warps[lowest_bit(left)];
+        cursor_prefetch(warp->cursor);
+        host_prefetch(&warp->block->end_cycle);
+        host_prefetch(&sm->code_lines[min_u64((size_t)(warp->op - warp->grid->program->ops) / OPS_PER_LINE,
+                                              sm->timing->l0_lines - 1)]);
+        if (warp->grid->program->uses_tensor_cores) {
+            host_prefetch(warp->wgmma_cycles);
+            host_prefetch(&warp->block->mbarriers);
+            host_prefetch(warp->block->warpgroups);
+        }
+    }
+    for (uint64_t left = warps; left; left &= left - 1)
+        cursor_prefetch_operands(sm->warps[lowest_bit(left)].cursor);
 }
 
 static inline uint64_t next_marked_offset(const struct workspace *workspace, uint64_t offset)
@@ -171,7 +205,7 @@ static inline uint64_t next_marked_offset(const struct workspace *workspace, uin
     return MAX_QUANTUM_CYCLES;
 }
 
-static void run_cycles(struct sm *sm, uint64_t ready)
+__attribute__((noinline)) static void run_cycles(struct sm *sm, uint64_t ready)
 {
     struct workspace *workspace = sm->workspace;
     struct sub_core *last_sub_core = sm->sub_cores + sm->timing->arch->sm.sub_cores - 1;
@@ -193,14 +227,19 @@ static void run_cycles(struct sm *sm, uint64_t ready)
 
 void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum)
 {
-    if (sm_next_cycle(sm) < quantum->end_cycle) {
+    if (sm->room.placed_count || sm_next_cycle(sm) < quantum->end_cycle) {
+        host_prefetch_bytes(sm, offsetof(struct sm, warps));
+        host_prefetch_bytes(sm->constant_lines,
+                            (size_t)sm->timing->constant_sets * CONSTANT_WAYS * sizeof *sm->constant_lines);
         sm->workspace = workspace;
+        if (sm->room.placed_count)
+            room_begin_blocks(sm);
         sm->start_cycle = quantum->start_cycle;
         sm->end_cycle = quantum->end_cycle;
         uint64_t ready = sm->ready_warps;
         sm->ready_warps = 0;
         lsu_check_backlog(sm);
-        fill_wheel(sm);
+        prefetch_warps(sm, ready | fill_wheel(sm) | sm->held_warps);
         run_cycles(sm, ready);
     }
     sm->start_cycle = sm->end_cycle = quantum->end_cycle;

@@ -1,12 +1,17 @@
 /* L1. On the cards as they are built, it fetches only the sectors asked for, and writes through. */
 #include "sim/sm/units.h"
 
+static inline uint32_t line_of(const struct l1_access *access, const struct footprint_line *line)
+{
+    return line_number(access->address + (uint64_t)line->distance_lines * LINE_BYTES);
+}
+
 static inline struct request request_for(const struct l1_access *access, const struct footprint_line *line,
                                          enum request_kind kind)
 {
     return (struct request){.cycle = access->cycle,
                             .tally = access->tally,
-                            .line = line_number(access->address + (uint64_t)line->distance_lines * LINE_BYTES),
+                            .line = line_of(access, line),
                             .words = line->words,
                             .ticket = access->ticket,
                             .set = NO_SET,
@@ -109,6 +114,13 @@ __attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, struct req
     return hits;
 }
 
+static void prefetch_sets(const struct sm *sm, const struct l1_access *access)
+{
+    const struct footprint *footprint = access->footprint;
+    for (unsigned i = 1; i < footprint->line_count; i++)
+        cache_prefetch(&sm->l1, cache_set_of(&sm->l1, line_of(access, &footprint->lines[i])));
+}
+
 void l1_load(struct sm *sm, const struct l1_access *access)
 {
     const struct footprint *footprint = access->footprint;
@@ -122,6 +134,7 @@ void l1_load(struct sm *sm, const struct l1_access *access)
         counts[COUNTER_L1_HITS] += footprint->sector_count;
         return;
     }
+    prefetch_sets(sm, access);
     for (unsigned i = 0; i < footprint->line_count; i++) {
         struct request request = request_for(access, &footprint->lines[i], REQUEST_READ);
         request.sectors = sm->l1.widened[widen_sectors(request.sectors, sm->timing->arch->l1.fetch_bytes)];
@@ -159,6 +172,7 @@ void l1_store(struct sm *sm, const struct l1_access *access)
 {
     const struct footprint *footprint = access->footprint;
     access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
+    prefetch_sets(sm, access);
     for (unsigned i = 0; i < footprint->line_count; i++) {
         struct request request = request_for(access, &footprint->lines[i], REQUEST_WRITE);
         for (uint8_t left = request.sectors; left;)

@@ -284,15 +284,6 @@ static void report_polling(struct sm *sm, struct warp *warp, const struct operan
     warp_hold(warp, WAIT_POLL, operands->addresses[0].base);
 }
 
-/* A claim of work is repeated, unlike the atomic with which a block says that it is done. */
-static void count_claim(struct block *block, uint64_t address)
-{
-    if (block->claim_address != address && block->claim_count > 1)
-        return;
-    block->claim_count = block->claim_address == address ? block->claim_count + 1 : 1;
-    block->claim_address = address;
-}
-
 static enum address_space space_of(const struct op *op, uint64_t address)
 {
     if (op->space != SPACE_GENERIC)
@@ -300,6 +291,18 @@ static enum address_space space_of(const struct op *op, uint64_t address)
     if (address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES)
         return SPACE_SHARED;
     return address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
+}
+
+/* A claim of work is repeated, unlike the atomic with which a block says that it is done. */
+void lsu_count_claim(const struct warp *warp, const struct address_set *addresses)
+{
+    struct block *block = warp->block;
+    uint64_t address = addresses->base;
+    if (count_bits(addresses->mask) != 1 || space_of(warp->op, address) == SPACE_SHARED ||
+        (block->claim_address != address && block->claim_count > 1))
+        return;
+    block->claim_count = block->claim_address == address ? block->claim_count + 1 : 1;
+    block->claim_address = address;
 }
 
 void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operands)
@@ -317,8 +320,8 @@ void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operand
     access_l1(sm, warp, addresses, space == SPACE_LOCAL, 0);
     if (warp->op->flags & (OP_POLLS | OP_SIGNALS))
         report_polling(sm, warp, operands);
-    else if (warp->op->class == CLASS_ATOMIC && count_bits(addresses->mask) == 1)
-        count_claim(warp->block, addresses->base);
+    else if (warp->op->class == CLASS_ATOMIC)
+        lsu_count_claim(warp, addresses);
 }
 
 /* Data that bypasses L1 crosses the path once, into shared memory. Data that L1 keeps crosses it twice. */

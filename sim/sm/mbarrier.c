@@ -69,6 +69,12 @@ bool mbarriers_give_up(struct sm *sm, uint64_t cycle)
     return had_waiters;
 }
 
+void mbarriers_bring_forward(struct block *block)
+{
+    for (size_t i = 0; i < block->mbarriers.count; i++)
+        block->mbarriers.items[i].flip_cycle = min_u64(block->mbarriers.items[i].flip_cycle, block->sm->cycle);
+}
+
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle)
 {
     if (is_remote(sender, change.address))
@@ -99,10 +105,9 @@ void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct
 {
     for (uint32_t lanes = operands->addresses[0].mask; lanes;) {
         struct ticket ticket = {.kind = TICKET_MBARRIER, .change = take_change(operands, &lanes)};
-        struct request request = {.kind = REQUEST_AWAIT_ALL, .cycle = sm->cycle, .tally = warp->tally, .set = NO_SET};
-        request.ticket = ticket_open(sm, warp, ticket);
-        sm_send(sm, QUEUE_L1, &request);
-        ticket_close(sm, request.ticket, sm->cycle + sm->timing->arch->shared.mbarrier_cycles);
+        uint32_t number = ticket_open(sm, warp, ticket);
+        ticket_await_all(sm, number, warp->tally, sm->cycle);
+        ticket_close(sm, number, sm->cycle + sm->timing->arch->shared.mbarrier_cycles);
     }
 }
 
@@ -125,7 +130,7 @@ void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *oper
                           COUNTER_STALL_LONG_SCOREBOARD);
         return;
     }
-    bool shows_phase_before = mbarrier->flip_cycle > sm->cycle;
+    bool shows_phase_before = mbarrier->flip_cycle > sm->cycle && !sm->is_leaping;
     if (shows_phase_before || mbarrier->scoreboard_masks[warp->slot] >> scoreboard & 1)
         return;
     mbarrier->waiting_warps |= slot_bit(warp);

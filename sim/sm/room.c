@@ -1,6 +1,8 @@
 /* Blocks come and go. A block keeps its warp slots, registers and shared memory until its last warp has ended. */
 #include "sim/sm/units.h"
 
+#include <string.h>
+
 static uint64_t low_bits(uint32_t count)
 {
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
@@ -121,10 +123,10 @@ static uint8_t take_registers(struct sm *sm, uint32_t registers)
 }
 
 /* The scoreboards and groups of a slot's last warp are all in the past, so they stay. */
-static void start_warp(struct sm *sm, struct block *block, unsigned number, uint64_t cycle)
+static void begin_warp(struct sm *sm, struct block *block, unsigned number, uint64_t cycle)
 {
     struct grid *grid = block->grid;
-    struct warp *warp = &sm->warps[take_slot(sm)];
+    struct warp *warp = &sm->warps[block->slots[number]];
     warp->op = NULL;
     warp->ready_cycle = warp->start_cycle = cycle;
     warp->grid = grid;
@@ -132,11 +134,9 @@ static void start_warp(struct sm *sm, struct block *block, unsigned number, uint
     warp->block = block;
     warp->cursor = block_warp(block->trace, number);
     warp->number = (uint8_t)number;
-    block->holdings.slots |= slot_bit(warp);
-    block->holdings.registers[take_registers(sm, grid->occupancy.registers_per_warp)] +=
-        grid->occupancy.registers_per_warp;
     warp->registers = (uint16_t)(grid->occupancy.registers_per_warp / WARP_LANES);
     warp->has_ended = false;
+    warp->instructions = 0;
     if (grid->observer)
         warp->record = (struct warp_record){.next_cycle = cycle};
     warp->barrier_lanes = warp->cluster_arrivals = warp->commits = warp->wgmma_commits = 0;
@@ -150,14 +150,9 @@ static void start_warp(struct sm *sm, struct block *block, unsigned number, uint
 }
 
 /* A kernel finds L1 and the constant cache empty, unless it joins one that is running. */
-static void prepare_for_grid(struct sm *sm, const struct grid *grid)
+static void prepare_for_grid(struct sm *sm)
 {
     const struct arch_l1 *l1 = &sm->timing->arch->l1;
-    bool is_new = sm->room.last_grid != grid->serial;
-    sm->room.last_grid = grid->serial;
-    if (!is_new || !is_empty(sm))
-        return;
-    sm->room.carveout_bytes = grid->occupancy.carveout_bytes;
     uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? sm->room.carveout_bytes : 0);
     sm->l1_bytes = l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
     cache_reset(&sm->l1, sm->l1_bytes);
@@ -167,30 +162,68 @@ static void prepare_for_grid(struct sm *sm, const struct grid *grid)
     sm->descriptor_cycle = NEVER;
 }
 
-struct block *sm_start_block(struct sm *sm, struct block_start start)
+static void begin_block(struct sm *sm, struct block *block)
 {
-    struct room *room = &sm->room;
-    const struct arch *arch = sm->timing->arch;
-    uint32_t warp_count = start.grid->occupancy.warps_per_block;
-    prepare_for_grid(sm, start.grid);
-    struct block *block = &sm->blocks[lowest_bit(room->free_blocks)];
-    room->free_blocks &= room->free_blocks - 1;
-    room->used_shared_bytes += start.grid->occupancy.shared_bytes_per_block;
-    *block = (struct block){.sm = sm,
-                            .grid = start.grid,
-                            .trace = start.trace,
-                            .cluster = start.cluster,
-                            .index = start.index,
-                            .rank = start.rank,
-                            .running_warps = warp_count,
-                            .unfinished_warps = warp_count,
-                            .mbarriers = {.items = block->mbarriers.items, .capacity = block->mbarriers.capacity}};
-    block->holdings = (struct release){.shared_bytes = (uint32_t)start.grid->occupancy.shared_bytes_per_block,
-                                       .block = (uint32_t)(block - sm->blocks)};
+    uint32_t warp_count = block->grid->occupancy.warps_per_block;
+    double interval_cycles = sm->timing->arch->launch.warp_interval_cycles;
+    for (unsigned number = 0; number < warp_count; number++)
+        prefetch_warp(&sm->warps[block->slots[number]]);
+    block_prefetch(block->trace);
+    memset(&block->end_cycle, 0, sizeof *block - offsetof(struct block, end_cycle));
+    block->running_warps = block->unfinished_warps = warp_count;
+    block->mbarriers.count = 0;
     sm->block_births++;
     for (unsigned number = 0; number < warp_count; number++)
-        start_warp(sm, block, number, start.cycle + (uint64_t)(number * arch->launch.warp_interval_cycles));
-    room->cycle = start.cycle + max_u64(sm->timing->block_interval_cycles,
-                                        (uint64_t)(warp_count * arch->launch.warp_interval_cycles));
+        begin_warp(sm, block, number, block->start_cycle + (uint64_t)(number * interval_cycles));
+}
+
+void room_begin_blocks(struct sm *sm)
+{
+    struct room *room = &sm->room;
+    if (room->is_for_new_grid)
+        prepare_for_grid(sm);
+    for (uint32_t i = 0; i < room->placed_count; i++)
+        begin_block(sm, &sm->blocks[room->placed[i]]);
+    room->is_for_new_grid = false;
+    room->placed_count = 0;
+}
+
+static void take_holdings(struct sm *sm, struct block *block, const struct occupancy *needs)
+{
+    struct room *room = &sm->room;
+    block->holdings = (struct release){.shared_bytes = (uint32_t)needs->shared_bytes_per_block,
+                                       .block = (uint32_t)(block - sm->blocks)};
+    room->free_blocks &= room->free_blocks - 1;
+    room->used_shared_bytes += needs->shared_bytes_per_block;
+    for (unsigned number = 0; number < needs->warps_per_block; number++) {
+        block->slots[number] = (uint8_t)take_slot(sm);
+        block->holdings.slots |= UINT64_C(1) << block->slots[number];
+        block->holdings.registers[take_registers(sm, needs->registers_per_warp)] += needs->registers_per_warp;
+    }
+}
+
+/* Blocks are placed by one thread, so this does only what the next placing depends on. */
+struct block *sm_place_block(struct sm *sm, struct block_start start)
+{
+    struct room *room = &sm->room;
+    const struct occupancy *needs = &start.grid->occupancy;
+    if (room->last_grid != start.grid->serial && is_empty(sm)) {
+        room->is_for_new_grid = true;
+        room->carveout_bytes = needs->carveout_bytes;
+    }
+    room->last_grid = start.grid->serial;
+    room->placed[room->placed_count++] = (uint8_t)lowest_bit(room->free_blocks);
+    struct block *block = &sm->blocks[lowest_bit(room->free_blocks)];
+    block->sm = sm;
+    block->grid = start.grid;
+    block->trace = start.trace;
+    block->cluster = start.cluster;
+    block->index = start.index;
+    block->start_cycle = start.cycle;
+    block->rank = start.rank;
+    take_holdings(sm, block, needs);
+    room->cycle =
+        start.cycle + max_u64(sm->timing->block_interval_cycles,
+                              (uint64_t)(needs->warps_per_block * sm->timing->arch->launch.warp_interval_cycles));
     return block;
 }

@@ -39,6 +39,7 @@ static void init_sub_cores(struct sm *sm)
         warp->sub_core = (uint8_t)(slot % count);
         memset(warp->scoreboard_stalls, COUNTER_STALL_LONG_SCOREBOARD, sizeof warp->scoreboard_stalls);
         sm->sub_cores[warp->sub_core].warps |= slot_bit(warp);
+        sm->sub_cores[warp->sub_core].favoured_warps = sm->timing->scheduler->is_greedy ? UINT64_MAX : 0;
     }
 }
 
@@ -64,7 +65,6 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
     const struct arch *arch = timing->arch;
     sm->timing = timing;
     sm->index = sm->port.sm = index;
-    sm->free_ticket = NO_TICKET;
     sm->next_wake_cycle = NEVER;
     room_init(&sm->room, arch);
     sm->constant_lines = calloc((size_t)timing->constant_sets * CONSTANT_WAYS, sizeof *sm->constant_lines);
@@ -85,6 +85,7 @@ void sm_free(struct sm *sm)
     free(sm->constant_lines);
     port_free(&sm->port);
     array_free(&sm->tickets);
+    array_free(&sm->free_tickets);
     array_free(&sm->outbox);
     array_free(&sm->room.releases);
 }

@@ -10,12 +10,15 @@
 #include "sim/quantum.h"
 #include "sim/sm/footprint.h"
 #include "sim/sm/observer.h"
+#include "sim/sm/paces.h"
 #include "sim/sm/program.h"
 #include "sim/sm/scheduler.h"
 #include "traces/reader.h"
 #include "traces/tensor_map.h"
 
-enum { CONSTANT_WAYS = 4, WARPGROUP_WARPS = 4 };
+#include <stdalign.h>
+
+enum { CONSTANT_WAYS = 4, WARPGROUP_WARPS = 4, MAX_BLOCK_WARPS = 32 };
 enum { BARRIER_COUNT = 16, COPY_GROUPS = 16, WGMMA_GROUPS = 8, MAX_QUEUE_DEPTH = 32, MAX_REGISTER_PARTS = 8 };
 
 /* What an SM needs to know of a launch. */
@@ -25,6 +28,7 @@ struct grid {
     const struct program *program;
     const struct tensor_layout *layouts;
     struct observer *observer; /* or NULL */
+    struct paces *paces;       /* or NULL */
     struct occupancy occupancy;
     struct tally *tallies; /* one for each group of SMs, so that threads share none */
     /* How much more often each instruction ran than the one before it. Each worker has its own row. */
@@ -65,25 +69,33 @@ struct release {
 };
 
 struct block {
-    struct sm *sm;
+    /* Set when it is placed. */
+    alignas(HOST_LINE_BYTES) struct sm *sm;
     struct grid *grid;
     struct block_trace *trace;
     struct cluster *cluster; /* or NULL */
-    uint64_t index, end_cycle;
+    uint64_t index, start_cycle;
     double start_ns; /* the GPU's to set */
-    struct release holdings;
     uint32_t rank;
+    struct release holdings;
+    uint8_t slots[MAX_BLOCK_WARPS];
+    ARRAY(struct mbarrier) mbarriers;
+
+    /* Cleared when it begins. */
+    uint64_t end_cycle;
     uint32_t running_warps, unfinished_warps; /* a warp that has run its last instruction may still drain */
     uint64_t claim_address;                   /* of its latest atomics by a single lane that returned a value */
     uint32_t claim_count;
     uint32_t used_barriers;
-    struct barrier barriers[BARRIER_COUNT];
-    struct warpgroup warpgroups[MAX_WARPS_PER_SM / WARPGROUP_WARPS];
-    ARRAY(struct mbarrier) mbarriers;
-    uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
-    uint64_t cluster_cycle, cluster_waiting_warps;
     int64_t spare_registers; /* per thread, given up by some of its warps */
     uint64_t register_waiting_warps;
+    struct forecast forecast, lasting_forecast; /* of this stretch, and of those before */
+    uint64_t leading_warps;
+    double slowness; /* against the paces, as far as that will last */
+    struct barrier barriers[BARRIER_COUNT];
+    struct warpgroup warpgroups[MAX_BLOCK_WARPS / WARPGROUP_WARPS];
+    uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
+    uint64_t cluster_cycle, cluster_waiting_warps;
 };
 
 /* Asynchronous copies that one commit closed. */
@@ -96,9 +108,15 @@ struct copy_group {
 
 enum wait_kind { WAIT_MEMORY, WAIT_BARRIER, WAIT_MBARRIER, WAIT_CLUSTER, WAIT_REGISTERS, WAIT_WARPGROUP, WAIT_POLL };
 
-/* What every instruction needs comes first. */
+struct warp_leap {
+    const struct op *origin; /* NULL outside a leap */
+    double left_cycles;
+};
+
+/* Most instructions need three lines of the host's cache: the first one, and the start of each aligned part. */
 struct warp {
-    const struct op *op, *run_end;
+    alignas(HOST_LINE_BYTES) const struct op *op;
+    const struct op *run_end;
     uint64_t ready_cycle;  /* when its stall count ends */
     uint32_t unknown_mask; /* scoreboards that clear at a time not yet known */
     uint32_t hold_mask;    /* waited for beside those that the op names */
@@ -106,15 +124,18 @@ struct warp {
     struct tally *tally;
     struct warp_cursor *cursor;
     uint32_t active_mask;
-    uint32_t barrier_lanes; /* at a barrier, while other lanes still run */
     uint8_t slot, sub_core;
     bool is_parked, has_ended;
-    uint64_t scoreboard_cycles[MAX_SCOREBOARDS];
+
+    alignas(HOST_LINE_BYTES) uint64_t scoreboard_cycles[MAX_SCOREBOARDS];
+
+    alignas(HOST_LINE_BYTES) struct block *block;
+    uint32_t barrier_lanes;                     /* at a barrier, while other lanes still run */
     uint8_t scoreboard_stalls[MAX_SCOREBOARDS]; /* enum counter */
     uint16_t unknown_counts[MAX_SCOREBOARDS];
 
-    struct block *block;
-    uint64_t start_cycle;
+    uint64_t run_key, run_cycle; /* the second is when the run began, or NEVER if it began in a leap */
+    uint64_t start_cycle, instructions;
     uint8_t number;
     uint16_t registers, wanted_registers; /* per thread */
     uint32_t barrier_id, barrier_threads;
@@ -122,11 +143,15 @@ struct warp {
     enum wait_kind wait_kind; /* for the report of a deadlock */
     uint64_t wait_subject;
     uint32_t commits, awaited_groups; /* the second has a bit for each group of the ring */
-    struct copy_group groups[COPY_GROUPS];
     uint32_t wgmma_commits;
-    uint64_t wgmma_cycles[WGMMA_GROUPS];
+    alignas(HOST_LINE_BYTES) uint64_t wgmma_cycles[WGMMA_GROUPS];
+    struct copy_group groups[COPY_GROUPS];
+    struct warp_leap leap;
     struct warp_record record; /* only with an observer */
+    uint8_t padding[HOST_LINE_BYTES];
 };
+
+_Static_assert(sizeof(struct warp) / HOST_LINE_BYTES % 2, "else the warps' first lines crowd a few of the host's sets");
 
 struct sub_core {
     uint64_t warps;      /* its slots */
@@ -135,7 +160,8 @@ struct sub_core {
     uint64_t light_cycle, heavy_cycle; /* until which the halves of the FMA pipe are busy */
     uint32_t bank_backlog;             /* at bank_cycle, a byte for each bank */
     uint32_t last_slot;
-    uint64_t favourite; /* that slot's bit, unless it yielded */
+    uint64_t favourite;      /* that slot's bit, unless it yielded */
+    uint64_t favoured_warps; /* those that may be: all, or none where the scheduler is not greedy */
     uint64_t pipe_open_cycles[PIPE_COUNT], pipe_ticks[PIPE_COUNT];
     uint64_t address_cycle;
     uint64_t queue_leave_cycles[MAX_QUEUE_DEPTH];
@@ -156,7 +182,7 @@ enum ticket_kind { TICKET_SCOREBOARD, TICKET_GROUP, TICKET_MBARRIER };
 /* Something to do once all of an instruction's requests are answered. */
 struct ticket {
     uint64_t done_cycle;
-    uint32_t open_requests; /* of a free ticket: the next free one */
+    uint32_t open_requests;
     uint32_t added_cycles;
     uint8_t kind, slot;
     uint8_t target; /* the scoreboard or group */
@@ -201,6 +227,9 @@ struct room {
     uint64_t last_grid;
     uint32_t next_sub_core;
     ARRAY(struct release) releases; /* the latest first */
+    bool is_for_new_grid;           /* the placed blocks find the SM empty */
+    uint32_t placed_count;          /* blocks that have not begun */
+    uint8_t placed[MAX_WARPS_PER_SM];
 };
 
 /* The parameters that the SMs use often, in cycles. */
@@ -228,6 +257,7 @@ struct sm {
     uint64_t cycle;
     uint64_t ready_warps, later_warps; /* the second: those that wake in a later quantum */
     uint64_t next_wake_cycle;
+    uint64_t held_warps; /* by warp_hold */
     uint64_t pipe_wanters[PIPE_COUNT];
     struct sub_core sub_cores[MAX_SUB_CORES];
     struct data_path data_path;
@@ -250,11 +280,12 @@ struct sm {
     bool has_fetched_constants;
     struct port port;
     ARRAY(struct ticket) tickets;
-    uint32_t free_ticket;
+    ARRAY(uint32_t) free_tickets; /* with room for all */
     ARRAY(struct message) outbox;
     struct room room;
     uint32_t index, group;
-    bool is_out_of_memory;
+    bool is_out_of_memory, is_leaping;
+    uint64_t leaping_warps; /* that have not landed */
     struct warp warps[MAX_WARPS_PER_SM];
     struct block blocks[MAX_WARPS_PER_SM];
 };
@@ -292,8 +323,22 @@ struct block_start {
     uint32_t rank;
 };
 
-/* There must be room. The block's trace is the caller's again with its MESSAGE_BLOCK_END. */
-struct block *sm_start_block(struct sm *sm, struct block_start start);
+/* There must be room. It begins with the next sm_run, and its trace is the caller's again with its MESSAGE_BLOCK_END.
+ */
+struct block *sm_place_block(struct sm *sm, struct block_start start);
+
+/* leap.c. How far, up to `most_cycles`, the paces say what a block does. */
+double block_horizon_cycles(struct block *block, double most_cycles);
+
+/* Between quanta. sm_leap moves warps until all have landed or wait, and gives whether any moved; a message may free
+ * more. block_end_leap gives how far the block came. */
+void sm_begin_leap(struct sm *sm, double cycles);
+bool sm_leap(struct sm *sm, struct workspace *workspace);
+double block_end_leap(struct block *block, double cycles);
+void sm_end_leap(struct sm *sm);
+
+/* `traffic` has an item for each enum traffic. */
+void count_traffic(uint64_t *traffic, const struct op *op, uint64_t executions);
 
 /* What other SMs, by way of the GPU, do to this one. */
 struct mbarrier *mbarrier_at(const struct block *block, uint64_t address);

@@ -11,11 +11,11 @@ uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket)
 {
     ticket.slot = warp->slot;
     ticket.open_requests = 1;
-    uint32_t number = sm->free_ticket;
-    if (number != NO_TICKET) {
-        sm->free_ticket = sm->tickets.items[number].open_requests;
+    uint32_t number = NO_TICKET;
+    if (sm->free_tickets.count) {
+        number = sm->free_tickets.items[--sm->free_tickets.count];
         sm->tickets.items[number] = ticket;
-    } else if (array_push(&sm->tickets, ticket)) {
+    } else if (array_reserve(&sm->free_tickets, sm->tickets.count + 1) && array_push(&sm->tickets, ticket)) {
         number = (uint32_t)sm->tickets.count - 1;
     } else {
         sm->is_out_of_memory = true;
@@ -57,8 +57,7 @@ void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle)
     else if (ticket->kind == TICKET_MBARRIER)
         change_mbarriers(warp->block, ticket, done_cycle);
     scoreboard_close(sm, warp, scoreboard_of(ticket), done_cycle, stall_of(ticket));
-    ticket->open_requests = sm->free_ticket;
-    sm->free_ticket = number;
+    sm->free_tickets.items[sm->free_tickets.count++] = number;
 }
 
 void sm_send(struct sm *sm, enum queue_name queue, const struct request *request)
@@ -67,6 +66,14 @@ void sm_send(struct sm *sm, enum queue_name queue, const struct request *request
         sm->is_out_of_memory = true;
     else if (request->ticket != NO_TICKET)
         sm->tickets.items[request->ticket].open_requests++;
+}
+
+void ticket_await_all(struct sm *sm, uint32_t number, struct tally *tally, uint64_t cycle)
+{
+    struct request request = {
+        .kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = tally, .ticket = number, .set = NO_SET};
+    if (!sm->is_leaping)
+        sm_send(sm, QUEUE_L1, &request);
 }
 
 /* A sector on its way is a hit that waits. If its time is not known yet, a marker behind its request learns it. */
@@ -117,10 +124,35 @@ static uint64_t note_fill(struct cache *cache, const struct request *request)
     return request->done_cycle;
 }
 
+static void prefetch_for_answers(const struct sm *sm, const struct request_queue *queue, const struct cache *cache)
+{
+    for (uint32_t position = queue->answered; position != queue->sent; position++)
+        host_prefetch(queue_at(queue, position));
+    host_prefetch(&queue->reads.free_cycles[queue->reads.next_answered]);
+    host_prefetch(&queue->writes.free_cycles[queue->writes.next_answered]);
+    for (uint32_t position = queue->answered; position != queue->sent; position++) {
+        const struct request *request = queue_at(queue, position);
+        if (request->set < cache->sets)
+            cache_prefetch(cache, request->set);
+        if (request->ticket != NO_TICKET)
+            host_prefetch(&sm->tickets.items[request->ticket]);
+    }
+    uint32_t last_ticket = NO_TICKET;
+    for (uint32_t position = queue->answered; position != queue->sent; position++) {
+        uint32_t ticket = queue_at(queue, position)->ticket;
+        if (ticket != last_ticket && ticket != NO_TICKET)
+            prefetch_warp(&sm->warps[sm->tickets.items[ticket].slot]);
+        last_ticket = ticket;
+    }
+}
+
 void sm_take_answers(struct sm *sm)
 {
     for (enum queue_name queue = 0; queue < QUEUE_COUNT; queue++) {
         struct cache *cache = queue == QUEUE_FETCH ? &sm->code_cache : &sm->l1;
+        if (sm->port.queues[queue].answered == sm->port.queues[queue].sent)
+            continue;
+        prefetch_for_answers(sm, &sm->port.queues[queue], cache);
         for (const struct request *request; (request = queue_take_answer(&sm->port.queues[queue]));) {
             uint64_t cycle = note_fill(cache, request);
             if (request->ticket != NO_TICKET)

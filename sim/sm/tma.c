@@ -118,7 +118,8 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
         tma_fetch_maps(sm);
         sm->tma_tick = max_u64(sm->tma_tick, sm->descriptor_cycle * TICKS_PER_CYCLE);
     }
-    send_requests(sm, warp, operands, &request);
+    if (!sm->is_leaping)
+        send_requests(sm, warp, operands, &request);
     ticket_close(sm, request.ticket,
                  sm->tma_tick / TICKS_PER_CYCLE +
                      (warp->op->class == CLASS_BULK_LOAD ? sm->timing->cluster_cycles : sm->timing->l1_cycles));

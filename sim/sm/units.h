@@ -12,6 +12,7 @@ void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operand
 void lsu_copy_async(struct sm *sm, struct warp *warp, const struct operands *operands);
 void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall);
 void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *operands);
+void lsu_count_claim(const struct warp *warp, const struct address_set *addresses);
 void lsu_check_backlog(struct sm *sm);
 
 /* l1.c: the lines of one global or local access, whose lookup starts at `cycle` */
@@ -46,6 +47,9 @@ uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
 void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle);
 void sm_send(struct sm *sm, enum queue_name queue, const struct request *request);
 
+/* Makes a ticket wait for all that L1 has sent by `cycle`. */
+void ticket_await_all(struct sm *sm, uint32_t number, struct tally *tally, uint64_t cycle);
+
 /* Reads the request's sectors, which have one tag, through one of the SM's caches. Gives those that hit, and leaves the
  * others in the request. */
 uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request);
@@ -74,6 +78,7 @@ void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *oper
 void mbarrier_arrive(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands);
+void mbarriers_bring_forward(struct block *block); /* after a leap: what was applied early has happened */
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle);
 
 /* tma.c */
@@ -88,6 +93,7 @@ void wgmma_wait(struct warp *warp);
 
 /* room.c */
 void room_init(struct room *room, const struct arch *arch);
+void room_begin_blocks(struct sm *sm);
 void room_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle);
 
 static inline uint64_t lane_address(const struct address_set *addresses, unsigned lane)

@@ -18,6 +18,7 @@ void scoreboard_close(struct sm *sm, struct warp *warp, unsigned scoreboard, uin
 void warp_hold(struct warp *warp, enum wait_kind kind, uint64_t subject)
 {
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    warp->block->sm->held_warps |= slot_bit(warp);
     warp->wait_kind = kind;
     warp->wait_subject = subject;
     scoreboard_open(warp, HOLD_SCOREBOARD);
@@ -34,6 +35,7 @@ void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle)
         [WAIT_WARPGROUP] = COUNTER_STALL_GMMA,
         [WAIT_POLL] = COUNTER_STALL_SLEEPING,
     };
+    sm->held_warps &= ~slot_bit(warp);
     scoreboard_close(sm, warp, HOLD_SCOREBOARD, cycle, stalls[warp->wait_kind]);
 }
 
@@ -61,33 +63,46 @@ static void count_run(struct sm *sm, struct warp *warp, struct run run)
     warp->tally->lane_instructions += (uint64_t)run.count * count_bits(run.active_mask);
     warp->tally->counts[COUNTER_INSTRUCTIONS] += run.count;
     sm->activity.instructions += run.count;
+    warp->instructions += run.count;
     steps[run.first]++;
     steps[run.first + run.count]--;
 }
 
-void warp_next_run(struct sm *sm, struct warp *warp)
+bool warp_take_run(struct sm *sm, struct warp *warp)
 {
     struct run run;
     if (!cursor_next_run(warp->cursor, &run)) {
         end_warp(sm, warp);
-        return;
+        return false;
     }
     count_run(sm, warp, run);
     if (warp->barrier_lanes & run.active_mask)
         barrier_arrive(sm, warp, true);
+    warp->op = warp->grid->program->ops + run.first;
+    warp->run_end = warp->op + run.count;
+    warp->run_key = run_key(run);
+    warp->active_mask = run.active_mask;
+    return true;
+}
+
+void warp_next_run(struct sm *sm, struct warp *warp)
+{
     const struct arch_sm *config = &sm->timing->arch->sm;
-    const struct op *first = warp->grid->program->ops + run.first;
-    bool has_jumped = first != warp->op;
-    if (warp->op) {
-        uint64_t added_cycles = (has_jumped ? config->branch_cycles : 0) +
-                                (run.active_mask & ~warp->active_mask ? config->divergence_cycles : 0);
+    const struct op *next = warp->op;
+    uint64_t last_key = warp->run_key, last_mask = warp->active_mask;
+    if (!warp_take_run(sm, warp))
+        return;
+    if (warp->grid->paces && next && warp->run_cycle != NEVER)
+        paces_add(warp->grid->paces, sm->workspace->worker, last_key,
+                  warp->ready_cycle - min_u64(warp->run_cycle, warp->ready_cycle), &warp->block->forecast);
+    warp->run_cycle = warp->ready_cycle;
+    if (next) {
+        uint64_t added_cycles = (warp->op != next ? config->branch_cycles : 0) +
+                                (warp->active_mask & ~last_mask ? config->divergence_cycles : 0);
         count_stall(warp, COUNTER_STALL_BRANCH_RESOLVING, added_cycles);
         warp->ready_cycle += added_cycles;
     }
-    warp->op = first;
-    warp->run_end = first + run.count;
-    warp->active_mask = run.active_mask;
-    if (has_jumped)
+    if (warp->op != next)
         fetch_code(sm, warp, true);
 }
 

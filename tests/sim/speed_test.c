@@ -133,3 +133,39 @@ TEST(work_that_was_claimed_unevenly_takes_the_time_of_even_claims)
     kernel.data = uneven;
     ASSERT_NEAR(simulate(&kernel, (struct setup){0}).time_us, even_us, 0.01);
 }
+
+struct loop {
+    uint64_t turns;
+};
+
+/* A load, a barrier and a store in each turn, and then an ending of other code. */
+static void looping_warp(struct test_warp *warp)
+{
+    const struct loop *loop = warp->data;
+    for (uint64_t turn = 0; turn < loop->turns; turn++) {
+        warp_access(warp, 0, DATA_BASE + (warp->index * loop->turns + turn) * 128, 4);
+        warp_run(warp, 1, 2);
+        warp_access(warp, 3, DATA_BASE + warp->index * 128, 4);
+    }
+    warp_run(warp, 4, 1);
+}
+
+static struct kernel_result simulate_loop(const struct loop *loop, bool is_fast, uint32_t threads)
+{
+    struct test_kernel kernel = {.lines = lines, .warp = looping_warp, .data = loop, .blocks = 32, .threads = 256};
+    return simulate(&kernel, (struct setup){.settings = SMALL_GPU, .is_fast = is_fast, .threads = threads});
+}
+
+TEST(a_single_long_wave_is_leapt_over)
+{
+    struct loop loop = {.turns = 1500};
+    struct kernel_result full = simulate_loop(&loop, false, 1), fast = simulate_loop(&loop, true, 1);
+    CU_ASSERT_STRING_EQUAL(full.method, "sim");
+    CU_ASSERT_STRING_EQUAL(fast.method, "sampled");
+    ASSERT_NEAR(fast.time_us, full.time_us, 0.02);
+    CU_ASSERT_EQUAL(fast.warp_instructions, 32 * 8 * (1500 * 4 + 1));
+    ASSERT_NEAR(fast.counters[COUNTER_L1_LOAD_SECTORS], 32 * 8 * 1500 * 4, 0.001);
+    ASSERT_NEAR(fast.counters[COUNTER_ACHIEVED_OCCUPANCY], full.counters[COUNTER_ACHIEVED_OCCUPANCY], 0.02);
+    struct kernel_result threaded = simulate_loop(&loop, true, 3);
+    CU_ASSERT(are_equal(&fast, &threaded));
+}
