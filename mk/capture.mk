@@ -1,11 +1,12 @@
 # The library that `capture` and `measure` load into other programs. It exports only its entry points, and opens the
 # driver and CUPTI at run time.
-LIBRARY_SOURCES += $(wildcard frontend/capture/*.c frontend/waits/*.c)
+LIBRARY_SOURCES += $(wildcard frontend/capture/*.c frontend/waits/*.c) frontend/host/order.c
 CAPTURE_LIBRARY := $(BUILD)/libwarpclock-capture.so
 
 capture_objects = $(patsubst %.c,$(BUILD)/pic/%.o,$(wildcard $(1)))
-INJECTED_OBJECTS := $(call capture_objects,frontend/capture/inject/*.c)
-CAPTURE_SUPPORT := $(call capture_objects,common/*.c traces/*.c frontend/sass/*.c frontend/capture/*.c frontend/waits/*.c)
+INJECTED_OBJECTS := $(call capture_objects,frontend/capture/inject/*.c frontend/host/ranges.c)
+CAPTURE_SUPPORT := $(call capture_objects,common/*.c traces/*.c frontend/sass/*.c frontend/capture/*.c frontend/waits/*.c \
+                                           frontend/host/order.c)
 
 # Without sanitizers, whose runtime the traced program lacks.
 CAPTURE_CFLAGS = $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS)) -fPIC -fvisibility=hidden

@@ -4,7 +4,7 @@ RUNTIME_LIBRARY := $(BUILD)/libwarpclock-runtime.so
 REAL_RUNTIME := $(firstword $(wildcard $(CUDA_LIBRARY_DIRS:%=%/libcudart.so.13)))
 RUNTIME_LISTS := $(addprefix $(BUILD)/runtime/,call_list.h error_list.h)
 
-RUNTIME_OBJECTS := $(call capture_objects,frontend/emulate/runtime/*.c frontend/capture/inject/ranges.c)
+RUNTIME_OBJECTS := $(call capture_objects,frontend/emulate/runtime/*.c frontend/host/ranges.c)
 RUNTIME_SUPPORT := $(call capture_objects,archs/occupancy.c frontend/emulate/*.c frontend/emulate/machine/*.c \
                                            frontend/emulate/machine/isa/*.c)
 

@@ -47,17 +47,17 @@ static bool describe(struct transfer transfer, struct copy *copy)
 }
 
 /* The host waits for a copy with its own memory, unless that is pinned or only staged by an asynchronous call. */
-static void add(const struct queue *queue, struct transfer transfer, bool is_asynchronous)
+static void add(const struct target *target, struct transfer transfer, bool is_asynchronous)
 {
     struct operation operation = {.kind = OPERATION_COPY};
     if (!describe(transfer, &operation.copy))
         return;
-    recording_place(queue, &operation);
+    recording_place(target, &operation);
     recording_add(&operation);
     bool fills_host = operation.copy.kind == COPY_DEVICE_TO_HOST;
-    if (is_asynchronous ? fills_host && !operation.copy.host_is_pinned && !queue->graph_launch
+    if (is_asynchronous ? fills_host && !operation.copy.host_is_pinned && !target->graph_launch
                         : fills_host || operation.copy.kind == COPY_HOST_TO_DEVICE)
-        waits_host_for_queue(queue);
+        waits_host_for_stream(target);
 }
 
 static uint64_t end_of(CUmemorytype type, const void *host, CUdeviceptr device, uint64_t offset_bytes)
@@ -156,9 +156,9 @@ static struct transfer transfer_of(CUpti_CallbackId id, const CUpti_CallbackData
 
 static void add_call(const CUpti_CallbackData *call, struct transfer transfer)
 {
-    struct queue queue;
-    if (transfer.bytes && recording_enter(call_stream(call, transfer.stream), &queue)) {
-        add(&queue, transfer, strstr(call->functionName, "Async"));
+    struct target target;
+    if (transfer.bytes && recording_enter(call_stream(call, transfer.stream), &target)) {
+        add(&target, transfer, strstr(call->functionName, "Async"));
         recording_unlock();
     }
 }
@@ -176,12 +176,12 @@ void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
         add_call(call, (struct transfer){batch->dsts[i], batch->srcs[i], batch->sizes[i], batch->hStream});
 }
 
-void copies_add_volume(const struct queue *queue, const CUDA_MEMCPY3D *volume)
+void copies_add_volume(const struct target *target, const CUDA_MEMCPY3D *volume)
 {
-    add(queue, of_volume(volume, NULL), true);
+    add(target, of_volume(volume, NULL), true);
 }
 
-void copies_add_memset(const struct queue *queue, uint64_t address, uint64_t bytes)
+void copies_add_memset(const struct target *target, uint64_t address, uint64_t bytes)
 {
-    add(queue, (struct transfer){address, NO_SOURCE, bytes, NULL}, true);
+    add(target, (struct transfer){address, NO_SOURCE, bytes, NULL}, true);
 }

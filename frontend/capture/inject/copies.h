@@ -8,7 +8,7 @@
 call_handler copies_on_call;
 
 /* For the nodes of a graph. They need the recording's lock. */
-void copies_add_volume(const struct queue *queue, const CUDA_MEMCPY3D *volume);
-void copies_add_memset(const struct queue *queue, uint64_t address, uint64_t bytes);
+void copies_add_volume(const struct target *target, const CUDA_MEMCPY3D *volume);
+void copies_add_memset(const struct target *target, uint64_t address, uint64_t bytes);
 
 #endif

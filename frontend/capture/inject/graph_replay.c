@@ -17,27 +17,27 @@ struct replay {
 
 struct node_end {
     struct ordered_stream *free_stream; /* the node's, until a successor takes it over */
-    milestones done;
+    frontier done;
 };
 
-static bool run_graph(struct replay *replay, const struct graph_copy *graph, const struct queue *queue);
+static bool run_graph(struct replay *replay, const struct graph_copy *graph, const struct target *target);
 
-static CUresult run_kernel(const struct replay *replay, const struct graph_node *node, const struct queue *queue)
+static CUresult run_kernel(const struct replay *replay, const struct graph_node *node, const struct target *target)
 {
     const CUDA_KERNEL_NODE_PARAMS *kernel = &node->kernel;
     CUlaunchAttribute attributes[NODE_ATTRIBUTE_COUNT];
     CUlaunchConfig config = {
         kernel->gridDimX,  kernel->gridDimY,       kernel->gridDimZ, kernel->blockDimX, kernel->blockDimY,
-        kernel->blockDimZ, kernel->sharedMemBytes, queue->stream,    attributes,        0};
+        kernel->blockDimZ, kernel->sharedMemBytes, target->stream,   attributes,        0};
     for (size_t i = 0; i < NODE_ATTRIBUTE_COUNT; i++)
         if (node->attributes[i].id != CU_LAUNCH_ATTRIBUTE_IGNORE)
             attributes[config.numAttrs++] = node->attributes[i];
     if (replay->obstacle) {
-        launch_mark_untraced(queue, kernel->func, &config, replay->obstacle);
+        launch_mark_untraced(target, kernel->func, &config, replay->obstacle);
         return CUDA_SUCCESS;
     }
     struct launch_arguments arguments = {kernel->kernelParams, kernel->kernelParams ? NULL : kernel->extra};
-    CUfunction substitute = launch_begin(queue, kernel->func, &config, arguments);
+    CUfunction substitute = launch_begin(target, kernel->func, &config, arguments);
     CUresult result =
         cuda.cuLaunchKernelEx(&config, substitute ? substitute : kernel->func, arguments.each, arguments.extra);
     if (substitute)
@@ -74,41 +74,42 @@ static CUresult run_plain_node(const struct graph_node *node, CUstream stream)
 }
 
 /* What a conditional node's bodies launch is decided on the GPU, so one mark stands for it all. */
-static void mark_conditional(const struct queue *queue)
+static void mark_conditional(const struct target *target)
 {
     const struct dimensions one = {1, 1, 1};
     struct operation operation = {
         OPERATION_LAUNCH,
         .launch = {"a graph's conditional node", "the GPU decides what it launches", .grid = one, .block = one,
                    .cluster = one, .carveout_percent = CARVEOUT_DEFAULT, .parent = NO_OPERATION, .weight = 1}};
-    recording_place(queue, &operation);
+    recording_place(target, &operation);
     recording_add(&operation);
 }
 
-static void record_plain_node(const struct graph_node *node, const struct queue *queue)
+static void record_plain_node(const struct graph_node *node, const struct target *target)
 {
     if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
-        copies_add_volume(queue, &node->copy);
+        copies_add_volume(target, &node->copy);
     else if (node->type == CU_GRAPH_NODE_TYPE_MEMSET)
-        copies_add_memset(queue, node->memset.dst, node->memset.elementSize * node->memset.width * node->memset.height);
+        copies_add_memset(target, node->memset.dst,
+                          node->memset.elementSize * node->memset.width * node->memset.height);
     else if (node->type == CU_GRAPH_NODE_TYPE_EVENT_RECORD)
-        waits_record_event(queue, node->event);
+        waits_record_event(target, node->event);
     else if (node->type == CU_GRAPH_NODE_TYPE_WAIT_EVENT)
-        waits_await_event(queue, node->event);
+        waits_await_event(target, node->event);
     else if (node->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
-        mark_conditional(queue);
+        mark_conditional(target);
 }
 
-static bool run_node(struct replay *replay, const struct graph_node *node, const struct queue *queue)
+static bool run_node(struct replay *replay, const struct graph_node *node, const struct target *target)
 {
     if (node->is_disabled)
         return true;
     if (node->type == CU_GRAPH_NODE_TYPE_GRAPH)
-        return run_graph(replay, node->child, queue);
+        return run_graph(replay, node->child, target);
     if (node->type == CU_GRAPH_NODE_TYPE_KERNEL)
-        return driver_did(run_kernel(replay, node, queue), "launch a graph's kernel", replay->error);
-    record_plain_node(node, queue);
-    return replay->obstacle || driver_did(run_plain_node(node, queue->stream), "run a graph's node", replay->error);
+        return driver_did(run_kernel(replay, node, target), "launch a graph's kernel", replay->error);
+    record_plain_node(node, target);
+    return replay->obstacle || driver_did(run_plain_node(node, target->stream), "run a graph's node", replay->error);
 }
 
 /* A node goes on with the stream of what it follows, if no other has. NULL when memory ran out. */
@@ -120,53 +121,55 @@ static struct ordered_stream *follow(struct replay *replay, struct node_end *end
         ends[indices[i]].free_stream = NULL;
     }
     if (!stream)
-        stream = order_stream(recording_order(), ++replay->branch_count << BRANCH_KEY_SHIFT | replay->launched_on->key,
-                              replay->launched_on->context, STREAM_NON_BLOCKING);
+        stream =
+            streams_find(recording_streams(), ++replay->branch_count << BRANCH_KEY_SHIFT | replay->launched_on->key,
+                         replay->launched_on->context, STREAM_NON_BLOCKING);
     for (size_t i = 0; i < count && stream; i++)
-        order_merge(recording_order(), &stream->awaited, &ends[indices[i]].done);
+        recording_join(&stream->queue.awaited, &ends[indices[i]].done);
     return stream;
 }
 
 /* One more end, after those of the nodes, stands for the work before the graph. */
-static bool run_nodes(struct replay *replay, const struct graph_copy *graph, struct queue queue, struct node_end *ends)
+static bool run_nodes(struct replay *replay, const struct graph_copy *graph, struct target target,
+                      struct node_end *ends)
 {
     const size_t start = graph->node_count;
-    ends[start].free_stream = queue.ordered;
-    order_gather(recording_order(), queue.ordered, &ends[start].done);
+    ends[start].free_stream = target.ordered;
+    recording_join(&ends[start].done, recording_awaited(&target));
     for (size_t i = 0; i < graph->node_count; i++) {
         const struct graph_node *node = &graph->nodes[graph->sequence[i]];
         struct node_end *end = &ends[graph->sequence[i]];
-        queue.ordered = node->predecessors.count
-                            ? follow(replay, ends, node->predecessors.items, node->predecessors.count)
-                            : follow(replay, ends, &start, 1);
-        if (!queue.ordered)
+        target.ordered = node->predecessors.count
+                             ? follow(replay, ends, node->predecessors.items, node->predecessors.count)
+                             : follow(replay, ends, &start, 1);
+        if (!target.ordered)
             return fail_out_of_memory(replay->error);
-        if (!run_node(replay, node, &queue))
+        if (!run_node(replay, node, &target))
             return false;
-        end->free_stream = queue.ordered;
-        order_gather(recording_order(), queue.ordered, &end->done);
+        end->free_stream = target.ordered;
+        recording_join(&end->done, recording_awaited(&target));
     }
     return true;
 }
 
-static bool run_graph(struct replay *replay, const struct graph_copy *graph, const struct queue *queue)
+static bool run_graph(struct replay *replay, const struct graph_copy *graph, const struct target *target)
 {
     struct node_end *ends = calloc(graph->node_count + 1, sizeof *ends);
     if (!ends)
         return fail_out_of_memory(replay->error);
-    bool is_done = run_nodes(replay, graph, *queue, ends);
+    bool is_done = run_nodes(replay, graph, *target, ends);
     for (size_t i = 0; i <= graph->node_count; i++) {
         if (i < graph->node_count && !graph->nodes[i].successors.count)
-            order_merge(recording_order(), &queue->ordered->awaited, &ends[i].done);
+            recording_join(recording_awaited(target), &ends[i].done);
         array_free(&ends[i].done);
     }
     free(ends);
     return is_done;
 }
 
-bool graph_replay(const struct graph_copy *graph, const struct queue *queue, struct error *error)
+bool graph_replay(const struct graph_copy *graph, const struct target *target, struct error *error)
 {
     static uint32_t launch_count;
-    struct replay replay = {queue->ordered, graph->obstacle, .error = error};
-    return run_graph(&replay, graph, &(struct queue){queue->stream, queue->ordered, ++launch_count});
+    struct replay replay = {target->ordered, graph->obstacle, .error = error};
+    return run_graph(&replay, graph, &(struct target){target->stream, target->ordered, ++launch_count});
 }

@@ -6,6 +6,6 @@
 #include "frontend/capture/inject/recording.h"
 
 /* A graph with an obstacle is not run here: its nodes are only recorded, and its kernels marked untraced. */
-bool graph_replay(const struct graph_copy *graph, const struct queue *queue, struct error *error);
+bool graph_replay(const struct graph_copy *graph, const struct target *target, struct error *error);
 
 #endif

@@ -136,7 +136,7 @@ static bool is_wanted(const struct graph_copy *graph)
     return found;
 }
 
-static bool launch(CUgraphExec *handle, const struct queue *queue, struct error *error)
+static bool launch(CUgraphExec *handle, const struct target *target, struct error *error)
 {
     const struct executable *executable = find(*handle);
     if (!executable || !executable->copy)
@@ -144,22 +144,22 @@ static bool launch(CUgraphExec *handle, const struct queue *queue, struct error 
     if (!is_wanted(executable->copy))
         return true;
     if (!executable->copy->obstacle) {
-        struct context *context = context_current(queue->stream, error);
+        struct context *context = context_current(target->stream, error);
         if (!context || !context_make_empty_graph(context, error))
             return false;
         *handle = context->empty_graph;
     }
-    return graph_replay(executable->copy, queue, error);
+    return graph_replay(executable->copy, target, error);
 }
 
 static void on_launch(const CUpti_CallbackData *call)
 {
     cuGraphLaunch_params *parameters = PARAMETERS(cuGraphLaunch);
-    struct queue queue;
+    struct target target;
     struct error error;
-    if (!parameters->hGraph || !recording_enter(call_stream(call, parameters->hStream), &queue))
+    if (!parameters->hGraph || !recording_enter(call_stream(call, parameters->hStream), &target))
         return;
-    if (!launch(&parameters->hGraph, &queue, &error))
+    if (!launch(&parameters->hGraph, &target, &error))
         recording_fail(&error);
     recording_unlock();
 }

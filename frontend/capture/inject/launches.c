@@ -9,7 +9,7 @@
 #include "frontend/capture/settings.h"
 
 static struct {
-    struct queue queue;
+    struct target target;
     struct operation operation;
     struct context *context;
     struct decoder *decoder; /* NULL if it runs untouched */
@@ -85,13 +85,13 @@ static bool start_reading(const struct kernel *kernel, const CUlaunchConfig *con
     return current.decoder;
 }
 
-CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+CUfunction launch_begin(const struct target *target, CUfunction handle, const CUlaunchConfig *config,
                         struct launch_arguments arguments)
 {
     struct kernel *kernel = kernel_of(handle);
     if (!kernel || !kernel->is_wanted)
         return NULL;
-    current.queue = *queue;
+    current.target = *target;
     current.operation = describe(kernel, config);
     current.decoder = NULL;
     current.work = process_setting_is_on(SETTING_SAMPLE) ? arguments_digest(kernel->original, arguments) : 0;
@@ -99,8 +99,8 @@ CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUla
         error_set(&current.reason, REPEATED_LAUNCH);
         return handle;
     }
-    current.context = context_current(queue->stream, &current.reason);
-    bool is_traced = current.context && kernel_ready_copy(kernel, current.context, queue->stream, &current.reason) &&
+    current.context = context_current(target->stream, &current.reason);
+    bool is_traced = current.context && kernel_ready_copy(kernel, current.context, target->stream, &current.reason) &&
                      start_reading(kernel, config, &current.reason);
     return is_traced ? kernel->copy : handle;
 }
@@ -115,7 +115,7 @@ static void add_untraced(struct operation *operation, const char *reason)
 /* A fault leaves the context unusable, so that nothing after it runs. */
 static bool finish_reading(struct error *error)
 {
-    bool has_run = driver_did(cuda.cuStreamSynchronize(current.queue.stream), "run it to its end", error);
+    bool has_run = driver_did(cuda.cuStreamSynchronize(current.target.stream), "run it to its end", error);
     drain_stop(&current.drain);
     if (!has_run) {
         decoder_discard(current.decoder);
@@ -124,7 +124,7 @@ static bool finish_reading(struct error *error)
     if (decoder_finish(current.decoder, &current.operation, error))
         return true;
     struct error failure;
-    if (!context_reset_rings(current.context, current.queue.stream, &failure))
+    if (!context_reset_rings(current.context, current.target.stream, &failure))
         recording_fail(&failure);
     return false;
 }
@@ -133,7 +133,7 @@ static bool finish_reading(struct error *error)
 void launch_end(CUresult result)
 {
     if (result == CUDA_SUCCESS) {
-        recording_place(&current.queue, &current.operation);
+        recording_place(&current.target, &current.operation);
         if (!current.decoder || !finish_reading(&current.reason))
             add_untraced(&current.operation, current.reason.message);
         else if (current.work)
@@ -144,14 +144,14 @@ void launch_end(CUresult result)
     }
 }
 
-void launch_mark_untraced(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+void launch_mark_untraced(const struct target *target, CUfunction handle, const CUlaunchConfig *config,
                           const char *reason)
 {
     const struct kernel *kernel = kernel_of(handle);
     if (!kernel || !kernel->is_wanted)
         return;
     struct operation operation = describe(kernel, config);
-    recording_place(queue, &operation);
+    recording_place(target, &operation);
     add_untraced(&operation, reason);
 }
 
@@ -162,9 +162,9 @@ static _Thread_local bool is_launching;
 static void on_launch(const CUpti_CallbackData *call, CUfunction *function, const CUlaunchConfig *config,
                       struct launch_arguments arguments)
 {
-    struct queue queue;
-    if (call_is_starting(call) && config && recording_enter(call_stream(call, config->hStream), &queue)) {
-        CUfunction substitute = launch_begin(&queue, *function, config, arguments);
+    struct target target;
+    if (call_is_starting(call) && config && recording_enter(call_stream(call, config->hStream), &target)) {
+        CUfunction substitute = launch_begin(&target, *function, config, arguments);
         is_launching = substitute;
         if (substitute)
             *function = substitute;

@@ -11,12 +11,12 @@ call_handler launches_on_call;
 /* The rest need the recording's lock. A launch's `config` is read for its shape and attributes, not for its stream. */
 
 /* Returns the function to launch. Unless that is NULL, for a kernel that is left out, launch_end must follow. */
-CUfunction launch_begin(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+CUfunction launch_begin(const struct target *target, CUfunction handle, const CUlaunchConfig *config,
                         struct launch_arguments arguments);
 void launch_end(CUresult result);
 
 /* Marks a launch that runs untouched. */
-void launch_mark_untraced(const struct queue *queue, CUfunction handle, const CUlaunchConfig *config,
+void launch_mark_untraced(const struct target *target, CUfunction handle, const CUlaunchConfig *config,
                           const char *reason);
 
 #endif

@@ -2,8 +2,8 @@
 #include "frontend/capture/inject/recording.h"
 
 #include "frontend/capture/inject/process.h"
-#include "frontend/capture/inject/ranges.h"
 #include "frontend/capture/settings.h"
+#include "frontend/host/ranges.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,7 +13,7 @@ static struct {
     pthread_mutex_t lock;
     CUstreamCaptureMode mode; /* of the thread that holds the lock, from before it did */
     struct trace_writer *writer;
-    struct order order;
+    struct streams streams;
     bool names_device;
 } recording = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -51,7 +51,7 @@ void recording_lock(void)
 
 void recording_unlock(void)
 {
-    if (recording.order.lacked_memory) {
+    if (recording.streams.order.lacked_memory) {
         struct error error;
         (void)fail_out_of_memory(&error);
         recording_fail(&error);
@@ -65,9 +65,19 @@ struct trace_writer *recording_writer(void)
     return recording.writer;
 }
 
-struct order *recording_order(void)
+struct streams *recording_streams(void)
 {
-    return &recording.order;
+    return &recording.streams;
+}
+
+void recording_join(frontier *into, const frontier *other)
+{
+    order_join(&recording.streams.order, into, other);
+}
+
+frontier *recording_awaited(const struct target *target)
+{
+    return &streams_queue(&recording.streams, target->ordered)->awaited;
 }
 
 uint64_t recording_context(void)
@@ -86,7 +96,7 @@ static struct ordered_stream *ordered_stream_of(CUstream stream)
         return NULL;
     cuda.cuStreamGetFlags(stream, &flags);
     enum stream_kind kind = flags & CU_STREAM_NON_BLOCKING ? STREAM_NON_BLOCKING : STREAM_BLOCKING;
-    return order_stream(&recording.order, id, recording_context(), stream == CU_STREAM_LEGACY ? STREAM_LEGACY : kind);
+    return streams_find(&recording.streams, id, recording_context(), stream == CU_STREAM_LEGACY ? STREAM_LEGACY : kind);
 }
 
 static void name_device(void)
@@ -100,7 +110,7 @@ static void name_device(void)
         recording_fail(&error);
 }
 
-bool recording_enter(CUstream stream, struct queue *queue)
+bool recording_enter(CUstream stream, struct target *target)
 {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (!recording_is_open() || cuda.cuStreamIsCapturing(stream, &status) != CUDA_SUCCESS ||
@@ -109,16 +119,17 @@ bool recording_enter(CUstream stream, struct queue *queue)
     recording_lock();
     if (!recording.names_device)
         name_device();
-    *queue = (struct queue){stream, .ordered = ordered_stream_of(stream)};
-    if (!queue->ordered)
+    *target = (struct target){stream, .ordered = ordered_stream_of(stream)};
+    if (!target->ordered)
         recording_unlock();
-    return queue->ordered;
+    return target->ordered;
 }
 
-void recording_place(const struct queue *queue, struct operation *operation)
+void recording_place(const struct target *target, struct operation *operation)
 {
-    order_place(&recording.order, queue->ordered, trace_writer_operation_count(recording.writer), operation);
-    operation->graph_launch = queue->graph_launch;
+    struct queue *queue = streams_queue(&recording.streams, target->ordered);
+    queue->graph_launch = target->graph_launch;
+    order_place(&recording.streams.order, queue, trace_writer_operation_count(recording.writer), operation);
     operation->range = ranges_now_open();
 }
 
@@ -129,10 +140,10 @@ void recording_add(const struct operation *operation)
         recording_fail(&error);
 }
 
-void recording_add_wait(const milestones *set)
+void recording_add_wait(const frontier *set)
 {
     struct operation wait;
-    if (order_place_wait(&recording.order, set, &wait)) {
+    if (order_place_wait(&recording.streams.order, set, &wait)) {
         wait.range = ranges_now_open();
         recording_add(&wait);
     }

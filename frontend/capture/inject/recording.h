@@ -3,11 +3,11 @@
 #define FRONTEND_CAPTURE_INJECT_RECORDING_H
 
 #include "frontend/capture/inject/libraries.h"
-#include "frontend/capture/order.h"
+#include "frontend/capture/streams.h"
 #include "traces/writer.h"
 
 /* Where work goes, on the GPU and in the trace. The two differ for the branches of a graph. */
-struct queue {
+struct target {
     CUstream stream;
     struct ordered_stream *ordered;
     uint32_t graph_launch;
@@ -27,17 +27,21 @@ void recording_lock(void);
 void recording_unlock(void);
 
 /* Takes the lock, unless it returns false: outside the region, or while the stream is being captured into a graph. */
-bool recording_enter(CUstream stream, struct queue *queue);
+bool recording_enter(CUstream stream, struct target *target);
 
 struct trace_writer *recording_writer(void);
-struct order *recording_order(void);
+struct streams *recording_streams(void);
 uint64_t recording_context(void);
 
+/* What work that is given to the target now comes after. */
+frontier *recording_awaited(const struct target *target);
+void recording_join(frontier *into, const frontier *other);
+
 /* Fills in all that says where the operation stands. It must be the next that the writer gets. */
-void recording_place(const struct queue *queue, struct operation *operation);
+void recording_place(const struct target *target, struct operation *operation);
 
 /* A copy or an untraced launch that has been placed. */
 void recording_add(const struct operation *operation);
-void recording_add_wait(const milestones *set);
+void recording_add_wait(const frontier *set);
 
 #endif

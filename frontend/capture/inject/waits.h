@@ -8,8 +8,8 @@
 call_handler waits_on_call;
 
 /* These need the recording's lock. */
-void waits_record_event(const struct queue *queue, CUevent event);
-void waits_await_event(const struct queue *queue, CUevent event);
-void waits_host_for_queue(const struct queue *queue);
+void waits_record_event(const struct target *target, CUevent event);
+void waits_await_event(const struct target *target, CUevent event);
+void waits_host_for_stream(const struct target *target);
 
 #endif

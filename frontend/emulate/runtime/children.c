@@ -106,14 +106,10 @@ void children_run(struct queue *queue, uint32_t parent)
     for (size_t i = 0; i < children.count; i++)
         if (children.items[i].stream != TAIL_STREAM)
             run_child(queue_of(children.items, i), &children.items[i], parent);
-    struct frontier ends = {0};
     for (size_t i = 0; i < children.count; i++) {
-        for (size_t j = 0; j < children.items[i].queue.frontier.operations.count; j++)
-            must_push(&ends.operations, children.items[i].queue.frontier.operations.items[j]);
-        frontier_free(&children.items[i].queue.frontier);
+        order_join(&runtime.order, &queue->awaited, &children.items[i].queue.awaited);
+        array_free(&children.items[i].queue.awaited);
     }
-    frontier_join(&queue->frontier, &ends);
-    frontier_free(&ends);
     for (size_t i = 0; i < children.count; i++)
         if (children.items[i].stream == TAIL_STREAM)
             run_child(queue, &children.items[i], parent);

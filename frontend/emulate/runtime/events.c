@@ -17,7 +17,7 @@ void event_record(struct CUevent_st *event, const struct queue *queue)
     event->position = trace_writer_operation_count(runtime.writer);
     event->host_time_us = runtime_host_time_us();
     event->capture.graph = NULL;
-    frontier_copy(&event->frontier, &queue->frontier);
+    order_copy(&runtime.order, &event->recorded, &queue->awaited);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
@@ -44,7 +44,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
     if (!event_find(event))
         return cudaErrorInvalidResourceHandle;
     event->mark = 0;
-    frontier_free(&event->frontier);
+    array_free(&event->recorded);
     array_free(&event->capture.nodes);
     return cudaSuccess;
 }
@@ -95,7 +95,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event)
     RUNTIME_CALL;
     if (!event_find(event))
         return cudaErrorInvalidResourceHandle;
-    host_wait(&event->frontier);
+    host_wait(&event->recorded);
     return cudaSuccess;
 }
 
@@ -115,14 +115,14 @@ static bool has_work_between(const struct CUevent_st *start, const struct CUeven
 
 static double ask_elapsed_us(const struct CUevent_st *start, const struct CUevent_st *end)
 {
-    size_t start_count = start->frontier.operations.count, end_count = end->frontier.operations.count;
+    size_t start_count = start->recorded.count, end_count = end->recorded.count;
     size_t bytes = sizeof(struct event_pair) + (start_count + end_count) * sizeof(uint32_t);
     struct event_pair *pair = must_have(malloc(bytes));
     pair->start = (struct event_mark){start->position, (uint32_t)start_count};
     pair->end = (struct event_mark){end->position, (uint32_t)end_count};
     for (size_t i = 0; i < start_count + end_count; i++)
         pair->awaited[i] =
-            i < start_count ? start->frontier.operations.items[i] : end->frontier.operations.items[i - start_count];
+            i < start_count ? start->recorded.items[i].operation : end->recorded.items[i - start_count].operation;
     runtime_send(MESSAGE_ELAPSED, pair, bytes);
     free(pair);
     double elapsed_us;

@@ -52,7 +52,7 @@ static void free_node(cudaGraphNode_t node)
 {
     forget_work(node);
     array_free(&node->dependences);
-    frontier_free(&node->queue.frontier);
+    array_free(&node->queue.awaited);
     free(node);
 }
 

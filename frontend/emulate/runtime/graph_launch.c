@@ -3,7 +3,7 @@
 
 struct CUgraphExec_st {
     cudaGraph_t graph;
-    struct frontier last_launch; /* launches of one graph never overlap */
+    frontier last_launch; /* launches of one graph never overlap */
 };
 
 cudaGraph_t graph_of_executable(cudaGraphExec_t executable)
@@ -18,10 +18,10 @@ static void place_node(cudaGraphNode_t node, const struct queue *outer)
     node->queue.number = has_stream ? outer->number : node->queue.number;
     node->queue.graph_launch = outer->graph_launch;
     node->has_heir = false;
-    frontier_copy(&node->queue.frontier, node->dependences.count ? &(struct frontier){0} : &outer->frontier);
+    order_copy(&runtime.order, &node->queue.awaited, node->dependences.count ? &(frontier){0} : &outer->awaited);
     for (size_t i = 0; i < node->dependences.count; i++) {
         cudaGraphNode_t before = node->dependences.items[i];
-        frontier_join(&node->queue.frontier, &before->queue.frontier);
+        order_join(&runtime.order, &node->queue.awaited, &before->queue.awaited);
         if (!has_stream && !before->has_heir && before->queue.number) {
             node->queue.number = before->queue.number;
             has_stream = before->has_heir = true;
@@ -39,7 +39,7 @@ void graph_perform(struct queue *queue, cudaGraph_t graph)
     }
     for (size_t i = 0; i < graph->nodes.count; i++)
         if (!graph->nodes.items[i]->has_heir)
-            frontier_join(&queue->frontier, &graph->nodes.items[i]->queue.frontier);
+            order_join(&runtime.order, &queue->awaited, &graph->nodes.items[i]->queue.awaited);
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
@@ -51,11 +51,11 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
     if (status || !graphExec)
         return status ? status : refuse_null();
     struct queue *queue = stream_queue(found);
-    frontier_join(&queue->frontier, &graphExec->last_launch);
+    order_join(&runtime.order, &queue->awaited, &graphExec->last_launch);
     queue->graph_launch = ++launch_count;
     graph_perform(queue, graphExec->graph);
     queue->graph_launch = 0;
-    frontier_copy(&graphExec->last_launch, &queue->frontier);
+    order_copy(&runtime.order, &graphExec->last_launch, &queue->awaited);
     return cudaSuccess;
 }
 
@@ -91,7 +91,7 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
     if (!graphExec)
         return refuse_null();
     graph_free(graphExec->graph);
-    frontier_free(&graphExec->last_launch);
+    array_free(&graphExec->last_launch);
     free(graphExec);
     return cudaSuccess;
 }

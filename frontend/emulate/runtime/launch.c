@@ -175,7 +175,7 @@ uint32_t launch_run(struct queue *queue, const struct launch_request *request, u
             repeat_learn(repeat, launch.executed_instructions,
                          launch.is_repeatable && system_call_count() == calls_before);
     }
-    return queue_added(queue);
+    return trace_writer_operation_count(runtime.writer) - 1;
 }
 
 void launch_perform(struct queue *queue, const struct launch_request *request)

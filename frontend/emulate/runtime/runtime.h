@@ -7,6 +7,7 @@
 #include "common/numbers.h"
 #include "frontend/emulate/machine/machine.h"
 #include "frontend/emulate/protocol.h"
+#include "frontend/host/order.h"
 
 #pragma GCC visibility push(default)
 #include <cuda_runtime_api.h>
@@ -18,6 +19,7 @@ struct runtime {
     struct runtime_settings settings;
     struct machine *machine;
     struct trace_writer *writer;
+    struct order order;
     int channel;
 };
 

@@ -4,7 +4,7 @@ enum { GREATEST_PRIORITY = -5 };
 
 static struct CUstream_st legacy = {.id = 1};
 static ARRAY(struct CUstream_st *) live; /* ends with NULL once it has any */
-static struct frontier destroyed_work;   /* of blocking streams: the legacy stream still waits for it */
+static frontier destroyed_work;          /* of blocking streams: the legacy stream still waits for it */
 
 static struct CUstream_st *create(unsigned flags, int priority)
 {
@@ -47,17 +47,17 @@ static bool is_blocking(const struct CUstream_st *stream)
 
 struct queue *stream_queue(struct CUstream_st *stream)
 {
-    struct frontier *frontier = &stream->queue.frontier;
+    frontier *awaited = &stream->queue.awaited;
     if (stream != &legacy) {
         if (is_blocking(stream))
-            frontier_join(frontier, &legacy.queue.frontier);
+            order_join(&runtime.order, awaited, &legacy.queue.awaited);
         return &stream->queue;
     }
     for (struct CUstream_st *const *other = stream_list(); *other; other++)
         if (is_blocking(*other))
-            frontier_join(frontier, &(*other)->queue.frontier);
-    frontier_join(frontier, &destroyed_work);
-    frontier_free(&destroyed_work);
+            order_join(&runtime.order, awaited, &(*other)->queue.awaited);
+    order_join(&runtime.order, awaited, &destroyed_work);
+    array_free(&destroyed_work);
     return &stream->queue;
 }
 
@@ -93,7 +93,7 @@ void work_perform(struct queue *queue, const struct work *work)
         event_record(work->event, queue);
         break;
     case cudaGraphNodeTypeWaitEvent:
-        frontier_join(&queue->frontier, &work->event->frontier);
+        order_join(&runtime.order, &queue->awaited, &work->event->recorded);
         break;
     default:
         break;
@@ -148,8 +148,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
         return refuse(cudaErrorInvalidResourceHandle, "the stream %p is not one that is left to destroy",
                       (void *)stream);
     if (is_blocking(stream))
-        frontier_join(&destroyed_work, &stream->queue.frontier);
-    frontier_free(&stream->queue.frontier);
+        order_join(&runtime.order, &destroyed_work, &stream->queue.awaited);
+    array_free(&stream->queue.awaited);
     live.items[index] = live.items[--live.count - 1];
     live.items[live.count - 1] = NULL;
     return cudaSuccess;
@@ -161,7 +161,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
     struct CUstream_st *found = stream_find(stream);
     cudaError_t status = found ? stream_check_not_capturing(found) : cudaErrorInvalidResourceHandle;
     if (!status)
-        host_wait(&stream_queue(found)->frontier);
+        host_wait(&stream_queue(found)->awaited);
     return status;
 }
 

@@ -25,7 +25,7 @@ struct CUevent_st {
     bool is_recorded;
     uint32_t position; /* the number of operations then */
     double host_time_us;
-    struct frontier frontier;
+    frontier recorded;
     struct capture_point capture;
 };
 

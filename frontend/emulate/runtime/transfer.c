@@ -131,5 +131,4 @@ void transfer_perform(struct queue *queue, const struct transfer *transfer)
     operation.copy = copy;
     if (!trace_writer_add_operation(runtime.writer, &operation, &error))
         runtime_stop("%s", error.message);
-    queue_added(queue);
 }

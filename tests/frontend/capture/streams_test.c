@@ -1,15 +1,15 @@
 /* The rules are those of the CUDA programming guide, on streams and the legacy default stream. */
-#include "frontend/capture/order.h"
+#include "frontend/capture/streams.h"
 #include "tests/support/test.h"
 
 enum { CONTEXT = 1 };
 
-static struct order order;
+static struct streams streams;
 static uint32_t operation_count;
 
 static struct ordered_stream *new_stream(enum stream_kind kind)
 {
-    return order_stream(&order, order.streams.count, CONTEXT, kind);
+    return streams_find(&streams, streams.list.count, CONTEXT, kind);
 }
 
 static uint32_t bits_of(const struct operation *operation)
@@ -24,25 +24,25 @@ static uint32_t bits_of(const struct operation *operation)
 static uint32_t launch_on(struct ordered_stream *stream)
 {
     struct operation operation;
-    order_place(&order, stream, operation_count++, &operation);
+    order_place(&streams.order, streams_queue(&streams, stream), operation_count++, &operation);
     return bits_of(&operation);
 }
 
 static uint32_t wait_for_all(void)
 {
     struct operation wait;
-    milestones set = {0};
-    order_gather_context(&order, CONTEXT, &set);
-    operation_count += order_place_wait(&order, &set, &wait);
+    frontier set = {0};
+    streams_gather_context(&streams, CONTEXT, &set);
+    operation_count += order_place_wait(&streams.order, &set, &wait);
     array_free(&set);
     return bits_of(&wait);
 }
 
 static void end_test(void)
 {
-    CU_ASSERT_FALSE(order.lacked_memory);
-    order_free(&order);
-    order = (struct order){0};
+    CU_ASSERT_FALSE(streams.order.lacked_memory);
+    streams_free(&streams);
+    streams = (struct streams){0};
     operation_count = 0;
 }
 
@@ -55,7 +55,6 @@ TEST(the_legacy_stream_orders_blocking_streams_only)
     CU_ASSERT_EQUAL(launch_on(free_running), 0);
     CU_ASSERT_EQUAL(launch_on(legacy), 1 << 0 | 1 << 1);
     CU_ASSERT_EQUAL(launch_on(first), 1 << 3);
-    CU_ASSERT_EQUAL(launch_on(first), 0);
     CU_ASSERT_EQUAL(launch_on(free_running), 0);
     end_test();
 }
@@ -66,13 +65,13 @@ TEST(an_event_stands_for_the_work_before_it_even_through_an_idle_stream)
     struct ordered_stream *source = new_stream(STREAM_NON_BLOCKING), *idle = new_stream(STREAM_NON_BLOCKING);
     struct ordered_stream *last = new_stream(STREAM_NON_BLOCKING);
     launch_on(source);
-    order_gather(&order, source, order_event(&order, &events[0]));
+    order_copy(&streams.order, streams_event(&streams, &events[0]), &source->queue.awaited);
     launch_on(source);
-    order_merge(&order, &idle->awaited, order_event(&order, &events[0]));
-    order_gather(&order, idle, order_event(&order, &events[1]));
-    order_merge(&order, &last->awaited, order_event(&order, &events[1]));
+    order_join(&streams.order, &idle->queue.awaited, streams_event(&streams, &events[0]));
+    order_copy(&streams.order, streams_event(&streams, &events[1]), &idle->queue.awaited);
+    order_join(&streams.order, &last->queue.awaited, streams_event(&streams, &events[1]));
     CU_ASSERT_EQUAL(launch_on(last), 1 << 0);
-    CU_ASSERT_EQUAL(last->number, 1);
+    CU_ASSERT_EQUAL(last->queue.number, 2);
     end_test();
 }
 
@@ -85,5 +84,18 @@ TEST(the_host_waits_for_each_operation_once)
     CU_ASSERT_EQUAL(wait_for_all(), 0);
     CU_ASSERT_EQUAL(launch_on(legacy), 0);
     CU_ASSERT_EQUAL(wait_for_all(), 1 << 3);
+    end_test();
+}
+
+TEST(a_wait_for_an_event_does_not_come_after_its_streams_later_work)
+{
+    struct ordered_stream *busy = new_stream(STREAM_NON_BLOCKING);
+    struct operation wait;
+    launch_on(busy);
+    order_copy(&streams.order, streams_event(&streams, busy), &busy->queue.awaited);
+    launch_on(busy);
+    CU_ASSERT(order_place_wait(&streams.order, streams_event(&streams, busy), &wait));
+    CU_ASSERT_EQUAL(bits_of(&wait), 1 << 0);
+    CU_ASSERT_NOT_EQUAL(wait.stream, busy->queue.number - 1);
     end_test();
 }

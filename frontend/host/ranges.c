@@ -1,6 +1,6 @@
 /* NVTX loads the library that NVTX_INJECTION64_PATH names and lets it fill a table of functions, so ranges are seen
  * even before CUDA starts. All domains share one stack. */
-#include "frontend/capture/inject/ranges.h"
+#include "frontend/host/ranges.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
-enum { MAX_DEPTH = 64, PATH_BYTES = 2048 }; /* names past either are left out */
+enum { MAX_DEPTH = 64, PATH_BYTES = 8192 }; /* names past either are left out; one of PyTorch's can take 300 bytes */
 
 static _Thread_local struct {
     char path[PATH_BYTES];
