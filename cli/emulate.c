@@ -213,6 +213,9 @@ static bool emulate(const struct arguments *arguments, struct emulation *emulati
     rewind_input();
     fflush(stdout);
     bool is_done = emulation_run(emulation, error);
+    if (is_done && emulation->program->times_by_host_clock && so_far.run_count == 1)
+        print_message("times that the program takes from the host's clock measure the emulator; CUDA events give "
+                      "simulated time");
     so_far.was_interrupted = emulation->was_interrupted;
     array_free(&words);
     return is_done;

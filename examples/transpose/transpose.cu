@@ -17,8 +17,10 @@ __global__ void copy(float *out, const float *in)
 __global__ void naive(float *out, const float *in)
 {
     int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
-    for (int row = 0; row < TILE; row += BLOCK_ROWS)
-        out[x * N + y + row] = in[(y + row) * N + x]; // neighbouring lanes write a whole row apart
+    for (int row = 0; row < TILE; row += BLOCK_ROWS) {
+        float value = in[(y + row) * N + x];
+        out[x * N + y + row] = value; // lanes write a whole row apart
+    }
 }
 
 template <int PITCH> __device__ void through_tile(float *out, const float *in)

@@ -69,7 +69,7 @@ static bool answer(struct server *server, struct message_header header, const vo
     case MESSAGE_SKIPPED:
         if (!server->has_skipped_work)
             server->emulation->show_note(
-                "--sample skips blocks or launches, so the program's own results are incomplete");
+                "warning: --sample skips blocks or launches, so the program's own results are incomplete");
         server->has_skipped_work = true;
         return true;
     case MESSAGE_ELAPSED:

@@ -239,6 +239,15 @@ static bool holds_name(const char *bytes, size_t count, const char *name)
     return memmem(bytes, count, name, strlen(name) + 1);
 }
 
+static bool times_by_host_clock(const char *bytes, size_t count)
+{
+    static const char *const clocks[] = {"gettimeofday", "clock_gettime", "steady_clock3nowEv", "system_clock3nowEv"};
+    bool reads_one = false;
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+        reads_one |= holds_name(bytes, count, clocks[i]);
+    return reads_one && !holds_name(bytes, count, "cudaEventElapsedTime");
+}
+
 static bool open_executable(const char *path, const char *name, struct program *program, struct error *error)
 {
     size_t count;
@@ -249,6 +258,7 @@ static bool open_executable(const char *path, const char *name, struct program *
     bool is_older = holds_name(bytes, count, "libcudart.so.12") || holds_name(bytes, count, "libcudart.so.11.0");
     bool has_kernels = holds_name(bytes, count, ".nv_fatbin"), needs_driver = holds_name(bytes, count, "libcuda.so.1");
     program->streams_are_per_thread = holds_name(bytes, count, "LaunchKernel_ptsz");
+    program->times_by_host_clock = times_by_host_clock(bytes, count);
     free(bytes);
     if (is_older && !is_shared)
         return fail(error, "%s uses a CUDA runtime before 13; build it with CUDA 13, which `make cuda-tools` installs",

@@ -22,6 +22,7 @@ struct compiler_target {
 struct program {
     int descriptor; /* of the executable, which may have no name left */
     bool streams_are_per_thread;
+    bool times_by_host_clock; /* it reads one, and no CUDA events */
 };
 
 bool is_source_file(const char *path);

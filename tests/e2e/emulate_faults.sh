@@ -25,6 +25,7 @@ stops stuck "$(line_of stuck)" 'barrier'
 stops endless "$(line_of endless)" '100,?000' '--max-instructions'
 stops asserting "$(line_of asserting)" 'threadIdx.x != 40' 'thread \(40, ?0, ?0\)'
 stops host-pointer 'host code touched device memory.*cudaMemcpy'
+stops host-free 'gave device memory to free.*cudaFree'
 stops texture 'cudaCreateTextureObject, which is not emulated.*capture'
 stops second-process 'CUDA in a second process'
 stops abort 'ended by a signal \(Aborted\)'
@@ -40,6 +41,12 @@ exits 1 warpclock sim faults --arch a100 --json -- after-one
 # CUDA only returns an error for a launch that cannot start, and this program never looks.
 succeeds warpclock emulate faults --arch a100 -o t.wct -- unchecked
 contains stderr 'beyond did not run: its block is 2048 x 1 x 1'
+
+# Clocks that do not tell simulated time are named, once each.
+lacks stderr clock64
+succeeds warpclock emulate faults --arch a100 -o t.wct -- clocks
+contains stderr "host's clock measure the emulator"
+[[ $(grep -c 'warning: a kernel reads clock' stderr) == 1 ]] || fail "one warning is due: $(cat stderr)"
 
 echo '__global__ void k() { undeclared(); }' >broken.cu
 exits 1 warpclock sim broken.cu --arch a100-sxm-80gb,a100-sxm-40gb

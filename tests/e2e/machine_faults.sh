@@ -21,6 +21,7 @@ stops constant_after 'thread \(8,0,0\): out-of-bounds read of 4 bytes at constan
 stops freed 'thread \([0-9]+,0,0\): out-of-bounds atomic update of 4 bytes at global .* freed'
 stops recursion 'thread \(0,0,0\): .* the stack has overflowed'
 stops two_barriers 'thread \(0,0,0\): deadlock: barrier 1 .* 32 of 64 .* thread \(32,0,0\) waits at .*faults\.cu'
+stops divergent_barrier 'thread .*: deadlock: this __syncthreads can never complete.* waits at'
 stops unequal_masks 'thread \(0,0,0\): deadlock: the warp barrier .* thread \(1,0,0\) waits at'
 stops short_of_arrivals 'thread \(0,0,0\): deadlock: it waits for a barrier or a value'
 stops trapping 'thread \(33,0,0\): .*trap'

@@ -133,8 +133,8 @@ static void report_miss(struct warp *warp, unsigned lane, const struct access *a
     else if (space == SPACE_GLOBAL)
         memory_describe_miss(&warp->grid->machine->memory, address, detail, sizeof detail);
     else if (space == SPACE_SHARED)
-        text_append(detail, sizeof detail, ", which is offset %d of the block's %" PRIu64 " bytes", offset,
-                    region.bytes);
+        text_append(detail, sizeof detail, ", which is offset %d of the block's %" PRIu64 " bytes%s", offset,
+                    region.bytes, region.bytes ? "" : "; give extern __shared__ its size in <<<grid, block, bytes>>>");
     else if (region.bytes == MAX_STACK_BYTES)
         text_append(detail, sizeof detail, ": the stack has overflowed its %u KiB", MAX_STACK_BYTES / (unsigned)KIB);
     else

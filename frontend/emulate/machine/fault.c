@@ -71,12 +71,26 @@ static void describe_another(const struct cluster *cluster, const struct grid *g
     }
 }
 
+/* Where lanes may have diverged, nvcc gathers the warp just before a block's barrier. */
+static bool gathers_for_block_barrier(const struct warp *warp)
+{
+    enum { MOST_BETWEEN = 4 };
+    const struct code *code = &warp->grid->program->code.code;
+    for (uint32_t i = warp->paths.pc; i < code->instruction_count && i <= warp->paths.pc + MOST_BETWEEN; i++)
+        if (text_starts_with(code->instructions[i].mnemonic, "BAR.") &&
+            code->instructions[i].line == code->instructions[warp->paths.pc - 1].line)
+            return true;
+    return false;
+}
+
 static void describe_wait(const struct warp *warp, unsigned lane, char *text, size_t bytes)
 {
     unsigned id = 0;
     while (id < BARRIER_COUNT && !(warp->waiting[id] >> lane & 1))
         id++;
-    if (id == BARRIER_COUNT) {
+    if (id == BARRIER_COUNT && gathers_for_block_barrier(warp)) {
+        text_append(text, bytes, "this __syncthreads can never complete, as only some of the block's threads reach it");
+    } else if (id == BARRIER_COUNT) {
         text_append(text, bytes, "the warp barrier for lanes 0x%08x can never complete", warp->paths.awaited[lane]);
     } else if (id == CLUSTER_BARRIER) {
         text_append(text, bytes, "the cluster's barrier can never complete");

@@ -87,6 +87,7 @@ struct machine_launch {
     struct trace_writer *writer;    /* gets the code and the operation; NULL to run without a trace */
     uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
     bool is_repeatable;             /* set by the machine: it read no clock and not its grid's number */
+    bool has_read_cycles;           /* set by the machine: by clock() or clock64() */
 };
 
 /* Runs the whole grid. On a fault, the error names the kernel, the thread, the source line and the address. */

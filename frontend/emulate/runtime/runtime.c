@@ -78,16 +78,23 @@ void *must_have(void *pointer)
     return pointer;
 }
 
+static bool is_on_device_only(uint64_t address)
+{
+    const struct machine_region *region = machine_find_region(runtime.machine, address);
+    return region && (uintptr_t)region->data != region->address;
+}
+
 /* Adds the cause to a crash that students meet often. Any other crash happens again, unhandled. */
 static void explain_crash(int signal_number, siginfo_t *details, void *context)
 {
     (void)context;
     uint64_t address = (uintptr_t)details->si_addr;
-    const struct machine_region *region = machine_find_region(runtime.machine, address);
-    if (region && (uintptr_t)region->data != region->address)
+    if (is_on_device_only(address))
         runtime_stop("host code touched device memory at 0x%" PRIx64
                      "; copy it with cudaMemcpy, or allocate it with cudaMallocManaged",
                      address);
+    if (is_on_device_only(address + sizeof(size_t))) /* the C library looks for a block's size just before it */
+        runtime_stop("host code gave device memory to free() or delete; release it with cudaFree");
     raise(signal_number);
 }
 

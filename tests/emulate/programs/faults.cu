@@ -69,6 +69,16 @@ MISTAKE(two_barriers)
         __syncthreads();
 }
 
+MISTAKE(divergent_barrier)
+{
+    for (unsigned i = 0; i < threadIdx.x; i++) {
+        *out += one;
+        __syncthreads();
+    }
+    __syncthreads();
+    *out = one;
+}
+
 __device__ __noinline__ void meet_some(unsigned lanes)
 {
     __syncwarp(lanes);
@@ -118,7 +128,7 @@ int main(int, char **argv)
 #define OFFER(name) strcmp(argv[1], #name) ? void() : name<<<1, 64, 256>>>(out, 1)
     OFFER(shared_before), OFFER(shared_misaligned), OFFER(local_after), OFFER(constant_after), OFFER(freed);
     OFFER(recursion), OFFER(wild_call), OFFER(two_barriers), OFFER(unequal_masks), OFFER(trapping);
-    OFFER(texture_fetch), OFFER(tensor_copy), OFFER(short_of_arrivals);
+    OFFER(texture_fetch), OFFER(tensor_copy), OFFER(short_of_arrivals), OFFER(divergent_barrier);
     if (strcmp(argv[1], "shared_after") == 0)
         shared_after<<<1, 64>>>(out, 1);
     return cudaDeviceSynchronize() != cudaSuccess;

@@ -2,6 +2,7 @@
 #include "expect.cuh"
 
 #include <cassert>
+#include <chrono>
 #include <cstring>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -35,6 +36,8 @@ __global__ void asserting(int *values)
     assert(threadIdx.x != 40); // asserting
 }
 
+__global__ void timing(int *values) { *values = clock(); }
+
 int main(int, char **argv)
 {
     int *values = zeros<int>(60);
@@ -56,6 +59,10 @@ int main(int, char **argv)
         beyond<<<1, 2048>>>(values);
     if (is("host-pointer"))
         return *values;
+    if (is("host-free"))
+        free(values);
+    if (is("clocks"))
+        timing<<<1, 1>>>(values), timing<<<1, 1>>>(values), std::chrono::steady_clock::now();
     if (is("texture"))
         return cudaCreateTextureObject(nullptr, nullptr, nullptr, nullptr);
     if (is("second-process") && fork() == 0)

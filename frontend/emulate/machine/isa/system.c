@@ -172,6 +172,8 @@ HANDLER(read_special)
         write_row(warp, op->result_row + 1, mask, &high);
     if (op->variant >= SPECIAL_CLOCK)
         warp->grid->launch->is_repeatable = false;
+    if (op->variant == SPECIAL_CLOCK || op->variant == SPECIAL_CLOCK_HIGH)
+        warp->grid->launch->has_read_cycles = true;
     if (op->variant == SPECIAL_TIMER) /* libcu++ reads it as it starts to wait */
         warp->is_paused = true;
 }
