@@ -112,7 +112,7 @@ static void change(CUpti_CallbackId id, const CUpti_CallbackData *call)
         destroy(executable);
         return;
     }
-    if (!executable || !executable->copy || id == CALL(cuGraphExecGetFlags))
+    if (!executable || !executable->copy || strstr(call->functionName, "Get"))
         return;
     bool is_followed = false;
     if (id == CALL(cuGraphExecUpdate) || id == CALL(cuGraphExecUpdate_v2)) {
