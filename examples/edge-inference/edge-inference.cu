@@ -52,11 +52,20 @@ int main()
 
     DeviceArray<float> maps1(First::OUTPUT_SIZE), maps2(Second::OUTPUT_SIZE), maps3(Third::OUTPUT_SIZE);
     DeviceArray<float> features(FEATURES), scores(CLASSES);
-    DeviceArray<float> weights1(w1), weights2(w2), weights3(w3), weights4(w4), image(frame);
-    conv1<<<First::OUTPUT_SIZE / BLOCK, BLOCK>>>(maps1, image, weights1);
-    conv2<<<Second::OUTPUT_SIZE / BLOCK, BLOCK>>>(maps2, maps1, weights2);
-    conv3<<<Third::OUTPUT_SIZE / BLOCK, BLOCK>>>(maps3, maps2, weights3);
-    pool<<<FEATURES, 32>>>(features, maps3);
-    classify<<<CLASSES, 32>>>(scores, features, weights4);
-    verify("scores", scores.download(), expected, 0.01);
+    DeviceArray<float> weights1(w1), weights2(w2), weights3(w3), weights4(w4), image(frame.size());
+    std::vector<float> found(CLASSES);
+    size_t frame_bytes = frame.size() * sizeof(float);
+    check(cudaHostRegister(frame.data(), frame_bytes, cudaHostRegisterDefault));
+    float time_us = microseconds_of([&] {
+        check(cudaMemcpyAsync(image, frame.data(), frame_bytes, cudaMemcpyHostToDevice));
+        conv1<<<First::OUTPUT_SIZE / BLOCK, BLOCK>>>(maps1, image, weights1);
+        conv2<<<Second::OUTPUT_SIZE / BLOCK, BLOCK>>>(maps2, maps1, weights2);
+        conv3<<<Third::OUTPUT_SIZE / BLOCK, BLOCK>>>(maps3, maps2, weights3);
+        pool<<<FEATURES, 32>>>(features, maps3);
+        classify<<<CLASSES, 32>>>(scores, features, weights4);
+        check(cudaMemcpy(found.data(), scores, CLASSES * sizeof(float), cudaMemcpyDeviceToHost));
+    });
+    check(cudaHostUnregister(frame.data()));
+    verify("scores", found, expected, 0.01);
+    printf("frame: %.1f us\n", time_us);
 }

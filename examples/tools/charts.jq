@@ -26,9 +26,10 @@ def bars($title; $series; $apart):
           | (490 * .value / ([$rows[].values | if $apart then .[$index] else .[] end] | max)) as $width
           | box(170; $top + 13 * .key; $width; 12; colour(.key)), text(174 + $width; $top + 13 * .key + 10; "start"; .value | rounded | tostring))));
 
-def against_hardware:
-  compared | map({name: (.name + if .method == "events" then " (events)" else "" end), values: [.predicted, .measured]})
+def rows_against_hardware:
+  map({name: (.name + if .method == "events" then " (events)" else "" end), values: [.predicted, .measured]})
   | bars("Time on an H100 SXM, in µs"; ["predicted", "measured"]; false);
+def against_hardware: compared | rows_against_hardware;
 
 # Series are {name, points: [[x, y, label]], is_line}. Both axes are logarithmic, and span their ticks.
 def curves($title; $x_name; $x_ticks; $y_name; $y_ticks):

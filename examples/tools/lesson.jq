@@ -13,8 +13,9 @@ def falling: . as $values | all(range(1; length); $values[.] < $values[. - 1]);
 
 def claim($text; holds): {text: $text, holds: ((try holds catch false) == true)};
 
-# A line "LABEL: ... TIME us" that the program printed, as timed by CUDA events.
-def printed($title): first(.output | split("\n")[] | select(startswith($title + ": ")) | capture("(?<us>[0-9.]+) us").us | tonumber);
+# Lines "LABEL: ... TIME us" that the program printed, as timed by CUDA events: one for each card, and the H100 runs last.
+def printed_times($title): .output | split("\n")[] | select(startswith($title + ": ")) | capture("(?<us>[0-9.]+) us").us | tonumber;
+def printed($title): [printed_times($title)][-1];
 
 # {name, method, predicted, measured} for everything that was measured. A kernel's launches are summed.
 def compared:
