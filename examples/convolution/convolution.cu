@@ -9,6 +9,7 @@
 
 using Convolution = Layer<16, 32, 56, 1>;
 constexpr int BLOCK = 64;
+static_assert(32 % CHANNELS_PER_THREAD == 0, "CHANNELS_PER_THREAD must divide the 32 output channels");
 
 __global__ void convolve(float *out, const float *in, const float *weights)
 {

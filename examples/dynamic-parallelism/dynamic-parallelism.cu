@@ -9,6 +9,7 @@
 #endif
 
 constexpr int FIRST_SIDE = 64, PATCH = 16, BORDER_THREADS = 128;
+static_assert(SMALLEST >= PATCH, "a square holds at least one block of 16 x 16 pixels");
 
 __global__ void every_pixel(int *picture, int left, int top)
 {

@@ -11,6 +11,7 @@ constexpr int FEATURES = 64, CLASSES = 10, BLOCK = 128;
 using First = Layer<3, 16, FRAME_SIDE, 2>;
 using Second = Layer<16, 32, First::SIDE, 2>;
 using Third = Layer<32, FEATURES, Second::SIDE, 2>;
+static_assert(FRAME_SIDE % 16 == 0, "FRAME_SIDE must be a multiple of 16, so that the outputs fill whole blocks");
 
 __global__ void conv1(float *out, const float *in, const float *w) { First::compute<1>(out, in, w, thread_index()); }
 __global__ void conv2(float *out, const float *in, const float *w) { Second::compute<1>(out, in, w, thread_index()); }

@@ -7,6 +7,7 @@
 
 constexpr int COLUMNS = 768, PER_LANE = COLUMNS / 32, BLOCK = 256;
 constexpr float EPSILON = 1e-5f;
+static_assert(ROWS * 32 % BLOCK == 0, "a block takes 8 rows, so ROWS must be a multiple of that");
 
 __host__ __device__ inline float leaky_relu(float x) { return x > 0 ? x : x / 8; }
 

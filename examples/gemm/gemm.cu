@@ -9,6 +9,7 @@
 #endif
 
 constexpr int M = 1024, N = 512, K = 128, TILE = 16;
+static_assert(N % (TILE * PER_THREAD) == 0, "PER_THREAD must be a power of two");
 
 __global__ void naive(float *c, const float *a, const float *b)
 {

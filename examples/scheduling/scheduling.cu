@@ -7,6 +7,7 @@
 
 constexpr int FEW_THREADS = 128, MANY_THREADS = 1024; // on each SM
 constexpr int STEPS = 8192, LOADS = 64;               // of each of the few threads
+static_assert(STEPS % CHAINS == 0, "CHAINS must be a power of two");
 
 // Each chain counts by `step`, and each of its multiply-adds needs the one before.
 template <int CHAIN_COUNT> __device__ void count_up(float *total, float one, float step, int steps)

@@ -36,7 +36,7 @@ exits 1 warpclock emulate faults --arch a100 -o t.wct -- after-one
 succeeds warpclock info t.wct
 prints INCOMPLETE
 exits 1 warpclock sim faults --arch a100 --json -- after-one
-[[ ! -s stdout ]] || fail "sim printed results for a program that failed"
+json_holds '.results[0] | .time_us == null and (.error | test("out-of-bounds"))'
 
 # CUDA only returns an error for a launch that cannot start, and this program never looks.
 succeeds warpclock emulate faults --arch a100 -o t.wct -- unchecked

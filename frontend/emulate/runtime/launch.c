@@ -143,13 +143,12 @@ cudaError_t launch_prepare(const cudaLaunchConfig_t *config, const void *functio
 
 static void run_or_stop(struct machine_launch *launch)
 {
-    static bool has_told_of_clock;
     struct error error;
     enum machine_fault fault = machine_run(runtime.machine, launch, &error);
-    if (launch->has_read_cycles && !has_told_of_clock)
-        runtime_note("warning: a kernel reads clock() or clock64(), which here count instructions and not simulated "
-                     "time; what it measures or waits for that way is wrong, so time it with CUDA events");
-    has_told_of_clock |= launch->has_read_cycles;
+    if (launch->has_read_cycles)
+        runtime_note_once(
+            "warning: a kernel reads clock() or clock64(), which here count instructions and not simulated "
+            "time; what it measures or waits for that way is wrong, so time it with CUDA events");
     if (fault == FAULT_INSTRUCTION_LIMIT)
         runtime_stop("%s; if it is only long, raise --max-instructions", error.message);
     if (fault != FAULT_NONE)

@@ -204,10 +204,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent
 cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
 {
     RUNTIME_CALL;
-    static bool has_told;
-    if (!has_told)
-        runtime_note("managed memory is timed as if it were on the GPU already, with no page faults");
-    has_told = true;
+    runtime_note_once("managed memory is timed as if it were on the GPU already, with no page faults");
     return allocate(devPtr, size, MANAGED, flags);
 }
 
@@ -285,10 +282,7 @@ cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
 cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags)
 {
     RUNTIME_CALL;
-    static bool has_told;
-    if (!has_told)
-        runtime_note("a kernel's accesses to mapped host memory are timed as if it were on the GPU");
-    has_told = true;
+    runtime_note_once("a kernel's accesses to mapped host memory are timed as if it were on the GPU");
     cudaError_t status = cudaHostGetFlags(&flags, pHost);
     return status ? status : answer(pDevice, pHost);
 }

@@ -43,7 +43,6 @@ static void place_variable(struct variable *variable)
 
 static void load(struct module *module)
 {
-    static bool has_told_of_target;
     if (module->loaded)
         return;
     struct error error;
@@ -54,9 +53,8 @@ static void load(struct module *module)
         runtime_stop("%s", error.message);
     module->virtual_sm = code.virtual_sm;
     uint32_t found_sm = machine_module_cubin(module->loaded)->target_sm;
-    if (found_sm != target_sm && !has_told_of_target)
-        runtime_note("the program has no code for sm_%u, so its sm_%u code runs", target_sm, found_sm);
-    has_told_of_target |= found_sm != target_sm;
+    if (found_sm != target_sm)
+        runtime_note_once("the program has no code for sm_%u, so its sm_%u code runs", target_sm, found_sm);
     for (size_t i = 0; i < variables.count; i++)
         if (variables.items[i].module == module)
             place_variable(&variables.items[i]);

@@ -47,6 +47,14 @@ cudaError_t refuse(cudaError_t status, const char *format, ...) __attribute__((f
 _Noreturn void runtime_stop(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void runtime_unsupported(const char *what);
 void runtime_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The first time that this line of the runtime is reached. */
+#define runtime_note_once(...)         \
+    do {                               \
+        static bool has_told;          \
+        if (!has_told)                 \
+            runtime_note(__VA_ARGS__); \
+        has_told = true;               \
+    } while (0)
 void runtime_send(enum message_kind kind, const void *payload, size_t bytes);
 void runtime_receive(void *answer, size_t bytes);
 

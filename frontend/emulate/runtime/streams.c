@@ -241,10 +241,8 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID a
                                    const cudaLaunchAttributeValue *value)
 {
     RUNTIME_CALL;
-    static bool has_told;
-    if (attr == cudaLaunchAttributeAccessPolicyWindow && !has_told)
-        runtime_note("the trace does not hold L2 access policy windows, so predictions leave out their effect");
-    has_told |= attr == cudaLaunchAttributeAccessPolicyWindow;
+    if (attr == cudaLaunchAttributeAccessPolicyWindow)
+        runtime_note_once("the trace does not hold L2 access policy windows, so predictions leave out their effect");
     if (!value)
         return refuse_null();
     return stream_find(hStream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
