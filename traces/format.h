@@ -41,6 +41,8 @@ enum {
 };
 #define LIMIT_COPY_BYTES (UINT64_C(1) << 40)
 #define LIMIT_LAUNCH_WARPS (UINT64_C(1) << 32)
+#define LIMIT_WEIGHT 0x1p32
+#define LIMIT_WHOLE_BLOCKS 0x1p63 /* of the real grid, which may be sampled or untraced */
 #define LIMIT_WARP_INSTRUCTIONS (UINT64_C(1) << 32)
 
 /* A warp is four byte strings. What warps tend to share is kept apart from what they do not. */

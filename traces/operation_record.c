@@ -22,8 +22,10 @@ static const char *launch_fault(const struct launch *launch, uint32_t index, siz
         return "no name";
     if (launch->parent != NO_OPERATION && launch->parent >= index)
         return "a parent that does not come before it";
-    if (!is_amount(launch->weight))
-        return "a weight that is negative or not a number";
+    if (!is_amount(launch->weight) || launch->weight > LIMIT_WEIGHT)
+        return "a weight that is negative, over 4,294,967,296 or not a number";
+    if (fmax(1, launch->weight) * launch->grid.x * launch->grid.y * launch->grid.z > LIMIT_WHOLE_BLOCKS)
+        return "a grid that, with its weight, is larger than CUDA allows";
     if (launch->untraced_reason)
         return NULL;
     if (launch->code_id >= code_count)

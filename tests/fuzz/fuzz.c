@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { MAX_WORK = 100000 };
+enum { MAX_WORK = 30000 };
 
 const char *fuzz_file(const uint8_t *bytes, size_t count)
 {
@@ -78,7 +78,8 @@ void fuzz_predict(struct trace *trace, const struct arch *arch)
         struct error error;
         struct result result = {0};
         struct trace_methods methods = {.models_the_rest = is_modelled};
-        check_and_free(trace_predict(trace, arch, &(struct sim_options){0}, methods, &result, &error), &result);
+        struct sim_options options = {.is_fast = trace_summary(trace)->file_bytes % 2};
+        check_and_free(trace_predict(trace, arch, &options, methods, &result, &error), &result);
     }
 }
 

@@ -86,6 +86,20 @@ TEST(an_operation_cannot_wait_for_itself_or_a_later_one)
     trace_writer_discard(writer);
 }
 
+TEST(even_an_untraced_launch_has_a_size_that_can_be_counted)
+{
+    struct error error;
+    struct trace_writer *writer = build_begin();
+    struct operation largest = {.launch = {"kernel", .untraced_reason = "too large", .grid = {INT32_MAX, 65535, 65535},
+                                           .parent = NO_OPERATION, .weight = 1}};
+    CU_ASSERT(trace_writer_add_operation(writer, &largest, &error));
+    largest.launch.weight = 2;
+    CU_ASSERT(!trace_writer_add_operation(writer, &largest, &error) && strstr(error.message, "larger than CUDA"));
+    largest.launch.weight = 1e158;
+    CU_ASSERT(!trace_writer_add_operation(writer, &largest, &error) && strstr(error.message, "a weight that is"));
+    trace_writer_discard(writer);
+}
+
 static size_t count_files(const char *pattern)
 {
     glob_t found = {0};
