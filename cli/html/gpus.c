@@ -66,6 +66,18 @@ static void write_figures(FILE *page, const struct overview *overview)
     write_tiles(page, tiles, COUNT_OF(tiles));
 }
 
+static void name_fastest(FILE *page, const struct overview *overview)
+{
+    const struct prediction *fastest = overview->prediction;
+    for (size_t i = 0; i < overview->report->count; i++) {
+        const struct prediction *gpu = &overview->report->predictions[i];
+        fastest = !gpu->failure && gpu->result.time_us < fastest->result.time_us ? gpu : fastest;
+    }
+    if (fastest != overview->prediction)
+        markup(page, "<p class='lead'>The fastest here is %s, with %s.</p>\n", fastest->card->arch.title,
+               format_time(fastest->result.time_us).text);
+}
+
 static void write_answer(FILE *page, const struct overview *overview)
 {
     const struct prediction *prediction = overview->prediction;
@@ -91,6 +103,7 @@ static void write_answer(FILE *page, const struct overview *overview)
             top, percent_of(overview->list.groups.items->time_us, all->time_us));
     if (all->untraced_launches)
         markup(page, "<p class='lead'>That time leaves out %zu untraced.</p>\n", all->untraced_launches);
+    name_fastest(page, overview);
     if (prediction->result.time_us > 0)
         write_figures(page, overview);
     page_end_header(page);
@@ -121,7 +134,7 @@ static void write_gpus(FILE *page, const struct overview *overview)
     for (size_t i = 0; i < report->count; i++)
         longest_us = fmax(longest_us, report->predictions[i].result.time_us);
     panel_begin(page, "GPUs side by side");
-    table_begin(page, "",
+    table_begin(page, "whole",
                 overview->is_of_operators ? "<GPU|GPU time||Speed|Energy|TFLOP/s|DRAM GB/s|<Limiter|<Trust"
                                           : "<GPU|GPU time||Speed|Energy|Occupancy|DRAM GB/s|<Limiter|<Trust");
     for (size_t i = 0; i < report->count; i++)
@@ -160,10 +173,11 @@ static void write_kernel_cells(FILE *page, const struct overview *overview, size
            group->measured_us > 0 ? format_time(group->measured_us).text : "", limiter_rows[group_limiter(group)].name);
 }
 
-/* The next few GPUs get a column each. */
+/* If there are few other GPUs, they get a column each. */
 static void write_kernel_table(FILE *page, const struct overview *overview)
 {
-    const struct prediction *end = overview->report->predictions + overview->report->count;
+    const struct report *report = overview->report;
+    const struct prediction *end = report->predictions + (report->count <= MAX_GPU_COLUMNS ? report->count : 0);
     struct group_list others[MAX_GPU_COLUMNS];
     size_t other_count = 0;
     panel_begin(page, brief("%s on %s", overview->is_of_operators ? "Operators" : "Kernels",
@@ -172,7 +186,7 @@ static void write_kernel_table(FILE *page, const struct overview *overview)
     table_begin(page, "",
                 overview->all.measured_us > 0 ? "<Name|Launches|Time||Share|Measured|<Limiter"
                                               : "<Name|Launches|Time||Share||<Limiter");
-    for (const struct prediction *gpu = overview->prediction + 1; gpu < end && other_count < MAX_GPU_COLUMNS; gpu++) {
+    for (const struct prediction *gpu = overview->prediction + 1; gpu < end; gpu++) {
         if (gpu->failure)
             continue;
         markup(page, "<th>%s</th>", gpu->card->arch.name);
@@ -197,7 +211,7 @@ static void write_ranges(FILE *page, const struct overview *overview)
     struct group_list list = group_by_range(&overview->prediction->result);
     if (list.groups.count > 1) {
         panel_begin(page, overview->is_of_operators ? "Phases" : "Longest NVTX ranges");
-        for (size_t i = 0; i < list.groups.count && i < MAX_RANGES; i++) {
+        for (size_t i = 0; i < list.groups.count && i < MAX_RANGES && list.groups.items[i].time_us > 0; i++) {
             const struct group *group = &list.groups.items[i];
             bar_row(page, group->key, NULL, percent_of(group->time_us, overview->all.time_us),
                     format_time(group->time_us).text, false);

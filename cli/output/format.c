@@ -34,10 +34,11 @@ struct short_text format_energy(double joules)
     return text;
 }
 
-struct short_text format_error(double predicted_us, double measured_us)
+struct short_text format_error(double predicted, double measured)
 {
     struct short_text error;
-    snprintf(error.text, sizeof error.text, "%+.1f%%", percent_of(predicted_us - measured_us, measured_us));
+    double percent = percent_of(predicted - measured, measured);
+    snprintf(error.text, sizeof error.text, "%+.1f%%", fabs(percent) < 0.05 ? 0 : percent);
     return error;
 }
 

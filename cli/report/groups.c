@@ -28,6 +28,7 @@ static void add_launch(struct group *group, const struct kernel_result *kernel)
     group->dram_bytes += kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
     group->flops += kernel->op.flops;
     group->occupancy_by_us += kernel->counters[COUNTER_ACHIEVED_OCCUPANCY] * kernel->time_us;
+    group->us_with_occupancy += kernel->op.text ? 0 : kernel->time_us;
     if (kernel->measured_us > 0) {
         group->measured_us += kernel->measured_us;
         group->predicted_of_measured_us += kernel->time_us;
@@ -158,5 +159,6 @@ const char *limiter_phrase_of(const struct result *result)
 
 double group_occupancy(const struct group *group)
 {
-    return group->occupancy_by_us > 0 ? group->occupancy_by_us / group->time_us : NAN;
+    bool is_known = group->occupancy_by_us > 0 && 2 * group->us_with_occupancy > group->time_us;
+    return is_known ? group->occupancy_by_us / group->us_with_occupancy : NAN;
 }

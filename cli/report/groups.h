@@ -11,7 +11,7 @@ struct group {
     double measured_us, predicted_of_measured_us; /* over the launches that have both */
     double us_by_limiter[LIMITER_COUNT];
     double flops; /* of operators */
-    double dram_bytes, occupancy_by_us;
+    double dram_bytes, occupancy_by_us, us_with_occupancy;
 };
 
 /* Longest first. Always needs group_list_free. */
@@ -37,7 +37,7 @@ struct group group_all(const struct result *result);
 enum limiter group_limiter(const struct group *group);
 const char *limiter_phrase_of(const struct result *result);
 
-/* In percent, weighted by time. NAN for operators. */
+/* In percent, weighted by time. NAN if most of that is operators', which have none. */
 double group_occupancy(const struct group *group);
 
 #endif

@@ -15,7 +15,7 @@ struct short_text format_activity(const struct group *group, bool is_of_operator
     struct short_text text = {""};
     if (is_of_operators && group->time_us > 0)
         text_append(text.text, sizeof text.text, "%.1f", group->flops / group->time_us / 1e6);
-    else if (group->occupancy_by_us > 0)
+    else if (group_occupancy(group) > 0)
         text = format_percent(group_occupancy(group));
     return text;
 }

@@ -5,6 +5,7 @@
 #include "sim/config.h"
 #include "traces/coding.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -70,6 +71,8 @@ static bool add_value(struct axis *axis, const char *text, const struct card_lis
         if (!parameter_parse(parameter, value_on(&arch, parameter, text).text, &arch, error))
             return false;
         struct value_text value = parameter_format(parameter, &arch);
+        for (char *letter = value.text; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
         identity = mix_bits(identity) ^ hash_bytes(value.text, strlen(value.text));
     }
     if (parameter->type == PARAMETER_TEXT && !check_policy(list->cards.items, parameter, text, error))
@@ -125,7 +128,7 @@ static bool add_range(struct axis *axis, char *text, const struct card_list *lis
     }
     if (range.is_logarithmic && (from <= 0 || to <= 0))
         return fail(error, "a logarithmic range of %s reaches 0; start it higher", parameter->key);
-    for (unsigned long i = 0; i < range.count; i++) {
+    for (unsigned long i = 0; i < range.count && axis->values.count <= axis->room; i++) {
         double share = (double)i / (double)(range.count - 1);
         if (range.is_logarithmic && from != to)
             share = (from * pow(to / from, share) - from) / (to - from);
@@ -146,7 +149,7 @@ static bool add_values(struct axis *axis, char *items, const struct card_list *l
         return fail(error, "%s is a list; put each in a .cfg file, and give those to --arch", parameter->key);
     const char *last = strrchr(items, ',');
     const char *unit = last && !strstr(last, "..") ? unit_of(last + 1) : "";
-    for (char *item; (item = strsep(&items, ",")) && axis->values.count <= MAX_POINTS;) {
+    for (char *item; (item = strsep(&items, ",")) && axis->values.count <= axis->room;) {
         item = trimmed(item);
         if (strstr(item, "..")
                 ? !add_range(axis, item, list, error)
@@ -156,7 +159,7 @@ static bool add_values(struct axis *axis, char *items, const struct card_list *l
     return true;
 }
 
-static bool add_axis(struct grid *grid, char *text, const struct card_list *list, struct error *error)
+static bool add_axis(struct grid *grid, char *text, size_t room, const struct card_list *list, struct error *error)
 {
     char *values = text, *key = trimmed(strsep(&values, "="));
     if (!values)
@@ -170,7 +173,7 @@ static bool add_axis(struct grid *grid, char *text, const struct card_list *list
     if (grid->axis_count == MAX_AXES)
         return fail(error, "over %d keys are varied; split the sweep", MAX_AXES);
     struct axis *axis = &grid->axes[grid->axis_count];
-    axis->parameter = parameter;
+    *axis = (struct axis){parameter, .room = room};
     bool is_read = add_values(axis, values, list, error);
     grid->varied[grid->axis_count++] = (struct varied_key){parameter, axis->values.count};
     return is_read;
@@ -182,14 +185,13 @@ bool grid_read(const struct arguments *arguments, const struct study *study, str
     const char *given;
     for (size_t at = 0; point_count <= MAX_POINTS && (given = option_next(arguments, "vary", &at));) {
         char *text = allocated(strdup(given));
-        bool is_added = add_axis(grid, text, &study->list, error);
+        bool is_added = add_axis(grid, text, MAX_POINTS / point_count, &study->list, error);
         free(text);
         if (!is_added)
             return false;
         point_count *= grid->axes[grid->axis_count - 1].values.count;
     }
-    return point_count <= MAX_POINTS ||
-           fail(error, "the sweep has at least %zu points, over the limit of %d; split it", point_count, MAX_POINTS);
+    return point_count <= MAX_POINTS || fail(error, "the sweep is over the limit of %d points; split it", MAX_POINTS);
 }
 
 void grid_free(struct grid *grid)

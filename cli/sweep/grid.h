@@ -15,6 +15,7 @@ struct axis_value {
 struct axis {
     const struct parameter *parameter;
     ARRAY(struct axis_value) values;
+    size_t room; /* for values, within MAX_POINTS; reading stops at the first that is over */
 };
 
 struct grid {

@@ -95,6 +95,8 @@ static bool submit(char **words, struct error *error)
         return fail(error, "cannot run sbatch; use --slurm on a cluster's login node, or leave it out");
     if (sbatch.was_interrupted && is_submitted)
         return fail(error, "Slurm job %s goes on; run the same command once it has ended, or 'scancel %s'", job, job);
+    if (sbatch.was_interrupted)
+        return fail(error, "interrupted; 'squeue --name warpclock' shows whether a job goes on");
     return is_submitted || fail(error, "sbatch took no job; mend what it names with --sbatch OPTION or --tasks N");
 }
 

@@ -32,6 +32,7 @@ values_are l2.size 1,2,3MB '["1MB", "2MB", "3MB"]'
 values_are l2.size 1MiB,1024KiB,1MiB..2MiB:2,1x,4MiB '["1MiB", "2 MiB", "4 MiB"]'
 values_are l2.line_size 128..1KiB:4log '["128 B", "256 B", "512 B", "1 KiB"]'
 values_are l2.latency 100..300ns:2 '["100 ns", "300 ns"]'
+values_are l2.replacement lru,LRU,fifo '["lru", "fifo"]'
 values_are sm.count 0.5..2x:3log '["20", "40", "80"]'
 succeeds warpclock sweep b.wct --arch t4,h100 --vary l2.size=0.5x --json
 json_holds '[.results[].set["l2.size"]] == ["2 MiB", "25 MiB"]'
