@@ -25,6 +25,12 @@ mv stdout alone.csv
 succeeds warpclock sim sparse.wct --arch t4,v100,k40 --csv --threads 3 --html page.html --timeline timeline.json
 cmp stdout alone.csv
 
+# A comparison of many GPUs keeps only their totals, and shows the same rows as one that keeps everything.
+succeeds warpclock model "$REPOSITORY/examples/pytorch/profile.json.gz" --arch all
+mv stdout totals.txt
+succeeds warpclock model "$REPOSITORY/examples/pytorch/profile.json.gz" --arch all --timeline timeline.json
+cmp stdout totals.txt
+
 # A card that cannot hold a block does not stop the others.
 succeeds warpclock sim roomy.wct --arch all --json
 json_holds '.results | length >= 34 and all((.time_us == null) == (.error != null))'

@@ -13,7 +13,9 @@ browse() {
 
 copy_trace hostile.wct "$HOSTILE_NAME" 10 4
 many_kernels_trace many.wct 2000
-succeeds warpclock sim "$plain/transpose_conflicts_2048.wct" --arch h100,a100,t4 --html kernel.html
+cd "$REPOSITORY"
+succeeds warpclock sim traces/corpus/plain/transpose_conflicts_2048.wct --arch h100,a100,l40s,t4 --html "$SCRATCH/kernel.html"
+cd "$SCRATCH"
 succeeds warpclock sim hostile.wct --arch t4 --html hostile.html
 succeeds warpclock sim many.wct --arch t4 --html many.html
 succeeds warpclock sweep "$plain/transpose_padded_1024.wct" --arch h100 --vary l2.size=1MiB,4MiB \
@@ -35,6 +37,7 @@ browse --allow-file-access-from-files --dump-dom "file://$SCRATCH/frames.htm" >v
 [[ $(grep -o '\.html fits' verdicts | wc -l) == 8 ]] || fail "not every page fits a narrow screen: $(cat verdicts)"
 
 mkdir -p "$BUILD/pages"
+browse --window-size=1200,1450 --screenshot="$BUILD/pages/report.png" "file://$SCRATCH/kernel.html" # for docs/
 for page in kernel many sweep sensitivity diff model validation; do
     browse --window-size=1200,2000 --screenshot="$BUILD/pages/$page.png" "file://$SCRATCH/$page.html"
     browse --window-size=500,2000 --blink-settings=preferredColorScheme=0 --screenshot="$BUILD/pages/$page-dark.png" \
