@@ -8,10 +8,7 @@
 /* `policy` is what the lookup of the text in `field` gave. */
 static bool is_known(const struct card *card, const char *field, const void *policy, struct error *error)
 {
-    if (policy)
-        return true;
-    struct error cause = *error;
-    return fail(error, "%s: %s", PLACE_OF(card, field), cause.message);
+    return policy || fail_within(error, "%s", PLACE_OF(card, field));
 }
 
 static bool check_policies(const struct card *card, const char *key, const struct arch_cache *cache,
@@ -38,9 +35,17 @@ static bool note_rounding(const char *key, const struct arch_cache *cache, uint3
                            cache->size_bytes, cache->size_bytes - lost_bytes);
 }
 
+static bool note_small_l1(const struct arch *arch, struct result *result)
+{
+    return !arch->l1.includes_shared || arch->l1.cache.size_bytes >= arch->shared.size_bytes ||
+           result_add_note(result,
+                           "l1.size includes shared memory, yet is less than shared.size. Blocks get their shared "
+                           "memory all the same, and L1 keeps what is left, or one set.");
+}
+
 bool sim_note_config(const struct arch *arch, struct result *result, struct error *error)
 {
-    return (note_rounding("l1", &arch->l1.cache, 1, result) &&
+    return (note_small_l1(arch, result) && note_rounding("l1", &arch->l1.cache, 1, result) &&
             note_rounding("l2", &arch->l2.cache, arch->l2.partitions, result)) ||
            fail_out_of_memory(error);
 }

@@ -136,7 +136,7 @@ static void start_threads(struct crew *crew)
     }
 }
 
-void crew_run(struct crew *crew, crew_task *task)
+void crew_run(struct crew *crew, crew_task *task, void (*prelude)(void *context))
 {
     if (!atomic_load(&crew->round))
         start_threads(crew);
@@ -145,6 +145,8 @@ void crew_run(struct crew *crew, crew_task *task)
     for (uint32_t i = 0; i < crew->worker_count; i++)
         atomic_store(&crew->workers[i].tasks_left, (int)crew->workers[i].task_count);
     announce_round(crew);
+    if (prelude)
+        prelude(crew->context);
     work(crew, 0);
     for (int look = 0; atomic_load(&crew->unfinished_tasks); look += look < LOOKS_BEFORE_YIELD)
         wait_briefly(look);

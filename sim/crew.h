@@ -13,7 +13,8 @@ typedef void crew_task(void *context, uint32_t task, uint32_t worker);
 struct crew *crew_create(uint32_t worker_count, uint32_t task_count, void *context);
 void crew_destroy(struct crew *crew);
 
-/* Runs every task once. A worker mostly gets the same ones each round, so their data stays in its caches. */
-void crew_run(struct crew *crew, crew_task *task);
+/* Runs every task once. A worker mostly gets the same ones each round, so their data stays in its caches. The caller
+ * first runs `prelude`, unless that is NULL, and the others take over its share meanwhile. */
+void crew_run(struct crew *crew, crew_task *task, void (*prelude)(void *context));
 
 #endif

@@ -2,9 +2,11 @@
 
 #include "common/numbers.h"
 
+#include <math.h>
+
 static void add_count(uint64_t *sum, uint64_t part, double weight)
 {
-    *sum += weight == 1 ? part : (uint64_t)((double)part * weight + 0.5);
+    *sum += weight == 1 ? part : (uint64_t)fmin((double)part * weight + 0.5, 0x1p63);
 }
 
 void tally_add(struct tally *sum, const struct tally *part, double weight)

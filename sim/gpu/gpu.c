@@ -4,7 +4,6 @@
 #include "sim/pages.h"
 
 enum { SMS_PER_TPC = 2, TPCS_PER_TURN = 4, QUANTA_PER_REPORT = 64 };
-enum { WORK_FOR_THREADS = 1500 }; /* instructions and requests in a quantum */
 
 /* SMs are numbered GPC by GPC. A grid too small to fill them goes a few TPCs of a GPC at a time, and to a TPC's second
  * SM last. */
@@ -87,24 +86,13 @@ void gpu_free(struct gpu *gpu)
     pages_free(gpu->sms, gpu->storage_bytes);
     crew_destroy(gpu->crew);
     free(gpu->workspaces);
-    for (uint32_t i = 0; i < gpu->group_count; i++)
+    for (uint32_t i = 0; i < gpu->group_count; i++) {
         array_free(&gpu->groups[i].transfers);
+        array_free(&gpu->groups[i].served);
+    }
     free(gpu->candidates);
     free(gpu->spread_turns);
     interconnect_free(&gpu->interconnect);
-}
-
-/* The least time in which one SM can affect another. */
-static uint64_t quantum_cycles(const struct gpu *gpu)
-{
-    const struct sm_timing *timing = &gpu->timing;
-    const struct l2 *l2 = &gpu->interconnect.l2;
-    uint64_t cycles = min_u64(MAX_QUANTUM_CYCLES, timing->block_cycles);
-    cycles = min_u64(cycles, (uint64_t)((l2->hit_latency_ns - l2->spread_ns / 2) / gpu->quantum.cycle_ns));
-    for (uint32_t i = 0; i < gpu->kernel_count; i++)
-        if (gpu->kernels[i]->cluster_blocks > 1)
-            cycles = min_u64(cycles, timing->cluster_way_cycles);
-    return max_u64(cycles, 1);
 }
 
 static uint64_t next_busy_cycle(const struct gpu *gpu)
@@ -113,77 +101,6 @@ static uint64_t next_busy_cycle(const struct gpu *gpu)
     for (const struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count && cycle > now; sm++)
         cycle = min_u64(cycle, min_u64(sm_next_cycle(sm), port_next_cycle(&sm->port)));
     return max_u64(cycle, now);
-}
-
-struct activity gpu_activity(const struct gpu *gpu)
-{
-    struct activity activity = {0};
-    for (const struct sm_group *group = gpu->groups; group < gpu->groups + gpu->group_count; group++) {
-        activity.instructions += group->activity.instructions;
-        activity.tensor_ticks += group->activity.tensor_ticks;
-    }
-    return activity;
-}
-
-static void begin_quantum(struct gpu *gpu, uint64_t cycle)
-{
-    struct quantum *quantum = &gpu->quantum;
-    struct activity activity = gpu_activity(gpu);
-    uint64_t transfers = 0;
-    for (uint32_t i = 0; i < gpu->group_count; i++)
-        transfers += gpu->groups[i].transfers.count;
-    gpu->is_worth_threads = gpu->worker_count > 1 && activity.instructions + transfers >= WORK_FOR_THREADS;
-    double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, activity);
-    if (cycle_ns != quantum->cycle_ns)
-        l2_set_clock(&gpu->interconnect.l2, gpu->arch, 1e9 / cycle_ns);
-    *quantum = (struct quantum){.start_cycle = cycle, .start_ns = start_ns, .cycle_ns = cycle_ns};
-    quantum->end_cycle = cycle + quantum_cycles(gpu);
-}
-
-static void run_group(void *context, uint32_t index, uint32_t worker)
-{
-    struct gpu *gpu = context;
-    struct sm_group *group = &gpu->groups[index];
-    group->transfers.count = 0;
-    group->activity = (struct activity){0};
-    for (struct sm *sm = group->first; sm < group->end; sm++) {
-        sm_run(sm, &gpu->workspaces[worker], &gpu->quantum);
-        sm->is_out_of_memory |= !interconnect_gather(&gpu->interconnect, &sm->port, &gpu->quantum, &group->transfers);
-        group->activity.instructions += sm->activity.instructions;
-        group->activity.tensor_ticks += sm->activity.tensor_ticks;
-        sm->activity = (struct activity){0};
-    }
-}
-
-static void answer_group(void *context, uint32_t index, uint32_t worker)
-{
-    (void)worker;
-    const struct sm_group *group = &((struct gpu *)context)->groups[index];
-    for (struct sm *sm = group->first; sm < group->end; sm++)
-        sm_take_answers(sm);
-}
-
-void gpu_for_each_group(struct gpu *gpu, crew_task *task)
-{
-    if (gpu->is_worth_threads)
-        crew_run(gpu->crew, task);
-    for (uint32_t i = 0; !gpu->is_worth_threads && i < gpu->group_count; i++)
-        task(gpu, i, 0);
-}
-
-static bool run_quantum(struct gpu *gpu, struct error *error)
-{
-    const transfer_list *lists[MAX_GROUPS];
-    for (uint32_t i = 0; i < MAX_GROUPS; i++)
-        lists[i] = &gpu->groups[i].transfers;
-    if (!dispatch_blocks(gpu, error))
-        return false;
-    gpu_for_each_group(gpu, run_group);
-    if (!interconnect_serve(&gpu->interconnect, lists, gpu->group_count, &gpu->quantum))
-        return fail_out_of_memory(error);
-    gpu_for_each_group(gpu, answer_group);
-    bool may_leap = gpu->options->is_fast && gpu->kernel_count == 1;
-    return deliver_messages(gpu, error) && (!may_leap || leap_if_steady(gpu, gpu->kernels[0], error));
 }
 
 /* A poll may await writes that come from the host, or from blocks that a smaller GPU cannot hold at the same time. A
@@ -237,16 +154,24 @@ static void report_progress(const struct gpu *gpu)
     gpu->options->report_progress(gpu->options->context, (double)done / (double)max_u64(1, gpu->all_instructions));
 }
 
+static bool advance(struct gpu *gpu, struct error *error)
+{
+    uint64_t cycle = next_busy_cycle(gpu);
+    if (gpu->is_lagging && cycle > gpu->quantum.end_cycle) /* an answer may come sooner */
+        return catch_up(gpu, error);
+    if (cycle == NEVER)
+        return break_standstill(gpu, error);
+    bool may_leap = gpu->options->is_fast && gpu->kernel_count == 1;
+    return run_quantum(gpu, cycle, error) && (!may_leap || leap_if_steady(gpu, gpu->kernels[0], error));
+}
+
 struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error)
 {
     for (;;) {
         struct kernel *ended = take_ended_kernel(gpu);
         if (ended)
             return ended;
-        uint64_t cycle = next_busy_cycle(gpu);
-        if (cycle != NEVER)
-            begin_quantum(gpu, cycle);
-        if (!(cycle == NEVER ? break_standstill(gpu, error) : run_quantum(gpu, error)))
+        if (!advance(gpu, error))
             return NULL;
         if (gpu->options->report_progress && ++gpu->quanta % QUANTA_PER_REPORT == 0)
             report_progress(gpu);

@@ -56,9 +56,11 @@ struct clock_load {
 struct sm_group {
     alignas(HOST_LINE_BYTES) struct sm *first;
     struct sm *end;
-    transfer_list transfers;
+    transfer_list transfers; /* being gathered */
+    size_t sent_count;
     struct activity activity; /* in the last quantum */
-    bool has_leapt;           /* in the last round of a leap */
+    alignas(HOST_LINE_BYTES) transfer_list served;
+    bool has_leapt; /* in the last round of a leap */
 };
 
 struct gpu {
@@ -76,6 +78,9 @@ struct gpu {
     struct workspace *workspaces; /* one for each worker */
     struct crew *crew;
     bool is_worth_threads;
+    bool is_lagging;               /* requests are served during the quantum after theirs */
+    struct quantum served_quantum; /* that of the groups' `served` transfers */
+    bool ran_out_of_memory;        /* in serving them */
     struct interconnect interconnect;
     struct quantum quantum;
     double origin_ns; /* the time from which results count */
@@ -100,9 +105,15 @@ void gpu_free(struct gpu *gpu);
 /* Runs until a kernel ends, and hands it over. There must be one. NULL on failure. */
 struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error);
 
+/* step.c: one quantum, from `cycle` */
+bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error);
+
+/* Serves the requests that lag, if any, so that every SM knows when its answers come. */
+bool catch_up(struct gpu *gpu, struct error *error);
+
 /* On threads, where the last quantum had the work for them. */
-void gpu_for_each_group(struct gpu *gpu, crew_task *task);
-struct activity gpu_activity(const struct gpu *gpu); /* in the last quantum */
+void for_each_group(struct gpu *gpu, crew_task *task);
+struct activity last_activity(const struct gpu *gpu); /* in the last quantum */
 
 /* kernel.c */
 struct kernel_start {

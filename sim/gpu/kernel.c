@@ -8,9 +8,8 @@ enum { NAME_BYTES = 80 };
 
 bool fail_in_kernel(const struct launch *launch, struct error *error)
 {
-    struct error cause = *error;
     char *name = name_shortened(launch->name, NAME_BYTES);
-    error_set(error, "kernel %s: %s", name ? name : launch->name, cause.message);
+    (void)fail_within(error, "kernel %s", name ? name : launch->name);
     free(name);
     return false;
 }

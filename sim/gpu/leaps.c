@@ -127,7 +127,7 @@ static bool move_warps(struct gpu *gpu, double cycles, struct error *error)
     for (bool has_leapt = true; has_leapt;) {
         if (!deliver_messages(gpu, error))
             return false;
-        gpu_for_each_group(gpu, leap_group);
+        for_each_group(gpu, leap_group);
         has_leapt = false;
         for (uint32_t i = 0; i < gpu->group_count; i++)
             has_leapt |= gpu->groups[i].has_leapt;
@@ -186,6 +186,8 @@ static bool mark(struct gpu *gpu, struct kernel *kernel, struct error *error)
 {
     struct leaps *leaps = &kernel->leaps;
     uint64_t cycle = gpu->quantum.end_cycle;
+    if (gpu->is_lagging && !catch_up(gpu, error))
+        return false;
     struct tally tally = kernel_tally(gpu, kernel);
     struct l2_mark now = l2_mark_of(&gpu->interconnect.l2, &tally, ns_at(&gpu->quantum, cycle));
     bool is_done = true;
@@ -209,7 +211,7 @@ bool leap_if_steady(struct gpu *gpu, struct kernel *kernel, struct error *error)
 {
     struct leaps *leaps = &kernel->leaps;
     if (kernel->grid.paces) {
-        struct activity activity = gpu_activity(gpu);
+        struct activity activity = last_activity(gpu);
         leaps->activity.instructions += activity.instructions;
         leaps->activity.tensor_ticks += activity.tensor_ticks;
         leaps->activity_cycles += (double)(gpu->quantum.end_cycle - leaps->counted_cycle);

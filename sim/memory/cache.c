@@ -57,6 +57,7 @@ static bool choose_policies(struct cache *cache, const char *key, const struct a
     if (!index || !writes || !cache->replacement)
         return false;
     cache->index = index->set_of;
+    cache->sets_used = index->sets_used;
     cache->passes_writes = writes->passes_on;
     cache->writes_evict = writes->evicts;
     cache->allocates_on_write = config->allocates_on_write && !writes->evicts;
@@ -73,13 +74,17 @@ bool cache_init(struct cache *cache, const char *key, const struct arch_cache *c
     *cache = shape_of(config);
     cache->storage = *storage;
     *storage += cache_storage_bytes(config);
+    if (!choose_policies(cache, key, config, error))
+        return false;
     cache_reset(cache, config->size_bytes);
-    return choose_policies(cache, key, config, error);
+    return true;
 }
 
 void cache_reset(struct cache *cache, uint64_t size_bytes)
 {
     cache->sets = sets_in(cache, size_bytes);
+    if (cache->sets_used)
+        cache->sets = cache->sets_used(cache->sets >> cache->part_shift) << cache->part_shift;
     uint32_t *tags = cache_tags(cache, 0);
     for (uint32_t way = 0; way < cache->ways; way++) {
         tags[way] = NO_LINE;

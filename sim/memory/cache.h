@@ -41,6 +41,7 @@ struct cache {
     uint8_t *storage; /* its user's */
     const struct replacement *replacement;
     index_function *index; /* NULL for `spread`, which is inlined */
+    uint32_t (*sets_used)(uint32_t sets);
     uint32_t allocations;
     uint8_t tag_shift, part_shift;    /* log2 of the lines that share a tag, and of the parts of a line */
     uint8_t part_sectors;             /* how many a part has */

@@ -11,7 +11,8 @@ typedef uint32_t index_function(uint32_t line, uint32_t sets);
 
 struct set_index {
     const char *name;
-    index_function *set_of; /* NULL for the cache's own hash */
+    index_function *set_of;               /* NULL for the cache's own hash */
+    uint32_t (*sets_used)(uint32_t sets); /* NULL for all */
 };
 
 const struct set_index *set_index_named(const char *cache_key, const char *name, struct error *error);

@@ -2,7 +2,7 @@
 
 #include "sim/memory/resource.h"
 
-enum { TAGS_AHEAD = 16, LINES_AHEAD = 8, TRANSFERS_AHEAD = 8 };
+enum { TAGS_AHEAD = 16, LINES_AHEAD = 8, TRANSFERS_AHEAD = 4 };
 
 bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
                        uint8_t **storage, struct error *error)
@@ -17,7 +17,7 @@ bool interconnect_init(struct interconnect *interconnect, const struct arch *arc
 void interconnect_free(struct interconnect *interconnect)
 {
     free(interconnect->gpcs);
-    array_free(&interconnect->sorted);
+    array_free(&interconnect->turns);
     l2_free(&interconnect->l2);
 }
 
@@ -31,26 +31,25 @@ static bool can_join(const struct interconnect *interconnect, const struct reque
 bool interconnect_gather(const struct interconnect *interconnect, struct port *port, const struct quantum *quantum,
                          transfer_list *transfers)
 {
-    for (struct request *request; (request = port_send(port, quantum->end_cycle));) {
-        if (!array_reserve(transfers, transfers->count + 1))
+    port_begin_quantum(port);
+    for (const struct request *request; (request = port_send(port, quantum->end_cycle));) {
+        if (!array_reserve(transfers, transfers->count + TRANSFERS_AHEAD + 1))
             return false;
         struct transfer *transfer = &transfers->items[transfers->count++];
         host_prefetch(transfer + TRANSFERS_AHEAD);
-        transfer->request = request;
+        transfer->request = *request;
         transfer->route = l2_route_of(&interconnect->l2, port->partition, request->line);
-        transfer->line = request->line;
         transfer->sm = (uint16_t)port->sm;
         transfer->gpc = (uint16_t)port->gpc;
-        transfer->offset_cycles = (uint16_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle);
+        transfer->offset_cycles = (uint8_t)(max_u64(request->cycle, quantum->start_cycle) - quantum->start_cycle);
         transfer->can_join = can_join(interconnect, request);
-        transfer->writes = request->kind >= REQUEST_WRITE && request->kind <= REQUEST_REDUCTION;
     }
     return true;
 }
 
 static double cross_gpc(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
-    const struct request *request = transfer->request;
+    const struct request *request = &transfer->request;
     struct gpc_port *gpc = &interconnect->gpcs[transfer->gpc];
     if (request->kind == REQUEST_FETCH || request->kind == REQUEST_PREFETCH)
         return 0;
@@ -68,39 +67,37 @@ static double go_to_l2(struct interconnect *interconnect, const struct transfer 
 {
     struct l2 *l2 = &interconnect->l2;
     double crossed_ns = now_ns + cross_gpc(interconnect, transfer, now_ns) + l2->hit_latency_ns;
-    return later(crossed_ns, l2_serve(l2, transfer->route, transfer->request, now_ns));
+    return later(crossed_ns, l2_serve(l2, transfer->route, &transfer->request, now_ns));
 }
 
 static struct open_read *open_read_for(const struct interconnect *interconnect, const struct transfer *transfer)
 {
     return &interconnect->gpcs[transfer->gpc]
-                .reads[(transfer->line + transfer->line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
+                .reads[(transfer->request.line + transfer->request.line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
 }
 
 /* A read of a whole line can join another SM's that is still waiting its turn. */
 static double read_or_join(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
     struct open_read *read = open_read_for(interconnect, transfer);
-    if (read->line == transfer->line && read->places && read->sm != transfer->sm &&
+    if (read->line == transfer->request.line && read->places && read->sm != transfer->sm &&
         now_ns + interconnect->l2.hit_latency_ns <= read->done_ns) {
         read->places--;
         return read->done_ns;
     }
-    *read = (struct open_read){go_to_l2(interconnect, transfer, now_ns), transfer->line,
+    *read = (struct open_read){go_to_l2(interconnect, transfer, now_ns), transfer->request.line,
                                (uint16_t)(interconnect->merged_reads - 1), transfer->sm};
     return read->done_ns;
 }
 
-static void serve_transfer(struct interconnect *interconnect, const struct transfer *transfer, double now_ns,
-                           const struct quantum *quantum)
+static double serve_transfer(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
-    double done_ns =
-        transfer->can_join ? read_or_join(interconnect, transfer, now_ns) : go_to_l2(interconnect, transfer, now_ns);
-    done_ns += l2_distance_ns(&interconnect->l2, transfer->route, transfer->gpc);
-    transfer->request->done_cycle = max_u64(cycle_at(quantum, done_ns), quantum->end_cycle);
+    return (transfer->can_join ? read_or_join(interconnect, transfer, now_ns)
+                               : go_to_l2(interconnect, transfer, now_ns)) +
+           l2_distance_ns(&interconnect->l2, transfer->route, transfer->gpc);
 }
 
-static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, struct transfer *sorted)
+static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, struct turn *turns)
 {
     uint32_t places[MAX_QUANTUM_CYCLES + 1] = {0};
     for (size_t list = 0; list < list_count; list++)
@@ -109,40 +106,47 @@ static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, 
     for (unsigned cycle = 1; cycle < MAX_QUANTUM_CYCLES; cycle++)
         places[cycle] += places[cycle - 1];
     for (size_t list = 0; list < list_count; list++)
-        for (size_t i = 0; i < lists[list]->count; i++)
-            sorted[places[lists[list]->items[i].offset_cycles]++] = lists[list]->items[i];
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            struct transfer *transfer = &lists[list]->items[i];
+            turns[places[transfer->offset_cycles]++] = (struct turn){transfer, transfer->route};
+        }
 }
 
-static inline void prefetch_transfer(const struct interconnect *interconnect, const struct transfer *transfer)
+static inline void prefetch_ahead(const struct interconnect *interconnect, const struct turn *turn, size_t left)
 {
-    host_prefetch(transfer->request);
-    host_prefetch(&transfer->request->kind);
-    if (transfer->can_join)
-        host_prefetch(open_read_for(interconnect, transfer));
-    l2_prefetch_tags(&interconnect->l2, transfer->route, transfer->writes);
+    if (left > TAGS_AHEAD) {
+        host_prefetch(turn[TAGS_AHEAD].transfer);
+        host_prefetch(&turn[TAGS_AHEAD].transfer->can_join);
+        l2_prefetch_tags(&interconnect->l2, turn[TAGS_AHEAD].route);
+    }
+    if (left > LINES_AHEAD) {
+        const struct transfer *transfer = turn[LINES_AHEAD].transfer;
+        if (transfer->can_join)
+            host_prefetch(open_read_for(interconnect, transfer));
+        l2_prefetch_lines(&interconnect->l2, transfer->route, &transfer->request);
+    }
 }
 
 bool interconnect_serve(struct interconnect *interconnect, const transfer_list *const *lists, size_t list_count,
-                        const struct quantum *quantum)
+                        const struct quantum *quantum, uint64_t least_cycle)
 {
     size_t count = 0;
     for (size_t list = 0; list < list_count; list++)
         count += lists[list]->count;
     if (!count)
         return true;
-    if (!array_reserve(&interconnect->sorted, count))
+    if (!array_reserve(&interconnect->turns, count))
         return false;
-    const struct transfer *sorted = interconnect->sorted.items;
-    host_prefetch_bytes(sorted, count * sizeof *sorted);
-    sort_by_cycle(lists, list_count, interconnect->sorted.items);
+    const struct turn *turns = interconnect->turns.items;
+    host_prefetch_bytes(turns, count * sizeof *turns);
+    sort_by_cycle(lists, list_count, interconnect->turns.items);
     dram_update_load(&interconnect->l2.dram, quantum->start_ns);
     for (size_t i = 0; i < count; i++) {
-        if (i + TAGS_AHEAD < count)
-            prefetch_transfer(interconnect, &sorted[i + TAGS_AHEAD]);
-        if (i + LINES_AHEAD < count)
-            l2_prefetch_lines(&interconnect->l2, sorted[i + LINES_AHEAD].route, sorted[i + LINES_AHEAD].request);
-        serve_transfer(interconnect, &sorted[i], quantum->start_ns + sorted[i].offset_cycles * quantum->cycle_ns,
-                       quantum);
+        prefetch_ahead(interconnect, &turns[i], count - i);
+        struct transfer *transfer = turns[i].transfer;
+        double done_ns =
+            serve_transfer(interconnect, transfer, quantum->start_ns + transfer->offset_cycles * quantum->cycle_ns);
+        transfer->request.done_cycle = max_u64(cycle_at(quantum, done_ns), least_cycle);
     }
     return true;
 }

@@ -21,12 +21,19 @@ struct gpc_port {
     struct open_read reads[OPEN_READS];
 };
 
+/* A copy of the request, so that its SM can run on while it is served. */
 struct transfer {
-    struct request *request;
+    struct request request;
     struct l2_route route;
-    uint32_t line;
-    uint16_t sm, gpc, offset_cycles; /* from the quantum's start */
-    bool can_join, writes;
+    uint16_t sm, gpc;
+    uint8_t offset_cycles; /* from the quantum's start */
+    bool can_join;
+};
+
+/* Holds a transfer's place in time order, and enough to ask the host for what it needs. */
+struct turn {
+    struct transfer *transfer;
+    struct l2_route route;
 };
 
 typedef ARRAY(struct transfer) transfer_list;
@@ -35,7 +42,7 @@ struct interconnect {
     double read_sector_ns, write_sector_ns;
     uint32_t merged_reads;
     struct gpc_port *gpcs;
-    transfer_list sorted;
+    ARRAY(struct turn) turns;
     struct l2 l2;
 };
 
@@ -47,8 +54,8 @@ void interconnect_free(struct interconnect *interconnect);
 bool interconnect_gather(const struct interconnect *interconnect, struct port *port, const struct quantum *quantum,
                          transfer_list *transfers);
 
-/* Sets each gathered request's done_cycle. False when memory ran out. */
+/* Sets the done_cycle of each transfer of `quantum`, to `least_cycle` or later. False when memory ran out. */
 bool interconnect_serve(struct interconnect *interconnect, const transfer_list *const *lists, size_t list_count,
-                        const struct quantum *quantum);
+                        const struct quantum *quantum, uint64_t least_cycle);
 
 #endif

@@ -375,6 +375,8 @@ void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct 
     bool hits = cache_prefetch_line(&l2->partitions[route.near].cache, route.set, request->line);
     if (route.home != route.near && !(hits && is_read))
         hits = cache_prefetch_line(&l2->partitions[route.home].cache, route.set, request->line);
+    if (!is_read) /* a write looks for copies to drop */
+        cache_prefetch(&l2->partitions[l2->partition_count - 1 - route.home].cache, route.set);
     if (!hits && is_read)
         dram_prefetch(&l2->dram, request->line);
 }

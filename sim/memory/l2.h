@@ -60,13 +60,10 @@ struct l2_route {
 struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line);
 
 /* The host is asked for the tags first, and a little later for the lines that they point to. */
-static inline void l2_prefetch_tags(const struct l2 *l2, struct l2_route route, bool writes)
+static inline void l2_prefetch_tags(const struct l2 *l2, struct l2_route route)
 {
     cache_prefetch(&l2->partitions[route.near].cache, route.set);
-    if (route.home != route.near || writes)
-        cache_prefetch(
-            &l2->partitions[route.home != route.near ? route.home : l2->partition_count - 1 - route.home].cache,
-            route.set);
+    cache_prefetch(&l2->partitions[route.home].cache, route.set);
 }
 
 void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct request *request);

@@ -149,7 +149,7 @@ static void merge_writes(const struct port *port, struct request_queue *queue, s
     }
 }
 
-struct request *port_send(struct port *port, uint64_t end_cycle)
+const struct request *port_send(struct port *port, uint64_t end_cycle)
 {
     for (;;) {
         struct request_queue *first = NULL;
@@ -163,7 +163,9 @@ struct request *port_send(struct port *port, uint64_t end_cycle)
         }
         if (!first)
             return NULL;
-        struct request *request = queue_at(first, first->sent++);
+        struct request *request = queue_at(first, first->sent);
+        request->position = first->sent++;
+        request->queue = (unsigned)(first - port->queues);
         host_prefetch(queue_at(first, first->sent + REQUESTS_AHEAD));
         request->cycle = request->done_cycle = first->last_sent_cycle = first_cycle;
         if (stays_in_sm(request))
@@ -177,6 +179,15 @@ struct request *port_send(struct port *port, uint64_t end_cycle)
     }
 }
 
+/* Unless most were in use when the request left, their order holds up no other. Writes come in sudden bursts. */
+static inline bool are_scarce(const struct slots *slots, const struct request *request)
+{
+    uint32_t ahead = slots->next_answered + slots->count / 4;
+    return slots->count <= SCARCE_SLOTS &&
+           (is_posted(request) ||
+            slots->free_cycles[ahead < slots->count ? ahead : ahead - slots->count] > request->cycle);
+}
+
 /* Moves later times up, from `place` down to `floor` at most. Gives the gap. */
 static inline uint32_t sink(uint64_t *cycles, uint32_t place, uint32_t floor, uint64_t cycle)
 {
@@ -186,12 +197,12 @@ static inline uint32_t sink(uint64_t *cycles, uint32_t place, uint32_t floor, ui
 }
 
 /* Answers are taken in the order of their requests but come in any, so a time sinks a little way into the ring. */
-static void free_slot(struct slots *slots, uint64_t cycle)
+static void free_slot(struct slots *slots, const struct request *request)
 {
-    uint64_t *cycles = slots->free_cycles;
+    uint64_t *cycles = slots->free_cycles, cycle = request->done_cycle;
     uint32_t start = slots->next_answered, last = slots->count - 1;
     uint32_t steps = start >= slots->next ? start - slots->next : start + slots->count - slots->next;
-    steps = slots->count <= SCARCE_SLOTS ? (uint32_t)min_u64(steps, SORTED_SLOTS) : 0;
+    steps = are_scarce(slots, request) ? (uint32_t)min_u64(steps, SORTED_SLOTS) : 0;
     slots->next_answered = start == last ? 0 : start + 1;
     uint32_t place = sink(cycles, start, start - (uint32_t)min_u64(start, steps), cycle);
     if (!place && steps > start && cycles[last] > cycle) {
@@ -203,11 +214,9 @@ static void free_slot(struct slots *slots, uint64_t cycle)
 
 const struct request *queue_take_answer(struct request_queue *queue)
 {
-    if (queue->answered == queue->sent)
-        return NULL;
     struct request *request = queue_at(queue, queue->answered++);
     if (!stays_in_sm(request))
-        free_slot(is_posted(request) ? &queue->writes : &queue->reads, request->done_cycle);
+        free_slot(is_posted(request) ? &queue->writes : &queue->reads, request);
     if (is_posted(request))
         request->done_cycle -= min_u64(queue->acknowledge_cycles, request->done_cycle - request->cycle);
     queue->last_done_cycle = max_u64(queue->last_done_cycle, request->done_cycle);

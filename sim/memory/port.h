@@ -22,8 +22,9 @@ struct slots {
 
 struct request_queue {
     struct request *ring;
-    uint32_t capacity;             /* a power of two */
-    uint32_t answered, sent, tail; /* running counts, rising in this order */
+    uint32_t capacity; /* a power of two */
+    uint32_t answered, sent_earlier, sent,
+        tail; /* running counts, rising in this order; the second before this quantum */
     uint64_t last_sent_cycle, last_done_cycle;
     struct slots reads, writes;
     uint32_t acknowledge_cycles; /* of a write's time, the part after it has taken effect */
@@ -75,10 +76,21 @@ static inline void port_prefetch(const struct port *port)
 /* When the next request can leave, or NEVER. */
 uint64_t port_next_cycle(const struct port *port);
 
-/* The next request that leaves before `end_cycle`, or NULL. The caller sets its done_cycle. */
-struct request *port_send(struct port *port, uint64_t end_cycle);
+static inline void port_begin_quantum(struct port *port)
+{
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
+        queue->sent_earlier = queue->sent;
+}
 
-/* The oldest request that has left and was not yet taken, or NULL. It is valid until the next push. */
+/* The next request that leaves before `end_cycle`, or NULL. A copy of it comes back to port_answer. */
+const struct request *port_send(struct port *port, uint64_t end_cycle);
+
+static inline void port_answer(struct port *port, const struct request *served)
+{
+    queue_at(&port->queues[served->queue], served->position)->done_cycle = served->done_cycle;
+}
+
+/* The oldest request that has left and was not yet taken, with its done_cycle set. It is valid until the next push. */
 const struct request *queue_take_answer(struct request_queue *queue);
 
 #endif

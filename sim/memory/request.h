@@ -28,12 +28,14 @@ struct request {
     uint32_t line;
     uint32_t words; /* written, a bit per 4 bytes */
     uint32_t ticket;
-    uint32_t set; /* of the SM's cache, where it fills or awaits a line; else NO_SET */
+    uint32_t set;      /* of the SM's cache, where it fills or awaits a line; else NO_SET */
+    uint32_t position; /* in its queue, once it has left */
     uint8_t kind;
     uint8_t sectors;
     uint8_t repeats; /* atomics: sector operations, with equal addresses apart. Reads: SMs that receive it */
     bool fetches_line : 1, can_merge : 1;
     bool is_float : 1, is_wide : 1; /* of an atomic; the second has more than 32 bits */
+    unsigned queue : 2;
 };
 
 #endif

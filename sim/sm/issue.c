@@ -217,6 +217,7 @@ __attribute__((noinline)) static void run_cycles(struct sm *sm, uint64_t ready)
             break;
         uint64_t candidates = ready | workspace->wheel[offset], cycle = sm->cycle = sm->start_cycle + offset;
         workspace->wheel[offset] = ready = 0;
+        sm->activity.busy_cycles++;
         for (struct sub_core *sub_core = sm->sub_cores; sub_core <= last_sub_core; sub_core++)
             if (candidates & sub_core->warps)
                 ready |= issue_one(sm, sub_core, candidates & sub_core->warps, cycle);

@@ -194,7 +194,8 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct footp
     return op->class == CLASS_ASYNC_COPY ? group_ticket_open(sm, warp, ticket) : ticket_open(sm, warp, ticket);
 }
 
-/* Misses leave at one a cycle and hold up what follows, and their data meets its bank conflicts again on return. */
+/* Misses leave at one a cycle and hold up what follows, and the lines that hit meet their bank conflicts again
+ * when the others return. */
 static void load_through_l1(struct sm *sm, const struct l1_access *access, uint64_t passes)
 {
     const struct request_queue *queue = &sm->port.queues[QUEUE_L1];
@@ -207,8 +208,10 @@ static void load_through_l1(struct sm *sm, const struct l1_access *access, uint6
         misses += queue_at(queue, first)->kind == REQUEST_READ;
     if (!misses)
         return;
-    uint64_t conflicts =
-        (uint64_t)(access->footprint->passes - access->footprint->least_passes) * (access->op->class == CLASS_LOAD);
+    const struct footprint *footprint = access->footprint;
+    uint64_t hits =
+        access->op->class == CLASS_LOAD ? footprint->line_count - min_u64(misses, footprint->line_count) : 0;
+    uint64_t conflicts = (footprint->passes - footprint->least_passes) * hits / footprint->line_count;
     uint64_t ticks = (max_u64(misses, passes) - passes + conflicts) * TICKS_PER_CYCLE;
     sm->data_path.free_tick += ticks;
     access->tally->l1_ticks += ticks;
@@ -216,8 +219,7 @@ static void load_through_l1(struct sm *sm, const struct l1_access *access, uint6
 
 static void send_to_l1(struct sm *sm, struct warp *warp, struct l1_access *access, uint64_t passes)
 {
-    uint64_t hit_cycle = access->cycle + LATENCY_PER_PASS * (passes - min_u64(passes, access->footprint->passes)) +
-                         sm->timing->l1_cycles;
+    uint64_t hit_cycle = access->cycle + passes - min_u64(passes, access->footprint->passes) + sm->timing->l1_cycles;
     access->ticket = open_ticket(sm, warp, access->footprint);
     switch (warp->op->class) {
     case CLASS_STORE:

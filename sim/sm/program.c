@@ -7,6 +7,7 @@
 
 enum { CODE_LINES = 1 << 16, CODE_SLOTS = 1 << 12, WGMMA_ROW_BYTES = 32, DATA_PATH_BYTES = 128 };
 enum { SPECIAL_REGISTER_CYCLES = 8, LEAST_FP64_MMA_CYCLES = 16, USUAL_MMA_MULTIPLIES = 16 * 8 * 16 };
+enum { COMPILED_LATENCY_CYCLES = 4 };
 #define FIRST_CODE_LINE 0xe0000000U
 
 struct decoder {
@@ -317,14 +318,26 @@ static void mark_actions(struct program *program, const struct arch *arch)
     }
 }
 
+/* Stall counts have the latency of FP32 and integer work built in, which is the same on every target that has them. */
+static bool has_compiled_latencies(const struct arch_pipes *pipes)
+{
+    return pipes->fp32.latency_cycles == COMPILED_LATENCY_CYCLES &&
+           pipes->alu.latency_cycles == COMPILED_LATENCY_CYCLES &&
+           pipes->imad.latency_cycles == COMPILED_LATENCY_CYCLES;
+}
+
 static bool retime(struct program *program, const struct decoder *decoder)
 {
     const struct code *code = program->code;
-    if (is_native(decoder))
+    if (is_native(decoder) && has_compiled_latencies(&decoder->arch->pipes))
         return true;
     if (!code->has_control_bits)
         assign_scoreboards(program);
     derive_stalls(program, decoder->arch);
+    if (is_native(decoder))
+        return result_add_note(decoder->result, "The pipes' latencies are not those that the code was compiled for, so "
+                                                "its stall counts are worked out again from registers.") ||
+               fail_out_of_memory(decoder->error);
     bool is_noted =
         code->has_control_bits
             ? result_add_note(decoder->result,

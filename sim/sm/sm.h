@@ -216,7 +216,8 @@ struct code_line {
 };
 
 struct activity {
-    uint64_t instructions, tensor_ticks;
+    uint64_t instructions, tensor_ticks; /* a run counts as it starts */
+    uint64_t busy_cycles;                /* in which some warp was ready */
 };
 
 struct room {
@@ -300,8 +301,8 @@ void sm_free(struct sm *sm);
 /* Issues all that can issue within the quantum. */
 void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum);
 
-/* After the memory system has served the quantum's requests. */
-void sm_take_answers(struct sm *sm);
+/* After the memory system has served all that it sent; or, if that lags, all but the last quantum's. */
+void sm_take_answers(struct sm *sm, bool is_lagging);
 
 /* When it next has a warp to issue, or NEVER. */
 static inline uint64_t sm_next_cycle(const struct sm *sm)

@@ -124,13 +124,12 @@ static uint64_t note_fill(struct cache *cache, const struct request *request)
     return request->done_cycle;
 }
 
-static void prefetch_for_answers(const struct sm *sm, const struct request_queue *queue, const struct cache *cache)
+static void prefetch_for_answers(const struct sm *sm, const struct request_queue *queue, const struct cache *cache,
+                                 uint32_t end)
 {
-    for (uint32_t position = queue->answered; position != queue->sent; position++)
-        host_prefetch(queue_at(queue, position));
     host_prefetch(&queue->reads.free_cycles[queue->reads.next_answered]);
     host_prefetch(&queue->writes.free_cycles[queue->writes.next_answered]);
-    for (uint32_t position = queue->answered; position != queue->sent; position++) {
+    for (uint32_t position = queue->answered; position != end; position++) {
         const struct request *request = queue_at(queue, position);
         if (request->set < cache->sets)
             cache_prefetch(cache, request->set);
@@ -138,7 +137,7 @@ static void prefetch_for_answers(const struct sm *sm, const struct request_queue
             host_prefetch(&sm->tickets.items[request->ticket]);
     }
     uint32_t last_ticket = NO_TICKET;
-    for (uint32_t position = queue->answered; position != queue->sent; position++) {
+    for (uint32_t position = queue->answered; position != end; position++) {
         uint32_t ticket = queue_at(queue, position)->ticket;
         if (ticket != last_ticket && ticket != NO_TICKET)
             prefetch_warp(&sm->warps[sm->tickets.items[ticket].slot]);
@@ -146,20 +145,28 @@ static void prefetch_for_answers(const struct sm *sm, const struct request_queue
     }
 }
 
-void sm_take_answers(struct sm *sm)
+static void take_answers(struct sm *sm, enum queue_name name, uint32_t end)
 {
-    for (enum queue_name queue = 0; queue < QUEUE_COUNT; queue++) {
-        struct cache *cache = queue == QUEUE_FETCH ? &sm->code_cache : &sm->l1;
-        if (sm->port.queues[queue].answered == sm->port.queues[queue].sent)
-            continue;
-        prefetch_for_answers(sm, &sm->port.queues[queue], cache);
-        for (const struct request *request; (request = queue_take_answer(&sm->port.queues[queue]));) {
-            uint64_t cycle = note_fill(cache, request);
-            if (request->ticket != NO_TICKET)
-                ticket_close(sm, request->ticket,
-                             sm->tickets.items[request->ticket].ends_when_sent ? request->cycle : cycle);
-            else if (queue == QUEUE_L1) /* a kernel outlasts its prefetches */
-                request->tally->last_write_cycle = max_u64(request->tally->last_write_cycle, request->done_cycle);
-        }
+    struct request_queue *queue = &sm->port.queues[name];
+    struct cache *cache = name == QUEUE_FETCH ? &sm->code_cache : &sm->l1;
+    prefetch_for_answers(sm, queue, cache, end);
+    while (queue->answered != end) {
+        const struct request *request = queue_take_answer(queue);
+        uint64_t cycle = note_fill(cache, request);
+        if (request->ticket != NO_TICKET)
+            ticket_close(sm, request->ticket,
+                         sm->tickets.items[request->ticket].ends_when_sent ? request->cycle : cycle);
+        else if (name == QUEUE_L1) /* a kernel outlasts its prefetches */
+            request->tally->last_write_cycle = max_u64(request->tally->last_write_cycle, request->done_cycle);
+    }
+}
+
+void sm_take_answers(struct sm *sm, bool is_lagging)
+{
+    for (enum queue_name name = 0; name < QUEUE_COUNT; name++) {
+        const struct request_queue *queue = &sm->port.queues[name];
+        uint32_t end = is_lagging ? queue->sent_earlier : queue->sent;
+        if (queue->answered != end)
+            take_answers(sm, name, end);
     }
 }

@@ -16,7 +16,7 @@ enum { USUAL_SEEDS = 300, HANG_SECONDS = 120 };
 static const char *const choices[][7] = {
     {".scheduler", "hardware", "gty", "gto", "glr", "lrr", "two-level"},
     {".replacement", "lru", "fifo", "random", "rrip", "brrip", "rrip"},
-    {".index", "hash", "modulo", "xor", "hash", "modulo", "xor"},
+    {".index", "hash", "modulo", "xor", "prime", "modulo", "xor"},
     {".write_policy", "back", "through", "evict", "back", "through", "evict"},
     {".gpc_sizes", "1", "2", "3,1", "5", "2,7", "1024"},
     {".carveouts", "0", "1000", "0,228 KiB", "16 MiB", "8 KiB,16 KiB", "48 KiB"},
@@ -195,7 +195,7 @@ TEST(an_impossible_config_is_refused_with_its_place_and_its_rule)
         {"l1.bypass=true;l1.prefetch=1", "which l1.prefetch needs"},
         {"sm.scheduler=fair", "the test: sm.scheduler is \"fair\", which is no policy; choose from hardware"},
         {"l2.replacement=best", "rrip"},
-        {"l1.index=prime", "choose from hash, modulo, xor"},
+        {"l1.index=skewed", "choose from hash, modulo, prime, xor"},
         {"l2.write_policy=around", "choose from back, through, evict"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

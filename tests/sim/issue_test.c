@@ -22,6 +22,14 @@ TEST(a_warp_waits_out_its_stall_count_and_others_fill_the_gaps)
     ASSERT_NEAR(turn_cycles(line, 1, "sm.branch_latency=8"), 4 + 8.0 / 4, 0.01);
 }
 
+TEST(a_changed_latency_takes_the_place_of_the_stall_count)
+{
+    const char *line = "FFMA R0 = R0 R1 ; stall=4";
+    const char *const lines[] = {line, line, line, line, line, line, line, line, line, line, "EXIT", NULL};
+    struct setup slow = {.settings = NO_JUMP_COST "pipes.fp32.latency=9"};
+    ASSERT_NEAR(cycles_per_turn((struct test_kernel){.lines = lines, .threads = 32}, 200, slow) / 10, 9, 0.1);
+}
+
 TEST(each_pipe_has_the_rate_of_its_lanes)
 {
     ASSERT_NEAR(turn_cycles("FADD R0 = R2 R1", 4, NO_JUMP_COST), 1, 0.01);
@@ -57,7 +65,8 @@ TEST(foreign_code_is_timed_from_its_registers)
                                         "EXIT",
                                         NULL};
     struct setup setup = {.settings = NO_JUMP_COST "pipes.fp32.latency=20;pipes.sfu.latency=10"};
-    ASSERT_NEAR(cycles_per_turn((struct test_kernel){.lines = lines}, 100, setup), 46, 0.01);
+    ASSERT_NEAR(cycles_per_turn((struct test_kernel){.lines = lines}, 100, (struct setup){.settings = NO_JUMP_COST}),
+                46, 0.01);
     ASSERT_NEAR(cycles_per_turn((struct test_kernel){.lines = lines, .target_sm = 80}, 100, setup), 23, 0.01);
     struct result result = simulate_trace(build_trace(&(struct test_kernel){.lines = lines, .target_sm = 80}), setup);
     CU_ASSERT(has_note(&result, "compiled for sm_80"));

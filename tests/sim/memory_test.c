@@ -171,7 +171,7 @@ TEST(atomics_on_one_address_take_turns)
 
 #define CHAINED_LOAD "LDG.E R0 = R0:2 ; sets=1 write=0 wait=0"
 #define STORE "STG.E R2:2 R4 ; sets=1"
-#define TINY_L1 "l1.size=8 KiB;l1.reserved=0;l1.includes_shared=false;"
+#define TINY_L1 "l1.size=8 KiB;l1.reserved=0;l1.includes_shared=false;l1.index=hash;"
 
 static double counter_of(const char *line, struct sweep sweep, const char *settings, enum counter counter)
 {
@@ -225,6 +225,7 @@ TEST(a_power_of_two_stride_fills_one_set_unless_the_index_is_hashed)
     CU_ASSERT_EQUAL(hits_in_rounds(8, 2 * KIB, TINY_L1 "l1.index=modulo"), 0);
     CU_ASSERT_EQUAL(hits_in_rounds(8, 2 * KIB, TINY_L1 "l1.index=xor"), 9 * 8);
     CU_ASSERT_EQUAL(hits_in_rounds(8, 2 * KIB, TINY_L1 "l1.index=hash"), 9 * 8);
+    CU_ASSERT_EQUAL(hits_in_rounds(8, 2 * KIB, TINY_L1 "l1.index=prime"), 9 * 8);
 }
 
 /* Each round reads 16 lines twice, and then 56 that never come again. */

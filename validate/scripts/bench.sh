@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # bench.sh: times the simulator on a fixed mix of bundled traces, and on one imported trace under WARPCLOCK_DATA.
+# Then it times a small trace, a sweep and whole programs, unless MIX_ONLY is set.
 # With ACCELSIM set to a command that takes a kernelslist.g, it times that on the same traces.
 set -euo pipefail
 export LC_ALL=C
@@ -13,7 +14,8 @@ trap 'rm -rf "$work"' EXIT
 mix=(
     "streaming plain/vector_add_120mb"
     "stencil plain/jacobi_2d_fp64_2560"
-    "gather plain/spmv_ell_laplacian"
+    "sparse plain/spmv_ell_laplacian"
+    "gather plain/gather_from_4mb"
     "atomics plain/atomic_float_coalesced"
     "shared-memory plain/sort_bitonic_blocks"
     "fp32-gemm plain/gemm_blocked_8x8_2048"
@@ -42,6 +44,11 @@ peer_seconds() {
     timed bash -c "$ACCELSIM \"\$1\"" peer "$work/export/kernelslist.g" | cut -d' ' -f2
 }
 
+# sum_of KEY: over the kernels of the last JSON.
+sum_of() {
+    jq "[.results[0].kernels[].$1] | add" "$work/output"
+}
+
 # gpu_us SUITE/CASE: as measured on the H100.
 gpu_us() {
     awk -F, -v name="${1#*/}" '$1 == name && $2 == "warm" { sum += $7 } END { print sum + 0 }' \
@@ -53,7 +60,7 @@ measure() {
     local simulate=("$warpclock" sim "$2" --arch h100-sxm --json) alone together peer
     alone=$(best_of_three "${simulate[@]}" --threads 1)
     together=$(best_of_three "${simulate[@]}" --threads "$cores")
-    echo -n "$1 $(jq '[.results[0].kernels[].warp_instructions] | add' "$work/output") $3 $alone $together "
+    echo -n "$1 $(sum_of warp_instructions) $3 $alone $together "
     peer=$(peer_seconds "$2")
     echo "$peer"
 }
@@ -71,6 +78,28 @@ shopt -s inherit_errexit
     fi
 } | awk -v cores="$cores" -f "$repository/validate/scripts/bench.awk"
 
-step=$(timed "$warpclock" sim "$corpus/steps/gpt2_training_2x512.wct" --arch h100-sxm --fast --json)
-read -r wall_s _ peak_kib <<<"$step"
-printf '\nA GPT-2 training step with --fast on %d cores: %.1f s, %d MB\n' "$cores" "$wall_s" $((peak_kib * 1024 / 1000000))
+# report LABEL WALL_SECONDS CPU_SECONDS KIB
+report() {
+    printf '%-58s %8.3f s %5d MB\n' "$1" "$2" $(($4 * 1024 / 1000000))
+}
+
+# wall LABEL TIMER COMMAND ARGUMENT...
+wall() {
+    local figures
+    read -ra figures <<<"$("$2" "$warpclock" "${@:3}" --arch h100-sxm --json)"
+    report "$1" "${figures[@]}"
+}
+
+[[ -z ${MIX_ONLY:-} ]] || exit 0
+echo -e "\nWall time on $cores cores:"
+wall "a small trace" best_of_three sim "$corpus/plain/list_walk_in_l1.wct"
+wall "reading 16 MB, on one thread" best_of_three sim "$corpus/plain/read_16mb.wct" --threads 1
+wall "reading ten times that" best_of_three sim "$corpus/plain/read_160mb.wct" --threads 1
+wall "100 points of a sweep of 5.6 million instructions" timed sweep "$corpus/plain/sort_bitonic_blocks.wct" \
+    --vary l2.size=5MiB..50MiB:10 --vary dram.bandwidth=1TB/s..4TB/s:10
+for step in "$corpus"/steps/*.wct; do
+    wall "$(basename "$step" .wct)" timed sim "$step"
+    exact_us=$(sum_of time_us)
+    wall "    with --fast" timed sim "$step" --fast
+    awk "BEGIN { printf \"    which differs by %+.1f%%\\n\", 100 * ($(sum_of time_us) / $exact_us - 1) }"
+done

@@ -138,8 +138,8 @@ CUfunction modules_resolve(CUfunction handle)
     return function;
 }
 
-/* cuDNN gives many cubins the same kernel name. One that strayed in is therefore claimed by the next launch, while it is
- * the only such one. */
+/* cuDNN gives many cubins the same kernel name. One that strayed in is therefore claimed by the next launch, while it
+ * is the only such one. */
 void modules_after_launch(CUfunction handle)
 {
     CUfunction function = fresh_serial || has_stray ? modules_resolve(handle) : NULL;

@@ -1,4 +1,4 @@
-// Scientific kernels, written after the last change to the timing model and never tuned on.
+// Scientific kernels, which the timing model was never tuned on.
 #include "../case.cuh"
 
 __global__ void stream_and_collide(const double *in, double *out, int side)

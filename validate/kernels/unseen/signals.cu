@@ -1,4 +1,4 @@
-// Signal and image kernels, written after the last change to the timing model and never tuned on.
+// Signal and image kernels, which the timing model was never tuned on.
 #include "../case.cuh"
 
 constexpr int FFT_POINTS = 512;

@@ -1,4 +1,4 @@
-"""Library kernels, chosen after the last change to the timing model and never tuned on."""
+"""Library kernels, which the timing model was never tuned on."""
 
 from functools import partial
 

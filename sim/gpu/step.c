@@ -1,0 +1,153 @@
+/* One quantum of the whole GPU. */
+#include "sim/gpu/gpu.h"
+
+enum { WORK_FOR_THREADS = 700 }; /* busy cycles of SMs and requests, in a quantum */
+
+static uint64_t least_answer_cycles(const struct gpu *gpu)
+{
+    const struct l2 *l2 = &gpu->interconnect.l2;
+    return min_u64(gpu->timing.block_cycles,
+                   (uint64_t)((l2->hit_latency_ns - l2->spread_ns / 2) / gpu->quantum.cycle_ns));
+}
+
+static bool has_clusters(const struct gpu *gpu)
+{
+    for (uint32_t i = 0; i < gpu->kernel_count; i++)
+        if (gpu->kernels[i]->cluster_blocks > 1)
+            return true;
+    return false;
+}
+
+/* The least time in which one SM can affect another. Clusters halve it or more, and then no answer is due before the
+ * next quantum has ended: so L2 can serve one quantum while the SMs run the next. */
+static uint64_t quantum_cycles(const struct gpu *gpu)
+{
+    uint64_t cycles = least_answer_cycles(gpu);
+    if (has_clusters(gpu))
+        cycles = min_u64(cycles / 2, gpu->timing.cluster_way_cycles);
+    return max_u64(min_u64(cycles, MAX_QUANTUM_CYCLES), 1);
+}
+
+static void add_activity(struct activity *sum, struct activity part)
+{
+    sum->instructions += part.instructions;
+    sum->tensor_ticks += part.tensor_ticks;
+    sum->busy_cycles += part.busy_cycles;
+}
+
+struct activity last_activity(const struct gpu *gpu)
+{
+    struct activity activity = {0};
+    for (uint32_t i = 0; i < gpu->group_count; i++)
+        add_activity(&activity, gpu->groups[i].activity);
+    return activity;
+}
+
+static void begin_quantum(struct gpu *gpu, uint64_t cycle)
+{
+    struct quantum *quantum = &gpu->quantum;
+    struct activity activity = last_activity(gpu);
+    uint64_t work = activity.busy_cycles;
+    for (uint32_t i = 0; i < gpu->group_count; i++)
+        work += gpu->groups[i].sent_count;
+    gpu->is_worth_threads = gpu->worker_count > 1 && work >= WORK_FOR_THREADS;
+    double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, activity);
+    if (cycle_ns != quantum->cycle_ns)
+        l2_set_clock(&gpu->interconnect.l2, gpu->arch, 1e9 / cycle_ns);
+    *quantum = (struct quantum){.start_cycle = cycle, .start_ns = start_ns, .cycle_ns = cycle_ns};
+    quantum->end_cycle = cycle + quantum_cycles(gpu);
+}
+
+static void run_group(void *context, uint32_t index, uint32_t worker)
+{
+    struct gpu *gpu = context;
+    struct sm_group *group = &gpu->groups[index];
+    group->activity = (struct activity){0};
+    for (struct sm *sm = group->first; sm < group->end; sm++) {
+        sm_run(sm, &gpu->workspaces[worker], &gpu->quantum);
+        sm->is_out_of_memory |= !interconnect_gather(&gpu->interconnect, &sm->port, &gpu->quantum, &group->transfers);
+        add_activity(&group->activity, sm->activity);
+        sm->activity = (struct activity){0};
+    }
+    group->sent_count = group->transfers.count;
+}
+
+static void serve(void *context)
+{
+    struct gpu *gpu = context;
+    const transfer_list *lists[MAX_GROUPS];
+    for (uint32_t i = 0; i < MAX_GROUPS; i++)
+        lists[i] = &gpu->groups[i].served;
+    gpu->ran_out_of_memory |=
+        !interconnect_serve(&gpu->interconnect, lists, gpu->group_count, &gpu->served_quantum, gpu->quantum.end_cycle);
+}
+
+static void answer_group(void *context, uint32_t index, uint32_t worker)
+{
+    (void)worker;
+    struct gpu *gpu = context;
+    struct sm_group *group = &gpu->groups[index];
+    for (size_t i = 0; i < group->served.count; i++)
+        port_answer(&gpu->sms[group->served.items[i].sm].port, &group->served.items[i].request);
+    group->served.count = 0;
+    for (struct sm *sm = group->first; sm < group->end; sm++)
+        sm_take_answers(sm, gpu->is_lagging);
+}
+
+/* `prelude` may be NULL. It runs beside the tasks. */
+static void run_tasks(struct gpu *gpu, crew_task *task, void (*prelude)(void *context))
+{
+    if (gpu->is_worth_threads) {
+        crew_run(gpu->crew, task, prelude);
+        return;
+    }
+    if (prelude)
+        prelude(gpu);
+    for (uint32_t i = 0; i < gpu->group_count; i++)
+        task(gpu, i, 0);
+}
+
+void for_each_group(struct gpu *gpu, crew_task *task)
+{
+    run_tasks(gpu, task, NULL);
+}
+
+static void hand_over_transfers(struct gpu *gpu)
+{
+    for (struct sm_group *group = gpu->groups; group < gpu->groups + gpu->group_count; group++) {
+        transfer_list empty = group->served;
+        group->served = group->transfers;
+        group->transfers = empty;
+    }
+    gpu->served_quantum = gpu->quantum;
+}
+
+static bool take_answers(struct gpu *gpu, struct error *error)
+{
+    if (gpu->ran_out_of_memory)
+        return fail_out_of_memory(error);
+    for_each_group(gpu, answer_group);
+    return deliver_messages(gpu, error);
+}
+
+bool catch_up(struct gpu *gpu, struct error *error)
+{
+    gpu->is_lagging = false;
+    serve(gpu);
+    return take_answers(gpu, error);
+}
+
+bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error)
+{
+    bool lags = has_clusters(gpu);
+    if (gpu->is_lagging && !lags)
+        return catch_up(gpu, error);
+    begin_quantum(gpu, cycle);
+    if (!dispatch_blocks(gpu, error))
+        return false;
+    gpu->is_lagging = lags;
+    run_tasks(gpu, run_group, lags ? serve : NULL);
+    bool is_done = !lags || take_answers(gpu, error);
+    hand_over_transfers(gpu);
+    return is_done && (lags || catch_up(gpu, error));
+}
