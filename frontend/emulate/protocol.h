@@ -34,6 +34,7 @@ struct runtime_settings {
 
 struct event_mark {
     uint32_t position;      /* the number of operations when the event was recorded */
+    uint32_t number;        /* of the timed events that were recorded before it */
     uint32_t awaited_count; /* it happens when this many of them have ended */
 };
 

@@ -50,30 +50,41 @@ static bool write_slice(const struct stopwatch *stopwatch, struct trace *part, s
     return ok;
 }
 
-/* A timing loop gives the same slice again and again. */
+static void forget(struct predicted_slice *slice)
+{
+    free(slice->bytes);
+    result_free(&slice->result);
+    *slice = (struct predicted_slice){0};
+}
+
+/* A timing loop gives the same few slices again and again. */
 static bool predict_slice(struct stopwatch *stopwatch, struct error *error)
 {
     size_t count;
     char *bytes = file_contents(stopwatch->slice.text, &count, error);
     if (!bytes)
         return false;
-    bool is_known = count == stopwatch->slice_byte_count && memcmp(bytes, stopwatch->slice_bytes, count) == 0;
-    free(stopwatch->slice_bytes);
-    stopwatch->slice_bytes = bytes;
-    stopwatch->slice_byte_count = count;
-    if (is_known)
-        return true;
-    result_free(&stopwatch->result);
-    stopwatch->result = (struct result){0};
+    for (struct predicted_slice *known = stopwatch->known; known < stopwatch->known + KNOWN_SLICES; known++) {
+        if (known->bytes && known->byte_count == count && memcmp(known->bytes, bytes, count) == 0) {
+            stopwatch->result = &known->result;
+            free(bytes);
+            return true;
+        }
+    }
+    struct predicted_slice *oldest = &stopwatch->known[stopwatch->predicted_count++ % KNOWN_SLICES];
+    forget(oldest);
+    *oldest = (struct predicted_slice){bytes, .byte_count = count};
+    stopwatch->result = &oldest->result;
     struct trace *slice = trace_open(stopwatch->slice.text, error);
-    bool ok = slice && stopwatch->predict(slice, stopwatch->arch, &stopwatch->result, error);
+    bool ok = slice && stopwatch->predict(slice, stopwatch->arch, &oldest->result, error);
     trace_close(slice);
     return ok;
 }
 
 static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, struct error *error)
 {
-    if (start >= stopwatch->first_valid && end <= stopwatch->first + stopwatch->result.wall_steps.count)
+    if (stopwatch->result && start >= stopwatch->first_valid &&
+        end <= stopwatch->first + stopwatch->result->wall_steps.count)
         return true;
     struct trace *part = trace_open_part(stopwatch->part.text, error);
     if (!part)
@@ -92,10 +103,10 @@ static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, str
 /* When the host has recorded the event, and what it waits for has ended. What came before the slice ended long ago. */
 static double moment_us(const struct stopwatch *stopwatch, struct event_mark event, const uint32_t *awaited)
 {
-    const struct wall_step *steps = stopwatch->result.wall_steps.items;
+    const struct wall_step *steps = stopwatch->result->wall_steps.items;
     double latest_us = event.position > stopwatch->first ? steps[event.position - stopwatch->first - 1].returned_us : 0;
     for (uint32_t i = 0; i < event.awaited_count; i++)
-        if (awaited[i] - stopwatch->first < stopwatch->result.wall_steps.count)
+        if (awaited[i] - stopwatch->first < stopwatch->result->wall_steps.count)
             latest_us = fmax(latest_us, steps[awaited[i] - stopwatch->first].end_us);
     return latest_us;
 }
@@ -107,16 +118,16 @@ bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events
     uint32_t end = (uint32_t)max_u64(events->start.position, events->end.position);
     if (!cover(stopwatch, start, end, error))
         return false;
-    /* An event takes its place in a stream like a kernel of no length. The earlier one delays all that follows it. */
+    /* The trace holds no events. Each takes its place like a kernel of no length, and delays all that follows it. */
     double gap_us = duration_ns(stopwatch->arch->launch.gap, stopwatch->arch->sm.clock_hz) / 1e3;
     *elapsed_us = moment_us(stopwatch, events->end, events->awaited + events->start.awaited_count) -
                   moment_us(stopwatch, events->start, events->awaited) +
-                  (events->end.position == end ? gap_us : -gap_us);
+                  gap_us * ((double)events->end.number - events->start.number);
     return true;
 }
 
 void stopwatch_free(struct stopwatch *stopwatch)
 {
-    result_free(&stopwatch->result);
-    free(stopwatch->slice_bytes);
+    for (size_t i = 0; i < KNOWN_SLICES; i++)
+        forget(&stopwatch->known[i]);
 }

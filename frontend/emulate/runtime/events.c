@@ -13,7 +13,10 @@ struct CUevent_st *event_find(cudaEvent_t handle)
 
 void event_record(struct CUevent_st *event, const struct queue *queue)
 {
+    static uint32_t timed_count;
     event->is_recorded = true;
+    event->number = timed_count;
+    timed_count += !(event->flags & cudaEventDisableTiming);
     event->position = trace_writer_operation_count(runtime.writer);
     event->host_time_us = runtime_host_time_us();
     event->capture.graph = NULL;
@@ -118,8 +121,8 @@ static double ask_elapsed_us(const struct CUevent_st *start, const struct CUeven
     size_t start_count = start->recorded.count, end_count = end->recorded.count;
     size_t bytes = sizeof(struct event_pair) + (start_count + end_count) * sizeof(uint32_t);
     struct event_pair *pair = must_have(malloc(bytes));
-    pair->start = (struct event_mark){start->position, (uint32_t)start_count};
-    pair->end = (struct event_mark){end->position, (uint32_t)end_count};
+    pair->start = (struct event_mark){start->position, start->number, (uint32_t)start_count};
+    pair->end = (struct event_mark){end->position, end->number, (uint32_t)end_count};
     for (size_t i = 0; i < start_count + end_count; i++)
         pair->awaited[i] =
             i < start_count ? start->recorded.items[i].operation : end->recorded.items[i - start_count].operation;

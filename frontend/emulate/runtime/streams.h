@@ -24,6 +24,7 @@ struct CUevent_st {
     unsigned flags;
     bool is_recorded;
     uint32_t position; /* the number of operations then */
+    uint32_t number;   /* and of timed events */
     double host_time_us;
     frontier recorded;
     struct capture_point capture;

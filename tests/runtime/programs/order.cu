@@ -35,6 +35,21 @@ template <typename Pattern> static void show(const char *name, Pattern pattern)
     printf("%s %.0f\n", name, milliseconds / one_ms);
 }
 
+static void expect_times_to_add_up()
+{
+    float first, second, both;
+    CHECK(cudaEventRecord(start));
+    launch(0);
+    CHECK(cudaEventRecord(between));
+    launch(0);
+    CHECK(cudaEventRecord(stop));
+    CHECK(cudaDeviceSynchronize());
+    CHECK(cudaEventElapsedTime(&both, start, stop));
+    CHECK(cudaEventElapsedTime(&first, start, between));
+    CHECK(cudaEventElapsedTime(&second, between, stop));
+    EXPECT(fabsf(first + second - both) < 1e-5f);
+}
+
 int main()
 {
     cudaStream_t a, b, loose;
@@ -60,6 +75,7 @@ int main()
     show("host-wait", [&] { launch(a), cudaStreamSynchronize(a), launch(b); });
     show("diamond", [&] { cudaGraphLaunch(executable, a); });
     show("two-diamonds", [&] { cudaGraphLaunch(executable, a), cudaGraphLaunch(executable, b); });
+    expect_times_to_add_up();
     one_ms = 1;
     show("host-milliseconds", [] { usleep(20000); });
 }
