@@ -98,11 +98,12 @@ static uint32_t find_in_context(const struct finder *finder, uint32_t index, uin
 
 static uint64_t cheap_instructions(const struct trace_summary *summary)
 {
-    enum { SHORT_TRACE_INSTRUCTIONS = 100000000, CHEAP_PARTS = 400 };
+    enum { SHORT_TRACE_INSTRUCTIONS = 100000000, CHEAP_PARTS = 400, CHEAP_INSTRUCTIONS = 1500000 };
     uint64_t instructions = 0;
     for (uint32_t i = 0; i < summary->operation_count; i++)
         instructions += summary->operations[i].launch.warp_instructions;
-    return instructions < SHORT_TRACE_INSTRUCTIONS ? instructions : instructions / CHEAP_PARTS;
+    return instructions < SHORT_TRACE_INSTRUCTIONS ? instructions
+                                                   : min_u64(instructions / CHEAP_PARTS, CHEAP_INSTRUCTIONS);
 }
 
 static bool has_one_stream(const struct trace_summary *summary, const bool *is_kept)

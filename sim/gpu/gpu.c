@@ -22,14 +22,20 @@ static void assign_gpcs(struct gpu *gpu)
     }
 }
 
+/* A round lasts as long as the largest share, so a thread that does not shorten that only spins. One more serves L2. */
+static uint32_t useful_workers(uint32_t threads, uint32_t groups)
+{
+    uint64_t most = min_u64(max_u64(threads, 1), groups);
+    return (uint32_t)min_u64(most, divide_up(groups, divide_up(groups, most)) + 1);
+}
+
 /* Observers are not made for threads. */
 static bool form_groups(struct gpu *gpu)
 {
     const struct sim_options *options = gpu->options;
     gpu->group_count = (uint32_t)min_u64(gpu->sm_count, MAX_GROUPS);
-    gpu->worker_count = options->kernel_profiled || options->warp_issued
-                            ? 1
-                            : (uint32_t)min_u64(max_u64(options->threads, 1), gpu->group_count);
+    gpu->worker_count =
+        options->kernel_profiled || options->warp_issued ? 1 : useful_workers(options->threads, gpu->group_count);
     // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a GPU has an SM
     gpu->workspaces = calloc(gpu->worker_count, sizeof *gpu->workspaces);
     gpu->crew = crew_create(gpu->worker_count, gpu->group_count, gpu);

@@ -42,7 +42,6 @@ static void add_static_costs(struct tally *tally, const struct kernel *kernel, u
 static void fill_counters(const struct arch *arch, const struct kernel *kernel, struct kernel_result *result)
 {
     const struct tally *tally = &kernel->tally;
-    const struct occupancy *occupancy = &kernel->grid.occupancy;
     double *counters = result->counters;
     double issue_slots = (double)result->cycles * arch->sm.count * arch->sm.sub_cores;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
@@ -52,15 +51,7 @@ static void fill_counters(const struct arch *arch, const struct kernel *kernel, 
     counters[COUNTER_CYCLES] = (double)result->cycles;
     counters[COUNTER_ISSUE_ACTIVE] = percent(counters[COUNTER_INSTRUCTIONS], issue_slots);
     counters[COUNTER_TENSOR_ACTIVE] = percent((double)tally->pipe_ticks[PIPE_TENSOR] / TICKS_PER_CYCLE, issue_slots);
-    counters[COUNTER_LIMIT_BLOCKS] = occupancy->limit_blocks;
-    counters[COUNTER_LIMIT_REGISTERS] = occupancy->limit_registers;
-    counters[COUNTER_LIMIT_SHARED] = occupancy->limit_shared;
-    counters[COUNTER_LIMIT_WARPS] = occupancy->limit_warps;
-    counters[COUNTER_CARVEOUT] = (double)occupancy->carveout_bytes;
-    counters[COUNTER_WAVES] = real_blocks(kernel) / ((double)occupancy->blocks_per_sm * arch->sm.count);
-    counters[COUNTER_POSSIBLE_OCCUPANCY] =
-        percent(occupancy->blocks_per_sm * occupancy->warps_per_block, arch->sm.max_warps);
-    occupancy_counters(arch, &kernel->grid.occupancy, (double)kernel->block_count, counters);
+    occupancy_counters(arch, &kernel->grid.occupancy, real_blocks(kernel), counters);
     counters[COUNTER_ACHIEVED_OCCUPANCY] =
         percent((double)tally->warp_cycles, (double)tally->sm_cycles * arch->sm.max_warps);
     counters[COUNTER_L1_HIT_RATE] = percent(counters[COUNTER_L1_HITS], counters[COUNTER_L1_SECTORS]);

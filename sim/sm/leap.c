@@ -80,8 +80,8 @@ void sm_begin_leap(struct sm *sm, double cycles)
         if (!warp->block || warp->has_ended)
             continue;
         bool leads = warp->block->leading_warps & slot_bit(warp);
-        warp->leap = (struct warp_leap){.origin = warp->op,
-                                        .left_cycles = leads ? cycles : 2 * cycles}; /* so that it holds up none */
+        /* The others get more time, so that they hold up no leader. */
+        warp->leap = (struct warp_leap){.origin = warp->op, .left_cycles = leads ? cycles : 2 * cycles};
         sm->leaping_warps |= slot_bit(warp);
     }
 }

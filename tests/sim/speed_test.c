@@ -73,6 +73,7 @@ TEST(a_trace_of_the_first_blocks_stands_for_the_whole_grid)
     part.operation.launch.weight = 4;
     struct kernel_result sampled = simulate(&part, (struct setup){.settings = SMALL_GPU});
     CU_ASSERT_STRING_EQUAL(sampled.method, "sampled");
+    ASSERT_NEAR(sampled.counters[COUNTER_WAVES], 2000.0 / (8 * 8), 1e-9); /* 8 SMs of 8 blocks */
     ASSERT_NEAR(sampled.time_us, simulate(&whole, (struct setup){.settings = SMALL_GPU}).time_us, 0.03);
 }
 
