@@ -1,7 +1,7 @@
 #!/bin/bash
 # Runs the end-to-end tests that its arguments name, one on each core, and lists those that failed or were skipped.
 set -u
-readonly SKIPPED_STATUS=77 TIME_LIMIT_S=600
+readonly SKIPPED_STATUS=77 TIMED_OUT_STATUS=124 TIME_LIMIT_S=600
 verdicts=$(mktemp)
 trap 'rm -f "$verdicts"' EXIT
 
@@ -17,6 +17,7 @@ run_one() {
         echo "SKIPPED  $1: ${output##*$'\n'}"
         echo skipped >>"$verdicts"
         ;;
+    "$TIMED_OUT_STATUS") printf 'FAILED   %s: stopped after %d s\n%s\n' "$1" "$TIME_LIMIT_S" "$output" ;;
     *) printf 'FAILED   %s\n%s\n' "$1" "$output" ;;
     esac
 }
