@@ -149,5 +149,9 @@ bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error)
     run_tasks(gpu, run_group, lags ? serve : NULL);
     bool is_done = !lags || take_answers(gpu, error);
     hand_over_transfers(gpu);
-    return is_done && (lags || catch_up(gpu, error));
+    if (lags)
+        return is_done;
+    is_done = catch_up(gpu, error);
+    hand_over_transfers(gpu); /* both lists are empty, and the one just used is in the host's cache */
+    return is_done;
 }

@@ -85,6 +85,10 @@ void cache_reset(struct cache *cache, uint64_t size_bytes)
     cache->sets = sets_in(cache, size_bytes);
     if (cache->sets_used)
         cache->sets = cache->sets_used(cache->sets >> cache->part_shift) << cache->part_shift;
+    if (cache->allocations == cache->allocations_at_reset && cache->sets <= cache->empty_sets)
+        return;
+    cache->allocations_at_reset = cache->allocations;
+    cache->empty_sets = cache->sets;
     uint32_t *tags = cache_tags(cache, 0);
     for (uint32_t way = 0; way < cache->ways; way++) {
         tags[way] = NO_LINE;

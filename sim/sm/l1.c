@@ -114,10 +114,11 @@ __attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, struct req
     return hits;
 }
 
-static void prefetch_sets(const struct sm *sm, const struct l1_access *access)
+/* Call for each line in turn. */
+static inline void prefetch_sets(const struct sm *sm, const struct l1_access *access, unsigned index)
 {
     const struct footprint *footprint = access->footprint;
-    for (unsigned i = 1; i < footprint->line_count; i++)
+    for (unsigned i = index ? index + SETS_AHEAD : 1; i < footprint->line_count && i <= index + SETS_AHEAD; i++)
         cache_prefetch(&sm->l1, cache_set_of(&sm->l1, line_of(access, &footprint->lines[i])));
 }
 
@@ -134,8 +135,8 @@ void l1_load(struct sm *sm, const struct l1_access *access)
         counts[COUNTER_L1_HITS] += footprint->sector_count;
         return;
     }
-    prefetch_sets(sm, access);
     for (unsigned i = 0; i < footprint->line_count; i++) {
+        prefetch_sets(sm, access, i);
         struct request request = request_for(access, &footprint->lines[i], REQUEST_READ);
         request.sectors = sm->l1.widened[widen_sectors(request.sectors, sm->timing->arch->l1.fetch_bytes)];
         uint8_t hits = sm->l1.is_plain ? read_through(sm, &sm->l1, QUEUE_L1, &request) : load_in_parts(sm, &request);
@@ -172,8 +173,8 @@ void l1_store(struct sm *sm, const struct l1_access *access)
 {
     const struct footprint *footprint = access->footprint;
     access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
-    prefetch_sets(sm, access);
     for (unsigned i = 0; i < footprint->line_count; i++) {
+        prefetch_sets(sm, access, i);
         struct request request = request_for(access, &footprint->lines[i], REQUEST_WRITE);
         for (uint8_t left = request.sectors; left;)
             store_part(sm, &request, cache_take_part(&sm->l1, &left), access->op->flags & OP_SKIPS_L1);

@@ -124,6 +124,12 @@ static uint64_t note_fill(struct cache *cache, const struct request *request)
     return request->done_cycle;
 }
 
+static inline void prefetch_set(const struct cache *cache, const struct request *request)
+{
+    if (request->set < cache->sets)
+        cache_prefetch(cache, request->set);
+}
+
 static void prefetch_for_answers(const struct sm *sm, const struct request_queue *queue, const struct cache *cache,
                                  uint32_t end)
 {
@@ -131,8 +137,8 @@ static void prefetch_for_answers(const struct sm *sm, const struct request_queue
     host_prefetch(&queue->writes.free_cycles[queue->writes.next_answered]);
     for (uint32_t position = queue->answered; position != end; position++) {
         const struct request *request = queue_at(queue, position);
-        if (request->set < cache->sets)
-            cache_prefetch(cache, request->set);
+        if (position - queue->answered < SETS_AHEAD)
+            prefetch_set(cache, request);
         if (request->ticket != NO_TICKET)
             host_prefetch(&sm->tickets.items[request->ticket]);
     }
@@ -151,6 +157,8 @@ static void take_answers(struct sm *sm, enum queue_name name, uint32_t end)
     struct cache *cache = name == QUEUE_FETCH ? &sm->code_cache : &sm->l1;
     prefetch_for_answers(sm, queue, cache, end);
     while (queue->answered != end) {
+        if (end - queue->answered > SETS_AHEAD)
+            prefetch_set(cache, queue_at(queue, queue->answered + SETS_AHEAD));
         const struct request *request = queue_take_answer(queue);
         uint64_t cycle = note_fill(cache, request);
         if (request->ticket != NO_TICKET)

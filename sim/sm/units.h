@@ -4,6 +4,9 @@
 
 #include "sim/sm/warp.h"
 
+/* The host has only so many misses in flight, and drops or holds up further prefetches. */
+enum { SETS_AHEAD = 8 };
+
 /* act.c. `start_cycle` is when the op enters its pipe. */
 void act(struct sm *sm, struct warp *warp, uint64_t start_cycle);
 
