@@ -77,6 +77,7 @@ struct gpu {
     uint32_t group_count, worker_count;
     struct workspace *workspaces; /* one for each worker */
     struct crew *crew;
+    uint64_t work; /* so far; see step.c */
     bool is_worth_threads;
     bool is_lagging;               /* requests are served during the quantum after theirs */
     struct quantum served_quantum; /* that of the groups' `served` transfers */

@@ -1,7 +1,10 @@
 /* One quantum of the whole GPU. */
 #include "sim/gpu/gpu.h"
 
-enum { WORK_FOR_THREADS = 700 }; /* busy cycles of SMs and requests, in a quantum */
+enum { ANSWERS_AHEAD = 8 };
+/* In busy cycles of SMs and requests: for a quantum to be worth a round, and for a trace to be worth starting threads.
+ */
+enum { WORK_FOR_ROUND = 700, WORK_FOR_THREADS = 100000 };
 
 static uint64_t least_answer_cycles(const struct gpu *gpu)
 {
@@ -50,7 +53,8 @@ static void begin_quantum(struct gpu *gpu, uint64_t cycle)
     uint64_t work = activity.busy_cycles;
     for (uint32_t i = 0; i < gpu->group_count; i++)
         work += gpu->groups[i].sent_count;
-    gpu->is_worth_threads = gpu->worker_count > 1 && work >= WORK_FOR_THREADS;
+    gpu->work += work;
+    gpu->is_worth_threads = gpu->worker_count > 1 && work >= WORK_FOR_ROUND && gpu->work >= WORK_FOR_THREADS;
     double start_ns = ns_at(quantum, cycle), cycle_ns = next_cycle_ns(gpu, start_ns, activity);
     if (cycle_ns != quantum->cycle_ns)
         l2_set_clock(&gpu->interconnect.l2, gpu->arch, 1e9 / cycle_ns);
@@ -87,11 +91,16 @@ static void answer_group(void *context, uint32_t index, uint32_t worker)
     (void)worker;
     struct gpu *gpu = context;
     struct sm_group *group = &gpu->groups[index];
-    for (size_t i = 0; i < group->served.count; i++)
-        port_answer(&gpu->sms[group->served.items[i].sm].port, &group->served.items[i].request);
-    group->served.count = 0;
-    for (struct sm *sm = group->first; sm < group->end; sm++)
+    const struct transfer *transfers = group->served.items;
+    size_t next = 0, count = group->served.count;
+    for (struct sm *sm = group->first; sm < group->end; sm++) {
+        for (; next < count && transfers[next].sm == sm->index; next++) {
+            host_prefetch(&transfers[min_u64(next + ANSWERS_AHEAD, count - 1)]);
+            port_answer(&sm->port, &transfers[next].request);
+        }
         sm_take_answers(sm, gpu->is_lagging);
+    }
+    group->served.count = 0;
 }
 
 /* `prelude` may be NULL. It runs beside the tasks. */

@@ -44,9 +44,9 @@ struct cache {
     uint32_t (*sets_used)(uint32_t sets);
     uint32_t allocations;
     uint32_t allocations_at_reset, empty_sets; /* so that an unused cache is not emptied again */
-    uint8_t tag_shift, part_shift;    /* log2 of the lines that share a tag, and of the parts of a line */
-    uint8_t part_sectors;             /* how many a part has */
-    uint8_t widened[ALL_SECTORS + 1]; /* any sectors, made up to the cache's own */
+    uint8_t tag_shift, part_shift;             /* log2 of the lines that share a tag, and of the parts of a line */
+    uint8_t part_sectors;                      /* how many a part has */
+    uint8_t widened[ALL_SECTORS + 1];          /* any sectors, made up to the cache's own */
     bool passes_writes, writes_evict, allocates_on_write;
     bool is_plain; /* a request is one lookup, and nothing is prefetched */
     uint32_t prefetch_parts;

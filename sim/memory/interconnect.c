@@ -138,7 +138,6 @@ bool interconnect_serve(struct interconnect *interconnect, const transfer_list *
     if (!array_reserve(&interconnect->turns, count))
         return false;
     const struct turn *turns = interconnect->turns.items;
-    host_prefetch_bytes(turns, count * sizeof *turns);
     sort_by_cycle(lists, list_count, interconnect->turns.items);
     dram_update_load(&interconnect->l2.dram, quantum->start_ns);
     for (size_t i = 0; i < count; i++) {

@@ -87,7 +87,9 @@ const struct request *port_send(struct port *port, uint64_t end_cycle);
 
 static inline void port_answer(struct port *port, const struct request *served)
 {
-    queue_at(&port->queues[served->queue], served->position)->done_cycle = served->done_cycle;
+    const struct request_queue *queue = &port->queues[served->queue];
+    host_prefetch(queue_at(queue, served->position + 2 * REQUESTS_AHEAD));
+    queue_at(queue, served->position)->done_cycle = served->done_cycle;
 }
 
 /* The oldest request that has left and was not yet taken, with its done_cycle set. It is valid until the next push. */

@@ -247,6 +247,8 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
 {
     const struct op *op = warp->op;
     bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION;
+    if (!is_local)
+        cache_prefetch(&sm->l1, cache_set_of(&sm->l1, line_number(addresses->base)));
     enum footprint_kind kind = is_local ? FOOTPRINT_LOCAL : is_atomic ? FOOTPRINT_GLOBAL_ATOMIC : FOOTPRINT_GLOBAL;
     struct l1_access access = {.op = op,
                                .footprint = footprint_for(sm, warp, addresses, kind),

@@ -113,7 +113,7 @@ struct warp_leap {
     double left_cycles;
 };
 
-/* Most instructions need three lines of the host's cache: the first one, and the start of each aligned part. */
+/* Most instructions need four lines of the host's cache: the first one, and the start of each aligned part. */
 struct warp {
     alignas(HOST_LINE_BYTES) const struct op *op;
     const struct op *run_end;
@@ -134,7 +134,8 @@ struct warp {
     uint8_t scoreboard_stalls[MAX_SCOREBOARDS]; /* enum counter */
     uint16_t unknown_counts[MAX_SCOREBOARDS];
 
-    uint64_t run_key, run_cycle; /* the second is when the run began, or NEVER if it began in a leap */
+    alignas(HOST_LINE_BYTES) uint64_t run_key;
+    uint64_t run_cycle; /* when the run began, or NEVER if that was in a leap */
     uint64_t start_cycle, instructions;
     uint8_t number;
     uint16_t registers, wanted_registers; /* per thread */
@@ -148,7 +149,6 @@ struct warp {
     struct copy_group groups[COPY_GROUPS];
     struct warp_leap leap;
     struct warp_record record; /* only with an observer */
-    uint8_t padding[HOST_LINE_BYTES];
 };
 
 _Static_assert(sizeof(struct warp) / HOST_LINE_BYTES % 2, "else the warps' first lines crowd a few of the host's sets");

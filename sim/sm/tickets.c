@@ -146,7 +146,7 @@ static void prefetch_for_answers(const struct sm *sm, const struct request_queue
     for (uint32_t position = queue->answered; position != end; position++) {
         uint32_t ticket = queue_at(queue, position)->ticket;
         if (ticket != last_ticket && ticket != NO_TICKET)
-            prefetch_warp(&sm->warps[sm->tickets.items[ticket].slot]);
+            prefetch_scoreboards(&sm->warps[sm->tickets.items[ticket].slot]);
         last_ticket = ticket;
     }
 }

@@ -9,12 +9,17 @@ static inline uint64_t slot_bit(const struct warp *warp)
     return UINT64_C(1) << warp->slot;
 }
 
-static inline void prefetch_warp(const struct warp *warp)
+static inline void prefetch_scoreboards(const struct warp *warp)
 {
     host_prefetch(warp);
     host_prefetch(warp->scoreboard_cycles);
     host_prefetch(&warp->block);
-    host_prefetch(&warp->start_cycle);
+}
+
+static inline void prefetch_warp(const struct warp *warp)
+{
+    prefetch_scoreboards(warp);
+    host_prefetch(&warp->run_key);
 }
 
 static inline void count_stall(struct warp *warp, enum counter stall, uint64_t cycles)
