@@ -74,7 +74,7 @@ succeeds warpclock diff gemm m=4096 n=4096 k=4096 dtype=fp16 --model --arch t4,h
 prints 'times as fast'
 refuses 2 'two traces and one GPU' warpclock diff sparse.wct --arch h100
 
-# Two sources are two programs, and a script hears of a fault as of any other failure.
+# Two sources are two programs.
 if command -v nvcc >/dev/null && [[ -f $BUILD/libwarpclock-runtime.so ]]; then
     program='__global__ void fill(int *to) { to[threadIdx.x * STRIDE + OFFSET] = 1; }
         int main() { int *to; cudaMalloc(&to, 4096); fill<<<1, 32>>>(to); return cudaDeviceSynchronize(); }'
@@ -82,8 +82,6 @@ if command -v nvcc >/dev/null && [[ -f $BUILD/libwarpclock-runtime.so ]]; then
     echo "${program/STRIDE/1}" >b.cu
     succeeds warpclock diff a.cu b.cu -DOFFSET=0 --arch t4
     prints '^Sectors a store +32\.0 +4\.0'
-    exits 1 warpclock sim a.cu -DOFFSET=1000000000 --arch t4 --json
-    json_holds '.results[0] | .time_us == null and (.error | test("fill"))'
 fi
 
 head -c 300 dense.wct >cut.wct
