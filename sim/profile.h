@@ -26,6 +26,18 @@ static inline void profile_add(struct instruction_profile *sum, const struct ins
         sum->stall_cycles[i] += part->stall_cycles[i];
 }
 
+/* Makes the executions that were watched stand for all. */
+static inline void profile_scale(struct instruction_profile *profile, double executed)
+{
+    double factor = profile->executed ? executed / (double)profile->executed : 0;
+    profile->executed = (uint64_t)(executed + 0.5);
+    profile->requests = (uint64_t)((double)profile->requests * factor + 0.5);
+    profile->sectors = (uint64_t)((double)profile->sectors * factor + 0.5);
+    profile->bank_conflicts = (uint64_t)((double)profile->bank_conflicts * factor + 0.5);
+    for (int i = 0; i < STALL_COUNT; i++)
+        profile->stall_cycles[i] = (uint64_t)((double)profile->stall_cycles[i] * factor + 0.5);
+}
+
 struct issue_event {
     uint64_t cycle;
     uint64_t waited_cycles; /* since the warp's previous issue, or its start */

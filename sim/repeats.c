@@ -3,12 +3,15 @@
 #include "sim/repeats.h"
 
 #include "common/numbers.h"
+#include "sim/glimpse.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define WORK_STEP 0.01
+#define GLIMPSE_STEP 0.25
+enum { RECENT_LAUNCHES = 4 };
 
 struct entry {
     uint64_t key; /* 0 if empty */
@@ -16,7 +19,11 @@ struct entry {
 };
 
 struct finder {
+    struct trace *trace;
     const struct trace_summary *summary;
+    struct footprints *footprints;
+    uint64_t recent_places[RECENT_LAUNCHES], launches; /* a ring, and its count */
+    uint64_t last_key;
     struct entry *entries;
     size_t capacity;
     uint64_t cheap_instructions;
@@ -65,6 +72,32 @@ static uint64_t work_key(const struct finder *finder, uint32_t index)
     return key;
 }
 
+static bool glimpse_launch(const struct finder *finder, uint32_t index, struct glimpse *glimpse)
+{
+    const struct launch *launch = &finder->summary->operations[index].launch;
+    struct error ignored; /* such a launch is replayed, which says why */
+    struct glimpse_source source = {launch_open(finder->trace, index, &ignored), launch,
+                                    trace_code(finder->trace, launch->code_id, &ignored), finder->footprints,
+                                    index + UINT64_C(1)};
+    bool is_read = source.reader && glimpse_blocks(&source, 0, dimensions_volume(launch->grid), glimpse);
+    launch_close(source.reader);
+    return is_read;
+}
+
+/* Tells apart launches whose accesses cost more or spread wider, and those that go where a recent one went. */
+static uint64_t access_key(struct finder *finder, uint32_t index)
+{
+    struct glimpse glimpse;
+    if (!glimpse_launch(finder, index, &glimpse))
+        return mix_in(UINT64_MAX, index);
+    bool is_recent = false;
+    for (unsigned i = 0; i < RECENT_LAUNCHES; i++)
+        is_recent |= finder->recent_places[i] == glimpse.places;
+    finder->recent_places[finder->launches++ % RECENT_LAUNCHES] = glimpse.places;
+    return mix_in(mix_in(is_recent, (uint64_t)(log1p(glimpse.cost) / GLIMPSE_STEP)),
+                  (uint64_t)(log1p(glimpse.lines) / (2 * GLIMPSE_STEP)));
+}
+
 static uint32_t find_traced_equal(const struct finder *finder, uint32_t index)
 {
     const struct launch *launch = &finder->summary->operations[index].launch;
@@ -85,10 +118,11 @@ static uint32_t replays_of(const struct finder *finder, uint32_t index, uint32_t
     return instructions <= finder->cheap_instructions ? 2 : 1;
 }
 
-static uint32_t find_in_context(const struct finder *finder, uint32_t index, uint32_t before)
+static uint32_t find_in_context(struct finder *finder, uint32_t index, uint32_t before)
 {
-    uint64_t before_key = before == NO_OPERATION ? 0 : work_key(finder, before);
-    uint64_t key = mix_in(work_key(finder, index), before_key);
+    uint64_t own_key = mix_in(work_key(finder, index), access_key(finder, index));
+    uint64_t key = mix_in(own_key, finder->last_key);
+    finder->last_key = own_key;
     struct entry *entry = entry_for(finder, key);
     if (entry->replays >= replays_of(finder, index, before))
         return entry->operation;
@@ -106,45 +140,37 @@ static uint64_t cheap_instructions(const struct trace_summary *summary)
                                                    : min_u64(instructions / CHEAP_PARTS, CHEAP_INSTRUCTIONS);
 }
 
-static bool has_one_stream(const struct trace_summary *summary, const bool *is_kept)
+static void match_launches(struct finder *finder, const bool *is_kept, bool is_fast, uint32_t *repeats)
 {
-    const struct operation *first = NULL;
-    for (uint32_t i = 0; i < summary->operation_count; i++) {
-        first = is_kept[i] && !first ? &summary->operations[i] : first;
-        if (is_kept[i] && summary->operations[i].stream != first->stream)
-            return false;
-    }
-    return true;
-}
-
-/* Launches that may overlap with others do not repeat: their times depend on their company. */
-static bool runs_alone(const struct operation *operation, const struct operation *before, bool is_one_stream)
-{
-    return is_one_stream || (before && before->stream == operation->stream);
-}
-
-uint32_t *find_repeats(const struct trace_summary *summary, const bool *is_kept, bool is_fast)
-{
-    struct finder finder = {.summary = summary, .capacity = 6 * (size_t)summary->operation_count + 1};
-    uint32_t *repeats = malloc((summary->operation_count + (size_t)1) * sizeof *repeats), before = NO_OPERATION;
-    finder.entries = repeats ? calloc(finder.capacity, sizeof *finder.entries) : NULL;
-    if (!finder.entries) {
-        free(repeats);
-        return NULL;
-    }
-    finder.cheap_instructions = cheap_instructions(summary);
-    bool is_one_stream = has_one_stream(summary, is_kept);
-    for (uint32_t i = 0; i < summary->operation_count; i++) {
-        const struct operation *operation = &summary->operations[i];
-        repeats[i] = is_kept[i] ? find_traced_equal(&finder, i) : NO_OPERATION;
-        if (!is_kept[i] || operation->launch.untraced_reason || !is_fast)
+    uint32_t before = NO_OPERATION;
+    for (uint32_t i = 0; i < finder->summary->operation_count; i++) {
+        repeats[i] = is_kept[i] ? find_traced_equal(finder, i) : NO_OPERATION;
+        if (!is_kept[i] || finder->summary->operations[i].launch.untraced_reason || !is_fast)
             continue;
-        if (runs_alone(operation, before == NO_OPERATION ? NULL : &summary->operations[before], is_one_stream))
-            repeats[i] = find_in_context(&finder, i, before);
+        repeats[i] = find_in_context(finder, i, before);
         if (repeats[i] == NO_OPERATION && before != NO_OPERATION)
             repeats[before] = NO_OPERATION;
         before = i;
     }
+}
+
+uint32_t *find_repeats(struct trace *trace, const bool *is_kept, bool is_fast)
+{
+    const struct trace_summary *summary = trace_summary(trace);
+    struct finder finder = {.trace = trace,
+                            .summary = summary,
+                            .footprints = calloc(1, sizeof *finder.footprints),
+                            .capacity = 6 * (size_t)summary->operation_count + 1,
+                            .cheap_instructions = cheap_instructions(summary)};
+    finder.entries = calloc(finder.capacity, sizeof *finder.entries);
+    uint32_t *repeats =
+        finder.entries && finder.footprints ? malloc((summary->operation_count + (size_t)1) * sizeof *repeats) : NULL;
+    if (repeats) {
+        finder.footprints->banks = WARP_LANES;
+        finder.footprints->tag_banks = 1;
+        match_launches(&finder, is_kept, is_fast, repeats);
+    }
     free(finder.entries);
+    free(finder.footprints);
     return repeats;
 }

@@ -6,6 +6,6 @@
 
 /* For each operation, the earlier launch that it repeats, or NO_OPERATION; NULL when memory ran out. Without `is_fast`,
  * only the launches that the trace itself leaves out repeat another. `is_kept` is by operation. */
-uint32_t *find_repeats(const struct trace_summary *summary, const bool *is_kept, bool is_fast);
+uint32_t *find_repeats(struct trace *trace, const bool *is_kept, bool is_fast);
 
 #endif

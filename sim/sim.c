@@ -26,6 +26,7 @@ struct replay {
     ARRAY(struct program) programs; /* by code id; sized once, since kernels point into it */
     uint32_t *result_indices;       /* of each operation, among the kernels or the copies */
     uint32_t *repeats;
+    bool *had_company; /* of each launch: whether another kernel ran beside it */
     double engine_free_ns[COPY_ENGINES];
 };
 
@@ -110,9 +111,10 @@ static bool plan_repeats(struct replay *replay)
     bool *is_kept = calloc(summary->operation_count + (size_t)1, sizeof *is_kept);
     for (size_t i = 0; is_kept && i < replay->result->kernels.count; i++)
         is_kept[replay->result->kernels.items[i].operation] = true;
-    replay->repeats = is_kept ? find_repeats(summary, is_kept, replay->options->is_fast) : NULL;
+    replay->repeats = is_kept ? find_repeats(replay->trace, is_kept, replay->options->is_fast) : NULL;
     free(is_kept);
-    return replay->repeats != NULL;
+    replay->had_company = calloc(summary->operation_count + (size_t)1, sizeof *replay->had_company);
+    return replay->repeats && replay->had_company;
 }
 
 static const struct program *program_for(struct replay *replay, const struct launch *launch, struct error *error)
@@ -144,12 +146,19 @@ static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
     timeline_end(&replay->timeline, index, start_ns, *free_ns);
 }
 
-/* False unless the launch repeats one that has ended. */
-static bool repeat_launch(struct replay *replay, uint32_t index, double ready_ns)
+/* A kernel's time depends on its company, so only one that cannot be replayed repeats in any. */
+static bool can_repeat(const struct replay *replay, uint32_t index)
 {
     uint32_t original = replay->repeats[index];
     if (original == NO_OPERATION || !replay->timeline.entries[original].takes_time)
         return false;
+    return replay->summary->operations[index].launch.untraced_reason ||
+           (!replay->gpu.kernel_count && !replay->had_company[original]);
+}
+
+static void repeat_launch(struct replay *replay, uint32_t index, double ready_ns)
+{
+    uint32_t original = replay->repeats[index];
     struct kernel_result *kernels = replay->result->kernels.items, *result = &kernels[replay->result_indices[index]];
     const struct kernel_result *model = &kernels[replay->result_indices[original]];
     result->method = "sampled";
@@ -167,7 +176,6 @@ static bool repeat_launch(struct replay *replay, uint32_t index, double ready_ns
     if (!replay->gpu.kernel_count)
         replay->gpu.origin_ns -= result->time_us * 1e3;
     timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
-    return true;
 }
 
 static bool start_launch(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
@@ -180,14 +188,18 @@ static bool start_launch(struct replay *replay, uint32_t index, double ready_ns,
         timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
         return true;
     }
-    if (repeat_launch(replay, index, ready_ns))
+    if (can_repeat(replay, index)) {
+        repeat_launch(replay, index, ready_ns);
         return true;
+    }
     if (launch->untraced_reason) {
         timeline_skip(&replay->timeline, index);
         return note_untraced(replay->result, launch) || fail_out_of_memory(error);
     }
+    for (uint32_t i = 0; i < replay->gpu.kernel_count; i++)
+        replay->had_company[index] = replay->had_company[replay->gpu.kernels[i]->operation] = true;
     struct kernel_start start = {replay->trace, index, program_for(replay, launch, error),
-                                 replay->gpu.origin_ns + ready_ns};
+                                 replay->gpu.origin_ns + ready_ns, true};
     return start.program && gpu_launch(&replay->gpu, start, error);
 }
 
@@ -206,11 +218,24 @@ static bool start_ready_operations(struct replay *replay, struct error *error)
     return true;
 }
 
+/* Runs a kernel again, with no leap. It ran alone, so the timeline can move against the GPU's clock. */
+static bool start_over(struct replay *replay, struct kernel *kernel, struct error *error)
+{
+    struct gpu *gpu = &replay->gpu;
+    struct kernel_start start = {replay->trace, kernel->operation, kernel->grid.program, kernel->end_ns, false};
+    gpu->origin_ns += kernel->end_ns - kernel->start_ns;
+    gpu->done_instructions -= kernel->grid.launch->warp_instructions;
+    kernel_free(gpu, kernel);
+    return gpu_launch(gpu, start, error);
+}
+
 static bool end_next_kernel(struct replay *replay, struct error *error)
 {
     struct kernel *kernel = gpu_run_to_next_end(&replay->gpu, error);
     if (!kernel)
         return false;
+    if (leap_has_misled(&kernel->leaps))
+        return start_over(replay, kernel, error);
     if (!kernel_correct_time(&replay->gpu, kernel)) {
         kernel_free(&replay->gpu, kernel);
         return fail_out_of_memory(error);
@@ -260,6 +285,17 @@ static bool warm_caches(struct replay *replay, struct error *error)
     return is_done;
 }
 
+static bool note_sampling(struct result *result)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < result->kernels.count; i++)
+        count += !strcmp(result->kernels.items[i].method, "sampled");
+    return !count || result_add_note(result,
+                                     "%zu of %zu launches are sampled: they repeat an earlier one's result, or are "
+                                     "extrapolated from a part.",
+                                     count, result->kernels.count);
+}
+
 bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_options *options, struct result *result,
              struct error *error)
 {
@@ -273,7 +309,8 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                    sim_note_config(arch, result, error) &&
                    ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
                    (options->cache != CACHE_WARM || options->replays_nothing || warm_caches(&replay, error)) &&
-                   run_pass(&replay, error) && (timeline_sum_up(&replay.timeline, result) || fail_out_of_memory(error));
+                   run_pass(&replay, error) &&
+                   ((timeline_sum_up(&replay.timeline, result) && note_sampling(result)) || fail_out_of_memory(error));
     if (is_done)
         estimate_energy(arch, result);
     gpu_free(&replay.gpu);
@@ -283,5 +320,6 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
     array_free(&replay.programs);
     free(replay.result_indices);
     free(replay.repeats);
+    free(replay.had_company);
     return is_done;
 }

@@ -334,6 +334,14 @@ static void begin_warp(struct block_trace *block, unsigned warp)
     block->cleared_warps |= 1U << warp;
 }
 
+uint64_t block_longest_warp(const struct block_trace *block)
+{
+    uint64_t longest = 0;
+    for (unsigned warp = 0; warp < block->context.reader->block_warps; warp++)
+        longest = max_u64(longest, block->sources[warp].sequences[STRAND_RUNS]->instructions);
+    return longest;
+}
+
 void block_prefetch(const struct block_trace *block)
 {
     unsigned warps = block->context.reader->block_warps;

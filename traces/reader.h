@@ -46,6 +46,9 @@ void block_release(struct block_trace *block);
  * different blocks may run on different threads. */
 struct warp_cursor *block_warp(struct block_trace *block, unsigned warp);
 
+/* The instructions of its longest warp. */
+uint64_t block_longest_warp(const struct block_trace *block);
+
 /* False at the end of the warp. Before the next run, take the operands of each recorded instruction of this one. */
 bool cursor_next_run(struct warp_cursor *cursor, struct run *run);
 

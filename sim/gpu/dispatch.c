@@ -89,6 +89,8 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
     if (!start.trace)
         return false;
     kernel->started_blocks++;
+    if (dispatch->gpu->options->is_fast)
+        kernel->sampling.longest_warp = max_u64(kernel->sampling.longest_warp, block_longest_warp(start.trace));
     struct sm_use *use = &kernel->sm_uses[sm];
     if (!use->blocks++)
         use->since_cycle = start.cycle;

@@ -167,7 +167,7 @@ static bool advance(struct gpu *gpu, struct error *error)
         return catch_up(gpu, error);
     if (cycle == NEVER)
         return break_standstill(gpu, error);
-    bool may_leap = gpu->options->is_fast && gpu->kernel_count == 1;
+    bool may_leap = gpu->kernel_count == 1 && gpu->kernels[0]->leaps.is_allowed;
     return run_quantum(gpu, cycle, error) && (!may_leap || leap_if_steady(gpu, gpu->kernels[0], error));
 }
 

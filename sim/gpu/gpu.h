@@ -122,6 +122,7 @@ struct kernel_start {
     uint32_t operation;
     const struct program *program;
     double start_ns;
+    bool may_leap;
 };
 
 bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error);

@@ -84,6 +84,7 @@ bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error)
                         .operation = start.operation,
                         .block_count = dimensions_volume(launch->grid),
                         .cluster_blocks = (uint32_t)dimensions_volume(launch->cluster),
+                        .leaps.is_allowed = start.may_leap && gpu->options->is_fast,
                         .start_ns = start.start_ns,
                         .first_ns = start.start_ns + duration_ns(gpu->arch->launch.latency, gpu->arch->sm.clock_hz)};
     if (gpu->last_program != start.program)

@@ -16,8 +16,13 @@
 #define LEAST_SLOWNESS 0.1
 
 #define LEAST_LEAP 5    /* stretches; landing disturbs the pace for about one */
-#define LONGEST_LEAP 10 /* times the time replayed so far */
+#define LONGEST_LEAP 6  /* times the time replayed so far */
 #define IDLE_SHARE 0.01 /* of a leap, for which blocks may be at the end of what is known */
+
+/* After a leap. The bounds are wide, since the first blocks to end leave the others more room. */
+#define CHECKED_STRETCHES 2
+#define SLOWEST_LANDING 1.25
+#define FASTEST_LANDING 0.6
 
 struct block_list {
     struct block **items;
@@ -150,6 +155,8 @@ static bool leap(struct gpu *gpu, struct kernel *kernel, const struct block_list
         kernel->tally.sm_cycles += kernel->sm_uses[sm].blocks ? (uint64_t)passed_cycles : 0;
     leaps->base_cycle = gpu->quantum.end_cycle;
     leaps->was_steady = false;
+    leaps->checks_left = CHECKED_STRETCHES;
+    leaps->landing = (struct forecast){0};
     leaps->passed_cycles += passed_cycles;
     leaps->passed_ns += clock_pass_cycles(gpu, passed_cycles, leaps->activity, leaps->activity_cycles);
     return true;
@@ -162,8 +169,35 @@ static bool leap_to_horizon(struct gpu *gpu, struct kernel *kernel, const struct
     double horizon_cycles = common_horizon_cycles(blocks, LONGEST_LEAP * replayed_cycles);
     if (horizon_cycles < 0)
         return fail_out_of_memory(error);
-    double stretch_cycles = LEAST_STRETCH_NS / gpu->quantum.cycle_ns, cycles = horizon_cycles - stretch_cycles;
+    double stretch_cycles = LEAST_STRETCH_NS / gpu->quantum.cycle_ns,
+           cycles = horizon_cycles - CHECKED_STRETCHES * stretch_cycles;
     return cycles < LEAST_LEAP * stretch_cycles || leap(gpu, kernel, blocks, cycles, error);
+}
+
+bool leap_has_misled(const struct leaps *leaps)
+{
+    const struct forecast *landing = &leaps->landing;
+    return leaps->has_misled || landing->actual_cycles > SLOWEST_LANDING * landing->expected_cycles ||
+           landing->actual_cycles < FASTEST_LANDING * landing->expected_cycles;
+}
+
+void leaps_note_block(struct leaps *leaps, const struct block *block)
+{
+    if (leaps->checks_left)
+        add_forecast(&leaps->landing, block->forecast, 1,
+                     block->slowness > 0 ? block->slowness : 1); /* 0 in a new block */
+}
+
+/* A slow run takes many stretches to end, so only those in which some did count. */
+static void check_landing(struct leaps *leaps, const struct block_list *blocks)
+{
+    double earlier_cycles = leaps->landing.actual_cycles;
+    for (size_t i = 0; i < blocks->count; i++) {
+        leaps_note_block(leaps, blocks->items[i]);
+        blocks->items[i]->forecast = (struct forecast){0};
+    }
+    leaps->checks_left -= leaps->landing.actual_cycles > earlier_cycles;
+    leaps->has_misled |= !leaps->checks_left && leap_has_misled(leaps);
 }
 
 static bool end_stretch(struct gpu *gpu, struct kernel *kernel, const struct l2_mark *now, struct error *error)
@@ -171,6 +205,11 @@ static bool end_stretch(struct gpu *gpu, struct kernel *kernel, const struct l2_
     struct leaps *leaps = &kernel->leaps;
     struct block_list blocks = {0};
     bool is_done = list_blocks(gpu, &blocks) || fail_out_of_memory(error);
+    if (leaps->checks_left) {
+        check_landing(leaps, &blocks);
+        array_free(&blocks);
+        return is_done;
+    }
     double pace_error = forecast_error(&blocks, (double)(gpu->quantum.end_cycle - leaps->mark_cycle));
     bool is_settled = has_settled(gpu->arch, &leaps->first, &leaps->last, now, SLIGHT_LOAD);
     bool is_steady = is_settled && fabs(pace_error) < STEADY_PACE, may_leap = is_steady && leaps->was_steady;

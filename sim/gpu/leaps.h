@@ -11,6 +11,10 @@ struct gpu;
 struct kernel;
 
 struct leaps {
+    bool is_allowed;
+    uint32_t checks_left;    /* stretches after a leap in which the paces stay as they were */
+    struct forecast landing; /* over those */
+    bool has_misled;
     uint64_t base_cycle;                  /* where the kernel began, or the last leap was */
     uint64_t mark_cycle, next_mark_cycle; /* the last look at the paces, and the next */
     struct l2_mark first, last;
@@ -23,6 +27,12 @@ struct leaps {
 
 /* Call between quanta, for a kernel that runs alone. */
 bool leap_if_steady(struct gpu *gpu, struct kernel *kernel, struct error *error);
+
+/* Whether the kernel went at quite another pace after a leap than the leap took for granted. */
+bool leap_has_misled(const struct leaps *leaps);
+
+/* Call as a block ends. */
+void leaps_note_block(struct leaps *leaps, const struct block *block);
 
 /* Once the kernel has ended: adds what the instructions that it leapt over would have used. */
 void leaps_complete_tally(const struct kernel *kernel, const uint64_t *all_traffic, struct tally *tally);

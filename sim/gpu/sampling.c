@@ -1,5 +1,7 @@
 #include "sim/gpu/gpu.h"
 
+#include "sim/glimpse.h"
+
 #include <math.h>
 
 #define STEADY_PACE 0.015 /* a stretch may change the pace by this share */
@@ -7,6 +9,9 @@
 #define SLIGHT_SHARE 0.25 /* of DRAM's bandwidth, or of L2 filled, which is too little to matter */
 #define LEAST_STRETCH_NS 1e3
 #define LEAST_WAVES 3
+#define ALIKE_COST 0.2   /* by which the accesses of skipped waves may differ from those seen */
+#define LONGEST_WARP 1.5 /* times the longest seen; a longer one may outlast the last wave */
+enum { GLIMPSES = 32 };
 
 static struct sampling_mark mark_at(const struct gpu *gpu, const struct kernel *kernel, double now_ns)
 {
@@ -25,11 +30,45 @@ static uint64_t tail_blocks(const struct gpu *gpu, const struct kernel *kernel, 
     return max_u64(kernel->wave_blocks, matters ? (uint64_t)(lines / block_lines) : 0);
 }
 
+static bool has_long_warp(const struct kernel *kernel, uint64_t first_block, uint64_t end_block)
+{
+    for (uint64_t index = first_block; index < end_block; index++) {
+        struct error ignored; /* replaying the block will fail in the same way */
+        struct block_trace *block = launch_read_block(kernel->reader, index, &ignored);
+        bool is_long =
+            !block || (double)block_longest_warp(block) > LONGEST_WARP * (double)kernel->sampling.longest_warp;
+        block_release(block);
+        if (is_long)
+            return true;
+    }
+    return false;
+}
+
+/* How many of the next `wanted` blocks, in whole units, are like those whose pace was measured. */
+static uint64_t alike_blocks(struct gpu *gpu, const struct kernel *kernel, uint64_t wanted, uint64_t unit)
+{
+    const struct grid *grid = &kernel->grid;
+    struct glimpse_source source = {kernel->reader, grid->launch, grid->program->code, &gpu->workspaces->footprints,
+                                    grid->serial};
+    struct glimpse seen, ahead;
+    uint64_t first = kernel->started_blocks, step = divide_up(wanted / unit, GLIMPSES) * unit, count = 0;
+    if (!glimpse_blocks(&source, kernel->sampling.base.blocks, first, &seen))
+        return 0;
+    while (count < wanted) {
+        uint64_t end = min_u64(count + step, wanted);
+        if (!glimpse_blocks(&source, first + count, first + end, &ahead) ||
+            fabs(ahead.cost - seen.cost) > ALIKE_COST * seen.cost || has_long_warp(kernel, first + count, first + end))
+            break;
+        count = end;
+    }
+    return count;
+}
+
 static void skip_middle(struct gpu *gpu, struct kernel *kernel, const struct sampling_mark *now)
 {
     uint64_t left = kernel->block_count - kernel->started_blocks, tail = tail_blocks(gpu, kernel, now);
     uint64_t unit = kernel->wave_blocks - kernel->wave_blocks % kernel->cluster_blocks;
-    uint64_t skipped = left > tail && unit ? (left - tail) / unit * unit : 0;
+    uint64_t skipped = left >= tail + unit && unit ? alike_blocks(gpu, kernel, (left - tail) / unit * unit, unit) : 0;
     kernel->sampling.skipped_blocks = skipped;
     kernel->sampling.next_mark_blocks = UINT64_MAX;
     kernel->started_blocks += skipped;

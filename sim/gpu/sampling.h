@@ -18,6 +18,7 @@ struct sampling {
     uint64_t next_mark_blocks;
     double ns_per_block;
     uint64_t skipped_blocks;
+    uint64_t longest_warp; /* in instructions, of the blocks started */
 };
 
 /* Call when the kernel's next block is about to start, and it is block `next_mark_blocks` or later. */

@@ -16,6 +16,11 @@ static double real_blocks(const struct kernel *kernel)
     return (double)kernel->block_count * fmax(1, kernel->grid.launch->weight);
 }
 
+static bool is_sampled(const struct kernel *kernel)
+{
+    return sampling_weight(kernel) > 1 || kernel->leaps.passed_cycles > 0;
+}
+
 /* What follows from how often each instruction ran. */
 static void add_static_costs(struct tally *tally, const struct kernel *kernel, uint32_t worker_count)
 {
@@ -30,6 +35,8 @@ static void add_static_costs(struct tally *tally, const struct kernel *kernel, u
         tally->pipe_ticks[op->pipe] += (uint64_t)executions * op->hold_ticks;
         wait_cycles += (uint64_t)executions * (op->stall_cycles - 1U);
         count_traffic(traffic, op, (uint64_t)executions);
+        if (grid->observer && is_sampled(kernel))
+            profile_scale(&grid->observer->instructions[i], (double)executions * sampling_weight(kernel));
     }
     leaps_complete_tally(kernel, traffic, tally);
     tally->counts[COUNTER_STALL_WAIT] += wait_cycles;
@@ -114,7 +121,8 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     add_static_costs(tally, kernel, gpu->worker_count);
     struct tally replayed = *tally;
     tally_add(tally, &replayed, fmax(weight - 1, 0));
-    result->method = weight > 1 || kernel->leaps.passed_cycles > 0 ? "sampled" : "sim";
+    bool has_started_over = gpu->options->is_fast && !kernel->leaps.is_allowed; /* and so found other lines in L2 */
+    result->method = is_sampled(kernel) || has_started_over ? "sampled" : "sim";
     result->start_us = kernel->start_ns / 1e3;
     result->time_us = (kernel->end_ns - kernel->start_ns) / 1e3;
     double outside_ns =

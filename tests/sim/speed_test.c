@@ -136,7 +136,7 @@ TEST(work_that_was_claimed_unevenly_takes_the_time_of_even_claims)
 }
 
 struct loop {
-    uint64_t turns;
+    uint64_t turns, first_scattered_turn;
 };
 
 /* A load, a barrier and a store in each turn, and then an ending of other code. */
@@ -144,7 +144,8 @@ static void looping_warp(struct test_warp *warp)
 {
     const struct loop *loop = warp->data;
     for (uint64_t turn = 0; turn < loop->turns; turn++) {
-        warp_access(warp, 0, DATA_BASE + (warp->index * loop->turns + turn) * 128, 4);
+        bool is_scattered = loop->first_scattered_turn && turn >= loop->first_scattered_turn;
+        warp_access(warp, 0, DATA_BASE + (warp->index * loop->turns + turn) * 128, is_scattered ? 1 << 20 : 4);
         warp_run(warp, 1, 2);
         warp_access(warp, 3, DATA_BASE + warp->index * 128, 4);
     }
@@ -169,4 +170,64 @@ TEST(a_single_long_wave_is_leapt_over)
     ASSERT_NEAR(fast.counters[COUNTER_ACHIEVED_OCCUPANCY], full.counters[COUNTER_ACHIEVED_OCCUPANCY], 0.02);
     struct kernel_result threaded = simulate_loop(&loop, true, 3);
     CU_ASSERT(are_equal(&fast, &threaded));
+}
+
+TEST(a_leap_into_dearer_accesses_is_taken_back)
+{
+    struct loop loop = {.turns = 400, .first_scattered_turn = 200};
+    ASSERT_NEAR(simulate_loop(&loop, true, 1).time_us, simulate_loop(&loop, false, 1).time_us, 0.03);
+}
+
+/* Some blocks have a long warp, or a stride of their own. */
+struct oddity {
+    uint64_t first_block, end_block, turns;
+    int64_t stride_bytes;
+};
+
+static void odd_warp(struct test_warp *warp)
+{
+    const struct oddity *odd = warp->data;
+    bool is_odd = warp->block >= odd->first_block && warp->block < odd->end_block;
+    warp_access(warp, 0, DATA_BASE + warp->index % 512 * 4096, is_odd ? odd->stride_bytes : 4);
+    for (uint64_t turn = 0; turn < (is_odd && warp->index % 8 == 3 ? odd->turns : 20); turn++)
+        warp_run(warp, 1, 1);
+    warp_run(warp, 4, 1);
+}
+
+static struct test_kernel odd_kernel(uint32_t blocks, const struct oddity *odd)
+{
+    return (struct test_kernel){.lines = lines, .warp = odd_warp, .data = odd, .blocks = blocks, .threads = 256};
+}
+
+TEST(waves_with_a_long_warp_or_dearer_accesses_are_not_skipped)
+{
+    static const struct oddity oddities[] = {{4000, 4001, 20000, 4}, {3000, 5000, 20, 128}};
+    for (const struct oddity *odd = oddities; odd < oddities + 2; odd++) {
+        struct test_kernel kernel = odd_kernel(6000, odd);
+        struct kernel_result fast = simulate(&kernel, (struct setup){.settings = SMALL_GPU, .is_fast = true});
+        CU_ASSERT_STRING_EQUAL(fast.method, "sampled");
+        ASSERT_NEAR(fast.time_us, simulate(&kernel, (struct setup){.settings = SMALL_GPU}).time_us, 0.03);
+    }
+}
+
+static struct result widen_the_last_of_eight(bool is_fast)
+{
+    struct test_kernel kernels[] = {odd_kernel(400, &(struct oddity){0}),
+                                    odd_kernel(400, &(struct oddity){0, 400, 20, 128})};
+    struct trace_writer *writer = build_begin();
+    for (int i = 0; i < 8; i++)
+        build_kernel(writer, &kernels[i == 7]);
+    return simulate_trace(build_end(writer), (struct setup){.is_fast = is_fast});
+}
+
+TEST(a_launch_with_another_stride_is_no_repeat)
+{
+    struct result full = widen_the_last_of_eight(false), fast = widen_the_last_of_eight(true);
+    CU_ASSERT_STRING_EQUAL(fast.kernels.items[5].method, "sampled");
+    CU_ASSERT_STRING_EQUAL(fast.kernels.items[7].method, "sim");
+    ASSERT_NEAR(fast.time_us, full.time_us, 0.02);
+    CU_ASSERT(has_note(&fast, "of 8 launches are sampled"));
+    CU_ASSERT_FALSE(has_note(&full, "sampled"));
+    result_free(&full);
+    result_free(&fast);
 }
