@@ -118,11 +118,12 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     const struct arch *arch = gpu->arch;
     struct tally *tally = &kernel->tally;
     double weight = sampling_weight(kernel);
+    bool is_part = is_sampled(kernel);
     add_static_costs(tally, kernel, gpu->worker_count);
     struct tally replayed = *tally;
     tally_add(tally, &replayed, fmax(weight - 1, 0));
     bool has_started_over = gpu->options->is_fast && !kernel->leaps.is_allowed; /* and so found other lines in L2 */
-    result->method = is_sampled(kernel) || has_started_over ? "sampled" : "sim";
+    result->method = is_part || has_started_over ? "sampled" : "sim";
     result->start_us = kernel->start_ns / 1e3;
     result->time_us = (kernel->end_ns - kernel->start_ns) / 1e3;
     double outside_ns =

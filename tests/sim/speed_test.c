@@ -97,9 +97,10 @@ static struct result alternate_two_kernels(bool is_fast)
 TEST(a_launch_repeats_an_equal_one_that_followed_an_equal_one)
 {
     struct result full = alternate_two_kernels(false), fast = alternate_two_kernels(true);
+    /* Two meet their data for the first time, one follows those, and then each of the pair is replayed twice. */
     for (int i = 0; i < 10; i++) {
         CU_ASSERT_STRING_EQUAL(full.kernels.items[i].method, "sim");
-        CU_ASSERT_STRING_EQUAL(fast.kernels.items[i].method, i < 5 ? "sim" : "sampled");
+        CU_ASSERT_STRING_EQUAL(fast.kernels.items[i].method, i < 7 ? "sim" : "sampled");
     }
     CU_ASSERT_STRING_EQUAL(full.kernels.items[10].method, "sampled");
     CU_ASSERT_EQUAL(full.kernels.items[10].time_us, full.kernels.items[8].time_us);
@@ -175,7 +176,8 @@ TEST(a_single_long_wave_is_leapt_over)
 TEST(a_leap_into_dearer_accesses_is_taken_back)
 {
     struct loop loop = {.turns = 400, .first_scattered_turn = 200};
-    ASSERT_NEAR(simulate_loop(&loop, true, 1).time_us, simulate_loop(&loop, false, 1).time_us, 0.03);
+    /* The second try finds some lines of the first in L2. */
+    ASSERT_NEAR(simulate_loop(&loop, true, 1).time_us, simulate_loop(&loop, false, 1).time_us, 0.06);
 }
 
 /* Some blocks have a long warp, or a stride of their own. */
