@@ -25,8 +25,10 @@ static void assign_gpcs(struct gpu *gpu)
 /* A round lasts as long as the largest share, so a thread that does not shorten that only spins. One more serves L2. */
 static uint32_t useful_workers(uint32_t threads, uint32_t groups)
 {
-    uint64_t most = min_u64(max_u64(threads, 1), groups);
-    return (uint32_t)min_u64(most, divide_up(groups, divide_up(groups, most)) + 1);
+    if (threads < 2 || groups < 2)
+        return 1;
+    uint32_t largest_share = (groups - 1) / threads + 1;
+    return (uint32_t)min_u64(min_u64(threads, groups), divide_up(groups, largest_share) + 1);
 }
 
 /* Observers are not made for threads. */
@@ -36,7 +38,6 @@ static bool form_groups(struct gpu *gpu)
     gpu->group_count = (uint32_t)min_u64(gpu->sm_count, MAX_GROUPS);
     gpu->worker_count =
         options->kernel_profiled || options->warp_issued ? 1 : useful_workers(options->threads, gpu->group_count);
-    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a GPU has an SM
     gpu->workspaces = calloc(gpu->worker_count, sizeof *gpu->workspaces);
     gpu->crew = crew_create(gpu->worker_count, gpu->group_count, gpu);
     for (uint32_t i = 0; gpu->workspaces && i < gpu->worker_count; i++) {

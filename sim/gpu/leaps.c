@@ -100,7 +100,7 @@ static int compare_doubles(const void *a, const void *b)
 /* As far as nearly all blocks can go. Negative when memory ran out. */
 static double common_horizon_cycles(const struct block_list *blocks, double most_cycles)
 {
-    double *horizons = malloc(blocks->count * sizeof *horizons), sum = 0, cycles = 0;
+    double *horizons = malloc((blocks->count + 1) * sizeof *horizons), sum = 0, cycles = 0;
     if (!horizons)
         return -1;
     for (size_t i = 0; i < blocks->count; i++)

@@ -23,8 +23,8 @@ struct slots {
 struct request_queue {
     struct request *ring;
     uint32_t capacity; /* a power of two */
-    uint32_t answered, sent_earlier, sent,
-        tail; /* running counts, rising in this order; the second before this quantum */
+    /* Running counts, rising in this order. `sent_earlier` is from before this quantum. */
+    uint32_t answered, sent_earlier, sent, tail;
     uint64_t last_sent_cycle, last_done_cycle;
     struct slots reads, writes;
     uint32_t acknowledge_cycles; /* of a write's time, the part after it has taken effect */

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/support.bash"
 
 python3 -c 'import torch' 2>/dev/null || skip "needs PyTorch"
-succeeds warpclock capture --profile-from-start off -o T.wct -- python3 "$REPOSITORY/tests/gpu/operators.py"
+succeeds warpclock capture --profile-from-start off -o T.wct -- python3 "$REPOSITORY/tests/gpu/library_calls.py"
 lacks stderr 'was not traced'
 succeeds warpclock model T.wct --ops --arch a100 --json
 jq -r '.results[0].kernels[].operator.text // empty' stdout >operators.txt
