@@ -38,7 +38,7 @@ static bool form_groups(struct gpu *gpu)
     gpu->group_count = (uint32_t)min_u64(gpu->sm_count, MAX_GROUPS);
     gpu->worker_count =
         options->kernel_profiled || options->warp_issued ? 1 : useful_workers(options->threads, gpu->group_count);
-    gpu->workspaces = calloc(gpu->worker_count, sizeof *gpu->workspaces);
+    gpu->workspaces = pages_allocate(gpu->worker_count * sizeof *gpu->workspaces);
     gpu->crew = crew_create(gpu->worker_count, gpu->group_count, gpu);
     for (uint32_t i = 0; gpu->workspaces && i < gpu->worker_count; i++) {
         gpu->workspaces[i].worker = i;
@@ -92,7 +92,7 @@ void gpu_free(struct gpu *gpu)
         sm_free(&gpu->sms[i]);
     pages_free(gpu->sms, gpu->storage_bytes);
     crew_destroy(gpu->crew);
-    free(gpu->workspaces);
+    pages_free(gpu->workspaces, gpu->worker_count * sizeof *gpu->workspaces);
     for (uint32_t i = 0; i < gpu->group_count; i++) {
         array_free(&gpu->groups[i].transfers);
         array_free(&gpu->groups[i].served);

@@ -1,6 +1,7 @@
 #include "sim/memory/cache.h"
 
 #include "common/array.h"
+#include "sim/pages.h"
 #include "sim/policy.h"
 
 #include <inttypes.h>
@@ -72,8 +73,7 @@ bool cache_init(struct cache *cache, const char *key, const struct arch_cache *c
         return fail(error, "%s.size gives %" PRIu64 " B, less than one set (%" PRIu64 " B); raise it or lower %s.ways",
                     key, config->size_bytes, least_bytes, key);
     *cache = shape_of(config);
-    cache->storage = *storage;
-    *storage += cache_storage_bytes(config);
+    cache->storage = pages_take(storage, cache_storage_bytes(config));
     if (!choose_policies(cache, key, config, error))
         return false;
     cache_reset(cache, config->size_bytes);
@@ -96,6 +96,16 @@ void cache_reset(struct cache *cache, uint64_t size_bytes)
     }
     for (uint32_t set = 1; set < cache->sets; set++)
         memcpy(cache_tags(cache, set), tags, cache->lines_offset_bytes);
+}
+
+uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_t tag)
+{
+    uint32_t way = 0;
+    while (way + 4 <= ways && !four_matches(tags + way, tag))
+        way += 4;
+    while (way < ways && tags[way] != tag)
+        way++;
+    return way < ways ? way + 1 : 0;
 }
 
 static void find_victims(const struct cache *cache, uint32_t tag, const struct cache_line *lines,

@@ -13,6 +13,9 @@
 #include "sim/memory/replacement.h"
 
 #include <stddef.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
 enum { MAX_LINES_PER_TAG = 8 };
@@ -136,18 +139,29 @@ static inline uint32_t cache_lines_per_set(const struct cache *cache)
 
 typedef uint32_t four_tags __attribute__((vector_size(4 * sizeof(uint32_t)), aligned(sizeof(uint32_t)), may_alias));
 
-/* The way that holds the line, plus one, or 0. A sum has no branch. */
-static inline uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_t number)
+/* A bit for each of four ways that holds the tag. */
+static inline uint32_t four_matches(const uint32_t *tags, uint32_t tag)
 {
-    four_tags matches = {0}, places = {1, 2, 3, 4};
-    uint32_t way = 0, match = 0;
-#pragma GCC unroll 4
-    for (; way + 4 <= ways; way += 4, places += 4)
-        matches += (four_tags)(*(const four_tags *)(tags + way) == number) & places;
-    for (; way < ways; way++)
-        match += tags[way] == number ? way + 1 : 0;
-    return match + matches[0] + matches[1] + matches[2] + matches[3];
+    four_tags matches = (four_tags)(*(const four_tags *)tags == tag);
+#ifdef __SSE__
+    return (uint32_t)_mm_movemask_ps((__m128)matches);
+#else
+    return (matches[0] & 1) | (matches[1] & 2) | (matches[2] & 4) | (matches[3] & 8);
+#endif
 }
+
+/* The first way that holds the tag, plus one, or 0. `ways` is 4, 8, 12 or 16. */
+static inline uint32_t first_match(const uint32_t *tags, uint32_t ways, uint32_t tag)
+{
+    uint32_t matches = 0;
+#pragma GCC unroll 4
+    for (uint32_t way = 0; way < ways; way += 4)
+        matches |= four_matches(tags + way, tag) << way;
+    return (uint32_t)__builtin_ffs((int)matches);
+}
+
+/* The same for any number of ways. */
+uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_t tag);
 
 /* Line numbers less the bits that a tag's lines differ in, or NO_LINE. The replacement policy's ranks follow them. */
 static inline uint32_t *cache_tags(const struct cache *cache, uint32_t set)
@@ -179,8 +193,8 @@ static inline uint32_t cache_match(const struct cache *cache, uint32_t set, uint
     const uint32_t *tags = cache_tags(cache, set);
     uint32_t tag = number >> cache->tag_shift;
     if (cache->ways == FEW_WAYS)
-        return matching_way(tags, FEW_WAYS, tag);
-    return cache->ways == USUAL_WAYS ? matching_way(tags, USUAL_WAYS, tag) : matching_way(tags, cache->ways, tag);
+        return first_match(tags, FEW_WAYS, tag);
+    return cache->ways == USUAL_WAYS ? first_match(tags, USUAL_WAYS, tag) : matching_way(tags, cache->ways, tag);
 }
 
 static inline struct cache_line *cache_line_in(const struct cache *cache, uint32_t set, uint32_t way, uint32_t number)
@@ -215,7 +229,7 @@ static inline bool cache_has_free_way(const struct cache *cache, uint32_t set)
 }
 
 /* Like cache_peek, and a hit counts as a use. */
-static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, uint32_t number)
+__attribute__((always_inline)) static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, uint32_t number)
 {
     uint32_t match = cache_match(cache, set, number);
     if (!match)
@@ -227,8 +241,8 @@ static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, u
 /* A bit for each sector that has any of the words, and for each that has all of them. */
 static inline uint8_t sectors_touched(uint32_t words)
 {
-    return (uint8_t)((words & 0xff ? 1 : 0) | (words & 0xff00 ? 2 : 0) | (words & 0xff0000 ? 4 : 0) |
-                     (words >> 24 ? 8 : 0));
+    uint32_t byte_tops = (words | ((words & 0x7f7f7f7fU) + 0x7f7f7f7fU)) & 0x80808080U;
+    return (uint8_t)(byte_tops * 0x204081U >> 28); /* the product has those four bits side by side at its top */
 }
 
 static inline uint8_t sectors_covered(uint32_t words)

@@ -2,7 +2,7 @@
 
 #include "sim/memory/resource.h"
 
-enum { TAGS_AHEAD = 16, LINES_AHEAD = 8, TRANSFERS_AHEAD = 4 };
+enum { TAGS_AHEAD = 16, LINES_AHEAD = 8 };
 
 bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
                        uint8_t **storage, struct error *error)
@@ -31,13 +31,12 @@ static bool can_join(const struct interconnect *interconnect, const struct reque
 bool interconnect_gather(const struct interconnect *interconnect, struct port *port, const struct quantum *quantum,
                          transfer_list *transfers)
 {
-    port_begin_quantum(port);
-    for (const struct request *request; (request = port_send(port, quantum->end_cycle));) {
-        if (!array_reserve(transfers, transfers->count + TRANSFERS_AHEAD + 1))
-            return false;
-        struct transfer *transfer = &transfers->items[transfers->count++];
-        host_prefetch(transfer + TRANSFERS_AHEAD);
-        transfer->request = *request;
+    size_t first = transfers->count;
+    if (!port_send(port, quantum->end_cycle, transfers))
+        return false;
+    for (size_t i = first; i < transfers->count; i++) {
+        struct transfer *transfer = &transfers->items[i];
+        const struct request *request = &transfer->request;
         transfer->route = l2_route_of(&interconnect->l2, port->partition, request->line);
         transfer->sm = (uint16_t)port->sm;
         transfer->gpc = (uint16_t)port->gpc;

@@ -2,8 +2,6 @@
 #ifndef SIM_MEMORY_INTERCONNECT_H
 #define SIM_MEMORY_INTERCONNECT_H
 
-#include "common/array.h"
-#include "sim/memory/l2.h"
 #include "sim/memory/port.h"
 #include "sim/quantum.h"
 
@@ -21,22 +19,11 @@ struct gpc_port {
     struct open_read reads[OPEN_READS];
 };
 
-/* A copy of the request, so that its SM can run on while it is served. */
-struct transfer {
-    struct request request;
-    struct l2_route route;
-    uint16_t sm, gpc;
-    uint8_t offset_cycles; /* from the quantum's start */
-    bool can_join;
-};
-
 /* Holds a transfer's place in time order, and enough to ask the host for what it needs. */
 struct turn {
     struct transfer *transfer;
     struct l2_route route;
 };
-
-typedef ARRAY(struct transfer) transfer_list;
 
 struct interconnect {
     double read_sector_ns, write_sector_ns;

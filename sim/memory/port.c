@@ -1,19 +1,30 @@
 #include "sim/memory/port.h"
 
-#include "sim/memory/cache.h"
+#include "sim/pages.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128 };
+enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128, TRANSFERS_AHEAD = 4 };
 
-static bool queue_init(struct request_queue *queue, uint32_t reads, uint32_t writes)
+static size_t slots_bytes(uint32_t count)
 {
+    return round_up(count * sizeof(uint64_t), HOST_LINE_BYTES);
+}
+
+size_t port_storage_bytes(const struct arch *arch)
+{
+    return slots_bytes(arch->l1.misses_in_flight) + slots_bytes(arch->tma.requests_in_flight) +
+           slots_bytes(FETCHES_IN_FLIGHT) + 2 * slots_bytes(arch->l1.writes_in_flight) + slots_bytes(1);
+}
+
+static bool queue_init(struct request_queue *queue, uint32_t reads, uint32_t writes, uint8_t **storage)
+{
+    queue->reads = (struct slots){.free_cycles = pages_take(storage, slots_bytes(reads)), .count = reads};
+    queue->writes = (struct slots){.free_cycles = pages_take(storage, slots_bytes(writes)), .count = writes};
     queue->capacity = FIRST_CAPACITY;
     queue->ring = malloc(FIRST_CAPACITY * sizeof *queue->ring);
-    queue->reads = (struct slots){.free_cycles = calloc(reads, sizeof(uint64_t)), .count = reads};
-    queue->writes = (struct slots){.free_cycles = calloc(writes, sizeof(uint64_t)), .count = writes};
-    return queue->ring && queue->reads.free_cycles && queue->writes.free_cycles;
+    return queue->ring != NULL;
 }
 
 static uint32_t ticks_of(double cycles)
@@ -21,7 +32,7 @@ static uint32_t ticks_of(double cycles)
     return (uint32_t)lround(cycles * TICKS_PER_CYCLE);
 }
 
-bool port_init(struct port *port, const struct arch *arch, struct error *error)
+bool port_init(struct port *port, const struct arch *arch, uint8_t **storage, struct error *error)
 {
     port->merged_writes = arch->l1.merged_writes;
     for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
@@ -30,19 +41,16 @@ bool port_init(struct port *port, const struct arch *arch, struct error *error)
     port->request_ticks = ticks_of(1 / arch->interconnect.sm_requests_per_cycle);
     port->read_sector_ticks = ticks_of(SECTOR_BYTES / arch->interconnect.sm_read_bytes_per_cycle);
     port->write_sector_ticks = ticks_of(SECTOR_BYTES / arch->interconnect.sm_write_bytes_per_cycle);
-    return (queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight) &&
-            queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight) &&
-            queue_init(&port->queues[QUEUE_FETCH], FETCHES_IN_FLIGHT, 1)) ||
+    return (queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight, storage) &&
+            queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight, storage) &&
+            queue_init(&port->queues[QUEUE_FETCH], FETCHES_IN_FLIGHT, 1, storage)) ||
            fail_out_of_memory(error);
 }
 
 void port_free(struct port *port)
 {
-    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
         free(queue->ring);
-        free(queue->reads.free_cycles);
-        free(queue->writes.free_cycles);
-    }
 }
 
 void port_limit_misses(struct port *port, uint32_t count)
@@ -149,34 +157,59 @@ static void merge_writes(const struct port *port, struct request_queue *queue, s
     }
 }
 
-const struct request *port_send(struct port *port, uint64_t end_cycle)
+/* Sends the queue's next request into `sent`. False if that is one that stays. */
+static inline bool send_head(struct port *port, struct request_queue *queue, uint64_t cycle, struct request *sent)
 {
-    for (;;) {
-        struct request_queue *first = NULL;
-        uint64_t first_cycle = end_cycle;
-        for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
-            uint64_t cycle = head_cycle(port, queue);
-            if (cycle < first_cycle) {
-                first = queue;
-                first_cycle = cycle;
-            }
-        }
-        if (!first)
-            return NULL;
-        struct request *request = queue_at(first, first->sent);
-        request->position = first->sent++;
-        request->queue = (unsigned)(first - port->queues);
-        host_prefetch(queue_at(first, first->sent + REQUESTS_AHEAD));
-        request->cycle = request->done_cycle = first->last_sent_cycle = first_cycle;
-        if (stays_in_sm(request))
-            continue;
-        if (request->kind == REQUEST_WRITE && request->can_merge)
-            merge_writes(port, first, request);
-        take_slot(first, request);
-        if (request->kind != REQUEST_FETCH)
-            use_bandwidth(port, request);
-        return request;
+    struct request *request = queue_at(queue, queue->sent);
+    *sent = *request; /* before its fields change, since the host is slow to read widely what it just wrote narrowly */
+    request->cycle = request->done_cycle = sent->cycle = queue->last_sent_cycle = cycle;
+    sent->position = queue->sent++;
+    sent->queue = (unsigned)(queue - port->queues);
+    host_prefetch(queue_at(queue, queue->sent + REQUESTS_AHEAD));
+    if (stays_in_sm(request))
+        return false;
+    if (request->kind == REQUEST_WRITE && request->can_merge)
+        merge_writes(port, queue, sent);
+    take_slot(queue, request);
+    if (request->kind != REQUEST_FETCH)
+        use_bandwidth(port, sent);
+    return true;
+}
+
+/* The queue whose request can leave first, or NULL. The others' cannot leave before `until_cycle`, and sending only
+ * makes them later. */
+struct lead {
+    struct request_queue *queue;
+    uint64_t cycle, until_cycle;
+};
+
+static struct lead find_lead(struct port *port, uint64_t end_cycle)
+{
+    struct lead lead = {NULL, end_cycle, end_cycle};
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
+        uint64_t cycle = head_cycle(port, queue);
+        if (cycle < lead.cycle)
+            lead = (struct lead){queue, cycle, lead.cycle};
+        else
+            lead.until_cycle = min_u64(lead.until_cycle, cycle);
     }
+    return lead;
+}
+
+bool port_send(struct port *port, uint64_t end_cycle, transfer_list *transfers)
+{
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
+        queue->sent_earlier = queue->sent;
+    for (struct lead lead = find_lead(port, end_cycle); lead.queue; lead = find_lead(port, end_cycle))
+        do {
+            if (!array_reserve(transfers, transfers->count + TRANSFERS_AHEAD + 1))
+                return false;
+            struct transfer *transfer = &transfers->items[transfers->count];
+            host_prefetch(transfer + TRANSFERS_AHEAD);
+            transfers->count += send_head(port, lead.queue, lead.cycle, &transfer->request);
+            lead.cycle = head_cycle(port, lead.queue);
+        } while (lead.cycle < lead.until_cycle);
+    return true;
 }
 
 /* Unless most were in use when the request left, their order holds up no other. Writes come in sudden bursts. */

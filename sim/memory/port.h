@@ -5,7 +5,7 @@
 #include "archs/arch.h"
 #include "common/error.h"
 #include "common/host_cache.h"
-#include "sim/memory/request.h"
+#include "sim/memory/transfer.h"
 
 #include <stddef.h>
 
@@ -38,7 +38,9 @@ struct port {
     uint32_t merged_writes;
 };
 
-bool port_init(struct port *port, const struct arch *arch, struct error *error);
+/* It takes its part from the start of `storage`. */
+bool port_init(struct port *port, const struct arch *arch, uint8_t **storage, struct error *error);
+size_t port_storage_bytes(const struct arch *arch);
 void port_free(struct port *port);
 
 /* At most l1.misses_in_flight. No load may be under way. */
@@ -51,15 +53,16 @@ static inline struct request *queue_at(const struct request_queue *queue, uint32
     return &queue->ring[position & (queue->capacity - 1)];
 }
 
-/* False when memory ran out. */
-static inline bool queue_push(struct request_queue *queue, const struct request *request)
+/* Gives the queue's copy, or NULL when memory ran out. */
+static inline struct request *queue_push(struct request_queue *queue, const struct request *request)
 {
     if (queue->tail - queue->answered == queue->capacity && !queue_grow(queue))
-        return false;
-    *queue_at(queue, queue->tail++) = *request;
+        return NULL;
+    struct request *queued = queue_at(queue, queue->tail++);
     host_prefetch(queue_at(queue, queue->tail + REQUESTS_AHEAD));
     request->tally->open_requests++;
-    return true;
+    *queued = *request;
+    return queued;
 }
 
 /* Asks the host for where the next requests go. */
@@ -76,14 +79,9 @@ static inline void port_prefetch(const struct port *port)
 /* When the next request can leave, or NEVER. */
 uint64_t port_next_cycle(const struct port *port);
 
-static inline void port_begin_quantum(struct port *port)
-{
-    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
-        queue->sent_earlier = queue->sent;
-}
-
-/* The next request that leaves before `end_cycle`, or NULL. A copy of it comes back to port_answer. */
-const struct request *port_send(struct port *port, uint64_t end_cycle);
+/* Adds a transfer for each request that leaves before `end_cycle`, and sets only its request. That comes back to
+ * port_answer. False when memory ran out. */
+bool port_send(struct port *port, uint64_t end_cycle, transfer_list *transfers);
 
 static inline void port_answer(struct port *port, const struct request *served)
 {

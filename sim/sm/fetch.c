@@ -1,5 +1,5 @@
 /* Code and constants each have a small first cache in the SM. One larger cache backs both. */
-#include "sim/sm/units.h"
+#include "sim/sm/reads.h"
 
 #include <string.h>
 
@@ -7,14 +7,8 @@ enum { PARAMETER_BANK = 0, BANK_LINES = 1024, BANK_COUNT = 32, FIRST_BANK_LINE =
 
 static void read_line(struct sm *sm, struct warp *warp, uint32_t line, uint32_t ticket)
 {
-    struct request request = {.cycle = warp->ready_cycle,
-                              .tally = warp->tally,
-                              .line = line,
-                              .ticket = ticket,
-                              .kind = REQUEST_FETCH,
-                              .sectors = ALL_SECTORS,
-                              .repeats = 1};
-    read_through(sm, &sm->code_cache, QUEUE_FETCH, &request);
+    struct request common = {.cycle = warp->ready_cycle, .tally = warp->tally, .ticket = ticket, .kind = REQUEST_FETCH, .repeats = 1};
+    read_through(sm, &common, read_of(&sm->code_cache, QUEUE_FETCH, (struct line_part){line, ALL_SECTORS}));
 }
 
 /* Holds the scoreboard until the line is in the SM, and for `hit_cycles` at least. False if that is a later time. */

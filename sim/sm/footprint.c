@@ -2,7 +2,9 @@
 
 #include "sim/memory/cache.h"
 
-enum { MAX_BANKS = 64, MATRIX_ROW_BYTES = 16, FILTER_SLOTS = 256 };
+enum { MAX_BANKS = 64, MATRIX_ROW_BYTES = 16, FILTER_SLOTS = 256, VECTOR_LINES = 16 };
+
+typedef uint32_t line_vector __attribute__((vector_size(VECTOR_LINES * sizeof(uint32_t))));
 
 /* One warp's access, with addresses counted from its base's line. They wrap below it, which no step minds. */
 struct lanes {
@@ -48,12 +50,14 @@ static void count_passes(struct footprint *footprint, const struct lanes *lanes,
 {
     unsigned group_lanes = (unsigned)min_u64(WARP_LANES, LINE_BYTES / lanes->access_bytes);
     unsigned last_lane = kind == FOOTPRINT_MATRIX ? 8U * footprint->key.access_bytes : WARP_LANES;
+    /* Lanes that each have a line of their own share no word, which spares the search for it. */
+    bool serializes = kind == FOOTPRINT_SHARED_ATOMIC || footprint->line_count == count_bits(lanes->mask);
     if (group_lanes < WARP_LANES && kind == FOOTPRINT_SHARED_LOAD && (pairs_with(lanes, 1) || pairs_with(lanes, 2)))
         group_lanes *= 2;
     for (unsigned first = 0; first < last_lane; first += group_lanes) {
         // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a group has at most 32 lanes
         uint32_t group = lanes->mask & (uint32_t)(((UINT64_C(1) << group_lanes) - 1) << first);
-        footprint->passes += (uint16_t)(group ? group_passes(lanes, group, kind == FOOTPRINT_SHARED_ATOMIC) : 1);
+        footprint->passes += (uint16_t)(group ? group_passes(lanes, group, serializes) : 1);
         footprint->least_passes++;
     }
 }
@@ -124,14 +128,20 @@ static void count_tag_passes(struct footprint *footprint, uint32_t tag_banks)
 {
     uint8_t depths[WARP_LANES] = {0};
     unsigned bits = 64 - (unsigned)__builtin_clzll(tag_banks | 1) - !(tag_banks & (tag_banks - 1));
-    for (unsigned i = 0; i < footprint->line_count; i++) {
-        uint32_t folded = (uint32_t)footprint->lines[i].distance_lines;
+    uint8_t deepest = 0;
+    for (unsigned first = 0; first < footprint->line_count; first += VECTOR_LINES) {
+        unsigned count = (unsigned)min_u64(VECTOR_LINES, footprint->line_count - first);
+        line_vector folded = {0};
+        for (unsigned i = 0; i < count; i++)
+            folded[i] = (uint32_t)footprint->lines[first + i].distance_lines;
         for (unsigned shift = bits; shift && shift < 32; shift *= 2)
             folded ^= folded >> shift;
-        unsigned bank = folded & ((1U << bits) - 1);
-        bank -= bank < tag_banks ? 0 : tag_banks;
-        footprint->tag_passes = (uint16_t)max_u64(footprint->tag_passes, ++depths[bank]);
+        for (unsigned i = 0; i < count; i++) {
+            unsigned bank = folded[i] & ((1U << bits) - 1);
+            deepest = (uint8_t)max_u64(deepest, ++depths[bank < tag_banks ? bank : bank - tag_banks]);
+        }
     }
+    footprint->tag_passes = deepest;
 }
 
 static void measure(struct footprint *footprint, const struct lane_pattern *pattern, const struct footprints *config)

@@ -1,5 +1,5 @@
 /* L1. On the cards as they are built, it fetches only the sectors asked for, and writes through. */
-#include "sim/sm/units.h"
+#include "sim/sm/reads.h"
 
 static inline uint32_t line_of(const struct l1_access *access, const struct footprint_line *line)
 {
@@ -49,12 +49,12 @@ static void write_back(struct sm *sm, uint32_t number, struct cache_line *line, 
     sm_send(sm, QUEUE_L1, &request);
 }
 
-struct cache_line *l1_allocate(struct sm *sm, uint32_t set, const struct request *request)
+struct cache_line *l1_allocate(struct sm *sm, uint32_t set, uint32_t number, const struct request *cause)
 {
     struct victims victims;
-    struct cache_line *line = cache_allocate(&sm->l1, set, request->line, &victims);
+    struct cache_line *line = cache_allocate(&sm->l1, set, number, &victims);
     for (uint32_t i = 0; i < victims.count; i++)
-        write_back(sm, victims.numbers[i], &victims.lines[i], request->tally, request->cycle);
+        write_back(sm, victims.numbers[i], &victims.lines[i], cause->tally, cause->cycle);
     return line;
 }
 
@@ -90,36 +90,61 @@ static void prefetch_after(struct sm *sm, struct request request, struct line_pa
         struct line_part part = cache_part_ahead(cache, missed, step);
         if (part.number == NO_LINE)
             return;
-        uint32_t set = cache_set_of(cache, part.number) + cache_part_of(cache, part.sectors);
-        const struct cache_line *line = cache_peek(cache, set, part.number);
-        request.line = part.number;
-        request.sectors = line ? part.sectors & ~line->valid : part.sectors;
-        if (request.sectors)
-            read_through(sm, cache, QUEUE_L1, &request);
+        struct read read = read_of(cache, QUEUE_L1, part);
+        const struct cache_line *line = cache_peek(cache, read.set, part.number);
+        read.part.sectors = line ? part.sectors & ~line->valid : part.sectors;
+        if (read.part.sectors)
+            read_through(sm, &request, read);
     }
 }
 
 /* Gives the sectors that hit. */
-__attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, struct request *request)
+__attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const struct request *common, struct line_part whole)
 {
     struct cache *cache = &sm->l1;
     uint8_t hits = 0, last_missed = 0;
-    for (uint8_t left = request->sectors; left;) {
-        request->sectors = cache_take_part(cache, &left);
-        hits |= read_through(sm, cache, QUEUE_L1, request);
-        last_missed = request->sectors ? request->sectors : last_missed;
+    for (uint8_t left = whole.sectors; left;) {
+        struct line_part part = {whole.number, cache_take_part(cache, &left)};
+        hits |= read_through(sm, common, read_of(cache, QUEUE_L1, part));
+        last_missed = part.sectors & ~hits ? part.sectors & ~hits : last_missed;
     }
     if (last_missed)
-        prefetch_after(sm, *request, (struct line_part){request->line, last_missed});
+        prefetch_after(sm, *common, (struct line_part){whole.number, last_missed});
     return hits;
 }
 
-/* Call for each line in turn. */
-static inline void prefetch_sets(const struct sm *sm, const struct l1_access *access, unsigned index)
+/* The first set of each line of an access. The host is asked for them a few lines ahead. */
+struct access_sets {
+    uint32_t items[MAX_FOOTPRINT_LINES];
+    unsigned count;
+};
+
+static inline uint32_t set_at(const struct sm *sm, const struct l1_access *access, struct access_sets *sets, unsigned index)
 {
     const struct footprint *footprint = access->footprint;
-    for (unsigned i = index ? index + SETS_AHEAD : 1; i < footprint->line_count && i <= index + SETS_AHEAD; i++)
-        cache_prefetch(&sm->l1, cache_set_of(&sm->l1, line_of(access, &footprint->lines[i])));
+    for (; sets->count < footprint->line_count && sets->count <= index + SETS_AHEAD; sets->count++) {
+        sets->items[sets->count] = cache_set_of(&sm->l1, line_of(access, &footprint->lines[sets->count]));
+        cache_prefetch(&sm->l1, sets->items[sets->count]);
+    }
+    return sets->items[index];
+}
+
+/* Gives how many sectors hit. */
+static uint64_t load_lines(struct sm *sm, const struct l1_access *access)
+{
+    const struct footprint *footprint = access->footprint;
+    const struct request common = request_for(access, footprint->lines, REQUEST_READ);
+    uint64_t fetch_bytes = sm->timing->arch->l1.fetch_bytes, hit_count = 0;
+    struct access_sets sets;
+    sets.count = 0;
+    for (unsigned i = 0; i < footprint->line_count; i++) {
+        const struct footprint_line *line = &footprint->lines[i];
+        struct line_part part = {line_of(access, line), sm->l1.widened[widen_sectors(line->sectors, fetch_bytes)]};
+        struct read read = {&sm->l1, QUEUE_L1, set_at(sm, access, &sets, i), part};
+        uint8_t hits = sm->l1.is_plain ? read_through(sm, &common, read) : load_in_parts(sm, &common, part);
+        hit_count += count_bits(hits & line->sectors);
+    }
+    return hit_count;
 }
 
 void l1_load(struct sm *sm, const struct l1_access *access)
@@ -131,29 +156,19 @@ void l1_load(struct sm *sm, const struct l1_access *access)
         return;
     }
     counts[COUNTER_L1_SECTORS] += footprint->sector_count;
-    if (sm->timing->arch->l1.cache.is_ideal) {
-        counts[COUNTER_L1_HITS] += footprint->sector_count;
-        return;
-    }
-    for (unsigned i = 0; i < footprint->line_count; i++) {
-        prefetch_sets(sm, access, i);
-        struct request request = request_for(access, &footprint->lines[i], REQUEST_READ);
-        request.sectors = sm->l1.widened[widen_sectors(request.sectors, sm->timing->arch->l1.fetch_bytes)];
-        uint8_t hits = sm->l1.is_plain ? read_through(sm, &sm->l1, QUEUE_L1, &request) : load_in_parts(sm, &request);
-        counts[COUNTER_L1_HITS] += count_bits(hits & footprint->lines[i].sectors);
-    }
+    counts[COUNTER_L1_HITS] += sm->timing->arch->l1.cache.is_ideal ? footprint->sector_count : load_lines(sm, access);
 }
 
 /* Writes the sectors of one part of a line. What L1 keeps for a later write-back is taken out of the request. */
-static void store_part(struct sm *sm, struct request *request, uint8_t sectors, bool skips_l1)
+static void store_part(struct sm *sm, struct request *request, uint32_t first_set, uint8_t sectors, bool skips_l1)
 {
     struct cache *cache = &sm->l1;
-    uint32_t set = cache_set_of(cache, request->line) + cache_part_of(cache, sectors);
+    uint32_t set = first_set + cache_part_of(cache, sectors);
     struct cache_line *line = cache_find(cache, set, request->line);
     if (line)
         request->tally->counts[COUNTER_L1_HITS] += count_bits(line->valid & sectors);
     else if (cache->allocates_on_write && !skips_l1)
-        line = allocate_line(sm, cache, set, request);
+        line = allocate_line(sm, cache, set, request->line, request);
     else
         return;
     if (cache->writes_evict) {
@@ -173,11 +188,13 @@ void l1_store(struct sm *sm, const struct l1_access *access)
 {
     const struct footprint *footprint = access->footprint;
     access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
+    struct access_sets sets;
+    sets.count = 0;
     for (unsigned i = 0; i < footprint->line_count; i++) {
-        prefetch_sets(sm, access, i);
+        uint32_t first_set = set_at(sm, access, &sets, i);
         struct request request = request_for(access, &footprint->lines[i], REQUEST_WRITE);
         for (uint8_t left = request.sectors; left;)
-            store_part(sm, &request, cache_take_part(&sm->l1, &left), access->op->flags & OP_SKIPS_L1);
+            store_part(sm, &request, first_set, cache_take_part(&sm->l1, &left), access->op->flags & OP_SKIPS_L1);
         if (request.sectors)
             sm_send(sm, QUEUE_L1, &request);
     }

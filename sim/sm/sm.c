@@ -57,7 +57,7 @@ static struct arch_cache code_cache_of(const struct arch *arch)
 size_t sm_storage_bytes(const struct arch *arch)
 {
     struct arch_cache code_cache = code_cache_of(arch);
-    return cache_storage_bytes(&arch->l1.cache) + cache_storage_bytes(&code_cache);
+    return cache_storage_bytes(&arch->l1.cache) + cache_storage_bytes(&code_cache) + port_storage_bytes(arch);
 }
 
 bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint8_t **storage, struct error *error)
@@ -74,7 +74,7 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
         return fail_out_of_memory(error);
     struct arch_cache code_cache = code_cache_of(arch);
     return cache_init(&sm->l1, "l1", &arch->l1.cache, storage, error) &&
-           cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) && port_init(&sm->port, arch, error);
+           cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) && port_init(&sm->port, arch, storage, error);
 }
 
 void sm_free(struct sm *sm)

@@ -293,7 +293,7 @@ struct sm {
 
 bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct error *error);
 
-/* `sm` starts zeroed, and needs sm_free even after a failure. Its caches take their part of `storage`. */
+/* `sm` starts zeroed, and needs sm_free even after a failure. Its caches and port take their part of `storage`. */
 bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint8_t **storage, struct error *error);
 size_t sm_storage_bytes(const struct arch *arch);
 void sm_free(struct sm *sm);

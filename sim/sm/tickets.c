@@ -60,54 +60,12 @@ void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle)
     sm->free_tickets.items[sm->free_tickets.count++] = number;
 }
 
-void sm_send(struct sm *sm, enum queue_name queue, const struct request *request)
-{
-    if (!queue_push(&sm->port.queues[queue], request))
-        sm->is_out_of_memory = true;
-    else if (request->ticket != NO_TICKET)
-        sm->tickets.items[request->ticket].open_requests++;
-}
-
 void ticket_await_all(struct sm *sm, uint32_t number, struct tally *tally, uint64_t cycle)
 {
     struct request request = {
         .kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = tally, .ticket = number, .set = NO_SET};
     if (!sm->is_leaping)
         sm_send(sm, QUEUE_L1, &request);
-}
-
-/* A sector on its way is a hit that waits. If its time is not known yet, a marker behind its request learns it. */
-static void await_fill(struct sm *sm, enum queue_name queue, const struct cache_line *line, struct request request)
-{
-    if (request.ticket == NO_TICKET)
-        return;
-    struct ticket *ticket = &sm->tickets.items[request.ticket];
-    ticket->done_cycle = max_u64(ticket->done_cycle, (uint64_t)(int64_t)line->ready);
-    request.kind = REQUEST_AWAIT_FILL;
-    if (line->unanswered)
-        sm_send(sm, queue, &request);
-}
-
-uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request)
-{
-    uint32_t set = cache_set_of(cache, request->line) + cache_part_of(cache, request->sectors);
-    struct cache_line *line = cache_find(cache, set, request->line);
-    if (!line)
-        line = allocate_line(sm, cache, set, request);
-    else if (!line->unanswered && line->ready <= (double)(int64_t)request->cycle)
-        line->filling = 0;
-    uint8_t hits = request->sectors & line->valid;
-    request->set = set;
-    if (hits & line->filling)
-        await_fill(sm, queue, line, *request);
-    request->sectors &= (uint8_t)~hits;
-    if (request->sectors) {
-        line->valid |= request->sectors;
-        line->filling |= request->sectors;
-        line->unanswered++;
-        sm_send(sm, queue, request);
-    }
-    return hits;
 }
 
 /* Gives the cycle at which the request's data is there. Its line may have been evicted meanwhile. */

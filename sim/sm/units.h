@@ -34,28 +34,33 @@ void l1_pass_on(struct sm *sm, const struct l1_access *access, enum request_kind
 
 /* A write-back L1 gives up its writes when their lines go, at a fence, and when a kernel's last block on the SM ends.
  */
-struct cache_line *l1_allocate(struct sm *sm, uint32_t set, const struct request *request);
+struct cache_line *l1_allocate(struct sm *sm, uint32_t set, uint32_t number, const struct request *cause);
 void l1_flush(struct sm *sm, struct tally *tally, uint64_t cycle);
 void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally);
 
-static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cache, uint32_t set,
-                                               const struct request *request)
+static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cache, uint32_t set, uint32_t number, const struct request *cause)
 {
-    return sm->l1_holds_writes && cache == &sm->l1 ? l1_allocate(sm, set, request)
-                                                   : cache_allocate(cache, set, request->line, NULL);
+    return sm->l1_holds_writes && cache == &sm->l1 ? l1_allocate(sm, set, number, cause)
+                                                   : cache_allocate(cache, set, number, NULL);
 }
 
 /* tickets.c. A ticket takes effect once it is closed and its requests are answered. */
 uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
 void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle);
-void sm_send(struct sm *sm, enum queue_name queue, const struct request *request);
+
+/* Gives the queue's copy, or NULL when memory ran out. */
+static inline struct request *sm_send(struct sm *sm, enum queue_name queue, const struct request *request)
+{
+    struct request *queued = queue_push(&sm->port.queues[queue], request);
+    if (!queued)
+        sm->is_out_of_memory = true;
+    else if (request->ticket != NO_TICKET)
+        sm->tickets.items[request->ticket].open_requests++;
+    return queued;
+}
 
 /* Makes a ticket wait for all that L1 has sent by `cycle`. */
 void ticket_await_all(struct sm *sm, uint32_t number, struct tally *tally, uint64_t cycle);
-
-/* Reads the request's sectors, which have one tag, through one of the SM's caches. Gives those that hit, and leaves the
- * others in the request. */
-uint8_t read_through(struct sm *sm, struct cache *cache, enum queue_name queue, struct request *request);
 
 /* groups.c: commit groups of asynchronous copies */
 uint32_t group_ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);

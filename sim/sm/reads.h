@@ -1,0 +1,65 @@
+/* Reads through one of an SM's caches. The hottest loops inline it. */
+#ifndef SIM_SM_READS_H
+#define SIM_SM_READS_H
+
+#include "sim/sm/units.h"
+
+/* Sectors with one tag, and the cache and queue that they go through. */
+struct read {
+    struct cache *cache;
+    enum queue_name queue;
+    uint32_t set;
+    struct line_part part;
+};
+
+static inline struct read read_of(struct cache *cache, enum queue_name queue, struct line_part part)
+{
+    return (struct read){cache, queue, cache_set_of(cache, part.number) + cache_part_of(cache, part.sectors), part};
+}
+
+static inline void send_read(struct sm *sm, const struct request *common, struct read read, enum request_kind kind)
+{
+    struct request *queued = sm_send(sm, read.queue, common);
+    if (!queued)
+        return;
+    queued->line = read.part.number;
+    queued->set = read.set;
+    queued->kind = (uint8_t)kind;
+    queued->sectors = read.part.sectors;
+}
+
+/* A sector on its way is a hit that waits. If its time is not known yet, a marker behind its request learns it. */
+static inline void await_fill(struct sm *sm, const struct request *common, struct read read,
+                              const struct cache_line *line)
+{
+    if (common->ticket == NO_TICKET)
+        return;
+    struct ticket *ticket = &sm->tickets.items[common->ticket];
+    ticket->done_cycle = max_u64(ticket->done_cycle, (uint64_t)(int64_t)line->ready);
+    if (line->unanswered)
+        send_read(sm, common, read, REQUEST_AWAIT_FILL);
+}
+
+/* Gives the sectors that hit. `common` is a request less its line, set and sectors. */
+__attribute__((always_inline)) static inline uint8_t read_through(struct sm *sm, const struct request *common,
+                                                                  struct read read)
+{
+    struct cache_line *line = cache_find(read.cache, read.set, read.part.number);
+    if (!line)
+        line = allocate_line(sm, read.cache, read.set, read.part.number, common);
+    else if (!line->unanswered && line->ready <= (double)(int64_t)common->cycle)
+        line->filling = 0;
+    uint8_t hits = read.part.sectors & line->valid;
+    if (hits & line->filling)
+        await_fill(sm, common, read, line);
+    read.part.sectors &= (uint8_t)~hits;
+    if (read.part.sectors) {
+        line->valid |= read.part.sectors;
+        line->filling |= read.part.sectors;
+        line->unanswered++;
+        send_read(sm, common, read, common->kind);
+    }
+    return hits;
+}
+
+#endif
