@@ -146,21 +146,30 @@ bool catch_up(struct gpu *gpu, struct error *error)
     return take_answers(gpu, error);
 }
 
+/* L2 serves the quantum before while the SMs run this one. */
+static bool run_beside_l2(struct gpu *gpu, struct error *error)
+{
+    gpu->is_lagging = true;
+    run_tasks(gpu, run_group, serve);
+    bool is_done = take_answers(gpu, error);
+    hand_over_transfers(gpu);
+    return is_done;
+}
+
+static bool run_before_l2(struct gpu *gpu, struct error *error)
+{
+    for_each_group(gpu, run_group);
+    hand_over_transfers(gpu);
+    bool is_done = catch_up(gpu, error);
+    hand_over_transfers(gpu); /* both lists are empty, and the one just used is in the host's cache */
+    return is_done;
+}
+
 bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error)
 {
     bool lags = has_clusters(gpu);
     if (gpu->is_lagging && !lags)
         return catch_up(gpu, error);
     begin_quantum(gpu, cycle);
-    if (!dispatch_blocks(gpu, error))
-        return false;
-    gpu->is_lagging = lags;
-    run_tasks(gpu, run_group, lags ? serve : NULL);
-    bool is_done = !lags || take_answers(gpu, error);
-    hand_over_transfers(gpu);
-    if (lags)
-        return is_done;
-    is_done = catch_up(gpu, error);
-    hand_over_transfers(gpu); /* both lists are empty, and the one just used is in the host's cache */
-    return is_done;
+    return dispatch_blocks(gpu, error) && (lags ? run_beside_l2(gpu, error) : run_before_l2(gpu, error));
 }

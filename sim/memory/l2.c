@@ -372,9 +372,11 @@ struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t li
 void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct request *request)
 {
     bool is_read = request->kind == REQUEST_READ;
-    bool hits = cache_prefetch_line(&l2->partitions[route.near].cache, route.set, request->line);
+    /* Where lines are read in pieces, a tag that is there says little about the sectors. */
+    bool is_whole = request->sectors == ALL_SECTORS;
+    bool hits = cache_prefetch_line(&l2->partitions[route.near].cache, route.set, request->line) && is_whole;
     if (route.home != route.near && !(hits && is_read))
-        hits = cache_prefetch_line(&l2->partitions[route.home].cache, route.set, request->line);
+        hits = cache_prefetch_line(&l2->partitions[route.home].cache, route.set, request->line) && is_whole;
     if (!is_read) /* a write looks for copies to drop */
         cache_prefetch(&l2->partitions[l2->partition_count - 1 - route.home].cache, route.set);
     if (!hits && is_read)

@@ -5,7 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128, TRANSFERS_AHEAD = 4 };
+enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128 };
+/* Room that is never used costs nothing, while each growth touches fresh pages. */
+enum { FIRST_TRANSFERS = 2048, TRANSFERS_AHEAD = 4 };
 
 static size_t slots_bytes(uint32_t count)
 {
@@ -198,12 +200,15 @@ static struct lead find_lead(struct port *port, uint64_t end_cycle)
 
 bool port_send(struct port *port, uint64_t end_cycle, transfer_list *transfers)
 {
-    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
+    size_t waiting = 0;
+    for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
         queue->sent_earlier = queue->sent;
+        waiting += queue->tail - queue->sent;
+    }
+    if (waiting && !array_reserve(transfers, max_u64(transfers->count + waiting + TRANSFERS_AHEAD, FIRST_TRANSFERS)))
+        return false;
     for (struct lead lead = find_lead(port, end_cycle); lead.queue; lead = find_lead(port, end_cycle))
         do {
-            if (!array_reserve(transfers, transfers->count + TRANSFERS_AHEAD + 1))
-                return false;
             struct transfer *transfer = &transfers->items[transfers->count];
             host_prefetch(transfer + TRANSFERS_AHEAD);
             transfers->count += send_head(port, lead.queue, lead.cycle, &transfer->request);
