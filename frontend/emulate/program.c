@@ -20,7 +20,8 @@ enum { MOST_REGISTERS = 255 };
 /* nvcc hands file names to a shell, and splits them at commas. */
 #define UNSAFE_FOR_NVCC "$`\"\\,;"
 
-__asm__(".pushsection .rodata\nlegacy_header: .incbin \"frontend/emulate/legacy.cuh\"\n.byte 0\n.popsection");
+__asm__(".pushsection .rodata\n.globl legacy_header\n.hidden legacy_header\n"
+        "legacy_header: .incbin \"frontend/emulate/legacy.cuh\"\n.byte 0\n.popsection");
 extern const char legacy_header[] __attribute__((visibility("hidden")));
 
 /* Flags that are added when the compiler asks for them, so that a program needs no command line of its own. */

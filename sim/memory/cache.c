@@ -85,6 +85,7 @@ void cache_reset(struct cache *cache, uint64_t size_bytes)
     cache->sets = sets_in(cache, size_bytes);
     if (cache->sets_used)
         cache->sets = cache->sets_used(cache->sets >> cache->part_shift) << cache->part_shift;
+    cache->line_sets = divisor_of(cache->sets >> cache->part_shift);
     if (cache->allocations == cache->allocations_at_reset && cache->sets <= cache->empty_sets)
         return;
     cache->allocations_at_reset = cache->allocations;

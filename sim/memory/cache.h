@@ -6,6 +6,7 @@
 #define SIM_MEMORY_CACHE_H
 
 #include "archs/arch.h"
+#include "common/divisor.h"
 #include "common/error.h"
 #include "common/host_cache.h"
 #include "common/numbers.h"
@@ -40,6 +41,7 @@ const struct write_policy *write_policy_named(const char *cache_key, const char 
 /* A set's tags, ranks and lines lie together, since one lookup wants all three. */
 struct cache {
     uint32_t sets, ways;
+    struct divisor line_sets; /* those where a line can start */
     uint32_t set_bytes, lines_offset_bytes;
     uint8_t *storage; /* its user's */
     const struct replacement *replacement;
@@ -90,20 +92,21 @@ static inline uint32_t line_number(uint64_t address)
 }
 
 /* Deals consecutive items evenly over `count` places, turning each round by a hash so that no stride piles up. */
-static inline uint32_t spread(uint32_t item, uint32_t count)
+static inline uint32_t spread(uint32_t item, struct divisor places)
 {
-    uint32_t round = item / count;
+    uint32_t round = quotient_of(item, places), count = places.value;
     uint32_t turn = (round ^ (round >> 7)) * 0x9e3779b1U;
     turn = (turn ^ (turn >> 15)) * 0x85ebca6bU;
-    uint32_t place = item % count + (uint32_t)((uint64_t)turn * count >> 32);
+    uint32_t place = item - round * count + (uint32_t)((uint64_t)turn * count >> 32);
     return place < count ? place : place - count;
 }
 
 /* The set of the line's first part. Those of the others follow it. */
 static inline uint32_t cache_set_of(const struct cache *cache, uint32_t number)
 {
-    uint32_t tag = number >> cache->tag_shift, count = cache->sets >> cache->part_shift;
-    return (cache->index ? cache->index(tag, count) : spread(tag, count)) << cache->part_shift;
+    uint32_t tag = number >> cache->tag_shift;
+    return (cache->index ? cache->index(tag, cache->line_sets.value) : spread(tag, cache->line_sets))
+           << cache->part_shift;
 }
 
 /* Which part of a line holds the first of the sectors. */
@@ -229,7 +232,8 @@ static inline bool cache_has_free_way(const struct cache *cache, uint32_t set)
 }
 
 /* Like cache_peek, and a hit counts as a use. */
-__attribute__((always_inline)) static inline struct cache_line *cache_find(struct cache *cache, uint32_t set, uint32_t number)
+__attribute__((always_inline)) static inline struct cache_line *cache_find(struct cache *cache, uint32_t set,
+                                                                           uint32_t number)
 {
     uint32_t match = cache_match(cache, set, number);
     if (!match)

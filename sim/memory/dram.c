@@ -16,9 +16,9 @@ bool dram_init(struct dram *dram, const struct arch *arch, struct error *error)
     const struct arch_dram *config = &arch->dram;
     double channel_bytes_per_ns = config->bandwidth_bytes_per_s * 1e-9 * config->efficiency / config->channels;
     *dram = (struct dram){
-        .channel_count = config->channels,
-        .banks_per_channel = config->banks,
-        .row_lines = (uint32_t)(config->row_bytes / LINE_BYTES),
+        .channel_count = divisor_of(config->channels),
+        .banks_per_channel = divisor_of(config->banks),
+        .row_lines = divisor_of((uint32_t)(config->row_bytes / LINE_BYTES)),
         .write_batch = config->write_batch,
         .sector_ns = SECTOR_BYTES / channel_bytes_per_ns,
         .row_cycle_ns = duration_ns(config->row_cycle, arch->sm.clock_hz),
@@ -46,7 +46,7 @@ void dram_update_load(struct dram *dram, double now_ns)
 {
     double all_ns = dram->recent_read_ns + dram->recent_write_ns,
            kept = exp((dram->recent_at_ns - now_ns) / LOAD_MEMORY_NS);
-    double load = fmin(all_ns * kept / (LOAD_MEMORY_NS * dram->channel_count), MOST_LOAD);
+    double load = fmin(all_ns * kept / (LOAD_MEMORY_NS * dram->channel_count.value), MOST_LOAD);
     double mix = all_ns > 0 ? fmin(1, 2 * dram->recent_write_ns / all_ns) : 0;
     dram->mean_delay_ns = dram->reorder_ns * load / (1 - load) * (1 + (MIXED_DELAY_RATIO - 1) * mix);
     dram->recent_read_ns *= kept;
@@ -57,7 +57,7 @@ void dram_update_load(struct dram *dram, double now_ns)
 /* Chance comes from the row, so lines that travel together stay together. */
 double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns)
 {
-    uint64_t bits = mix_bits(line / dram->row_lines);
+    uint64_t bits = mix_bits(quotient_of(line, dram->row_lines));
     double turns = now_ns / dram->refresh_interval_ns + (double)(uint16_t)bits / UINT16_MAX;
     double refresh_left_ns = dram->refresh_ns - (turns - (double)(int64_t)turns) * dram->refresh_interval_ns;
     return later(refresh_left_ns, 0) + 2 * dram->mean_delay_ns * (double)(uint16_t)(bits >> 16) / UINT16_MAX;
@@ -72,10 +72,10 @@ struct place {
 
 static inline struct place place_of(const struct dram *dram, uint32_t line)
 {
-    uint32_t row = line / dram->row_lines, channel = spread(row, dram->channel_count);
-    uint32_t bank = spread(row / dram->channel_count, dram->banks_per_channel);
-    return (struct place){&dram->channels[channel], &dram->banks[(size_t)channel * dram->banks_per_channel + bank],
-                          row};
+    uint32_t row = quotient_of(line, dram->row_lines), channel = spread(row, dram->channel_count);
+    uint32_t bank = spread(quotient_of(row, dram->channel_count), dram->banks_per_channel);
+    return (struct place){&dram->channels[channel],
+                          &dram->banks[(size_t)channel * dram->banks_per_channel.value + bank], row};
 }
 
 void dram_prefetch(const struct dram *dram, uint32_t line)
@@ -101,7 +101,7 @@ static inline double open_row(const struct dram *dram, struct place place, doubl
 /* Addresses are mapped so that a sequential stream takes the banks in a good order. Other reads do not. */
 static double scatter_ns(struct dram *dram, uint32_t line, struct place place)
 {
-    uint32_t page = line / PAGE_LINES, *recent = &dram->stream_pages[spread(page, STREAM_PAGES)];
+    uint32_t page = line / PAGE_LINES, *recent = &dram->stream_pages[spread(page, divisor_of(STREAM_PAGES))];
     bool is_scattered = *recent != page && place.bank->open_row != place.row;
     *recent = page;
     return is_scattered ? dram->scatter_ns : 0;

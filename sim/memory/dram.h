@@ -3,6 +3,7 @@
 #define SIM_MEMORY_DRAM_H
 
 #include "archs/arch.h"
+#include "common/divisor.h"
 #include "common/error.h"
 #include "sim/tally.h"
 
@@ -20,7 +21,8 @@ struct dram_channel {
 };
 
 struct dram {
-    uint32_t channel_count, banks_per_channel, row_lines, write_batch;
+    struct divisor channel_count, banks_per_channel, row_lines;
+    uint32_t write_batch;
     double sector_ns, row_cycle_ns, activate_ns, turnaround_ns;
     double refresh_interval_ns, refresh_ns, reorder_ns, scatter_ns;
     uint32_t stream_pages[STREAM_PAGES]; /* those read lately */

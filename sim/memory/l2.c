@@ -55,7 +55,10 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
     l2->queue_ns = duration_ns(arch->dram.queue_time, arch->sm.clock_hz);
     l2_set_clock(l2, arch, arch->sm.clock_hz);
 
-    l2->interleave_lines = (uint32_t)(max_u64(config->interleave_bytes, config->cache.line_bytes) / LINE_BYTES);
+    l2->interleave_lines =
+        divisor_of((uint32_t)(max_u64(config->interleave_bytes, config->cache.line_bytes) / LINE_BYTES));
+    l2->homes = divisor_of(l2->partition_count);
+    l2->home_slices = divisor_of(l2->slices_per_partition);
     l2->partial_capacity = (uint32_t)(min_u64(config->partial_bytes, config->cache.size_bytes) / LINE_BYTES);
     l2->partial_lines = calloc(l2->partial_capacity, sizeof *l2->partial_lines);
     if (!l2->partial_lines)
@@ -87,7 +90,7 @@ void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
 
 static uint32_t home_of(const struct l2 *l2, uint32_t line)
 {
-    return spread(line / HOME_LINES, l2->partition_count);
+    return spread(line / HOME_LINES, l2->homes);
 }
 
 static void use_slice(struct l2 *l2, struct l2_partition *partition, struct visit *visit, double data_ns)
@@ -364,7 +367,7 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
 struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line)
 {
     return (struct l2_route){.set = cache_set_of(&l2->partitions[0].cache, line),
-                             .slice = (uint16_t)spread(line / l2->interleave_lines, l2->slices_per_partition),
+                             .slice = (uint16_t)spread(quotient_of(line, l2->interleave_lines), l2->home_slices),
                              .near = (uint8_t)partition,
                              .home = (uint8_t)home_of(l2, line)};
 }

@@ -7,7 +7,8 @@ enum { PARAMETER_BANK = 0, BANK_LINES = 1024, BANK_COUNT = 32, FIRST_BANK_LINE =
 
 static void read_line(struct sm *sm, struct warp *warp, uint32_t line, uint32_t ticket)
 {
-    struct request common = {.cycle = warp->ready_cycle, .tally = warp->tally, .ticket = ticket, .kind = REQUEST_FETCH, .repeats = 1};
+    struct request common = {
+        .cycle = warp->ready_cycle, .tally = warp->tally, .ticket = ticket, .kind = REQUEST_FETCH, .repeats = 1};
     read_through(sm, &common, read_of(&sm->code_cache, QUEUE_FETCH, (struct line_part){line, ALL_SECTORS}));
 }
 

@@ -99,7 +99,8 @@ static void prefetch_after(struct sm *sm, struct request request, struct line_pa
 }
 
 /* Gives the sectors that hit. */
-__attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const struct request *common, struct line_part whole)
+__attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const struct request *common,
+                                                       struct line_part whole)
 {
     struct cache *cache = &sm->l1;
     uint8_t hits = 0, last_missed = 0;
@@ -119,7 +120,8 @@ struct access_sets {
     unsigned count;
 };
 
-static inline uint32_t set_at(const struct sm *sm, const struct l1_access *access, struct access_sets *sets, unsigned index)
+static inline uint32_t set_at(const struct sm *sm, const struct l1_access *access, struct access_sets *sets,
+                              unsigned index)
 {
     const struct footprint *footprint = access->footprint;
     for (; sets->count < footprint->line_count && sets->count <= index + SETS_AHEAD; sets->count++) {

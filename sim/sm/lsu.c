@@ -211,7 +211,7 @@ static void load_through_l1(struct sm *sm, const struct l1_access *access, uint6
     const struct footprint *footprint = access->footprint;
     uint64_t hits =
         access->op->class == CLASS_LOAD ? footprint->line_count - min_u64(misses, footprint->line_count) : 0;
-    uint64_t conflicts = (footprint->passes - footprint->least_passes) * hits / footprint->line_count;
+    uint32_t conflicts = (uint32_t)((footprint->passes - footprint->least_passes) * hits) / footprint->line_count;
     uint64_t ticks = (max_u64(misses, passes) - passes + conflicts) * TICKS_PER_CYCLE;
     sm->data_path.free_tick += ticks;
     access->tally->l1_ticks += ticks;

@@ -74,7 +74,8 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
         return fail_out_of_memory(error);
     struct arch_cache code_cache = code_cache_of(arch);
     return cache_init(&sm->l1, "l1", &arch->l1.cache, storage, error) &&
-           cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) && port_init(&sm->port, arch, storage, error);
+           cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) &&
+           port_init(&sm->port, arch, storage, error);
 }
 
 void sm_free(struct sm *sm)

@@ -38,7 +38,8 @@ struct cache_line *l1_allocate(struct sm *sm, uint32_t set, uint32_t number, con
 void l1_flush(struct sm *sm, struct tally *tally, uint64_t cycle);
 void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally);
 
-static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cache, uint32_t set, uint32_t number, const struct request *cause)
+static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cache, uint32_t set, uint32_t number,
+                                               const struct request *cause)
 {
     return sm->l1_holds_writes && cache == &sm->l1 ? l1_allocate(sm, set, number, cause)
                                                    : cache_allocate(cache, set, number, NULL);
