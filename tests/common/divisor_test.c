@@ -3,6 +3,8 @@
 #include "common/numbers.h"
 #include "tests/support/test.h"
 
+#include <stdbool.h>
+
 /* A reciprocal errs first on either side of a multiple, and most at the largest one. */
 static bool divides_exactly(uint32_t value, uint32_t amount)
 {
