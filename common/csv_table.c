@@ -27,6 +27,8 @@ static bool take_row(const struct csv_row *row, void *context, struct error *err
     struct csv_table *table = context;
     if (row->count != table->column_count)
         return fail(error, "%zu fields under %zu headings; mend the file", row->count, table->column_count);
+    if (!array_push(&table->row_numbers, row->number))
+        return fail_out_of_memory(error);
     table->row_count++;
     return keep_fields(table, row, error);
 }
@@ -40,6 +42,7 @@ void csv_table_free(struct csv_table *table)
 {
     array_free(&table->text);
     array_free(&table->offsets);
+    array_free(&table->row_numbers);
     *table = (struct csv_table){0};
 }
 

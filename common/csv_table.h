@@ -11,6 +11,7 @@ struct csv_table {
     size_t column_count, row_count; /* without the headings */
     ARRAY(char) text;               /* every field, with its terminator */
     ARRAY(uint32_t) offsets;        /* of the fields in reading order, headings first */
+    ARRAY(size_t) row_numbers;      /* as a spreadsheet counts, for messages */
 };
 
 /* Every row must be as long as the headings. `table` starts zeroed, and needs csv_table_free even after a failure. */

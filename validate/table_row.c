@@ -28,8 +28,8 @@ bool row_refuse(const struct table_row *row, const char *heading, const char *wa
 {
     if (!csv_table_field(&row->table, row->index, heading))
         return fail(row->error, "%s has no column '%s'; docs/validation.md describes the file", row->path, heading);
-    return fail(row->error, "%s:%zu: %s is '%s', not %s; mend the file", row->path, row->index + 2, heading,
-                row_field(row, heading), wanted);
+    return fail(row->error, "%s:%zu: %s is '%s', not %s; mend the file", row->path,
+                row->table.row_numbers.items[row->index], heading, row_field(row, heading), wanted);
 }
 
 bool row_number(const struct table_row *row, const char *heading, double *number)

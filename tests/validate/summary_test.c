@@ -120,6 +120,7 @@ TEST(bad_measurements_are_named_with_their_line)
     static const char *const files[][2] = {
         {TIMES_HEADINGS "../a,warm,0,k,1x1x1,1x1x1,3\n", ":2: case is '../a'"},
         {TIMES_HEADINGS "a,hot,0,k,1x1x1,1x1x1,3\n", ":2: cache is 'hot'"},
+        {"My times\n" TIMES_HEADINGS "\na,hot,0,k,1x1x1,1x1x1,3\n", ":4: cache is 'hot'"},
         {TIMES_HEADINGS "a,warm,0,k,1x1x1,1x1x1,3\na,warm,0,k,1x1x1,1x1x1,3\n", ":3: launch is '0'"},
         {TIMES_HEADINGS "a,warm,0,k,1x1,1x1x1,3\n", ":2: grid is '1x1'"},
         {TIMES_HEADINGS "a,warm,0,k,1x1x1,1x1x1,0\n", ":2: time_us is '0'"},

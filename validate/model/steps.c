@@ -35,7 +35,8 @@ bool steps_check(const char *folder, struct checked_steps *list, struct error *e
         const char *fitted = csv_table_field(&table, row, "fitted"), *time = csv_table_field(&table, row, "time_us");
         struct checked_step step = {.was_fitted = fitted && !strcmp(fitted, "1")};
         if (!name || !gpu || !time || !parse_quantity(time, DIMENSION_NONE, &step.measured_us)) {
-            ok = fail(error, "%s: row %zu lacks a step, a gpu or a time_us; mend the file", path, row + 2);
+            ok = fail(error, "%s: row %zu lacks a step, a gpu or a time_us; mend the file", path,
+                      table.row_numbers.items[row]);
             break;
         }
         text_append(step.name, sizeof step.name, "%s", name);

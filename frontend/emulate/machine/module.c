@@ -15,23 +15,24 @@ enum { MODULE_SHIFT = 32 };
 static const struct field {
     uint8_t type, value_bit, bit_count, place_bit;
 } FIELDS[] = {
-    {0x01, 0, 32, 0},                     /* R_CUDA_32 */
-    {0x02, 0, 64, 0},                     /* R_CUDA_64 */
-    {0x03, 0, 32, 0},                     /* R_CUDA_G32 */
-    {0x04, 0, 64, 0},                     /* R_CUDA_G64 */
-    {0x23, 0, 64, 0},                     /* R_CUDA_FUNC_DESC_64 */
-    {0x37, 0, 32, 32},                    /* R_CUDA_ABS32_32 */
-    {0x38, 0, 32, 32},                    /* R_CUDA_ABS32_LO_32 */
-    {0x39, 32, 32, 32},                   /* R_CUDA_ABS32_HI_32 */
-    {0x3a, 2, 47, 34},                    /* R_CUDA_ABS47_34 */
-    {0x3e, 0, 32, 32},                    /* R_CUDA_FUNC_DESC32_LO_32 */
-    {0x3f, 32, 32, 32},                   /* R_CUDA_FUNC_DESC32_HI_32 */
-    {0x44, 0, 0, 0},                      /* R_CUDA_YIELD_OPCODE9_0: the driver may turn a YIELD off */
-    {0x45, 0, 0, 0},                      /* R_CUDA_YIELD_CLEAR_PRED4_87 */
-    {0x4b, 2, 8, 16},                     /* R_CUDA_ABS55_16_34 */
-    {0x4b, 10, 47, 34}, {0x66, 0, 64, 0}, /* R_CUDA_UNIFIED */
-    {0x70, 0, 32, 32},                    /* R_CUDA_UNIFIED32_LO_32 */
-    {0x71, 32, 32, 32},                   /* R_CUDA_UNIFIED32_HI_32 */
+    {0x01, 0, 32, 0},   /* R_CUDA_32 */
+    {0x02, 0, 64, 0},   /* R_CUDA_64 */
+    {0x03, 0, 32, 0},   /* R_CUDA_G32 */
+    {0x04, 0, 64, 0},   /* R_CUDA_G64 */
+    {0x23, 0, 64, 0},   /* R_CUDA_FUNC_DESC_64 */
+    {0x37, 0, 32, 32},  /* R_CUDA_ABS32_32 */
+    {0x38, 0, 32, 32},  /* R_CUDA_ABS32_LO_32 */
+    {0x39, 32, 32, 32}, /* R_CUDA_ABS32_HI_32 */
+    {0x3a, 2, 47, 34},  /* R_CUDA_ABS47_34 */
+    {0x3e, 0, 32, 32},  /* R_CUDA_FUNC_DESC32_LO_32 */
+    {0x3f, 32, 32, 32}, /* R_CUDA_FUNC_DESC32_HI_32 */
+    {0x44, 0, 0, 0},    /* R_CUDA_YIELD_OPCODE9_0: the driver may turn a YIELD off */
+    {0x45, 0, 0, 0},    /* R_CUDA_YIELD_CLEAR_PRED4_87 */
+    {0x4b, 2, 8, 16},   /* R_CUDA_ABS55_16_34 */
+    {0x4b, 10, 47, 34}, /* its upper bits */
+    {0x66, 0, 64, 0},   /* R_CUDA_UNIFIED */
+    {0x70, 0, 32, 32},  /* R_CUDA_UNIFIED32_LO_32 */
+    {0x71, 32, 32, 32}, /* R_CUDA_UNIFIED32_HI_32 */
 };
 
 bool module_section_is_code(const struct cubin_section *section)
