@@ -97,7 +97,10 @@ void occupancy_counters(const struct arch *arch, const struct occupancy *occupan
 {
     counters[COUNTER_LIMIT_BLOCKS] = occupancy->limit_blocks;
     counters[COUNTER_LIMIT_REGISTERS] = occupancy->limit_registers;
-    counters[COUNTER_LIMIT_SHARED] = occupancy->limit_shared;
+    /* Nsight Compute counts within the carve-out, which the driver makes only as large as the other limits need. */
+    uint64_t block_bytes = occupancy->shared_bytes_per_block;
+    counters[COUNTER_LIMIT_SHARED] =
+        (uint32_t)(block_bytes ? occupancy->carveout_bytes / block_bytes : occupancy->limit_shared);
     counters[COUNTER_LIMIT_WARPS] = occupancy->limit_warps;
     counters[COUNTER_CARVEOUT] = (double)occupancy->carveout_bytes;
     counters[COUNTER_WAVES] = blocks / ((double)occupancy->blocks_per_sm * arch->sm.count);

@@ -239,7 +239,7 @@ const struct parameter parameters[] = {
     ROW("host.copy_cost", DURATION, host.copy_cost, 0, 1e9, "The same for a copy over the host link"),
     ROW("host.wait_cost", DURATION, host.wait_cost, 0, 1e9, "The same for learning that awaited work has ended"),
     ROW("host.engine_gap", DURATION, host.engine_gap, 0, 1e7,
-        "In place of launch.gap when a stream moves between the SMs and a copy engine"),
+        "In place of launch.gap when a stream moves between the SMs and a copy engine, or between two of those"),
     ROW("host.copy_latency", DURATION, host.copy_latency, 0, 1e7, "Fixed part of a copy or memset"),
     ROW("host.pinned_bandwidth", BANDWIDTH, host.pinned_bytes_per_s, 1e7, 1e14,
         "The host link, each way, with pinned memory"),

@@ -57,6 +57,15 @@ static bool refuse_unknown_option(const struct syntax *syntax, const char *word,
                 syntax->takes_program ? "; the program's own options go after --" : "");
 }
 
+/* As in `--html --json`. With `--html=--json`, the value lies within the word, and is meant. */
+static bool is_next_option(const struct syntax *syntax, const char *word, const char *value)
+{
+    for (const struct option_row *row = syntax->options; row->name && !strchr(word, '='); row++)
+        if (text_starts_with(value, "--") && !strcmp(value + 2, row->name))
+            return true;
+    return false;
+}
+
 static bool take_option(const struct syntax *syntax, int code, const char *word, struct arguments *arguments,
                         struct error *error)
 {
@@ -66,7 +75,7 @@ static bool take_option(const struct syntax *syntax, int code, const char *word,
         return refuse_unknown_option(syntax, word, error);
     if (is_misused && !row->value)
         return fail(error, "--%s takes no value", row->name);
-    if (row->value && (is_misused || !*optarg))
+    if (row->value && (is_misused || !*optarg || is_next_option(syntax, word, optarg)))
         return fail(error, "--%s needs a value: --%s %s", row->name, row->name, row->value);
     if (row->value && !row->can_repeat && option_is_given(arguments, row->name))
         return fail(error, "--%s is given twice; give it once", row->name);

@@ -3,6 +3,7 @@
 #include "cli/emulate.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
+#include "model/workload_file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -25,10 +26,18 @@ static const struct converter *converter_for(const struct arguments *arguments)
     return *converter;
 }
 
+static bool is_for_model(const char *operand)
+{
+    return access(operand, F_OK) == 0 ? workload_file_takes(operand) : op_is_name(operand);
+}
+
 bool input_check_usage(const struct arguments *arguments, struct error *error)
 {
     const struct converter *converter = converter_for(arguments);
     const char *extra = arguments->operands.count > 1 ? arguments->operands.items[1] : arguments->program[0];
+    if (!converter && is_for_model(arguments->operands.items[0]))
+        return fail(error, "%s is for the analytic model; use 'warpclock model', or --model with sweep and diff",
+                    arguments->operands.items[0]);
     if (extra && !(converter && converter->takes_more))
         return fail(error, "unexpected argument '%s'; give one trace at a time", extra);
     if (converter != &emulate_converter && !emulate_check_unused(arguments, error))

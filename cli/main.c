@@ -71,6 +71,9 @@ static const struct command *find_command(const char *name, struct error *error)
         if (!strcmp(commands[i]->name, name))
             return commands[i];
         nearest_consider(&nearest, commands[i]->name);
+        if (text_starts_with(name,
+                             commands[i]->name)) /* "simulate" means "sim", though "emulate" is fewer edits away */
+            nearest = (struct nearest){.word = name, .best = commands[i]->name};
     }
     if (nearest.best)
         error_set(error, "unknown command '%s'; did you mean '%s'?", name, nearest.best);

@@ -7,6 +7,7 @@
 
 #include <csv.h>
 #include <ctype.h>
+#include <stdio.h>
 
 enum { MAX_FILE_BYTES = 16 * MIB, MAX_ROWS = 100000, STEP_BYTES = 64 * KIB };
 
@@ -15,6 +16,7 @@ struct reading {
     struct error *error;
     bool only_seeks_headings, failed, follows_cr;
     size_t headings_row; /* 0 until they are found */
+    size_t heading_count;
     struct csv_parser parser;
     struct csv_row row;
     size_t filled_count, taken_rows;
@@ -50,18 +52,23 @@ static bool is_headings(const struct reading *reading)
 }
 
 /* A title may hold any quotes. Below the headings a stray one would swallow the rows after it. */
-static bool pass_on(struct reading *reading)
+static bool pass_on(struct reading *reading, bool has_line_end)
 {
     const struct csv_reader *reader = reading->reader;
     if (!reading->headings_row) {
         if (!is_headings(reading))
             return true;
         reading->headings_row = reading->row.number;
+        reading->heading_count = reading->filled_count;
         csv_set_opts(&reading->parser, CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI);
         return !reading->only_seeks_headings && reader->take_headings(&reading->row, reader->context, reading->error);
     }
     if (++reading->taken_rows > MAX_ROWS)
         return fail(reading->error, "over 100,000 rows; split the file");
+    if (!has_line_end && reading->row.count < reading->heading_count)
+        return fail(reading->error,
+                    "the file ends after %zu of %zu cells, as if cut short; if it is whole, add a line end",
+                    reading->row.count, reading->heading_count);
     return reader->take_row(&reading->row, reader->context, reading->error);
 }
 
@@ -69,7 +76,7 @@ static void end_row(int terminator, void *context)
 {
     struct reading *reading = context;
     bool is_second_half_of_crlf = reading->follows_cr && terminator == CSV_LF && !reading->row.count;
-    reading->failed = reading->failed || (reading->filled_count && !pass_on(reading));
+    reading->failed = reading->failed || (reading->filled_count && !pass_on(reading, terminator != EOF));
     reading->row.number += !reading->failed && !is_second_half_of_crlf;
     reading->row.count = reading->filled_count = 0;
     reading->next_cell = reading->storage;

@@ -1,7 +1,9 @@
 # `make install PREFIX=DIR`, and packages. The program finds its files from where it lies, so the tree can be moved.
 PREFIX ?= /usr/local
 VERSION := $(shell sed -n 's/.*WARPCLOCK_VERSION "\(.*\)"/\1/p' common/version.h)
-installed = $(DESTDIR)$(PREFIX)
+# Some shells leave the ~ of PREFIX=~/.local as it is.
+with_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
+installed = $(call with_home,$(DESTDIR))$(call with_home,$(PREFIX))
 installed_libraries = $(installed)/lib/warpclock
 installed_data = $(installed)/share/warpclock
 

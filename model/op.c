@@ -291,13 +291,25 @@ static bool set(struct op *op, const char *key, const char *value, struct error 
     return true;
 }
 
-bool op_parse(const char *name, const struct op_setting *settings, size_t count, bool ignores_unused, struct op *op,
-              struct error *error)
+static bool choose_kind(const char *name, int *kind, struct error *error)
 {
     static const char *const aliases[] = {"matmul", "gemm",       "bmm",       "gemm",     "linear",  "gemm", "conv2d",
                                           "conv",   "layer_norm", "layernorm", "rms_norm", "rmsnorm", NULL};
+    return choose("operator", own_name(name, aliases), op_names, kind, error);
+}
+
+bool op_is_name(const char *name)
+{
+    struct error ignored;
     int kind;
-    if (!choose("operator", own_name(name, aliases), op_names, &kind, error))
+    return choose_kind(name, &kind, &ignored);
+}
+
+bool op_parse(const char *name, const struct op_setting *settings, size_t count, bool ignores_unused, struct op *op,
+              struct error *error)
+{
+    int kind;
+    if (!choose_kind(name, &kind, error))
         return false;
     *op = (struct op){.kind = (enum op_kind)kind, .b_is_transposed = kind == OP_GEMM};
     for (const struct op_setting *setting = settings; setting < settings + count; setting++) {

@@ -83,6 +83,7 @@ bool op_parse(const char *name, const struct op_setting *settings, size_t count,
 bool op_complete(struct op *op, struct error *error);
 
 bool ops_equal(const struct op *a, const struct op *b);
+bool op_is_name(const char *name);
 bool op_is_key(const char *key);
 bool type_parse(const char *name, enum data_type *dtype, struct error *error);
 const struct function *function_named(const char *name);

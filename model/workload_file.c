@@ -59,7 +59,7 @@ static const struct file_kind {
 
 static const struct file_kind *kind_of(const char *path)
 {
-    const char *ending = strrchr(path, '.');
+    const char *ending = text_ends_with(path, ".wct.gz") ? NULL : strrchr(path, '.');
     for (size_t i = 0; ending && i < COUNT_OF(kinds); i++)
         if (!strcasecmp(ending, kinds[i].ending))
             return &kinds[i];

@@ -285,6 +285,22 @@ static bool warm_caches(struct replay *replay, struct error *error)
     return is_done;
 }
 
+/* What the launches that are left out would have left in L2 matters to those after them, and with warm caches to all.
+ */
+static bool note_filtering(const struct replay *replay)
+{
+    const struct result *result = replay->result;
+    if (!result->kernels.count)
+        return true;
+    uint32_t end = replay->options->cache == CACHE_WARM ? replay->summary->operation_count
+                                                        : result->kernels.items[result->kernels.count - 1].operation;
+    for (uint32_t i = 0; i < end; i++)
+        if (replay->summary->operations[i].kind == OPERATION_LAUNCH && replay->result_indices[i] == NO_OPERATION)
+            return result_add_note(replay->result, "Launches that were not chosen leave nothing in L2, so times may "
+                                                   "differ from those in the whole program.");
+    return true;
+}
+
 static bool note_sampling(struct result *result)
 {
     size_t count = 0;
@@ -310,7 +326,8 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                    ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
                    (options->cache != CACHE_WARM || options->replays_nothing || warm_caches(&replay, error)) &&
                    run_pass(&replay, error) &&
-                   ((timeline_sum_up(&replay.timeline, result) && note_sampling(result)) || fail_out_of_memory(error));
+                   ((timeline_sum_up(&replay.timeline, result) && note_sampling(result) && note_filtering(&replay)) ||
+                    fail_out_of_memory(error));
     if (is_done)
         estimate_energy(arch, result);
     gpu_free(&replay.gpu);

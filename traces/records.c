@@ -9,6 +9,7 @@
 
 enum { MAGIC_BYTES = 8, KNOWN_RECORDS = 1 << 16, DEFLATE_BEST_RATIO = 1032 };
 static const uint8_t magic[MAGIC_BYTES] = {0x89, 'W', 'C', 'T', '\r', '\n', 0x1a, '\n'};
+static const uint8_t gzip_magic[] = {0x1f, 0x8b};
 
 struct known_record {
     struct fingerprint fingerprint;
@@ -61,7 +62,10 @@ bool record_input_open(struct record_input *input, const char *path, struct erro
         return fail_out_of_memory(error);
     input->file_bytes = (uint64_t)status.st_size;
     uint8_t header[FILE_HEADER_BYTES];
-    if (!read_fully(input->descriptor, header, sizeof header, 0) || memcmp(header, magic, sizeof magic) != 0)
+    bool has_header = read_fully(input->descriptor, header, sizeof header, 0);
+    if (has_header && !memcmp(header, gzip_magic, sizeof gzip_magic))
+        return fail(error, "%s is packed with gzip; unpack it with gunzip", path);
+    if (!has_header || memcmp(header, magic, sizeof magic) != 0)
         return fail(error, "%s is not a warpclock trace; make one with `warpclock capture` or `warpclock emulate`",
                     path);
     memcpy(&input->version, header + sizeof magic, sizeof input->version);

@@ -46,8 +46,11 @@ static bool is_count(enum counter counter)
     return text_ends_with(counter_rows[counter].name, ".sum");
 }
 
+/* What the driver sets up for a launch has no noise. */
 static double counter_floor(enum counter counter)
 {
+    if (text_starts_with(counter_rows[counter].name, "launch__"))
+        return 1;
     for (size_t i = 0; i < COUNT_OF(counter_floors); i++)
         if (!strcmp(counter_rows[counter].unit, counter_floors[i].unit))
             return counter_floors[i].least;

@@ -55,19 +55,17 @@ static void write_occupancy(FILE *page, const struct prediction *prediction, con
 {
     const double *counters = kernel->counters;
     const struct launch *launch = launch_of(prediction, kernel);
-    double least = INFINITY;
-    for (size_t i = 0; i < OCCUPANCY_LIMIT_COUNT; i++)
-        least = fmin(least, counters[occupancy_limits[i].counter]);
     const struct short_text needs[OCCUPANCY_LIMIT_COUNT] = {
         brief("%s threads a block", format_count((double)dimensions_volume(launch->block)).text),
         brief("%s blocks, in %.2f waves", format_count((double)dimensions_volume(launch->grid)).text,
               counters[COUNTER_WAVES]),
         brief("%u a thread", launch->registers_per_thread),
-        brief("%s a block", format_quantity(launch->shared_bytes, DIMENSION_BYTES).text)};
+        brief("%s a block, of %s", format_quantity(launch->shared_bytes, DIMENSION_BYTES).text,
+              format_quantity(counters[COUNTER_CARVEOUT], DIMENSION_BYTES).text)};
     for (size_t i = 0; i < OCCUPANCY_LIMIT_COUNT; i++) {
         double blocks = counters[occupancy_limits[i].counter];
         bar_row(page, occupancy_limits[i].name, needs[i].text, percent_of(blocks, counters[COUNTER_LIMIT_BLOCKS]),
-                format_count(blocks).text, blocks == least);
+                format_count(blocks).text, i == tightest_limit(kernel));
     }
     write_slots(page, kernel, prediction->card->arch.sm.max_warps);
 }

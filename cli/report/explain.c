@@ -97,12 +97,18 @@ const struct occupancy_limit occupancy_limits[OCCUPANCY_LIMIT_COUNT] = {{COUNTER
                                                                         {COUNTER_LIMIT_REGISTERS, "registers"},
                                                                         {COUNTER_LIMIT_SHARED, "shared memory"}};
 
-struct sentence explain_occupancy(const struct kernel_result *kernel)
+size_t tightest_limit(const struct kernel_result *kernel)
 {
     size_t tightest = 0;
     for (size_t i = 1; i < OCCUPANCY_LIMIT_COUNT; i++)
         if (kernel->counters[occupancy_limits[i].counter] < kernel->counters[occupancy_limits[tightest].counter])
             tightest = i;
+    return tightest;
+}
+
+struct sentence explain_occupancy(const struct kernel_result *kernel)
+{
+    size_t tightest = tightest_limit(kernel);
     double blocks = kernel->counters[occupancy_limits[tightest].counter];
     struct sentence sentence = {""};
     say(&sentence, "%.0f block%s an SM, limited by %s", blocks, blocks == 1 ? "" : "s",

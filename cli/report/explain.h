@@ -26,6 +26,9 @@ struct occupancy_limit {
 
 extern const struct occupancy_limit occupancy_limits[OCCUPANCY_LIMIT_COUNT];
 
+/* Its index among those. */
+size_t tightest_limit(const struct kernel_result *kernel);
+
 /* "8 blocks an SM, limited by registers" */
 struct sentence explain_occupancy(const struct kernel_result *kernel);
 

@@ -159,6 +159,19 @@ static bool add_values(struct axis *axis, char *items, const struct card_list *l
     return true;
 }
 
+/* Only a factor builds on what --set or --clock gave. */
+static bool check_not_set(const struct axis *axis, const struct card *card, struct error *error)
+{
+    const struct origin *origin = &card->origins[axis->parameter - parameters];
+    double factor;
+    for (size_t i = 0; i < axis->values.count; i++)
+        if (read_factor(axis->values.items[i].text, &factor))
+            return true;
+    return !origin_is_option(origin) ||
+           fail(error, "%s is both varied and given by %s; leave one out, or vary it by factors", axis->parameter->key,
+                origin->place);
+}
+
 static bool add_axis(struct grid *grid, char *text, size_t room, const struct card_list *list, struct error *error)
 {
     char *values = text, *key = trimmed(strsep(&values, "="));
@@ -176,7 +189,7 @@ static bool add_axis(struct grid *grid, char *text, size_t room, const struct ca
     *axis = (struct axis){parameter, .room = room};
     bool is_read = add_values(axis, values, list, error);
     grid->varied[grid->axis_count++] = (struct varied_key){parameter, axis->values.count};
-    return is_read;
+    return is_read && check_not_set(axis, list->cards.items, error);
 }
 
 bool grid_read(const struct arguments *arguments, const struct study *study, struct grid *grid, struct error *error)

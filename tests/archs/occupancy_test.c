@@ -2,6 +2,7 @@
  * with the toolkit's own calculator. */
 #include "archs/card.h"
 #include "archs/occupancy.h"
+#include "common/counters.h"
 #include "common/numbers.h"
 #include "tests/support/test.h"
 
@@ -52,6 +53,18 @@ TEST(the_carveout_is_the_one_that_the_driver_picks)
     struct occupancy wished = on("h100", (struct block_demand){256, 32, 40 * KIB}, 0);
     CU_ASSERT(wished.carveout_bytes == 64 * KIB && wished.blocks_per_sm == 1);
     CU_ASSERT_EQUAL(on("h100", (struct block_demand){256, 32, 0}, 50).carveout_bytes, 132 * KIB);
+}
+
+/* Nsight Compute gave 20 blocks in 100 KiB for such a kernel on the H100. */
+TEST(the_shared_limit_counts_within_the_carveout)
+{
+    struct arch arch;
+    struct error error;
+    double counters[COUNTER_COUNT];
+    struct occupancy occupancy = on("h100", (struct block_demand){256, 32, 4 * KIB}, -1);
+    CU_ASSERT_FATAL(arch_load("h100", &arch, &error));
+    occupancy_counters(&arch, &occupancy, 1, counters);
+    CU_ASSERT_EQUAL(counters[COUNTER_LIMIT_SHARED], 20);
 }
 
 static bool is_refused_for(const char *gpu, struct block_demand demand, const char *resource)

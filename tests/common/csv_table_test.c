@@ -36,5 +36,6 @@ TEST(a_fault_names_the_row_as_a_spreadsheet_counts_it)
     CU_ASSERT(is_refused_as("a,b\r\n\r\n1,2\r\n3\r\n", "row 4: 1 fields under 2 headings"));
     CU_ASSERT(is_refused_as("a,b\n1,\"2\n3,4\n", "row 2: a quote is stray or never closed"));
     CU_ASSERT(is_refused_as("My \"best\" table\na,b\n1,\"2\" or so\n3,\"4\"\n", "row 3: a quote is stray"));
+    CU_ASSERT(is_refused_as("a,b,c\n1,2,3\n4,5", "row 3: the file ends after 2 of 3 cells"));
     CU_ASSERT(is_refused_as("", "no row of headings"));
 }

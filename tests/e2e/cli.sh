@@ -21,6 +21,8 @@ contains stderr '^Usage: '
 refuses 2 "unknown command 'acrhs'; did you mean 'archs'" warpclock acrhs
 refuses 2 'did you mean --json' warpclock archs --jsno
 refuses 2 '--set needs a value' warpclock archs h100 --set
+refuses 2 '--set needs a value' warpclock archs h100 --set --json
+refuses 2 "did you mean 'sim'" warpclock simulate
 refuses 2 '--json takes no value' warpclock archs --json=yes
 refuses 2 'unknown command .\\x1b\[2J' warpclock $'\e[2J'
 refuses 1 'cannot write the results' bash -c 'warpclock archs >/dev/full'

@@ -10,6 +10,9 @@ run_make install
 cp -a 'staged here/opt' moved
 run_make uninstall
 [[ -z $(find 'staged here' ! -type d) ]] || fail "uninstall left $(find 'staged here' ! -type d)"
+# shellcheck disable=SC2088 # as a shell that does not expand it passes it on
+HOME=/home/me run_make --dry-run uninstall DESTDIR= 'PREFIX=~/my tools'
+prints '"/home/me/my tools/bin/warpclock"'
 
 PATH=$SCRATCH/moved/bin:$PATH
 data=moved/share/warpclock

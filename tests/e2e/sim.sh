@@ -19,6 +19,13 @@ json_holds '.results[0].kernels[0] | .warp_instructions == 800 and .method == "s
 json_holds '.results[0].lines | map([.line, .warp_instructions, .sectors]) == [[7, 200, 6400], [8, 200, 0], [9, 400, 800]]'
 json_holds '.results[0] | ([.lines[].stall_cycles.long_scoreboard] | add) == .kernels[0].counters["smsp__warps_issue_stalled_long_scoreboard.sum"]'
 
+# A kernel that is chosen alone lacks what those before it leave in L2.
+step=$REPOSITORY/traces/corpus/steps/gpt2_decoding_1x512.wct
+succeeds warpclock sim "$step" --arch h100 --kernel indexSelect --json
+json_holds '.results[0].notes | all(test("not chosen") | not)'
+succeeds warpclock sim "$step" --arch h100 --kernel layer_norm --json
+json_holds '.results[0].notes | any(test("not chosen"))'
+
 # Watching changes nothing, and neither do threads.
 succeeds warpclock sim sparse.wct --arch t4,v100,k40 --csv --threads 1
 mv stdout alone.csv
@@ -88,6 +95,10 @@ head -c 300 dense.wct >cut.wct
 echo 'some other file, of more than a few bytes' >foreign.wct
 refuses 1 'cut.wct.*; ' warpclock sim cut.wct --arch h100
 refuses 1 'foreign.wct.*; ' warpclock sim foreign.wct --arch h100
+gzip --keep dense.wct
+refuses 1 'unpack it with gunzip' warpclock model dense.wct.gz --arch h100
+echo '[]' >profile.json
+refuses 2 "use 'warpclock model'" warpclock sim profile.json --arch h100
 refuses 1 'absent.wct.*; ' warpclock sim absent.wct --arch h100
 refuses 1 "h1000.*; " warpclock sim dense.wct --arch h1000
 refuses 2 'did you mean l2.size' warpclock sim dense.wct --arch h100 --set l2.sise=1MiB

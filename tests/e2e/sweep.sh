@@ -122,6 +122,8 @@ refuses 2 'either --vary' warpclock sweep a.wct --arch t4
 refuses 2 'did you mean l2.size' warpclock sweep a.wct --arch t4 --vary l2.sixe=1MiB
 refuses 2 'has no values' warpclock sweep a.wct --arch t4 --vary l2.size
 refuses 2 'out of range' warpclock sweep a.wct --arch t4 --vary l2.size=1MiB,1KiB
+refuses 2 'both varied and given by --clock' warpclock sweep a.wct --arch t4 --vary sm.clock=1GHz,2GHz --clock 1500
+refuses 2 '--model with sweep' warpclock sweep gemm m=64 n=64 k=64 --arch t4 --vary sm.count=1,2
 refuses 2 'varied twice' warpclock sweep a.wct --arch t4 --vary sm.count=1 --vary sm.count=2
 refuses 2 'no quantity' warpclock sweep a.wct --arch t4 --vary l2.replacement=lru..random
 refuses 2 'give 2 to' warpclock sweep a.wct --arch t4 --vary sm.count=1..9:-1
