@@ -55,7 +55,8 @@ for command in info 'trim -o out.wct' 'sim --arch h100' 'model --arch h100'; do
     read -ra words <<<"$command"
     refuses 1 'cannot open absent.wct: No such file' warpclock "${words[@]}" absent.wct
     refuses 1 'not a regular file' warpclock "${words[@]}" pipe.wct
-    for file in empty foreign zipped; do
+    refuses 1 'zipped.wct is packed with gzip; unpack it with gunzip' warpclock "${words[@]}" zipped.wct
+    for file in empty foreign; do
         refuses 1 "$file.wct is not a warpclock trace; make one with" warpclock "${words[@]}" $file.wct
     done
     for file in cut short doubled; do
