@@ -71,8 +71,8 @@ static const struct command *find_command(const char *name, struct error *error)
         if (!strcmp(commands[i]->name, name))
             return commands[i];
         nearest_consider(&nearest, commands[i]->name);
-        if (text_starts_with(name,
-                             commands[i]->name)) /* "simulate" means "sim", though "emulate" is fewer edits away */
+        /* "simulate" means "sim", though "emulate" is fewer edits away. */
+        if (text_starts_with(name, commands[i]->name))
             nearest = (struct nearest){.word = name, .best = commands[i]->name};
     }
     if (nearest.best)

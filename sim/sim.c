@@ -285,8 +285,7 @@ static bool warm_caches(struct replay *replay, struct error *error)
     return is_done;
 }
 
-/* What the launches that are left out would have left in L2 matters to those after them, and with warm caches to all.
- */
+/* A launch that is left out would have filled L2 for those after it, and with warm caches for all. */
 static bool note_filtering(const struct replay *replay)
 {
     const struct result *result = replay->result;
