@@ -12,7 +12,7 @@ struct l2_mark l2_mark_of(const struct l2 *l2, const struct tally *tally, double
                            .written_bytes = counts[COUNTER_L2_WRITE_SECTORS] * SECTOR_BYTES,
                            .dram_read_bytes = counts[COUNTER_DRAM_READ_BYTES],
                            .dram_written_bytes = counts[COUNTER_DRAM_WRITE_BYTES]};
-    for (uint32_t i = 0; i < l2->partition_count; i++)
+    for (uint32_t i = 0; i < l2->partition_count.value; i++)
         mark.new_lines += l2->partitions[i].cache.allocations;
     return mark;
 }

@@ -25,8 +25,8 @@ static bool init_partition(const struct l2 *l2, struct l2_partition *partition, 
 {
     struct arch_cache part = config->cache;
     part.size_bytes /= config->partitions;
-    partition->slices = calloc(l2->slices_per_partition, sizeof *partition->slices);
-    partition->miss_free_ns = calloc((size_t)l2->slices_per_partition * l2->misses_in_flight + 1, sizeof(double));
+    partition->slices = calloc(l2->slices_per_partition.value, sizeof *partition->slices);
+    partition->miss_free_ns = calloc((size_t)l2->slices_per_partition.value * l2->misses_in_flight + 1, sizeof(double));
     if (!partition->slices || !partition->miss_free_ns)
         return fail_out_of_memory(error);
     return cache_init(&partition->cache, "l2", &part, storage, error);
@@ -38,9 +38,9 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
     if (config->slices < config->partitions)
         return fail(error, "l2.slices is %u, fewer than l2.partitions (%u); each partition needs a slice",
                     config->slices, config->partitions);
-    l2->partition_count = config->partitions;
-    l2->slices_per_partition = config->slices / config->partitions;
-    double slices = l2->slices_per_partition * l2->partition_count;
+    l2->partition_count = divisor_of(config->partitions);
+    l2->slices_per_partition = divisor_of(config->slices / config->partitions);
+    double slices = l2->slices_per_partition.value * l2->partition_count.value;
     l2->access_bytes = max_u64(arch->dram.access_bytes, config->cache.sector_bytes);
     l2->misses_in_flight = config->misses_in_flight;
     l2->is_ideal = config->cache.is_ideal;
@@ -57,13 +57,11 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
 
     l2->interleave_lines =
         divisor_of((uint32_t)(max_u64(config->interleave_bytes, config->cache.line_bytes) / LINE_BYTES));
-    l2->homes = divisor_of(l2->partition_count);
-    l2->home_slices = divisor_of(l2->slices_per_partition);
     l2->partial_capacity = (uint32_t)(min_u64(config->partial_bytes, config->cache.size_bytes) / LINE_BYTES);
     l2->partial_lines = calloc(l2->partial_capacity, sizeof *l2->partial_lines);
     if (!l2->partial_lines)
         return fail_out_of_memory(error);
-    for (uint32_t i = 0; i < l2->partition_count; i++)
+    for (uint32_t i = 0; i < l2->partition_count.value; i++)
         if (!init_partition(l2, &l2->partitions[i], config, storage, error))
             return false;
     return dram_init(&l2->dram, arch, error);
@@ -71,7 +69,7 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
 
 void l2_free(struct l2 *l2)
 {
-    for (uint32_t i = 0; i < l2->partition_count; i++) {
+    for (uint32_t i = 0; i < l2->partition_count.value; i++) {
         free(l2->partitions[i].slices);
         free(l2->partitions[i].miss_free_ns);
     }
@@ -90,7 +88,7 @@ void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
 
 static uint32_t home_of(const struct l2 *l2, uint32_t line)
 {
-    return spread(line / HOME_LINES, l2->homes);
+    return spread(line / HOME_LINES, l2->partition_count);
 }
 
 static void use_slice(struct l2 *l2, struct l2_partition *partition, struct visit *visit, double data_ns)
@@ -277,7 +275,7 @@ static void write_words(struct l2 *l2, struct l2_partition *home, struct cache_l
 static void drop_other_copies(struct l2 *l2, const struct l2_partition *near, const struct l2_partition *home,
                               const struct visit *visit)
 {
-    for (struct l2_partition *other = l2->partitions; other < l2->partitions + l2->partition_count; other++) {
+    for (struct l2_partition *other = l2->partitions; other < l2->partitions + l2->partition_count.value; other++) {
         struct cache_line *copy =
             other == near || other == home ? NULL : cache_find(&other->cache, visit->set, visit->request->line);
         if (copy)
@@ -338,7 +336,7 @@ static void use_atomic_unit(struct l2 *l2, struct l2_partition *home, struct vis
         hold_ns = later(hold_ns, chain_ns);
     }
     visit->wait_ns = later(visit->wait_ns, done_ns);
-    size_t number = (size_t)(home - l2->partitions) * l2->slices_per_partition + visit->slice;
+    size_t number = (size_t)(home - l2->partitions) * l2->slices_per_partition.value + visit->slice;
     visit->tally->atomic_ns[number % ATOMIC_TALLY_SLOTS] += hold_ns;
 }
 
@@ -367,7 +365,8 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
 struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line)
 {
     return (struct l2_route){.set = cache_set_of(&l2->partitions[0].cache, line),
-                             .slice = (uint16_t)spread(quotient_of(line, l2->interleave_lines), l2->home_slices),
+                             .slice =
+                                 (uint16_t)spread(quotient_of(line, l2->interleave_lines), l2->slices_per_partition),
                              .near = (uint8_t)partition,
                              .home = (uint8_t)home_of(l2, line)};
 }
@@ -381,7 +380,7 @@ void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct 
     if (route.home != route.near && !(hits && is_read))
         hits = cache_prefetch_line(&l2->partitions[route.home].cache, route.set, request->line) && is_whole;
     if (!is_read) /* a write looks for copies to drop */
-        cache_prefetch(&l2->partitions[l2->partition_count - 1 - route.home].cache, route.set);
+        cache_prefetch(&l2->partitions[l2->partition_count.value - 1 - route.home].cache, route.set);
     if (!hits && is_read)
         dram_prefetch(&l2->dram, request->line);
 }
@@ -475,7 +474,7 @@ double l2_serve(struct l2 *l2, struct l2_route route, const struct request *requ
 
 static void copy_to_free_ways(struct l2 *l2, uint32_t set, uint32_t number, uint8_t sectors)
 {
-    for (struct l2_partition *other = l2->partitions; other < l2->partitions + l2->partition_count; other++) {
+    for (struct l2_partition *other = l2->partitions; other < l2->partitions + l2->partition_count.value; other++) {
         struct cache_line *copy = cache_peek(&other->cache, set, number);
         if (!copy && cache_has_free_way(&other->cache, set))
             copy = cache_allocate(&other->cache, set, number, NULL);
@@ -490,7 +489,8 @@ static void copy_to_free_ways(struct l2 *l2, uint32_t set, uint32_t number, uint
 void l2_settle(struct l2 *l2)
 {
     l2->spares_home = false;
-    for (struct l2_partition *partition = l2->partitions; partition < l2->partitions + l2->partition_count; partition++)
+    for (struct l2_partition *partition = l2->partitions; partition < l2->partitions + l2->partition_count.value;
+         partition++)
         for (uint32_t set = 0; set < partition->cache.sets; set++)
             for (uint32_t place = 0; place < cache_lines_per_set(&partition->cache); place++) {
                 uint32_t number = cache_number_at(&partition->cache, set, place);

@@ -28,12 +28,12 @@ struct partial_line {
 };
 
 struct l2 {
-    uint32_t partition_count, slices_per_partition;
+    struct divisor partition_count, slices_per_partition;
     uint64_t access_bytes;
     double request_ns, read_sector_ns, write_sector_ns, link_sector_ns, atomic_ns, float_atomic_ns, queue_ns;
     double spread_ns, hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
     struct l2_partition partitions[MAX_PARTITIONS];
-    struct divisor interleave_lines, homes, home_slices; /* the last two are the counts above */
+    struct divisor interleave_lines;
     uint32_t misses_in_flight;
     bool is_ideal, keeps_nothing;
     bool is_plain;                      /* as a cache is */
