@@ -60,8 +60,10 @@ static bool refuse_unknown_option(const struct syntax *syntax, const char *word,
 /* As in `--html --json`. With `--html=--json`, the value lies within the word, and is meant. */
 static bool is_next_option(const struct syntax *syntax, const char *word, const char *value)
 {
-    for (const struct option_row *row = syntax->options; row->name && !strchr(word, '='); row++)
-        if (text_starts_with(value, "--") && !strcmp(value + 2, row->name))
+    if (strchr(word, '=') || !text_starts_with(value, "--"))
+        return false;
+    for (const struct option_row *row = syntax->options; row->name; row++)
+        if (!strcmp(value + 2, row->name))
             return true;
     return false;
 }
