@@ -1,5 +1,6 @@
 #include "model/profile/events.h"
 
+#include "common/intern.h"
 #include "common/numbers.h"
 #include "common/text.h"
 
@@ -22,7 +23,7 @@ enum { MAX_MIB_WITHOUT_KEY = 2 };
 enum { MAX_INFLATION = 200, FREELY_INFLATED_BYTES = 16 * MIB };
 
 /* Depths count from the array of events. */
-enum { DEPTH_EVENTS = 1, DEPTH_EVENT, DEPTH_ARGS, DEPTH_ARGUMENTS, DEPTH_SIZES, DEPTH_LISTED_SIZES };
+enum { DEPTH_EVENTS = 1, DEPTH_EVENT, DEPTH_ARGS };
 
 enum key {
     KEY_OTHER,
@@ -35,16 +36,11 @@ enum key {
     KEY_DURATION,
     KEY_EXTERNAL_ID,
     KEY_SEQUENCE,
-    KEY_DIMS,
-    KEY_TYPES,
-    KEY_STRIDES,
-    KEY_VALUES,
     KEY_COUNT
 };
 
-static const char *const key_names[KEY_COUNT] = {
-    "",    "traceEvents", "deviceProperties", "cat",        "name",       "tid",           "ts",
-    "dur", "External id", "Sequence number",  "Input Dims", "Input type", "Input Strides", "Concrete Inputs"};
+static const char *const key_names[KEY_COUNT] = {"",    "traceEvents", "deviceProperties", "cat", "name", "tid", "ts",
+                                                 "dur", "External id", "Sequence number"};
 
 struct launch_time {
     int64_t external_id;
@@ -62,10 +58,6 @@ struct reading {
     /* The event being read. */
     struct event event;
     char name[NAME_BYTES], category[NAME_BYTES];
-    size_t position;                      /* among its arguments */
-    double listed_elements, listed_first; /* the product and the first of a listed tensor's numbers */
-    bool has_dims;
-    struct call *call;
 };
 
 static bool equals(const unsigned char *text, size_t bytes, const char *word)
@@ -85,41 +77,9 @@ static int level(const struct reading *reading)
     return reading->events_depth ? reading->depth - reading->events_depth + DEPTH_EVENTS : 0;
 }
 
-static struct argument *current_argument(struct reading *reading)
-{
-    if (reading->position >= MAX_ARGUMENTS)
-        return NULL;
-    reading->call->count = max_u64(reading->call->count, reading->position + 1);
-    return &reading->call->arguments[reading->position];
-}
-
-static size_t call_bytes(const struct call *call)
-{
-    return sizeof *call + call->count * sizeof(struct argument);
-}
-
-static int compare_calls(const void *a, const void *b)
-{
-    size_t of_a = call_bytes(a), of_b = call_bytes(b);
-    return of_a == of_b ? memcmp(a, b, of_a) : of_a < of_b ? -1 : 1;
-}
-
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(a, b);
-}
-
-/* The one kept copy of an item, or NULL when memory ran out. */
-static const void *intern(void **tree, const void *item, size_t bytes, int (*compare)(const void *, const void *))
-{
-    void **found = tfind(item, tree, compare);
-    if (found)
-        return *found;
-    void *copy = malloc(bytes);
-    if (copy && tsearch(memcpy(copy, item, bytes), tree, compare))
-        return copy;
-    free(copy);
-    return NULL;
 }
 
 static bool keep_event(struct reading *reading)
@@ -127,6 +87,8 @@ static bool keep_event(struct reading *reading)
     struct event_list *list = reading->list;
     struct event event = reading->event;
     const char *category = reading->category;
+    if (!call_reader_finish(list->calls, &event.call))
+        return false;
     if (!strcasecmp(category, "kernel") || !strcmp(category, "gpu_memset") ||
         (!strcmp(category, "gpu_memcpy") && strstr(reading->name, "DtoD"))) {
         list->kernel_us += event.end_us;
@@ -138,62 +100,14 @@ static bool keep_event(struct reading *reading)
         return true;
     event.end_us += event.start_us;
     event.name = intern(&list->names, reading->name, strlen(reading->name) + 1, compare_names);
-    event.call =
-        reading->has_dims ? intern(&list->calls, reading->call, call_bytes(reading->call), compare_calls) : NULL;
-    return event.name && (event.call || !reading->has_dims) && array_push(&list->events, event);
-}
-
-static enum element element_named(const unsigned char *text, size_t bytes)
-{
-    static const struct {
-        const char *name;
-        enum element element;
-    } rows[] = {{"float", ELEMENT_FP32},       {"c10::BFloat16", ELEMENT_BF16},
-                {"c10::Half", ELEMENT_FP16},   {"double", ELEMENT_FP64},
-                {"long int", ELEMENT_INT64},   {"long", ELEMENT_INT64},
-                {"long long", ELEMENT_INT64},  {"__int64", ELEMENT_INT64},
-                {"int", ELEMENT_INT32},        {"short int", ELEMENT_INT32},
-                {"bool", ELEMENT_BYTE},        {"unsigned char", ELEMENT_BYTE},
-                {"signed char", ELEMENT_BYTE}, {"c10::complex<float>", ELEMENT_INT64},
-                {"TensorList", ELEMENT_LIST}};
-    /* Microsoft's compiler spells types with their keyword. */
-    size_t skipped = bytes > 7 && !memcmp(text, "struct ", 7) ? 7 : 0;
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (equals(text + skipped, bytes - skipped, rows[i].name))
-            return rows[i].element;
-    return memmem(text, bytes, "Float8", 6) ? ELEMENT_FP8 : ELEMENT_NONE;
-}
-
-/* "[2, 2]", "0.1", "True" or "[True, False]". */
-static void take_values(struct argument *argument, const unsigned char *text, size_t bytes)
-{
-    char values[NAME_BYTES];
-    copy_text(values, sizeof values, text, bytes);
-    if (argument->rank)
-        return;
-    for (const char *at = values; *(at += strspn(at, "[], ")) && argument->rank < MAX_RANK; at += strcspn(at, ",]")) {
-        double value = *at == 'T' ? 1 : strtod(at, NULL);
-        /* Learning rates and the like differ at every step, and would only make calls look unlike. */
-        argument->sizes[argument->rank++] = !isfinite(value) ? 0 : value == floor(value) ? value : 0.5;
-    }
-}
-
-static void take_size(struct reading *reading, double size)
-{
-    struct argument *argument = current_argument(reading);
-    if (!argument)
-        return;
-    if (reading->key == KEY_STRIDES)
-        argument->strides[min_u64(argument->has_strides++, MAX_RANK - 1)] = (float)size;
-    else if (argument->rank < MAX_RANK)
-        argument->sizes[argument->rank++] = size;
-    else
-        argument->sizes[MAX_RANK - 1] *= size;
+    return event.name && array_push(&list->events, event);
 }
 
 static int take_number(void *context, const char *text, size_t bytes)
 {
     struct reading *reading = context;
+    if (level(reading) >= DEPTH_ARGS)
+        call_reader_number(reading->list->calls, text, bytes);
     if (!reading->events_depth || reading->key == KEY_OTHER)
         return true;
     char digits[48];
@@ -211,12 +125,6 @@ static int take_number(void *context, const char *text, size_t bytes)
         event->external_id = (int64_t)number;
     else if (at == DEPTH_ARGS && reading->key == KEY_SEQUENCE)
         event->sequence = (int64_t)number;
-    else if (at == DEPTH_SIZES && (reading->key == KEY_DIMS || reading->key == KEY_STRIDES))
-        take_size(reading, fmax(0, number));
-    else if (at == DEPTH_LISTED_SIZES)
-        reading->listed_elements *= fmax(0, number);
-    if (at == DEPTH_LISTED_SIZES && reading->listed_first < 0)
-        reading->listed_first = number;
     return true;
 }
 
@@ -227,13 +135,8 @@ static int take_string(void *context, const unsigned char *text, size_t bytes)
         copy_text(reading->name, sizeof reading->name, text, bytes);
     } else if (level(reading) == DEPTH_EVENT && reading->key == KEY_CATEGORY) {
         copy_text(reading->category, sizeof reading->category, text, bytes);
-    } else if (level(reading) == DEPTH_ARGUMENTS && (reading->key == KEY_TYPES || reading->key == KEY_VALUES)) {
-        struct argument *argument = current_argument(reading);
-        if (argument && reading->key == KEY_TYPES)
-            argument->element = element_named(text, bytes);
-        else if (argument)
-            take_values(argument, text, bytes);
-        reading->position++;
+    } else if (level(reading) >= DEPTH_ARGS && reading->key == KEY_OTHER) {
+        call_reader_string(reading->list->calls, (const char *)text, bytes);
     } else if (reading->section == KEY_DEVICES && reading->key == KEY_NAME && !*reading->list->device) {
         copy_text(reading->list->device, sizeof reading->list->device, text, bytes);
     } else if (reading->key == KEY_THREAD ||
@@ -252,7 +155,9 @@ static int take_key(void *context, const unsigned char *text, size_t bytes)
             reading->key = key;
     if (reading->depth == 1)
         reading->section = reading->key;
-    reading->position = reading->bytes_without_key = 0;
+    if (level(reading) == DEPTH_ARGS)
+        call_reader_key(reading->list->calls, (const char *)text, bytes);
+    reading->bytes_without_key = 0;
     return true;
 }
 
@@ -263,8 +168,6 @@ static int begin_map(void *context)
     if (level(reading) == DEPTH_EVENT) {
         reading->event = (struct event){.sequence = -1, .external_id = -1};
         *reading->name = *reading->category = '\0';
-        reading->has_dims = false;
-        memset(reading->call, 0, call_bytes(reading->call));
     }
     return reading->depth < MAX_DEPTH;
 }
@@ -284,25 +187,16 @@ static int begin_array(void *context)
     reading->depth++;
     if (reading->depth == 1 || (reading->depth == 2 && reading->section == KEY_EVENTS))
         reading->events_depth = reading->depth;
-    reading->has_dims |= level(reading) == DEPTH_ARGUMENTS && reading->key == KEY_DIMS;
-    reading->listed_elements = 1;
-    reading->listed_first = -1;
+    if (level(reading) > DEPTH_ARGS)
+        call_reader_begin_array(reading->list->calls);
     return reading->depth < MAX_DEPTH;
 }
 
 static int end_array(void *context)
 {
     struct reading *reading = context;
-    struct argument *list =
-        level(reading) == DEPTH_LISTED_SIZES && reading->key != KEY_OTHER ? current_argument(reading) : NULL;
-    if (list && reading->key == KEY_DIMS) {
-        list->sizes[LIST_ELEMENTS] += reading->listed_elements;
-        list->sizes[LIST_TENSORS]++;
-        list->sizes[LIST_SLACK] -= reading->listed_elements / fmax(reading->listed_first, 1);
-    } else if (list && reading->key == KEY_STRIDES) {
-        list->sizes[LIST_SLACK] += fabs(reading->listed_first);
-    }
-    reading->position += level(reading) == DEPTH_SIZES;
+    if (level(reading) > DEPTH_ARGS)
+        call_reader_end_array(reading->list->calls);
     if (level(reading) == DEPTH_EVENTS)
         reading->events_depth = 0;
     reading->depth--;
@@ -416,17 +310,16 @@ bool event_list_read(const char *path, struct event_list *list, struct error *er
     gzFile file = gzopen(path, "rbe");
     if (!file)
         return fail_to_read(error, path, errno);
-    struct reading reading = {.list = list,
-                              .call = calloc(1, sizeof(struct call) + MAX_ARGUMENTS * sizeof(struct argument))};
+    struct reading reading = {.list = list};
+    list->calls = call_reader_create();
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &reading);
-    bool ok = ((parser && reading.call) || fail_out_of_memory(error)) &&
+    bool ok = ((parser && list->calls) || fail_out_of_memory(error)) &&
               yajl_config(parser, yajl_dont_validate_strings, 1) && parse(path, file, parser, &reading, error);
     if (ok && list->events.count)
         arrange(&reading);
     if (parser)
         yajl_free(parser);
     gzclose(file);
-    free(reading.call);
     array_free(&reading.launches);
     return ok;
 }
@@ -434,7 +327,7 @@ bool event_list_read(const char *path, struct event_list *list, struct error *er
 void event_list_free(struct event_list *list)
 {
     tdestroy(list->names, free);
-    tdestroy(list->calls, free);
+    call_reader_free(list->calls);
     array_free(&list->events);
     *list = (struct event_list){0};
 }

@@ -5,38 +5,7 @@
 #include "archs/arch.h"
 #include "common/array.h"
 #include "common/error.h"
-
-enum { MAX_RANK = 6, MAX_ARGUMENTS = 24 };
-
-enum element {
-    ELEMENT_NONE,
-    ELEMENT_FP64,
-    ELEMENT_FP32,
-    ELEMENT_FP16,
-    ELEMENT_BF16,
-    ELEMENT_FP8,
-    ELEMENT_BYTE,
-    ELEMENT_INT32,
-    ELEMENT_INT64,
-    ELEMENT_LIST
-};
-
-/* LIST_SLACK is above 0 if the outermost strides leave gaps. */
-enum list_size { LIST_ELEMENTS, LIST_TENSORS, LIST_SLACK };
-
-/* A tensor, a list of tensors, or up to MAX_RANK plain values. Dimensions past MAX_RANK are folded into the last. */
-struct argument {
-    double sizes[MAX_RANK]; /* or the values, or enum list_size */
-    float strides[MAX_RANK];
-    uint16_t element; /* enum element */
-    uint16_t rank;    /* or the number of values */
-    uint32_t has_strides;
-};
-
-struct call {
-    size_t count;
-    struct argument arguments[];
-};
+#include "model/profile/call.h"
 
 struct event {
     const char *name;
@@ -53,7 +22,8 @@ struct event_list {
     ARRAY(struct event) events; /* by thread, then parents before their children */
     char device[ARCH_TEXT_BYTES];
     double kernel_us; /* 0 for a profile of a CPU */
-    void *names, *calls;
+    void *names;
+    struct call_reader *calls; /* owns the events' calls */
 };
 
 /* Reads .json and .json.gz alike. `list` starts zeroed, and always needs event_list_free. */
