@@ -1,5 +1,6 @@
 #include "common/result.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,6 +37,11 @@ const char *const energy_part_names[ENERGY_PART_COUNT] = {
     [ENERGY_L2] = "l2",         [ENERGY_DRAM] = "dram",
 };
 
+double result_coverage(const struct result *result)
+{
+    return fmax(0, 1 - result->shortfall.scaled - result->shortfall.bounded - result->shortfall.missing);
+}
+
 bool result_add_note(struct result *result, const char *format, ...)
 {
     char *note;
@@ -52,14 +58,18 @@ bool result_add_note(struct result *result, const char *format, ...)
     return is_known;
 }
 
+void kernel_result_free(struct kernel_result *kernel)
+{
+    free(kernel->name);
+    free(kernel->range);
+    free(kernel->op.text);
+    free(kernel->op.plan);
+}
+
 void result_free(struct result *result)
 {
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        free(result->kernels.items[i].name);
-        free(result->kernels.items[i].range);
-        free(result->kernels.items[i].op.text);
-        free(result->kernels.items[i].op.plan);
-    }
+    for (size_t i = 0; i < result->kernels.count; i++)
+        kernel_result_free(&result->kernels.items[i]);
     for (size_t i = 0; i < result->notes.count; i++)
         free(result->notes.items[i]);
     array_free(&result->kernels);

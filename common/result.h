@@ -66,11 +66,12 @@ struct kernel_result {
     char *range;        /* NVTX, or NULL */
     uint32_t operation; /* its index in the trace */
     uint32_t stream;
-    const char *method; /* "sim", "sampled" or "model"; "untraced" if there is no prediction */
+    const char *method; /* "sim", "sampled", "model" or "scaled"; "untraced" if there is no prediction */
     double start_us, time_us, clock_mhz;
     double measured_us; /* copied from the trace for showing, or 0 */
     uint64_t cycles, warp_instructions;
     enum limiter limiter;
+    const char *limiter_key; /* the config's key that sets the limiter's bound, or NULL; not owned */
     double bounds_us[LIMITER_COUNT];
     double counters[COUNTER_COUNT];
     struct op_result op;
@@ -107,6 +108,17 @@ struct wall_step {
 /* Launch-bound: the host's cost makes the program this many times as long. */
 #define LAUNCH_BOUND_RATIO 1.25
 
+/* With less coverage than this, a total's headline says that it is partial or scaled. */
+#define FULL_COVERAGE 0.98
+
+/* Shares of a program's work, 0 to 1, that were neither simulated nor modelled. */
+struct shortfall {
+    double scaled;  /* in the total, from times that were recorded on a GPU */
+    double bounded; /* in the total, at no more than the time to move its tensors */
+    double missing; /* not in the total */
+    bool is_open;   /* more is missing, and nothing says how much */
+};
+
 struct result {
     double time_us;          /* during which at least one kernel ran: their sum, unless streams overlap */
     double span_us;          /* from the first kernel or copy to the last, if the host were never late */
@@ -114,14 +126,23 @@ struct result {
     double energy_j;         /* of the kernels */
     double fusion_saving_us; /* at most, if a profile's neighbouring elementwise operators were fused */
     bool is_launch_bound;    /* the GPU often waits for the host */
+    struct shortfall shortfall;
+    bool was_interrupted;     /* so it holds only the launches that had ended */
+    uint32_t unknown_opcodes; /* instructions of the kernels' code that were timed as integer adds */
+    double peak_memory_bytes; /* the most that tensors hold at once; 0 if unknown */
+    uint32_t profiler_steps;  /* that a profile's total sums; 0 if it marks none */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
     ARRAY(struct wall_step) wall_steps; /* by operation; empty unless a trace was predicted */
     ARRAY(char *) notes;                /* every approximation and omission, as sentences */
 };
 
+/* The share of the work that was simulated or modelled. */
+double result_coverage(const struct result *result);
+
 /* A note that is already there is not added again. False when memory ran out. */
 bool result_add_note(struct result *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void kernel_result_free(struct kernel_result *kernel);
 void result_free(struct result *result);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "archs/energy.h"
 #include "archs/ideal.h"
-#include "common/names.h"
 #include "sim/config.h"
+#include "sim/coverage.h"
 #include "sim/gpu/copies.h"
 #include "sim/gpu/gpu.h"
 #include "sim/repeats.h"
@@ -13,7 +13,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { NAME_BYTES = 80 };
 #define WARM_REST_NS 50e3 /* after the pass that warms the caches, for queues to drain and the clock to recover */
 
 struct replay {
@@ -35,15 +34,6 @@ static bool is_kept_launch(const struct replay *replay, const struct operation *
     const struct sim_options *options = replay->options;
     return operation->kind == OPERATION_LAUNCH &&
            (!options->keeps_kernel || options->keeps_kernel(options->context, operation->launch.name));
-}
-
-static bool note_untraced(struct result *result, const struct launch *launch)
-{
-    char *name = name_shortened(launch->name, NAME_BYTES);
-    bool is_noted = name && result_add_note(result, "%s was not traced (%s), so the totals lack its time.", name,
-                                            launch->untraced_reason);
-    free(name);
-    return is_noted;
 }
 
 static bool add_kernel_result(struct replay *replay, uint32_t index)
@@ -99,10 +89,7 @@ static bool lay_out_result(struct replay *replay)
             return false;
     }
     replay->programs.items = calloc(replay->programs.count + 1, sizeof *replay->programs.items);
-    return replay->programs.items &&
-           (!summary->incomplete_reason ||
-            result_add_note(replay->result, "The trace is incomplete (%s), so it holds only the start of the program.",
-                            summary->incomplete_reason));
+    return replay->programs.items;
 }
 
 static bool plan_repeats(struct replay *replay)
@@ -194,7 +181,7 @@ static bool start_launch(struct replay *replay, uint32_t index, double ready_ns,
     }
     if (launch->untraced_reason) {
         timeline_skip(&replay->timeline, index);
-        return note_untraced(replay->result, launch) || fail_out_of_memory(error);
+        return true;
     }
     for (uint32_t i = 0; i < replay->gpu.kernel_count; i++)
         replay->had_company[index] = replay->had_company[replay->gpu.kernels[i]->operation] = true;
@@ -271,6 +258,7 @@ static bool warm_caches(struct replay *replay, struct error *error)
     struct gpu *gpu = &replay->gpu;
     struct sim_options quiet = {.is_fast = replay->options->is_fast,
                                 .report_progress = replay->options->report_progress,
+                                .is_interrupted = replay->options->is_interrupted,
                                 .context = replay->options->context};
     gpu->options = &quiet;
     gpu->is_warming = true;
@@ -311,6 +299,15 @@ static bool note_sampling(struct result *result)
                                      count, result->kernels.count);
 }
 
+/* An interruption is no failure: what has ended by then is the result. */
+static bool run_passes(struct replay *replay, struct error *error)
+{
+    struct result *result = replay->result;
+    if (replay->options->cache == CACHE_WARM && !replay->options->replays_nothing && !warm_caches(replay, error))
+        return result->was_interrupted ? fail(error, "interrupted while the caches were being warmed") : false;
+    return run_pass(replay, error) || result->was_interrupted;
+}
+
 bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_options *options, struct result *result,
              struct error *error)
 {
@@ -323,9 +320,9 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
     bool is_done = (options->replays_nothing || gpu_init(&replay.gpu, &in_effect, options, result, error)) &&
                    sim_note_config(arch, result, error) &&
                    ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
-                   (options->cache != CACHE_WARM || options->replays_nothing || warm_caches(&replay, error)) &&
-                   run_pass(&replay, error) &&
-                   ((timeline_sum_up(&replay.timeline, result) && note_sampling(result) && note_filtering(&replay)) ||
+                   run_passes(&replay, error) &&
+                   ((note_filtering(&replay) && account_for_launches(&replay.timeline, result) &&
+                     timeline_sum_up(&replay.timeline, result) && note_sampling(result)) ||
                     fail_out_of_memory(error));
     if (is_done)
         estimate_energy(arch, result);

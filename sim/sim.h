@@ -7,6 +7,8 @@
 #include "sim/profile.h"
 #include "traces/reader.h"
 
+#include <stdatomic.h>
+
 enum cache_start {
     CACHE_PROGRAM, /* what the trace's earlier kernels and copies left */
     CACHE_WARM,    /* what one pass over all the kernels leaves */
@@ -21,6 +23,8 @@ struct sim_options {
     bool (*keeps_kernel)(void *context, const char *mangled_name);
     /* Called now and then with the share of warp instructions replayed. May be NULL. */
     void (*report_progress)(void *context, double done);
+    /* Once this is set, the run ends early, with the launches that have ended. May be NULL. */
+    const atomic_bool *is_interrupted;
     /* If this fills in the kernel and returns true, the launch is not replayed and takes kernel->time_us. May be NULL.
      */
     bool (*predicts_instead)(void *predictor, uint32_t operation, struct kernel_result *kernel);
@@ -35,6 +39,11 @@ struct sim_options {
     void (*warp_issued)(void *context, struct issue_event event);
     void *context;
 };
+
+static inline bool sim_is_interrupted(const struct sim_options *options)
+{
+    return options->is_interrupted && atomic_load_explicit(options->is_interrupted, memory_order_relaxed);
+}
 
 /* `result` starts zeroed, and needs result_free even after a failure. */
 bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_options *options, struct result *result,

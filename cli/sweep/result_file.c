@@ -51,7 +51,7 @@ static void pass_label(struct archive *archive, const char **label)
         push_or_exit(&kept, text);
     else
         free(text);
-    *label = text ? kept.items[i] : "";
+    *label = text ? kept.items[i] : NULL;
 }
 
 static void pass_kernel(struct archive *archive, struct kernel_result *kernel)
@@ -62,6 +62,7 @@ static void pass_kernel(struct archive *archive, struct kernel_result *kernel)
     pass_text(archive, &kernel->op.text);
     pass_text(archive, &kernel->op.plan);
     pass_label(archive, &kernel->method);
+    pass_label(archive, &kernel->limiter_key);
 }
 
 static void pass_copy(struct archive *archive, struct copy_result *copy)

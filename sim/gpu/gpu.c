@@ -163,6 +163,10 @@ static void report_progress(const struct gpu *gpu)
 
 static bool advance(struct gpu *gpu, struct error *error)
 {
+    if (sim_is_interrupted(gpu->options)) {
+        gpu->result->was_interrupted = true;
+        return fail(error, "interrupted");
+    }
     uint64_t cycle = next_busy_cycle(gpu);
     if (gpu->is_lagging && cycle > gpu->quantum.end_cycle) /* an answer may come sooner */
         return catch_up(gpu, error);

@@ -1,0 +1,11 @@
+/* Says how much of a traced program its predicted total lacks. */
+#ifndef SIM_COVERAGE_H
+#define SIM_COVERAGE_H
+
+#include "sim/timeline.h"
+
+/* Sets the result's shortfall, with notes, and drops the launches and copies that an interruption cut off. False when
+ * memory ran out. */
+bool account_for_launches(const struct timeline *timeline, struct result *result);
+
+#endif
