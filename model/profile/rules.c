@@ -2,6 +2,7 @@
 #include "model/profile/rules.h"
 
 #include <math.h>
+#include <string.h>
 
 const struct argument *argument_at(const struct translation *translation, size_t index)
 {
@@ -101,4 +102,56 @@ void emit_sum_of_columns(struct translation *translation, const struct argument 
     emit(translation,
          (struct op){
              .kind = OP_REDUCE, .dtype = storage_type(translation, like), .rows = columns, .cols = length, .outer = 1});
+}
+
+const struct rule *rule_named(const char *short_name)
+{
+    const struct rule *const tables[] = {library_rules, native_rules};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct rule *rule = tables[i]; rule->name; rule++)
+            if (!strcmp(rule->name, short_name))
+                return rule;
+    return NULL;
+}
+
+bool launches_nothing(const char *short_name)
+{
+    static const char names[] =
+        " alias as_strided broadcast_tensors chunk detach empty empty_like empty_strided expand expand_as flatten "
+        "is_nonzero item lift_fresh _local_scalar_dense mT narrow new_empty new_empty_strided _nnpack_available "
+        "numpy_T permute record_stream reshape _reshape_alias resize resolve_conj resolve_neg result_type "
+        "scalar_tensor select set slice split split_with_sizes squeeze t to _to_copy transpose type_as unbind "
+        "unflatten unfold _unsafe_view unsqueeze view view_as contiguous feature_dropout is_same_size "
+        "_has_compatible_shallow_copy_type view_as_real view_as_complex _fused_sdp_choice movedim ";
+    size_t length = strlen(short_name);
+    for (const char *at = names; length && (at = strstr(at + 1, short_name));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+bool translate(struct translation *translation)
+{
+    translation->rule->translate(translation);
+    return !translation->declined;
+}
+
+bool translate_gradient(struct translation *translation)
+{
+    translation->rule->translate_gradient(translation);
+    return !translation->declined;
+}
+
+double call_tensor_bytes(const struct translation *translation)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < translation->call->count; i++)
+        bytes += tensor_bytes(translation, argument_at(translation, i));
+    return bytes;
+}
+
+double call_least_flops(const char *short_name, const struct translation *translation)
+{
+    const struct argument *a = argument_at(translation, 0), *b = argument_at(translation, 1);
+    return strcmp(short_name, "mm") ? 0 : 2 * tensor_elements(a) * tensor_size(b, -1);
 }

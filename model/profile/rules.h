@@ -11,6 +11,9 @@ enum { MAX_EMITTED = 16 };
 struct translation {
     const struct call *call;
     const struct rule *rule;
+    /* The call's event and the array that holds it, where a rule finds what the call itself does not record. */
+    const struct event *event, *events_begin, *events_end;
+    const char *declined;        /* why the rule does not understand the call, or NULL */
     const enum data_type *dtype; /* that replaces floating-point types, or NULL */
     bool is_autocast;
     size_t count, repeats; /* the last operators run `repeats` more times, from `first_repeated` on */
@@ -30,6 +33,20 @@ struct rule {
 
 /* Each ends with an empty row. */
 extern const struct rule library_rules[], native_rules[];
+
+/* A short name lacks "aten::" and a final "_". NULL if there is no such rule. */
+const struct rule *rule_named(const char *short_name);
+
+/* Whether the operator only makes a view, or reads or sets a tensor's description. Its children may still launch. */
+bool launches_nothing(const char *short_name);
+
+/* False when the rule declines. True with no operators when the call launches nothing. */
+bool translate(struct translation *translation);
+bool translate_gradient(struct translation *translation);
+
+/* Bounds for a call that no rule explains: the bytes of all its recorded tensors, and the work of a product. */
+double call_tensor_bytes(const struct translation *translation);
+double call_least_flops(const char *short_name, const struct translation *translation);
 
 /* Past the last one, an argument is empty. */
 const struct argument *argument_at(const struct translation *translation, size_t index);
