@@ -127,6 +127,13 @@ static void put_instruction(struct sink *columns, const struct instruction *now,
         put_varint(&columns[COLUMN_LINE], now->file);
 }
 
+static void put_hash(struct sink *content, const struct source_hash *hash)
+{
+    size_t bytes = hash->is_known ? sizeof hash->bytes : 0;
+    put_varint(content, bytes);
+    put_bytes(content, hash->bytes, bytes);
+}
+
 void code_encode(const struct code *code, bool with_listing, struct sink *content)
 {
     struct encoder *encoder = calloc(1, sizeof *encoder);
@@ -153,6 +160,8 @@ void code_encode(const struct code *code, bool with_listing, struct sink *conten
         put_section(content, &encoder->columns[i]);
         array_free(&encoder->columns[i]);
     }
+    for (uint32_t i = 0; code->file_hashes && i < code->file_count; i++)
+        put_hash(content, &code->file_hashes[i]);
     free(encoder);
 }
 
@@ -232,6 +241,20 @@ static bool get_instructions(struct stored_code *stored, struct source *source, 
     return true;
 }
 
+static bool get_hashes(struct stored_code *stored, struct source *source)
+{
+    for (uint32_t i = 0; i < stored->code.file_count; i++) {
+        struct source section = get_section(source);
+        struct source_hash hash = {.is_known = source_left(&section) == sizeof hash.bytes};
+        if (hash.is_known)
+            memcpy(hash.bytes, section.at, sizeof hash.bytes);
+        if (source->failed || !array_push(&stored->file_hashes, hash))
+            return false;
+    }
+    stored->code.file_hashes = stored->file_hashes.items;
+    return true;
+}
+
 bool code_decode(struct stored_code *stored)
 {
     struct source source = source_of(&stored->content);
@@ -248,6 +271,8 @@ bool code_decode(struct stored_code *stored)
     if (!get_instructions(stored, &source, code->instruction_count))
         return false;
     code->instructions = stored->instructions.items;
+    if (source_left(&source) && !get_hashes(stored, &source))
+        return false;
     uint32_t culprit;
     return !code_fault(code, &culprit);
 }
@@ -259,6 +284,7 @@ void stored_code_free(struct stored_code *stored)
     array_free(&stored->content);
     array_free(&stored->instructions);
     array_free(&stored->files);
+    array_free(&stored->file_hashes);
     array_free(&stored->mnemonics);
     free(stored);
 }

@@ -16,6 +16,7 @@ struct stored_code {
     struct sink content;
     ARRAY(struct instruction) instructions;
     ARRAY(const char *) files, mnemonics;
+    ARRAY(struct source_hash) file_hashes;
 };
 
 /* Fills in the rest from `content`. False if it is malformed or memory ran out. */

@@ -7,6 +7,9 @@
 
 enum { FORMAT_VERSION = 1 };
 
+/* What a reader must know of, lest it misread the trace. */
+enum required_feature { FEATURE_SEVERAL_DEVICES = 1 << 0, KNOWN_FEATURES = FEATURE_SEVERAL_DEVICES };
+
 enum record_tag {
     RECORD_SEAL = 1,
     RECORD_CATALOG,
@@ -26,10 +29,13 @@ enum {
     LIMIT_OPERATIONS = 1 << 20,
     LIMIT_OPERATION_BYTES = 1 << 29, /* of all operations together */
     LIMIT_STREAMS = 1 << 16,
+    LIMIT_THREADS = 1 << 16, /* of the host */
+    LIMIT_DEVICES = 256,
     LIMIT_INSTRUCTIONS = 1 << 20, /* of one kernel's code */
     LIMIT_BLOCK_THREADS = 1024,
     LIMIT_BLOCK_WARPS = LIMIT_BLOCK_THREADS / WARP_LANES,
     LIMIT_CLUSTER_BLOCKS = 32,
+    LIMIT_BARRIERS = 16, /* of a block */
     LIMIT_REGISTERS = 255,
     LIMIT_SHARED_BYTES = 1 << 24, /* of a block */
     LIMIT_LOCAL_BYTES = 1 << 24,  /* of a thread */

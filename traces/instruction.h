@@ -54,6 +54,12 @@ struct instruction {
     uint32_t line;
 };
 
+/* The SHA-256 of a source file as it was at tracing. */
+struct source_hash {
+    bool is_known; /* false for a file that was missing then, or was not the kernel's source */
+    uint8_t bytes[32];
+};
+
 struct code {
     const char *name;      /* mangled */
     uint32_t target_sm;    /* what it was compiled for: 90 for sm_90 and sm_90a */
@@ -62,6 +68,7 @@ struct code {
     const struct instruction *instructions;
     uint32_t file_count;
     const char *const *files;
+    const struct source_hash *file_hashes; /* one for each file; NULL in a trace that records no hashes */
 };
 
 #endif

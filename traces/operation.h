@@ -44,6 +44,7 @@ struct launch {
     uint64_t warp_instructions;
     uint32_t tensor_map_count;
     const struct tensor_map *tensor_maps;
+    uint32_t barrier_count; /* the named barriers that a block holds; 0 if it has none or the trace does not say */
 };
 
 enum copy_kind { COPY_HOST_TO_DEVICE, COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE, COPY_MEMSET };
@@ -72,6 +73,17 @@ struct operation {
     double measured_ns;    /* 0 if not measured. Only for showing: no prediction reads it */
     struct launch launch;  /* OPERATION_LAUNCH */
     struct copy copy;      /* OPERATION_COPY */
+    /* The GPU that owns its stream. A sealed trace numbers GPUs from 0 in order of first use. A writer may be given any
+     * numbers that tell the machine's GPUs apart, here and in a peer copy, if all parts of a trace use the same. */
+    uint32_t device;
+    uint32_t destination_device, source_device; /* of a peer copy; otherwise both 0 */
+    uint32_t thread; /* the host thread that asked for it: any number under 65,536 that tells threads apart */
 };
+
+/* A peer copy is a COPY_DEVICE_TO_DEVICE from one GPU's memory to another's. */
+static inline bool operation_is_peer_copy(const struct operation *operation)
+{
+    return operation->destination_device != operation->source_device;
+}
 
 #endif

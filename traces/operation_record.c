@@ -36,6 +36,8 @@ static const char *launch_fault(const struct launch *launch, uint32_t index, siz
     if (launch->registers_per_thread > LIMIT_REGISTERS || launch->shared_bytes > LIMIT_SHARED_BYTES ||
         launch->local_bytes_per_thread > LIMIT_LOCAL_BYTES)
         return "more registers, shared memory or local memory than any GPU has";
+    if (launch->barrier_count > LIMIT_BARRIERS)
+        return "over 16 barriers";
     if (launch->carveout_percent < CARVEOUT_DEFAULT || launch->carveout_percent > 100)
         return "a carve-out that is not a percentage";
     return launch_shape_fault(launch->grid, launch->block);
@@ -47,6 +49,8 @@ const char *operation_fault(const struct operation *operation, uint32_t index, s
         return "a number past the limit of 1,048,576 operations";
     if (operation->stream >= LIMIT_STREAMS)
         return "a stream past the limit of 65,536";
+    if (operation->thread >= LIMIT_THREADS)
+        return "a host thread past the limit of 65,536";
     for (uint32_t i = 0; i < operation->dependence_count; i++)
         if (operation->dependences[i] >= index)
             return "a dependence that does not come before it";
@@ -54,6 +58,8 @@ const char *operation_fault(const struct operation *operation, uint32_t index, s
         return "a measured time that is negative or not a number";
     if (operation->kind == OPERATION_COPY && operation->copy.bytes > LIMIT_COPY_BYTES)
         return "a copy of over 1 TiB";
+    if (operation_is_peer_copy(operation) && operation->copy.kind != COPY_DEVICE_TO_DEVICE)
+        return "two devices, though it is no copy from device to device";
     return operation->kind == OPERATION_LAUNCH ? launch_fault(&operation->launch, index, code_count) : NULL;
 }
 
@@ -108,11 +114,25 @@ void operation_encode(const struct operation *operation, uint64_t directory_offs
         put_launch(sink, &operation->launch, directory_offset);
     else if (operation->kind == OPERATION_COPY)
         put_copy(sink, &operation->copy);
+    put_varint(sink, operation->device);
+    put_varint(sink, operation->thread);
+    if (operation->kind == OPERATION_LAUNCH) {
+        put_varint(sink, operation->launch.barrier_count);
+    } else if (operation->kind == OPERATION_COPY && operation_is_peer_copy(operation)) {
+        put_varint(sink, operation->destination_device);
+        put_varint(sink, operation->source_device);
+    }
 }
 
 static uint32_t get_u32(struct source *source)
 {
     return get_at_most(source, UINT32_MAX);
+}
+
+/* An operation may end before any of its last fields, which are then 0. */
+static uint32_t get_optional_u32(struct source *source)
+{
+    return source_left(source) ? get_u32(source) : 0;
 }
 
 static struct dimensions get_dimensions(struct source *source)
@@ -184,6 +204,14 @@ bool operation_decode(struct source source, struct operation *operation, uint64_
         get_launch(&source, &operation->launch, directory_offset);
     else if (operation->kind == OPERATION_COPY)
         get_copy(&source, &operation->copy);
+    operation->device = get_optional_u32(&source);
+    operation->thread = get_optional_u32(&source);
+    if (operation->kind == OPERATION_LAUNCH) {
+        operation->launch.barrier_count = get_optional_u32(&source);
+    } else if (operation->kind == OPERATION_COPY) {
+        operation->destination_device = get_optional_u32(&source);
+        operation->source_device = get_optional_u32(&source);
+    }
     return !source.failed;
 }
 

@@ -62,6 +62,18 @@ static bool check_batch_sizes(const struct trace *trace, struct source offsets, 
     return true;
 }
 
+static bool count_devices(struct trace *trace, struct error *error)
+{
+    uint64_t last = 0;
+    for (size_t i = 0; i < trace->operations.count; i++) {
+        const struct operation *operation = &trace->operations.items[i];
+        last = max_u64(last, operation->device);
+        last = max_u64(last, max_u64(operation->destination_device, operation->source_device));
+    }
+    trace->summary.device_count = (uint32_t)last + 1;
+    return last < LIMIT_DEVICES || fail_damaged(error, &trace->input, "more GPUs than the format allows");
+}
+
 static bool read_catalog(struct trace *trace, struct error *error)
 {
     uint64_t offset;
@@ -69,7 +81,7 @@ static bool read_catalog(struct trace *trace, struct error *error)
     if (!record_input_find_catalog(&trace->input, &offset, error) ||
         !read_kept(trace, offset, RECORD_CATALOG, &catalog, error))
         return false;
-    if (get_varint(&catalog) != 0)
+    if (get_varint(&catalog) & ~(uint64_t)KNOWN_FEATURES)
         return fail_too_new(error, &trace->input);
     trace->summary.producer = get_string(&catalog);
     trace->summary.device = get_string(&catalog);
@@ -84,7 +96,9 @@ static bool read_catalog(struct trace *trace, struct error *error)
     while (source_left(&batches))
         if (!read_operations(trace, get_varint(&batches), error))
             return false;
-    return !(catalog.failed || codes.failed) || fail_damaged(error, &trace->input, "a malformed catalog");
+    if (catalog.failed || codes.failed)
+        return fail_damaged(error, &trace->input, "a malformed catalog");
+    return count_devices(trace, error);
 }
 
 static bool read_device(struct trace *trace, uint64_t offset, struct error *error)

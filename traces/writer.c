@@ -170,6 +170,28 @@ static bool keep_operation(struct trace_writer *writer, struct written_operation
     return true;
 }
 
+static bool number_device(struct trace_writer *writer, uint32_t *device)
+{
+    uint32_t number = 0;
+    while (number < writer->device_count && writer->given_devices[number] != *device)
+        number++;
+    if (number == LIMIT_DEVICES)
+        return false;
+    if (number == writer->device_count)
+        writer->given_devices[writer->device_count++] = *device;
+    *device = number;
+    return true;
+}
+
+/* A part keeps the numbers that it is given, so that the parts of several processes agree. */
+static bool number_devices(struct trace_writer *writer, struct operation *operation)
+{
+    return writer->is_part ||
+           (number_device(writer, &operation->device) &&
+            (!operation_is_peer_copy(operation) || (number_device(writer, &operation->source_device) &&
+                                                    number_device(writer, &operation->destination_device))));
+}
+
 bool writer_add_operation(struct trace_writer *writer, const struct operation *operation, uint64_t directory_offset,
                           struct error *error)
 {
@@ -177,12 +199,15 @@ bool writer_add_operation(struct trace_writer *writer, const struct operation *o
     const char *fault = operation_fault(operation, index, writer->codes.count);
     if (!fault && operation_is_traced(operation) && !directory_offset)
         fault = "neither blocks nor a reason for their absence";
+    struct operation numbered = *operation;
+    if (!fault && !number_devices(writer, &numbered))
+        fault = "a GPU past the limit of 256";
     if (fault)
         return fail(error, "%s: operation %u has %s; trace a region without it", writer->path, index, fault);
     struct written_operation *written = calloc(1, sizeof *written);
     if (!written)
         return fail_out_of_memory(error);
-    operation_encode(operation, directory_offset, &written->bytes);
+    operation_encode(&numbered, directory_offset, &written->bytes);
     if (keep_operation(writer, written, error))
         return true;
     free_operation(written);
@@ -230,7 +255,7 @@ static bool write_catalog(struct trace_writer *writer, const char *producer, con
 {
     struct sink catalog = {0};
     struct sink offsets = {0};
-    put_varint(&catalog, 0); /* required features */
+    put_varint(&catalog, writer->device_count > 1 ? FEATURE_SEVERAL_DEVICES : 0);
     put_string(&catalog, producer);
     put_string(&catalog, writer->device);
     put_string(&catalog, incomplete_reason);

@@ -28,6 +28,7 @@ struct trace_writer {
     ARRAY(struct written_code) codes;
     ARRAY(struct written_operation *) operations;
     size_t operation_bytes;
+    uint32_t given_devices[LIMIT_DEVICES], device_count; /* for each GPU, the number that the writer was given */
 };
 
 bool writer_add_code(struct trace_writer *writer, const struct code *code, bool with_listing, uint32_t *code_id,

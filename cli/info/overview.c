@@ -17,6 +17,11 @@ static const char *const copy_kinds[] = {[COPY_HOST_TO_DEVICE] = "host to device
                                          [COPY_DEVICE_TO_DEVICE] = "device to device",
                                          [COPY_MEMSET] = "memset"};
 
+static const char *copy_kind_name(const struct operation *operation)
+{
+    return operation_is_peer_copy(operation) ? "peer to peer" : copy_kinds[operation->copy.kind];
+}
+
 /* Of the whole trace, whatever is selected. */
 struct totals {
     uint64_t warp_instructions;
@@ -57,7 +62,8 @@ static void print_heading(const char *path, const struct trace_summary *summary)
     table_cell(&table, "trace");
     table_cell(&table, "%s, format %u, made by %s", path, summary->format_version, summary->producer);
     table_cell(&table, "device");
-    table_cell(&table, "%s", *summary->device ? summary->device : "unknown");
+    table_cell(&table, summary->device_count > 1 ? "%s, %u GPUs" : "%s", *summary->device ? summary->device : "unknown",
+               summary->device_count);
     table_cell(&table, "program");
     table_cell(&table, "%s%s", summary->incomplete_reason ? "INCOMPLETE: " : "ran to its end",
                summary->incomplete_reason ? summary->incomplete_reason : "");
@@ -81,6 +87,10 @@ static void add_context_cells(struct table *table, const struct operation *opera
     char notes[4 * LISTED_DEPENDENCES_BYTES] = "";
     for (uint32_t i = 0; i < operation->dependence_count; i++)
         text_append(notes, LISTED_DEPENDENCES_BYTES, i ? ",%u" : "; after %u", operation->dependences[i]);
+    if (operation->device)
+        text_append(notes, sizeof notes, "; on GPU %u", operation->device);
+    if (operation_is_peer_copy(operation))
+        text_append(notes, sizeof notes, "; GPU %u to %u", operation->source_device, operation->destination_device);
     if (operation->graph_launch)
         text_append(notes, sizeof notes, "; graph launch %u", operation->graph_launch);
     const struct launch *launch = &operation->launch;
@@ -120,7 +130,8 @@ static void add_other_row(struct table *table, const struct operation *operation
 {
     const struct copy *copy = &operation->copy;
     bool is_copy = operation->kind == OPERATION_COPY;
-    table_cell(table, "%s%s", is_copy ? copy_kinds[copy->kind] : "host waits", copy->host_is_pinned ? ", pinned" : "");
+    table_cell(table, "%s%s", is_copy ? copy_kind_name(operation) : "host waits",
+               copy->host_is_pinned ? ", pinned" : "");
     table_cell(table, "%s", is_copy ? format_bytes((double)copy->bytes).text : "");
     add_context_cells(table, operation);
 }
@@ -187,6 +198,7 @@ static void json_launch(yajl_gen json, const struct launch *launch, const struct
     json_count(json, "registers_per_thread", launch->registers_per_thread);
     json_count(json, "shared_bytes", launch->shared_bytes);
     json_count(json, "local_bytes_per_thread", launch->local_bytes_per_thread);
+    json_optional(json, "barriers", launch->barrier_count, launch->barrier_count);
     json_optional(json, "carveout_percent", launch->carveout_percent != CARVEOUT_DEFAULT, launch->carveout_percent);
     json_flag(json, "cooperative", launch->flags & LAUNCH_COOPERATIVE);
     json_flag(json, "programmatic", launch->flags & LAUNCH_PROGRAMMATIC);
@@ -206,12 +218,17 @@ static void json_operation(yajl_gen json, uint32_t index, const struct operation
     if (operation->kind == OPERATION_LAUNCH)
         json_launch(json, &operation->launch, size);
     if (operation->kind == OPERATION_COPY) {
-        json_text(json, "kind", copy_kinds[operation->copy.kind]);
+        json_text(json, "kind", copy_kind_name(operation));
         json_count(json, "bytes", operation->copy.bytes);
         json_count(json, "destination", operation->copy.destination);
         json_count(json, "source", operation->copy.source);
         json_flag(json, "pinned", operation->copy.host_is_pinned);
+        bool is_peer = operation_is_peer_copy(operation);
+        json_optional(json, "destination_device", is_peer, operation->destination_device);
+        json_optional(json, "source_device", is_peer, operation->source_device);
     }
+    json_count(json, "device", operation->device);
+    json_count(json, "thread", operation->thread);
     json_count(json, "stream", operation->stream);
     json_begin_array(json, "after");
     for (uint32_t i = 0; i < operation->dependence_count; i++)
@@ -230,6 +247,7 @@ static void json_heading(yajl_gen json, const struct trace_summary *summary)
     json_count(json, "format_version", summary->format_version);
     json_text(json, "producer", summary->producer);
     json_text(json, "device", summary->device);
+    json_count(json, "devices", summary->device_count);
     json_flag(json, "complete", !summary->incomplete_reason);
     json_text(json, "incomplete_reason", summary->incomplete_reason);
     json_count(json, "file_bytes", summary->file_bytes);

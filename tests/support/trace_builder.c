@@ -152,7 +152,7 @@ struct code *build_code(const char *const *lines)
     struct instruction *instructions = (struct instruction *)(code + 1);
     for (uint32_t i = 0; i < count; i++)
         instructions[i] = parse_line(lines[i], i);
-    *code = (struct code){"kernel", DEFAULT_SM, true, count, instructions, COUNT_OF(files), files};
+    *code = (struct code){"kernel", DEFAULT_SM, true, count, instructions, COUNT_OF(files), .files = files};
     return code;
 }
 

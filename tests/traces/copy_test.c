@@ -94,6 +94,38 @@ TEST(a_copy_without_the_listing_has_all_but_the_text)
     trace_close(trace);
 }
 
+static const char *write_part_on(const char *name, uint32_t device, uint32_t peer)
+{
+    struct error error;
+    const char *path = scratch_path(name);
+    struct trace_writer *part = trace_writer_create_part(path, &error);
+    build_operation(part, &(struct operation){OPERATION_COPY, .copy.kind = COPY_DEVICE_TO_DEVICE, .device = device,
+                                              .destination_device = peer, .source_device = device, .thread = 7});
+    trace_writer_discard(part);
+    return path;
+}
+
+TEST(the_gpus_of_several_processes_are_numbered_in_order_of_first_use)
+{
+    struct error error;
+    struct trace_writer *writer = build_begin();
+    CU_ASSERT(trace_writer_append_part(writer, write_part_on("a.part", 0x9100, 0x9100), &error));
+    CU_ASSERT(trace_writer_append_part(writer, write_part_on("b.part", 0x1700, 0x9100), &error));
+    CU_ASSERT(trace_writer_append_part(writer, write_part_on("c.part", 0x9100, 0x4200), &error));
+    struct trace *trace = build_end(writer);
+    const struct operation *all = trace_summary(trace)->operations;
+    CU_ASSERT_EQUAL(trace_summary(trace)->device_count, 3);
+    CU_ASSERT(all[0].device == 0 && all[1].device == 1 && all[2].device == 0 && !operation_is_peer_copy(&all[0]));
+    CU_ASSERT(all[1].source_device == 1 && all[1].destination_device == 0);
+    CU_ASSERT(all[2].source_device == 0 && all[2].destination_device == 2);
+
+    trace = copy_of(trace, (struct copy_options){.keeps = (bool[]){false, true, false}});
+    all = trace_summary(trace)->operations;
+    CU_ASSERT(trace_summary(trace)->device_count == 2 && all[0].device == 0 && all[0].destination_device == 1);
+    CU_ASSERT_EQUAL(all[0].thread, 7);
+    trace_close(trace);
+}
+
 /* 0 -> 1 by an event, 1 -> 2 by their stream, and 2 -> 3 by an event. */
 TEST(an_order_that_ran_through_dropped_operations_is_kept)
 {
@@ -110,11 +142,12 @@ TEST(an_order_that_ran_through_dropped_operations_is_kept)
     trace_close(trace);
 }
 
-TEST(source_files_lose_the_folders_of_the_machine_that_traced_them)
+TEST(source_files_keep_their_hashes_and_lose_the_folders_of_the_machine_that_traced_them)
 {
     struct error error;
     struct code *built = build_code((const char *const[]){"EXIT", NULL}), code = *built;
     code.files = (const char *const[]){"/home/me/app/src/a.cu", "/home/me/apple/b.h", "src/c.h"};
+    code.file_hashes = (struct source_hash[]){{true, {1, [31] = 2}}, {false, {0}}, {true, {3}}};
     code.file_count = 3;
     const struct dimensions one = {1, 1, 1};
     struct operation operation = {
@@ -132,6 +165,7 @@ TEST(source_files_lose_the_folders_of_the_machine_that_traced_them)
     CU_ASSERT_STRING_EQUAL(files[0], "src/a.cu");
     CU_ASSERT_STRING_EQUAL(files[1], "b.h");
     CU_ASSERT_STRING_EQUAL(files[2], "src/c.h");
+    CU_ASSERT(!memcmp(trace_code(trace, 0, &error)->file_hashes, code.file_hashes, 3 * sizeof *code.file_hashes));
     trace_close(trace);
     built_code_free(built);
 }

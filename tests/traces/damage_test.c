@@ -160,7 +160,7 @@ TEST(unknown_records_and_fields_are_skipped_but_an_unknown_feature_is_refused)
     struct trace *trace = trace_open(path, &error);
     CU_ASSERT(trace && trace_verify(trace, &error) && random_kernel_compare(&small, trace, 0, &error) == READ_SAME);
     trace_close(trace);
-    extend(&file, 1);
+    extend(&file, KNOWN_FEATURES + 1);
     save_bytes(path, file.items, file.count);
     CU_ASSERT(is_refused_as(path, "newer"));
     array_free(&file);

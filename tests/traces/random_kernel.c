@@ -58,7 +58,8 @@ static struct code *random_code(const struct random_kernel *kernel)
     uint64_t state = kernel->seed;
     for (uint32_t i = 0; i < kernel->instruction_count; i++)
         random_instruction(&state, i, &instructions[i]);
-    *code = (struct code){"_Z6randomv", 90, true, kernel->instruction_count, instructions, COUNT_OF(files), files};
+    *code =
+        (struct code){"_Z6randomv", 90, true, kernel->instruction_count, instructions, COUNT_OF(files), .files = files};
     return code;
 }
 
