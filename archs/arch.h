@@ -34,6 +34,7 @@ struct arch_sm {
     uint32_t sub_cores, issue_width;
     char scheduler[ARCH_TEXT_BYTES];
     uint32_t max_warps, max_blocks, max_threads_per_block;
+    uint32_t barriers; /* named barriers that resident blocks share; 0 if they never limit */
     uint32_t registers, max_registers_per_thread, register_unit, register_parts;
     uint32_t register_banks, register_ports;
     uint32_t branch_cycles, divergence_cycles, call_cycles;
@@ -47,6 +48,7 @@ struct arch_pipe {
 
 struct arch_pipes {
     struct arch_pipe fp32, imad, alu, fp16, fp64, sfu, convert, convert64, uniform;
+    uint32_t dp4a_lanes;
     uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles;
     uint32_t queue_depth;
     bool alu_shares_fp32, fp16_in_halves;
@@ -119,6 +121,8 @@ struct arch_l2 {
     struct arch_cache cache;
     uint32_t slices, partitions, misses_in_flight;
     uint64_t interleave_bytes, partial_bytes;
+    double persisting_share;
+    uint64_t policy_window_bytes;
     double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
     struct duration latency_spread, far_latency, atomic_latency, atomic_interval, float_atomic_interval, fence_latency;
 };
@@ -161,6 +165,11 @@ struct arch_host {
     double pinned_bytes_per_s, pageable_bytes_per_s, duplex_gain;
     uint64_t copy_residue_bytes;
     uint32_t copy_engines;
+    bool is_integrated;
+};
+
+struct arch_peer {
+    double bytes_per_s;
 };
 
 struct arch_clock {
@@ -171,13 +180,24 @@ struct arch_clock {
 struct arch_power {
     double limit_w, active_w;
     double clock_headroom, voltage_exponent;
+    double sm_share, l1_share, l2_share; /* of active_w; the rest is the board and its DRAM */
 };
 
-/* At the voltage of sm.clock, with random data. A byte from DRAM costs all three levels. */
+/* With random data. A byte from DRAM costs all three levels. */
 struct arch_energy {
     double fp32_pj_per_flop, fp64_pj_per_flop, tensor_pj_per_flop;
     double l1_pj_per_byte, l2_pj_per_byte, dram_pj_per_byte;
     double issue_share, integer_ratio, fp16_ratio, sfu_ratio; /* of an FP32 multiply-add */
+    double size_exponent;
+};
+
+/* The values of `power` and `energy` that follow a card's size and voltage. */
+enum price { PRICE_STATIC, PRICE_FP32, PRICE_FP64, PRICE_TENSOR, PRICE_L1, PRICE_L2, PRICE_COUNT };
+
+/* The card before anything was changed, from which archs/power.h scales the prices. The loader fills it in. */
+struct arch_stock {
+    double sm_count, clock_hz, l1_bytes, l2_bytes;
+    double scale_when_given[PRICE_COUNT]; /* a price that comes with a change already holds for the changed card */
 };
 
 /* The vendor's libraries for this card, as the analytic model needs them. */
@@ -211,9 +231,11 @@ struct arch {
     struct arch_cluster cluster;
     struct arch_launch launch;
     struct arch_host host;
+    struct arch_peer peer;
     struct arch_clock clock;
     struct arch_power power;
     struct arch_energy energy;
+    struct arch_stock stock;
     struct arch_library library;
     struct arch_baseline baseline;
 };

@@ -2,8 +2,10 @@
 
 #include "archs/catalog.h"
 #include "archs/config_file.h"
+#include "archs/defaults.h"
 #include "archs/values.h"
 #include "common/text.h"
+#include "common/units.h"
 
 #include <limits.h>
 #include <string.h>
@@ -160,12 +162,18 @@ static bool load_link(struct card *card, const struct link *link, struct error *
     return false;
 }
 
-static bool check_complete(const struct card *card, const char *path, struct error *error)
+static bool complete(struct card *card, const char *path, struct error *error)
 {
-    for (size_t i = 0; i < parameter_count; i++)
-        if (!card->origins[i].place)
+    for (size_t i = 0; i < parameter_count; i++) {
+        double value;
+        if (card->origins[i].place)
+            continue;
+        if (!default_value(&parameters[i], &card->arch, &value))
             return fail(error, "%s gives no %s; add it, or inherit from a card with a line such as base = \"h100\";",
                         path, parameters[i].key);
+        if (!assign(card, parameters[i].key, format_plain(value).text, "default", "estimate: a default", error))
+            return false;
+    }
     return true;
 }
 
@@ -173,7 +181,7 @@ bool card_load_among(const char *name, struct card *builtin_cards, struct card *
 {
     struct link link = {.builtin_cards = builtin_cards};
     return allocate_origins(card, error) && resolve(name, &link, error) && load_link(card, &link, error) &&
-           check_complete(card, link.path, error) && card_check(card, error);
+           complete(card, link.path, error) && card_check(card, error);
 }
 
 bool card_load(const char *name, struct card *card, struct error *error)
