@@ -5,7 +5,6 @@
 #include "archs/defaults.h"
 #include "archs/values.h"
 #include "common/text.h"
-#include "common/units.h"
 
 #include <limits.h>
 #include <string.h>
@@ -165,13 +164,13 @@ static bool load_link(struct card *card, const struct link *link, struct error *
 static bool complete(struct card *card, const char *path, struct error *error)
 {
     for (size_t i = 0; i < parameter_count; i++) {
-        double value;
+        struct value_text value = {""};
         if (card->origins[i].place)
             continue;
         if (!default_value(&parameters[i], &card->arch, &value))
             return fail(error, "%s gives no %s; add it, or inherit from a card with a line such as base = \"h100\";",
                         path, parameters[i].key);
-        if (!assign(card, parameters[i].key, format_plain(value).text, "default", "estimate: a default", error))
+        if (!assign(card, parameters[i].key, value.text, "default", "estimate: a default", error))
             return false;
     }
     return true;

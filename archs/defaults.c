@@ -2,13 +2,14 @@
 
 #include "common/array.h"
 #include "common/numbers.h"
+#include "common/text.h"
 
 #include <string.h>
 
 enum { FIRST_WITH_DP4A = 61, VOLTA = 70, AMPERE = 80, ORIN = 87, HOPPER = 90 };
 
 /* What the built-in cards of the same target have. */
-bool default_value(const struct parameter *parameter, const struct arch *arch, double *value)
+bool default_value(const struct parameter *parameter, const struct arch *arch, struct value_text *value)
 {
     uint32_t target = arch->target_sm;
     uint32_t dp4a_lanes = target >= VOLTA ? arch->pipes.imad.lanes : arch->pipes.fp32.lanes;
@@ -29,7 +30,8 @@ bool default_value(const struct parameter *parameter, const struct arch *arch, d
     };
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
         if (!strcmp(defaults[i].key, parameter->key)) {
-            *value = defaults[i].value;
+            text_append(value->text, sizeof value->text, "%.10g%s", defaults[i].value,
+                        parameter->type == PARAMETER_BANDWIDTH ? " B/s" : "");
             return true;
         }
     return false;

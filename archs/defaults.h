@@ -2,10 +2,9 @@
 #ifndef ARCHS_DEFAULTS_H
 #define ARCHS_DEFAULTS_H
 
-#include "archs/arch.h"
-#include "archs/parameters.h"
+#include "archs/values.h"
 
 /* False for a key that every config must give. Reads only the keys that come before `parameter` in the table. */
-bool default_value(const struct parameter *parameter, const struct arch *arch, double *value);
+bool default_value(const struct parameter *parameter, const struct arch *arch, struct value_text *value);
 
 #endif
