@@ -3,6 +3,8 @@
 #include "sim/memory/resource.h"
 #include "sim/pages.h"
 
+#include <math.h>
+
 enum { SMS_PER_TPC = 2, TPCS_PER_TURN = 4, QUANTA_PER_REPORT = 64 };
 
 /* SMs are numbered GPC by GPC. A grid too small to fill them goes a few TPCs of a GPC at a time, and to a TPC's second
@@ -110,6 +112,12 @@ static uint64_t next_busy_cycle(const struct gpu *gpu)
     return max_u64(cycle, now);
 }
 
+double gpu_next_busy_ns(const struct gpu *gpu)
+{
+    uint64_t cycle = gpu->is_lagging ? gpu->quantum.end_cycle : next_busy_cycle(gpu);
+    return cycle == NEVER ? INFINITY : ns_at(&gpu->quantum, cycle) - gpu->origin_ns;
+}
+
 /* A poll may await writes that come from the host, or from blocks that a smaller GPU cannot hold at the same time. A
  * look at an mbarrier times out on hardware, and a trace does not say whether its answer mattered. */
 static const char *let_waiters_go(struct gpu *gpu)
@@ -135,7 +143,7 @@ static bool break_standstill(struct gpu *gpu, struct error *error)
     return (result_add_note(gpu->result, "%s", note) || fail_out_of_memory(error)) && deliver_messages(gpu, error);
 }
 
-static struct kernel *take_ended_kernel(struct gpu *gpu)
+struct kernel *gpu_take_ended_kernel(struct gpu *gpu)
 {
     for (uint32_t i = 0; i < gpu->kernel_count; i++) {
         struct kernel *kernel = gpu->kernels[i];
@@ -161,7 +169,7 @@ static void report_progress(const struct gpu *gpu)
     gpu->options->report_progress(gpu->options->context, (double)done / (double)max_u64(1, gpu->all_instructions));
 }
 
-static bool advance(struct gpu *gpu, struct error *error)
+bool gpu_advance(struct gpu *gpu, struct error *error)
 {
     if (sim_is_interrupted(gpu->options)) {
         gpu->result->was_interrupted = true;
@@ -179,10 +187,10 @@ static bool advance(struct gpu *gpu, struct error *error)
 struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error)
 {
     for (;;) {
-        struct kernel *ended = take_ended_kernel(gpu);
+        struct kernel *ended = gpu_take_ended_kernel(gpu);
         if (ended)
             return ended;
-        if (!advance(gpu, error))
+        if (!gpu_advance(gpu, error))
             return NULL;
         if (gpu->options->report_progress && ++gpu->quanta % QUANTA_PER_REPORT == 0)
             report_progress(gpu);

@@ -103,6 +103,15 @@ bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options
               struct error *error);
 void gpu_free(struct gpu *gpu);
 
+/* Hands over a kernel that has ended, or NULL. */
+struct kernel *gpu_take_ended_kernel(struct gpu *gpu);
+
+/* When it next has something to do, on the program's timeline. Infinite if its warps all wait for each other. */
+double gpu_next_busy_ns(const struct gpu *gpu);
+
+/* Runs from then for one quantum or leap. It must have a kernel. */
+bool gpu_advance(struct gpu *gpu, struct error *error);
+
 /* Runs until a kernel ends, and hands it over. There must be one. NULL on failure. */
 struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error);
 
