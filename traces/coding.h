@@ -143,6 +143,12 @@ double get_double(struct source *source);
 const char *get_string(struct source *source); /* points into the source */
 struct source get_section(struct source *source);
 
+/* For the last fields of a record, which older traces lack. They are then 0. */
+static inline uint32_t get_optional_u32(struct source *source)
+{
+    return source_left(source) ? get_at_most(source, UINT32_MAX) : 0;
+}
+
 uint64_t hash_bytes(const void *bytes, size_t count);
 
 #endif

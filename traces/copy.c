@@ -177,6 +177,8 @@ static bool copy_operations(struct copier *copier, struct error *error)
     const struct trace_summary *summary = trace_summary(copier->source);
     if (!writer->device && *summary->device && !trace_writer_set_device(writer, summary->device, error))
         return false;
+    if (!writer->sm_count && !trace_writer_set_sm_count(writer, summary->sm_count, error))
+        return false;
     for (uint32_t i = 0; i < summary->operation_count; i++)
         if (!copy_operation(copier, i, error))
             return false;

@@ -129,12 +129,6 @@ static uint32_t get_u32(struct source *source)
     return get_at_most(source, UINT32_MAX);
 }
 
-/* An operation may end before any of its last fields, which are then 0. */
-static uint32_t get_optional_u32(struct source *source)
-{
-    return source_left(source) ? get_u32(source) : 0;
-}
-
 static struct dimensions get_dimensions(struct source *source)
 {
     struct dimensions size;

@@ -88,6 +88,7 @@ static bool read_catalog(struct trace *trace, struct error *error)
     trace->summary.incomplete_reason = get_string(&catalog);
     struct source codes = get_section(&catalog);
     struct source batches = get_section(&catalog);
+    trace->summary.sm_count = get_optional_u32(&catalog);
     if (!check_batch_sizes(trace, batches, error))
         return false;
     while (source_left(&codes))
@@ -107,6 +108,7 @@ static bool read_device(struct trace *trace, uint64_t offset, struct error *erro
     if (!read_kept(trace, offset, RECORD_DEVICE, &source, error))
         return false;
     trace->summary.device = get_string(&source);
+    trace->summary.sm_count = get_optional_u32(&source);
     return true;
 }
 

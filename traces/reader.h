@@ -12,6 +12,7 @@ struct trace_summary {
     const char *device;            /* the GPU that it ran on or was made for, or "" */
     const char *incomplete_reason; /* NULL if the program ran to its end */
     uint64_t file_bytes;
+    uint32_t sm_count;     /* of `device`; 0 if the trace does not say */
     uint32_t device_count; /* of a sealed trace: at least 1 */
     uint32_t operation_count;
     const struct operation *operations;

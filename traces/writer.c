@@ -85,6 +85,14 @@ static bool journal(struct trace_writer *writer, enum record_tag tag, struct sin
     return ok;
 }
 
+static bool journal_device(struct trace_writer *writer, struct error *error)
+{
+    struct sink content = {0};
+    put_string(&content, writer->device);
+    put_varint(&content, writer->sm_count);
+    return journal(writer, RECORD_DEVICE, &content, error);
+}
+
 bool trace_writer_set_device(struct trace_writer *writer, const char *device, struct error *error)
 {
     char *copy = strdup(device);
@@ -92,9 +100,13 @@ bool trace_writer_set_device(struct trace_writer *writer, const char *device, st
         return fail_out_of_memory(error);
     free(writer->device);
     writer->device = copy;
-    struct sink content = {0};
-    put_string(&content, copy);
-    return journal(writer, RECORD_DEVICE, &content, error);
+    return journal_device(writer, error);
+}
+
+bool trace_writer_set_sm_count(struct trace_writer *writer, uint32_t sm_count, struct error *error)
+{
+    writer->sm_count = sm_count;
+    return journal_device(writer, error);
 }
 
 static bool store_code(struct trace_writer *writer, const struct sink *content, uint32_t *code_id, struct error *error)
@@ -265,6 +277,7 @@ static bool write_catalog(struct trace_writer *writer, const char *producer, con
     offsets.count = 0;
     bool ok = write_operations(writer, &offsets, error);
     put_section(&catalog, &offsets);
+    put_varint(&catalog, writer->sm_count);
     ok = ok && record_output_add(&writer->output, RECORD_CATALOG, &catalog, offset, error);
     array_free(&catalog);
     array_free(&offsets);

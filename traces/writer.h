@@ -24,7 +24,10 @@ bool trace_writer_seal(struct trace_writer *writer, const char *producer, const 
                        struct error *error);
 void trace_writer_discard(struct trace_writer *writer);
 
+/* The traced GPU's name, and how many SMs the program saw on it. */
 bool trace_writer_set_device(struct trace_writer *writer, const char *device, struct error *error);
+bool trace_writer_set_sm_count(struct trace_writer *writer, uint32_t sm_count, struct error *error);
+
 bool trace_writer_add_code(struct trace_writer *writer, const struct code *code, uint32_t *code_id,
                            struct error *error);
 

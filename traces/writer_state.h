@@ -23,6 +23,7 @@ struct written_operation {
 struct trace_writer {
     struct record_output output;
     char *path, *device;
+    uint32_t sm_count;
     bool is_part;
     struct new_file file; /* unless it is a part */
     ARRAY(struct written_code) codes;

@@ -247,6 +247,7 @@ static void json_heading(yajl_gen json, const struct trace_summary *summary)
     json_count(json, "format_version", summary->format_version);
     json_text(json, "producer", summary->producer);
     json_text(json, "device", summary->device);
+    json_optional(json, "sm_count", summary->sm_count, summary->sm_count);
     json_count(json, "devices", summary->device_count);
     json_flag(json, "complete", !summary->incomplete_reason);
     json_text(json, "incomplete_reason", summary->incomplete_reason);

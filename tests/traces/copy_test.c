@@ -99,6 +99,7 @@ static const char *write_part_on(const char *name, uint32_t device, uint32_t pee
     struct error error;
     const char *path = scratch_path(name);
     struct trace_writer *part = trace_writer_create_part(path, &error);
+    CU_ASSERT(trace_writer_set_sm_count(part, 66, &error));
     build_operation(part, &(struct operation){OPERATION_COPY, .copy.kind = COPY_DEVICE_TO_DEVICE, .device = device,
                                               .destination_device = peer, .source_device = device, .thread = 7});
     trace_writer_discard(part);
@@ -122,7 +123,7 @@ TEST(the_gpus_of_several_processes_are_numbered_in_order_of_first_use)
     trace = copy_of(trace, (struct copy_options){.keeps = (bool[]){false, true, false}});
     all = trace_summary(trace)->operations;
     CU_ASSERT(trace_summary(trace)->device_count == 2 && all[0].device == 0 && all[0].destination_device == 1);
-    CU_ASSERT_EQUAL(all[0].thread, 7);
+    CU_ASSERT(all[0].thread == 7 && trace_summary(trace)->sm_count == 66);
     trace_close(trace);
 }
 
