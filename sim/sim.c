@@ -5,8 +5,7 @@
 #include "archs/ideal.h"
 #include "sim/config.h"
 #include "sim/coverage.h"
-#include "sim/gpu/copies.h"
-#include "sim/gpu/gpu.h"
+#include "sim/devices.h"
 #include "sim/repeats.h"
 #include "sim/timeline.h"
 
@@ -20,13 +19,13 @@ struct replay {
     const struct trace_summary *summary;
     const struct sim_options *options;
     struct result *result;
-    struct gpu gpu;
+    struct devices devices;
+    struct gpu *gpu; /* that of the operation in hand */
     struct timeline timeline;
     ARRAY(struct program) programs; /* by code id; sized once, since kernels point into it */
     uint32_t *result_indices;       /* of each operation, among the kernels or the copies */
     uint32_t *repeats;
     bool *had_company; /* of each launch: whether another kernel ran beside it */
-    double engine_free_ns[COPY_ENGINES];
 };
 
 static bool is_kept_launch(const struct replay *replay, const struct operation *operation)
@@ -51,7 +50,7 @@ static bool add_kernel_result(struct replay *replay, uint32_t index)
     struct kernel_result *added = &result->kernels.items[result->kernels.count - 1];
     added->name = strdup(operation->launch.name);
     added->range = operation->range ? strdup(operation->range) : NULL;
-    replay->gpu.all_instructions +=
+    replay->devices.gpus[operation->device].all_instructions +=
         operation->launch.warp_instructions * (replay->options->cache == CACHE_WARM ? 2 : 1);
     if (!operation->launch.untraced_reason)
         replay->programs.count = max_u64(replay->programs.count, operation->launch.code_id + UINT64_C(1));
@@ -60,12 +59,8 @@ static bool add_kernel_result(struct replay *replay, uint32_t index)
 
 static bool add_copy_result(struct replay *replay, uint32_t index)
 {
-    static const char *const kinds[] = {[COPY_HOST_TO_DEVICE] = "host_to_device",
-                                        [COPY_DEVICE_TO_HOST] = "device_to_host",
-                                        [COPY_DEVICE_TO_DEVICE] = "device_to_device",
-                                        [COPY_MEMSET] = "memset"};
     const struct operation *operation = &replay->summary->operations[index];
-    struct copy_result copy = {.kind = kinds[operation->copy.kind],
+    struct copy_result copy = {.kind = copy_kind_name(operation),
                                .operation = index,
                                .stream = operation->stream,
                                .bytes = operation->copy.bytes,
@@ -77,7 +72,6 @@ static bool add_copy_result(struct replay *replay, uint32_t index)
 static bool lay_out_result(struct replay *replay)
 {
     const struct trace_summary *summary = replay->summary;
-    replay->gpu.trace_ran_on_hardware = !strcmp(summary->producer, "capture");
     replay->result_indices = calloc(summary->operation_count + (size_t)1, sizeof *replay->result_indices);
     if (!replay->result_indices)
         return false;
@@ -112,7 +106,7 @@ static const struct program *program_for(struct replay *replay, const struct lau
     const struct code *code = trace_code(replay->trace, launch->code_id, error);
     if (!code)
         return NULL;
-    return program_decode(program, code, launch->code_id, replay->gpu.arch, replay->result, error) ||
+    return program_decode(program, code, launch->code_id, replay->gpu->arch, replay->result, error) ||
                    fail_in_kernel(launch, error)
                ? program
                : NULL;
@@ -120,17 +114,14 @@ static const struct program *program_for(struct replay *replay, const struct lau
 
 static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
 {
-    const struct arch *arch = replay->gpu.arch;
-    const struct copy *copy = &replay->summary->operations[index].copy;
-    double *free_ns = &replay->engine_free_ns[copy_engine(arch, copy)];
-    double start_ns = fmax(ready_ns, *free_ns);
-    *free_ns = start_ns + copy_ns(arch, copy, start_ns, replay->engine_free_ns);
+    const struct operation *copy = &replay->summary->operations[index];
+    struct copy_span span = copy_take_turn(replay->gpu->arch, copy, ready_ns, replay->devices.engines);
     if (replay->options->cache == CACHE_PROGRAM && !replay->options->replays_nothing)
-        copy_leave_lines(arch, copy, &replay->gpu.interconnect.l2);
+        devices_leave_lines(&replay->devices, copy);
     struct copy_result *result = &replay->result->copies.items[replay->result_indices[index]];
-    result->start_us = start_ns / 1e3;
-    result->time_us = (*free_ns - start_ns) / 1e3;
-    timeline_end(&replay->timeline, index, start_ns, *free_ns);
+    result->start_us = span.start_ns / 1e3;
+    result->time_us = (span.end_ns - span.start_ns) / 1e3;
+    timeline_end(&replay->timeline, index, span.start_ns, span.end_ns);
 }
 
 /* A kernel's time depends on its company, so only one that cannot be replayed repeats in any. */
@@ -140,7 +131,7 @@ static bool can_repeat(const struct replay *replay, uint32_t index)
     if (original == NO_OPERATION || !replay->timeline.entries[original].takes_time)
         return false;
     return replay->summary->operations[index].launch.untraced_reason ||
-           (!replay->gpu.kernel_count && !replay->had_company[original]);
+           (!replay->gpu->kernel_count && !replay->had_company[original]);
 }
 
 static void repeat_launch(struct replay *replay, uint32_t index, double ready_ns)
@@ -159,9 +150,9 @@ static void repeat_launch(struct replay *replay, uint32_t index, double ready_ns
     const struct launch *launch = &replay->summary->operations[index].launch;
     if (!launch->untraced_reason && launch->weight <= 1)
         result->counters[COUNTER_INSTRUCTIONS] = (double)(result->warp_instructions = launch->warp_instructions);
-    replay->gpu.done_instructions += launch->warp_instructions;
-    if (!replay->gpu.kernel_count)
-        replay->gpu.origin_ns -= result->time_us * 1e3;
+    replay->gpu->done_instructions += launch->warp_instructions;
+    if (!replay->gpu->kernel_count)
+        replay->gpu->origin_ns -= result->time_us * 1e3;
     timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
 }
 
@@ -183,18 +174,19 @@ static bool start_launch(struct replay *replay, uint32_t index, double ready_ns,
         timeline_skip(&replay->timeline, index);
         return true;
     }
-    for (uint32_t i = 0; i < replay->gpu.kernel_count; i++)
-        replay->had_company[index] = replay->had_company[replay->gpu.kernels[i]->operation] = true;
+    for (uint32_t i = 0; i < replay->gpu->kernel_count; i++)
+        replay->had_company[index] = replay->had_company[replay->gpu->kernels[i]->operation] = true;
     struct kernel_start start = {replay->trace, index, program_for(replay, launch, error),
-                                 replay->gpu.origin_ns + ready_ns, true};
-    return start.program && gpu_launch(&replay->gpu, start, error);
+                                 replay->gpu->origin_ns + ready_ns, true};
+    return start.program && gpu_launch(replay->gpu, start, error);
 }
 
 static bool start_ready_operations(struct replay *replay, struct error *error)
 {
     double ready_ns;
-    for (uint32_t index; replay->gpu.kernel_count < MAX_RUNNING_KERNELS &&
+    for (uint32_t index; devices_have_room(&replay->devices) &&
                          (index = timeline_take(&replay->timeline, &ready_ns)) != NO_OPERATION;) {
+        replay->gpu = &replay->devices.gpus[replay->summary->operations[index].device];
         if (replay->result_indices[index] == NO_OPERATION)
             timeline_skip(&replay->timeline, index);
         else if (replay->summary->operations[index].kind == OPERATION_COPY)
@@ -208,7 +200,7 @@ static bool start_ready_operations(struct replay *replay, struct error *error)
 /* Runs a kernel again, with no leap. It ran alone, so the timeline can move against the GPU's clock. */
 static bool start_over(struct replay *replay, struct kernel *kernel, struct error *error)
 {
-    struct gpu *gpu = &replay->gpu;
+    struct gpu *gpu = replay->gpu;
     struct kernel_start start = {replay->trace, kernel->operation, kernel->grid.program, kernel->end_ns, false};
     gpu->origin_ns += kernel->end_ns - kernel->start_ns;
     gpu->done_instructions -= kernel->grid.launch->warp_instructions;
@@ -218,34 +210,35 @@ static bool start_over(struct replay *replay, struct kernel *kernel, struct erro
 
 static bool end_next_kernel(struct replay *replay, struct error *error)
 {
-    struct kernel *kernel = gpu_run_to_next_end(&replay->gpu, error);
+    struct kernel *kernel = devices_run_to_next_end(&replay->devices, error);
     if (!kernel)
         return false;
+    replay->gpu = &replay->devices.gpus[replay->summary->operations[kernel->operation].device];
     if (leap_has_misled(&kernel->leaps))
         return start_over(replay, kernel, error);
-    if (!kernel_correct_time(&replay->gpu, kernel)) {
-        kernel_free(&replay->gpu, kernel);
+    if (!kernel_correct_time(replay->gpu, kernel)) {
+        kernel_free(replay->gpu, kernel);
         return fail_out_of_memory(error);
     }
-    kernel->start_ns -= replay->gpu.origin_ns;
-    kernel->end_ns -= replay->gpu.origin_ns;
-    summarize_kernel(&replay->gpu, kernel, &replay->result->kernels.items[replay->result_indices[kernel->operation]]);
+    kernel->start_ns -= replay->gpu->origin_ns;
+    kernel->end_ns -= replay->gpu->origin_ns;
+    summarize_kernel(replay->gpu, kernel, &replay->result->kernels.items[replay->result_indices[kernel->operation]]);
     timeline_end(&replay->timeline, kernel->operation, kernel->start_ns, kernel->end_ns);
     bool is_intact = launch_stayed_intact(kernel->reader, error);
-    kernel_free(&replay->gpu, kernel);
+    kernel_free(replay->gpu, kernel);
     return is_intact;
 }
 
 static bool run_pass(struct replay *replay, struct error *error)
 {
     timeline_free(&replay->timeline);
-    memset(replay->engine_free_ns, 0, sizeof replay->engine_free_ns);
-    if (!timeline_init(&replay->timeline, replay->summary, replay->gpu.arch))
+    devices_reset_engines(&replay->devices);
+    if (!timeline_init(&replay->timeline, replay->summary, replay->devices.gpus->arch))
         return fail_out_of_memory(error);
     for (;;) {
         if (!start_ready_operations(replay, error))
             return false;
-        if (!replay->gpu.kernel_count)
+        if (devices_are_idle(&replay->devices))
             return true;
         if (!end_next_kernel(replay, error))
             return false;
@@ -255,21 +248,16 @@ static bool run_pass(struct replay *replay, struct error *error)
 /* Observers see only the pass that counts. */
 static bool warm_caches(struct replay *replay, struct error *error)
 {
-    struct gpu *gpu = &replay->gpu;
     struct sim_options quiet = {.is_fast = replay->options->is_fast,
                                 .report_progress = replay->options->report_progress,
                                 .is_interrupted = replay->options->is_interrupted,
                                 .context = replay->options->context};
-    gpu->options = &quiet;
-    gpu->is_warming = true;
+    devices_begin_warming(&replay->devices, &quiet);
     bool is_done = run_pass(replay, error);
-    gpu->is_warming = false;
-    gpu->clock_load = (struct clock_load){0};
-    gpu->options = replay->options;
-    l2_settle(&gpu->interconnect.l2);
-    double origin_ns = gpu->origin_ns;
+    double end_ns = 0;
     for (uint32_t i = 0; is_done && i < replay->summary->operation_count; i++)
-        gpu->origin_ns = fmax(gpu->origin_ns, origin_ns + replay->timeline.entries[i].end_ns + WARM_REST_NS);
+        end_ns = fmax(end_ns, replay->timeline.entries[i].end_ns + WARM_REST_NS);
+    devices_end_warming(&replay->devices, replay->options, end_ns);
     return is_done;
 }
 
@@ -316,8 +304,7 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                     arch->name);
     struct arch in_effect = arch_with_ideals(arch);
     struct replay replay = {.trace = trace, .summary = trace_summary(trace), .options = options, .result = result};
-    replay.gpu.arch = &in_effect;
-    bool is_done = (options->replays_nothing || gpu_init(&replay.gpu, &in_effect, options, result, error)) &&
+    bool is_done = devices_init(&replay.devices, replay.summary, &in_effect, options, result, error) &&
                    sim_note_config(arch, result, error) &&
                    ((lay_out_result(&replay) && plan_repeats(&replay)) || fail_out_of_memory(error)) &&
                    run_passes(&replay, error) &&
@@ -326,7 +313,7 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                     fail_out_of_memory(error));
     if (is_done)
         estimate_energy(arch, result);
-    gpu_free(&replay.gpu);
+    devices_free(&replay.devices);
     timeline_free(&replay.timeline);
     for (size_t i = 0; replay.programs.items && i < replay.programs.count; i++)
         program_free(&replay.programs.items[i]);

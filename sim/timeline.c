@@ -86,7 +86,7 @@ uint32_t timeline_take(struct timeline *timeline, double *ready_ns)
 
 static enum engine engine_of(const struct timeline *timeline, const struct operation *operation)
 {
-    return operation->kind == OPERATION_COPY ? copy_engine(timeline->arch, &operation->copy) : ENGINE_SMS;
+    return operation->kind == OPERATION_COPY ? copy_route(timeline->arch, operation).to.engine : ENGINE_SMS;
 }
 
 static struct duration gap_between(const struct timeline *timeline, uint32_t before, uint32_t waiter)

@@ -2,25 +2,31 @@
 
 #include <math.h>
 
-static bool crosses_host_link(const struct copy *copy)
+static bool crosses_link(const struct operation *copy)
 {
-    return copy->kind == COPY_HOST_TO_DEVICE || copy->kind == COPY_DEVICE_TO_HOST;
+    return copy->copy.kind == COPY_HOST_TO_DEVICE || copy->copy.kind == COPY_DEVICE_TO_HOST ||
+           operation_is_peer_copy(copy);
 }
 
-enum engine copy_engine(const struct arch *arch, const struct copy *copy)
+/* Without a link of their own, peers reach each other over their host links. */
+struct copy_route copy_route(const struct arch *arch, const struct operation *copy)
 {
-    if (!crosses_host_link(copy))
-        return ENGINE_SMS;
-    return copy->kind == COPY_DEVICE_TO_HOST && arch->host.copy_engines > 1 ? ENGINE_OUT : ENGINE_IN;
+    enum engine out = arch->host.copy_engines > 1 ? ENGINE_OUT : ENGINE_IN;
+    if (operation_is_peer_copy(copy)) {
+        bool has_peer_link = arch->peer.bytes_per_s > 0;
+        return (struct copy_route){{copy->source_device, has_peer_link ? ENGINE_PEER_OUT : out},
+                                   {copy->destination_device, has_peer_link ? ENGINE_PEER_IN : ENGINE_IN}};
+    }
+    struct copy_end end = {copy->device, ENGINE_SMS};
+    if (crosses_link(copy))
+        end.engine = copy->copy.kind == COPY_DEVICE_TO_HOST ? out : ENGINE_IN;
+    return (struct copy_route){end, end};
 }
 
-/* While a copy the other way goes on, this one gets what that leaves of the link. Pageable memory is bounded by the
- * host's own copying instead. */
-static double link_ns(const struct arch *arch, const struct copy *copy, double other_way_ns)
+/* While a copy the other way goes on, this one gets what that leaves of the link. */
+static double host_link_ns(const struct arch *arch, uint64_t bytes, double other_way_ns)
 {
-    if (!copy->host_is_pinned)
-        return (double)copy->bytes / arch->host.pageable_bytes_per_s * 1e9;
-    double alone_ns = (double)copy->bytes / arch->host.pinned_bytes_per_s * 1e9, share = arch->host.duplex_gain - 1;
+    double alone_ns = (double)bytes / arch->host.pinned_bytes_per_s * 1e9, share = arch->host.duplex_gain - 1;
     return alone_ns < share * other_way_ns ? alone_ns / share : alone_ns + (1 - share) * other_way_ns;
 }
 
@@ -32,24 +38,65 @@ static double on_device_ns(const struct arch *arch, const struct copy *copy)
     return fmax(dram_seconds, bytes / arch->l2.write_bytes_per_s) * 1e9;
 }
 
-double copy_ns(const struct arch *arch, const struct copy *copy, double start_ns, const double free_ns[COPY_ENGINES])
+/* For how long after `start_ns` the host link at this end is busy in the other direction. */
+static double other_way_ns(const struct copy_engines *engines, struct copy_end end, double start_ns)
 {
-    enum engine other_way = copy_engine(arch, copy) == ENGINE_IN ? ENGINE_OUT : ENGINE_IN;
-    return duration_ns(arch->host.copy_latency, arch->sm.clock_hz) +
-           (crosses_host_link(copy) ? link_ns(arch, copy, fmax(0, free_ns[other_way] - start_ns))
-                                    : on_device_ns(arch, copy));
+    return fmax(0, engines[end.device].free_ns[end.engine == ENGINE_IN ? ENGINE_OUT : ENGINE_IN] - start_ns);
 }
 
-/* Only the end of a long copy can still be there. */
-void copy_leave_lines(const struct arch *arch, const struct copy *copy, struct l2 *l2)
+/* Pageable memory is bounded by the host's own copying, not by the link. */
+static double transfer_ns(const struct arch *arch, const struct operation *copy, double start_ns,
+                          const struct copy_engines *engines)
 {
-    uint64_t kept_bytes =
-        min_u64(copy->bytes, crosses_host_link(copy) ? arch->host.copy_residue_bytes : arch->l2.cache.size_bytes);
-    for (uint64_t done_bytes = 0; done_bytes < kept_bytes; done_bytes += LINE_BYTES) {
-        uint64_t offset_bytes = copy->bytes - kept_bytes + done_bytes;
-        if (copy->source)
-            l2_leave_line(l2, line_number(copy->source + offset_bytes), false);
-        if (copy->destination)
-            l2_leave_line(l2, line_number(copy->destination + offset_bytes), true);
+    struct copy_route route = copy_route(arch, copy);
+    uint64_t bytes = copy->copy.bytes;
+    if (route.to.engine == ENGINE_SMS)
+        return on_device_ns(arch, &copy->copy);
+    if (route.to.engine == ENGINE_PEER_IN)
+        return (double)bytes / fmin(arch->peer.bytes_per_s, arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency) *
+               1e9;
+    if (!operation_is_peer_copy(copy) && !copy->copy.host_is_pinned)
+        return (double)bytes / arch->host.pageable_bytes_per_s * 1e9;
+    return host_link_ns(arch, bytes,
+                        fmax(other_way_ns(engines, route.from, start_ns), other_way_ns(engines, route.to, start_ns)));
+}
+
+struct copy_span copy_take_turn(const struct arch *arch, const struct operation *copy, double ready_ns,
+                                struct copy_engines *engines)
+{
+    struct copy_route route = copy_route(arch, copy);
+    double *from_ns = &engines[route.from.device].free_ns[route.from.engine];
+    double *to_ns = &engines[route.to.device].free_ns[route.to.engine];
+    double start_ns = fmax(ready_ns, fmax(*from_ns, *to_ns));
+    double length_ns =
+        duration_ns(arch->host.copy_latency, arch->sm.clock_hz) + transfer_ns(arch, copy, start_ns, engines);
+    *from_ns = *to_ns = start_ns + length_ns;
+    return (struct copy_span){start_ns, *to_ns};
+}
+
+uint64_t copy_residue_bytes(const struct arch *arch, const struct operation *copy)
+{
+    return min_u64(copy->copy.bytes, crosses_link(copy) ? arch->host.copy_residue_bytes : arch->l2.cache.size_bytes);
+}
+
+void copy_leave_lines(const struct arch *arch, const struct operation *copy, struct l2 *source_l2,
+                      struct l2 *destination_l2)
+{
+    const struct copy *moved = &copy->copy;
+    for (uint64_t offset_bytes = moved->bytes - copy_residue_bytes(arch, copy); offset_bytes < moved->bytes;
+         offset_bytes += LINE_BYTES) {
+        if (moved->source)
+            l2_leave_line(source_l2, line_number(moved->source + offset_bytes), false);
+        if (moved->destination)
+            l2_leave_line(destination_l2, line_number(moved->destination + offset_bytes), true);
     }
+}
+
+const char *copy_kind_name(const struct operation *copy)
+{
+    static const char *const names[] = {[COPY_HOST_TO_DEVICE] = "host_to_device",
+                                        [COPY_DEVICE_TO_HOST] = "device_to_host",
+                                        [COPY_DEVICE_TO_DEVICE] = "device_to_device",
+                                        [COPY_MEMSET] = "memset"};
+    return operation_is_peer_copy(copy) ? "peer_to_peer" : names[copy->copy.kind];
 }

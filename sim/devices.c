@@ -1,0 +1,91 @@
+#include "sim/devices.h"
+
+#include <string.h>
+
+bool devices_init(struct devices *devices, const struct trace_summary *summary, const struct arch *arch,
+                  const struct sim_options *options, struct result *result, struct error *error)
+{
+    uint32_t count = summary->device_count;
+    devices->engines = calloc(count, sizeof *devices->engines);
+    devices->gpus = aligned_alloc(alignof(struct gpu), count * sizeof *devices->gpus);
+    if (!devices->engines || !devices->gpus)
+        return fail_out_of_memory(error);
+    /* The threads of a GPU spin while another GPU has its turn, so the GPUs divide them. */
+    struct sim_options divided = *options;
+    divided.threads /= count;
+    while (devices->count < count) {
+        struct gpu *gpu = &devices->gpus[devices->count++];
+        *gpu = (struct gpu){.arch = arch};
+        if (!options->replays_nothing && !gpu_init(gpu, arch, &divided, result, error))
+            return false;
+        gpu->options = options;
+        gpu->trace_ran_on_hardware = !strcmp(summary->producer, "capture");
+    }
+    return true;
+}
+
+void devices_free(struct devices *devices)
+{
+    for (uint32_t i = 0; i < devices->count; i++)
+        gpu_free(&devices->gpus[i]);
+    free(devices->gpus);
+    free(devices->engines);
+}
+
+void devices_reset_engines(struct devices *devices)
+{
+    memset(devices->engines, 0, devices->count * sizeof *devices->engines);
+}
+
+void devices_begin_warming(struct devices *devices, const struct sim_options *options)
+{
+    for (struct gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++) {
+        gpu->options = options;
+        gpu->is_warming = true;
+    }
+}
+
+void devices_end_warming(struct devices *devices, const struct sim_options *options, double end_ns)
+{
+    for (struct gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++) {
+        gpu->options = options;
+        gpu->is_warming = false;
+        gpu->clock_load = (struct clock_load){0};
+        gpu->origin_ns += end_ns;
+        l2_settle(&gpu->interconnect.l2);
+    }
+}
+
+static uint32_t most_kernels(const struct devices *devices)
+{
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < devices->count; i++)
+        most = max_u64(most, devices->gpus[i].kernel_count);
+    return (uint32_t)most;
+}
+
+bool devices_are_idle(const struct devices *devices)
+{
+    return most_kernels(devices) == 0;
+}
+
+bool devices_have_room(const struct devices *devices)
+{
+    return most_kernels(devices) < MAX_RUNNING_KERNELS;
+}
+
+struct kernel *devices_run_to_next_end(struct devices *devices, struct error *error)
+{
+    struct gpu *gpu = devices->gpus;
+    while (!gpu->kernel_count)
+        gpu++;
+    return gpu_run_to_next_end(gpu, error);
+}
+
+void devices_leave_lines(struct devices *devices, const struct operation *copy)
+{
+    const struct arch *arch = devices->gpus->arch;
+    struct copy_route route = copy_route(arch, copy);
+    copy_leave_lines(arch, copy, &devices->gpus[route.from.device].interconnect.l2,
+                     &devices->gpus[route.to.device].interconnect.l2);
+}
