@@ -39,7 +39,9 @@ const char *const energy_part_names[ENERGY_PART_COUNT] = {
 
 double result_coverage(const struct result *result)
 {
-    return fmax(0, 1 - result->shortfall.scaled - result->shortfall.bounded - result->shortfall.missing);
+    const double least_open_share = 0.05;
+    const struct shortfall *lacks = &result->shortfall;
+    return fmax(0, 1 - lacks->scaled - lacks->bounded - fmax(lacks->missing, lacks->is_open ? least_open_share : 0));
 }
 
 bool result_add_note(struct result *result, const char *format, ...)

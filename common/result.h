@@ -6,6 +6,7 @@
 #include "common/counters.h"
 
 #include <stdint.h>
+#include <string.h>
 
 /* Each resource sets a least time. The limiter is the one that explains the prediction. */
 enum limiter {
@@ -62,11 +63,11 @@ struct op_result {
 };
 
 struct kernel_result {
-    char *name;         /* mangled */
-    char *range;        /* NVTX, or NULL */
-    uint32_t operation; /* its index in the trace */
-    uint32_t stream;
-    const char *method; /* "sim", "sampled", "model" or "scaled"; "untraced" if there is no prediction */
+    char *name;              /* mangled */
+    char *range;             /* NVTX, or NULL */
+    uint32_t operation;      /* its index in the trace */
+    uint32_t stream, device; /* the GPU that owns the stream, from 0 */
+    const char *method; /* "sim", "sampled", "model", "scaled" or "bounded"; "untraced" if there is no prediction */
     double start_us, time_us, clock_mhz;
     double measured_us; /* copied from the trace for showing, or 0 */
     uint64_t cycles, warp_instructions;
@@ -79,9 +80,17 @@ struct kernel_result {
     double sustained_us; /* the time over which that is spent: more than time_us if a loop meets the power limit */
 };
 
+/* Nothing is known of such a kernel but its recorded time, so it has no limiter and no counters. */
+static inline bool kernel_is_scaled(const struct kernel_result *kernel)
+{
+    return !strcmp(kernel->method, "scaled");
+}
+
 /* An operator has no instructions, so only these counters. */
 static inline bool kernel_has_counter(const struct kernel_result *kernel, enum counter counter)
 {
+    if (kernel_is_scaled(kernel))
+        return false;
     return !kernel->op.text || counter == COUNTER_CYCLES || counter == COUNTER_TENSOR_ACTIVE ||
            counter == COUNTER_WAVES || counter == COUNTER_L2_READ_SECTORS || counter == COUNTER_L2_WRITE_SECTORS ||
            counter == COUNTER_DRAM_READ_BYTES || counter == COUNTER_DRAM_WRITE_BYTES;
@@ -94,8 +103,8 @@ static inline double kernel_watts(const struct kernel_result *kernel)
 }
 
 struct copy_result {
-    const char *kind; /* "host_to_device", "device_to_host", "device_to_device" or "memset" */
-    uint32_t operation, stream;
+    const char *kind; /* "host_to_device", "device_to_host", "device_to_device", "peer_to_peer" or "memset" */
+    uint32_t operation, stream, device;
     uint64_t bytes;
     double start_us, time_us, measured_us;
 };
@@ -121,6 +130,7 @@ struct shortfall {
 
 struct result {
     double time_us;          /* during which at least one kernel ran: their sum, unless streams overlap */
+    double busy_us;          /* the same for each GPU by itself, summed */
     double span_us;          /* from the first kernel or copy to the last, if the host were never late */
     double wall_us;          /* the same when each call costs the host its time */
     double energy_j;         /* of the kernels */
@@ -130,6 +140,8 @@ struct result {
     bool was_interrupted;     /* so it holds only the launches that had ended */
     uint32_t unknown_opcodes; /* instructions of the kernels' code that were timed as integer adds */
     double peak_memory_bytes; /* the most that tensors hold at once; 0 if unknown */
+    bool memory_is_bound;     /* they may hold more than that */
+    uint32_t device_count;    /* GPUs that a trace used, each predicted as this card; else 0 */
     uint32_t profiler_steps;  /* that a profile's total sums; 0 if it marks none */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
@@ -137,7 +149,8 @@ struct result {
     ARRAY(char *) notes;                /* every approximation and omission, as sentences */
 };
 
-/* The share of the work that was simulated or modelled. */
+/* The share of the work that was simulated or modelled. Missing work of unknown size counts as at least 5%, so that
+ * this one number tells whether a total is whole. */
 double result_coverage(const struct result *result);
 
 /* A note that is already there is not added again. False when memory ran out. */
