@@ -80,6 +80,9 @@ bool input_load(const struct arguments *arguments, const struct arch *arch, stru
 {
     const struct converter *converter = converter_for(arguments);
     input->name = arguments->operands.items[0];
+    input->sources = allocated(calloc(1, sizeof *input->sources));
+    if (!source_finder_init(input->sources, arguments, input->name, error))
+        return false;
     if (converter && !convert(converter, arguments, arch, input, error))
         return false;
     char open_path[32] = "";
@@ -109,6 +112,9 @@ void input_close(struct input *input)
     if (input->converted)
         fclose(input->converted);
     free(input->path);
+    if (input->sources)
+        source_finder_free(input->sources);
+    free(input->sources);
     if (input->operators)
         workload_free(input->operators);
     free(input->operators);

@@ -4,6 +4,7 @@
 
 #include "archs/arch.h"
 #include "cli/arguments.h"
+#include "cli/sources.h"
 #include "model/workload.h"
 #include "traces/reader.h"
 
@@ -35,7 +36,8 @@ struct input {
     struct trace *trace;
     struct stat status; /* of `path`, when the trace was opened */
     FILE *converted;
-    struct workload *operators; /* in place of a trace, for the analytic model */
+    struct source_finder *sources; /* NULL unless input_load made it */
+    struct workload *operators;    /* in place of a trace, for the analytic model */
 };
 
 bool input_load(const struct arguments *arguments, const struct arch *arch, struct input *input, struct error *error);

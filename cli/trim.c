@@ -28,7 +28,7 @@ static bool trim(struct trace *trace, const struct name_filter *filter, const st
         keeps_a_launch |= keeps[i] && operation->kind == OPERATION_LAUNCH;
     }
     struct copy_options options = {keeps, option_is_given(arguments, "no-listing"),
-                                   option_value(arguments, "source-root")};
+                                   .source_root = option_value(arguments, "source-root")};
     bool ok = keeps_a_launch || (!filter->is_set && !range)
                   ? trace_write_copy(trace, option_value(arguments, "output"), options, summary->producer,
                                      summary->incomplete_reason, error)

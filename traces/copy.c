@@ -41,14 +41,21 @@ static const char *short_path(const char *path, const char *root)
 
 static bool add_code(struct copier *copier, struct code code, uint32_t *code_id, struct error *error)
 {
-    const char **files = calloc((size_t)code.file_count + 1, sizeof *files), *root = copier->options.source_root;
-    if (!files)
-        return fail_out_of_memory(error);
-    for (uint32_t i = 0; i < code.file_count; i++)
-        files[i] = root ? short_path(code.files[i], root) : code.files[i];
+    const struct copy_options *options = &copier->options;
+    const char **files = calloc((size_t)code.file_count + 1, sizeof *files);
+    struct source_hash *hashes = calloc((size_t)code.file_count + 1, sizeof *hashes);
+    bool ok = (files && hashes) || fail_out_of_memory(error);
+    for (uint32_t i = 0; ok && i < code.file_count; i++) {
+        files[i] = options->source_root ? short_path(code.files[i], options->source_root) : code.files[i];
+        if (options->hashes_sources)
+            hashes[i] = traced_source_hash(code.files[i], options->compiled);
+    }
     code.files = files;
-    bool ok = writer_add_code(copier->writer, &code, !copier->options.drops_listing, code_id, error);
+    if (options->hashes_sources)
+        code.file_hashes = hashes;
+    ok = ok && writer_add_code(copier->writer, &code, !options->drops_listing, code_id, error);
     free(files);
+    free(hashes);
     return ok;
 }
 
@@ -210,7 +217,7 @@ bool trace_writer_append_part(struct trace_writer *writer, const char *part_path
     if (stat(part_path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size < FILE_HEADER_BYTES)
         return true; /* its process died before writing anything */
     struct trace *part = trace_open_part(part_path, error);
-    bool ok = part && trace_writer_append_trace(writer, part, (struct copy_options){0}, error);
+    bool ok = part && trace_writer_append_trace(writer, part, (struct copy_options){.hashes_sources = true}, error);
     trace_close(part);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define TRACES_COPY_H
 
 #include "traces/reader.h"
+#include "traces/traced_sources.h"
 #include "traces/writer.h"
 
 struct copy_options {
@@ -10,6 +11,9 @@ struct copy_options {
     bool drops_listing; /* leaves out every instruction's text */
     /* Unless NULL, source files under this folder are named relative to it, and the others without their folder. */
     const char *source_root;
+    /* For a part, whose program has just run here: records the hashes of its sources. `compiled` may be NULL. */
+    bool hashes_sources;
+    const struct compiled_files *compiled;
 };
 
 /* The copies get streams and graph launches of their own, after those that the writer has. Operations that were

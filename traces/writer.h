@@ -15,7 +15,7 @@ struct warp_recorder;
 struct trace_writer *trace_writer_create(const char *path, struct error *error);
 
 /* Writes at `path` itself and is never sealed. Whatever operations were finished when its process ended, even by a
- * kill, trace_writer_append_part can take. */
+ * kill, trace_writer_append_part can take. That also records the hashes of their source files. */
 struct trace_writer *trace_writer_create_part(const char *path, struct error *error);
 bool trace_writer_append_part(struct trace_writer *writer, const char *part_path, struct error *error);
 

@@ -21,16 +21,25 @@ static void write_row(FILE *page, const char *place, const char *text, const str
            format_count((double)profile->executed).text);
 }
 
-static void write_gap(FILE *page, struct source_file *source, uint32_t first, uint32_t end, const char *input_name)
+static void write_gap(FILE *page, const struct source_text *source, uint32_t first, uint32_t end,
+                      struct source_finder *finder)
 {
     for (uint32_t line = first; source->lines.count && end - first <= MAX_GAP_LINES && line < end; line++)
         markup(page, "<tr class='soft'><td>%u</td><td class='code'>%s</td><td colspan='4'></td></tr>\n", line,
-               source_line(source, source->path, line, input_name));
+               source_text_embed(source, line, finder));
 }
 
-static void write_source(FILE *page, const struct line_list *list, const char *input_name)
+static void write_file_row(FILE *page, const struct source_text *source)
 {
-    struct source_file source = {0};
+    markup(page, "<tr class='file'><td class='text' colspan='6'>%s", path_base_name(source->traced_path));
+    if (!source->real_path)
+        markup(page, " is not shown: %s", source->reason);
+    markup(page, "</td></tr>\n");
+}
+
+static void write_source(FILE *page, const struct line_list *list, struct source_finder *finder)
+{
+    struct source_text source = {0};
     const struct line_profile *before = NULL;
     panel_begin(page, "By source line");
     table_begin(page, "listing", "Line|<Source|Warp time|<Main stall|<Accesses|Instructions");
@@ -43,18 +52,18 @@ static void write_source(FILE *page, const struct line_list *list, const char *i
             write_row(page, "", "(no line)", &line->sum, list->total_cycles);
             continue;
         }
-        const char *path = list->code->files[line->file], *text = source_line(&source, path, line->line, input_name);
+        source_text_load(&source, finder, list->code, line->file);
         if (before && before->file == line->file)
-            write_gap(page, &source, before->line + 1, line->line, input_name);
+            write_gap(page, &source, before->line + 1, line->line, finder);
         else
-            markup(page, "<tr class='file'><td class='text' colspan='6'>%s%s</td></tr>\n", path_base_name(path),
-                   source.lines.count ? "" : ": put this file beside the trace to see its text");
-        write_row(page, brief("%u", line->line).text, text, &line->sum, list->total_cycles);
+            write_file_row(page, &source);
+        write_row(page, brief("%u", line->line).text, source_text_embed(&source, line->line, finder), &line->sum,
+                  list->total_cycles);
         before = line;
     }
     table_end(page);
     panel_end(page);
-    source_file_free(&source);
+    source_text_free(&source);
 }
 
 static void write_sass(FILE *page, const struct line_list *list, const struct code_profile *profile)
@@ -91,7 +100,7 @@ void write_listing(FILE *page, const struct prediction *prediction, const struct
         return;
     struct line_list list = lines_of(prediction, profile);
     if (list.has_line_numbers)
-        write_source(page, &list, prediction->input->name);
+        write_source(page, &list, prediction->input->sources);
     if (list.code)
         write_sass(page, &list, profile);
     array_free(&list.lines);

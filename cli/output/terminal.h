@@ -9,7 +9,8 @@ void *allocated(void *pointer) __attribute__((returns_nonnull));
 
 #define push_or_exit(array, ...) ((void)allocated(array_push((array), __VA_ARGS__) ? (array) : NULL))
 
-/* A new string in which control characters and bytes that are not UTF-8 are written as \xNN. */
+/* A new string in which control characters and bytes that are not UTF-8 are written as \xNN, and characters
+ * that change the direction of text, break a line or hide in it as <U+NNNN>. */
 char *escape_text(const char *text);
 
 /* The same, for formats that have their own way to hold ASCII's control characters. */
@@ -18,7 +19,8 @@ char *escape_bad_utf8(const char *text);
 /* Prints "warpclock: ..." and a newline on stderr, escaped, after clearing any progress line. */
 void print_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Prints on stdout, escaped but for newlines. For sentences that hold users' text. */
+/* Prints on stdout, escaped but for the format's own newlines and any at the very start. For sentences that hold users'
+ * text. */
 void print_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Shows "label 42%" a few times a second, if stderr is a terminal. A negative `done` shows the label alone. */

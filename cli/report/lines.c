@@ -7,9 +7,7 @@
 #include "common/text.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-enum { MAX_SOURCE_BYTES = 16 << 20, MAX_LINE_BYTES = 400, TAB_COLUMNS = 4 };
 enum { MAX_KERNELS = 10, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64 };
 
 double profile_cycles(const struct instruction_profile *profile)
@@ -89,83 +87,6 @@ struct line_list lines_of(const struct prediction *prediction, const struct code
     return list;
 }
 
-/* A stranger's trace may name any file, so only what looks like source code is copied into a report. */
-static FILE *open_source(const char *path)
-{
-    static const char *const endings[] = {".cu", ".cuh", ".h", ".hpp", ".c", ".cc", ".cpp", ".inl", ".py"};
-    struct stat status;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_with(path, endings[i]) && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-            status.st_size <= MAX_SOURCE_BYTES)
-            return fopen(path, "re");
-    return NULL;
-}
-
-static FILE *open_source_in(const char *folder, const char *path)
-{
-    char *whole = allocated(text_format("%s/%s", folder, path));
-    FILE *stream = open_source(whole);
-    free(whole);
-    return stream;
-}
-
-/* A new string, without the line's end. */
-static char *without_tabs(const char *line)
-{
-    size_t bytes = min_u64(strcspn(line, "\r\n"), MAX_LINE_BYTES), column = 0;
-    char *text = allocated(calloc(TAB_COLUMNS * bytes + 1, 1));
-    for (const char *at = line; at < line + bytes; at++) {
-        do
-            text[column++] = *at == '\t' ? ' ' : *at;
-        while (*at == '\t' && column % TAB_COLUMNS);
-    }
-    return text;
-}
-
-/* Where the trace says; beside the trace; or, for a relative path, under a folder that holds the trace. */
-static FILE *find_source(const char *path, const char *input_name)
-{
-    char folder[PATH_MAX];
-    FILE *stream = open_source(path);
-    if (stream || !realpath(input_name, folder))
-        return stream;
-    *strrchr(folder, '/') = '\0';
-    stream = open_source_in(folder, path_base_name(path));
-    for (char *end = folder + strlen(folder); !stream && end && *path != '/'; end = strrchr(folder, '/')) {
-        *end = '\0';
-        stream = open_source_in(folder, path);
-    }
-    return stream;
-}
-
-static void read_source(struct source_file *file, const char *path, const char *input_name)
-{
-    FILE *stream = find_source(path, input_name);
-    file->path = path;
-    char *line = NULL;
-    for (size_t capacity = 0; stream && getline(&line, &capacity, stream) >= 0;)
-        push_or_exit(&file->lines, without_tabs(line));
-    free(line);
-    if (stream)
-        fclose(stream);
-}
-
-const char *source_line(struct source_file *file, const char *path, uint32_t line, const char *input_name)
-{
-    if (file->path != path) {
-        source_file_free(file);
-        read_source(file, path, input_name);
-    }
-    return line && line <= file->lines.count ? file->lines.items[line - 1] : "";
-}
-
-void source_file_free(struct source_file *file)
-{
-    for (size_t i = 0; i < file->lines.count; i++)
-        free(file->lines.items[i]);
-    array_free(&file->lines);
-}
-
 static void add_share_cells(struct table *table, const struct instruction_profile *profile, double total_cycles)
 {
     table_cell(table, "%.0f%%", percent_of(profile_cycles(profile), total_cycles));
@@ -182,6 +103,32 @@ static double weight_of(const struct instruction_profile *profile, double total_
            (is_wasteful && profile->executed ? LEAST_SHOWN_PERCENT : 0);
 }
 
+/* The files of a table's rows whose text is not shown, and why. */
+struct hidden_files {
+    struct {
+        const char *path, *reason;
+    } items[MAX_ROWS];
+    size_t count;
+};
+
+static void add_source_cell(struct table *table, const struct source_finder *finder, const struct code *code,
+                            const struct line_profile *line, struct hidden_files *hidden)
+{
+    struct source_text source = {0};
+    if (line->line)
+        source_text_load(&source, finder, code, line->file);
+    const char *text = source_text_line(&source, line->line);
+    table_cell(table, "%.*s", SHOWN_TEXT_BYTES, text + strspn(text, " "));
+    size_t at = 0;
+    while (at < hidden->count && hidden->items[at].path != source.traced_path)
+        at++;
+    if (line->line && !source.real_path && at == hidden->count) {
+        hidden->items[at].path = source.traced_path;
+        hidden->items[hidden->count++].reason = source.reason;
+    }
+    source_text_free(&source);
+}
+
 static void print_code_profile(const struct prediction *prediction, const struct code_profile *profile,
                                const struct line_list *list)
 {
@@ -193,7 +140,7 @@ static void print_code_profile(const struct prediction *prediction, const struct
     for (int i = 0; i < count; i++)
         weights[i] = weight_of(list->has_line_numbers ? &list->lines.items[i].sum : &profile->instructions[i],
                                list->total_cycles);
-    struct source_file source = {0};
+    struct hidden_files hidden = {0};
     struct table table = {.alignment = "lrlll", .indent = 2};
     for (int i = -1, rows = 0;
          rows < MAX_ROWS && (i = next_largest(weights, count, i)) >= 0 && weights[i] >= LEAST_SHOWN_PERCENT; rows++) {
@@ -201,9 +148,7 @@ static void print_code_profile(const struct prediction *prediction, const struct
             const struct line_profile *line = &list->lines.items[i];
             table_cell(&table, "%s", line->line ? describe_line(code, line->file, line->line).text : "(no line)");
             add_share_cells(&table, &line->sum, list->total_cycles);
-            const char *text =
-                line->line ? source_line(&source, code->files[line->file], line->line, prediction->input->name) : "";
-            table_cell(&table, "%.*s", SHOWN_TEXT_BYTES, text + strspn(text, " "));
+            add_source_cell(&table, prediction->input->sources, code, line, &hidden);
         } else {
             const struct instruction *instruction = &code->instructions[i];
             table_cell(&table, "%04x", instruction->offset_bytes);
@@ -212,7 +157,9 @@ static void print_code_profile(const struct prediction *prediction, const struct
         }
     }
     table_print(&table, stdout);
-    source_file_free(&source);
+    for (size_t i = 0; i < hidden.count; i++)
+        print_text("  The text of %s is not shown: %s.\n", path_base_name(hidden.items[i].path),
+                   hidden.items[i].reason);
     free(weights);
 }
 

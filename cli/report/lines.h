@@ -35,16 +35,6 @@ struct short_text main_stall_name(const struct instruction_profile *profile);
 /* "32.0 sectors a request; 31,744 bank conflicts", or "". */
 struct sentence describe_accesses(const struct instruction_profile *profile);
 
-/* The text of a source file that a trace names. Starts zeroed; each call closes the file of the call before. */
-struct source_file {
-    const char *path;
-    ARRAY(char *) lines;
-};
-
-/* With spaces for tabs; or "". It is also looked for beside and above `input_name`. */
-const char *source_line(struct source_file *file, const char *path, uint32_t line, const char *input_name);
-void source_file_free(struct source_file *file);
-
 /* "transpose.cu:12" */
 struct sentence describe_line(const struct code *code, uint32_t file, uint32_t line);
 
