@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { QUANTA_PER_REPORT = 64 };
+
 bool devices_init(struct devices *devices, const struct trace_summary *summary, const struct arch *arch,
                   const struct sim_options *options, struct result *result, struct error *error)
 {
@@ -74,12 +76,42 @@ bool devices_have_room(const struct devices *devices)
     return most_kernels(devices) < MAX_RUNNING_KERNELS;
 }
 
+/* A kernel that ends on one GPU may start one on another, so the GPU that is furthest behind runs next. */
+static struct gpu *furthest_behind(const struct devices *devices)
+{
+    struct gpu *found = NULL;
+    for (struct gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++)
+        if (gpu->kernel_count && (!found || gpu_next_busy_ns(gpu) < gpu_next_busy_ns(found)))
+            found = gpu;
+    return found;
+}
+
+static void report_progress(const struct devices *devices, const struct sim_options *options)
+{
+    uint64_t done = 0, all = 0;
+    for (const struct gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++) {
+        all += gpu->all_instructions;
+        done += gpu->done_instructions;
+        for (uint32_t i = 0; i < gpu->kernel_count; i++)
+            done += kernel_tally(gpu, gpu->kernels[i]).counts[COUNTER_INSTRUCTIONS];
+    }
+    options->report_progress(options->context, (double)done / (double)max_u64(1, all));
+}
+
 struct kernel *devices_run_to_next_end(struct devices *devices, struct error *error)
 {
-    struct gpu *gpu = devices->gpus;
-    while (!gpu->kernel_count)
-        gpu++;
-    return gpu_run_to_next_end(gpu, error);
+    for (;;) {
+        for (struct gpu *gpu = devices->gpus; gpu < devices->gpus + devices->count; gpu++) {
+            struct kernel *ended = gpu_take_ended_kernel(gpu);
+            if (ended)
+                return ended;
+        }
+        struct gpu *gpu = furthest_behind(devices);
+        if (!gpu_advance(gpu, error))
+            return NULL;
+        if (gpu->options->report_progress && ++devices->quanta % QUANTA_PER_REPORT == 0)
+            report_progress(devices, gpu->options);
+    }
 }
 
 void devices_leave_lines(struct devices *devices, const struct operation *copy)

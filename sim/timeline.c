@@ -1,6 +1,7 @@
 #include "sim/timeline.h"
 
 #include "sim/gpu/copies.h"
+#include "traces/format.h"
 
 #include <math.h>
 
@@ -16,22 +17,32 @@ static bool add_edge(struct timeline *timeline, uint32_t before, uint32_t waiter
     return true;
 }
 
-/* `stream_ends` holds each stream's last operation plus one. Streams are numbered by first use, so they fit. */
-static bool add_edges(struct timeline *timeline, uint32_t *stream_ends)
+/* Each holds an operation's index plus 1, or 0. */
+struct latest {
+    uint32_t *of_stream; /* streams are numbered by first use, so there are no more of them than operations */
+    uint32_t *wait_of_thread, *wait_of_device;
+};
+
+/* A host wait holds back the later operations of its thread. How threads order each other is not recorded, so it also
+ * holds back all later operations of its GPU. */
+static bool add_edges(struct timeline *timeline, struct latest latest)
 {
-    uint32_t count = timeline->summary->operation_count, host_wait = NO_OPERATION;
+    uint32_t count = timeline->summary->operation_count;
     for (uint32_t i = 0; i < count; i++) {
         const struct operation *operation = &timeline->summary->operations[i];
-        bool is_added = add_edge(timeline, host_wait, i);
+        uint32_t *thread_wait = &latest.wait_of_thread[operation->thread];
+        uint32_t *device_wait = &latest.wait_of_device[operation->device];
+        bool is_added = add_edge(timeline, *device_wait - 1, i) &&
+                        (*thread_wait == *device_wait || add_edge(timeline, *thread_wait - 1, i));
         for (uint32_t d = 0; d < operation->dependence_count; d++)
             is_added = is_added && add_edge(timeline, operation->dependences[d], i);
         if (operation->kind == OPERATION_LAUNCH)
             is_added = is_added && add_edge(timeline, operation->launch.parent, i);
         if (operation->kind == OPERATION_HOST_WAIT) {
-            host_wait = i;
+            *thread_wait = *device_wait = i + 1;
         } else {
-            is_added = is_added && add_edge(timeline, stream_ends[operation->stream % count] - 1, i);
-            stream_ends[operation->stream % count] = i + 1;
+            is_added = is_added && add_edge(timeline, latest.of_stream[operation->stream % count] - 1, i);
+            latest.of_stream[operation->stream % count] = i + 1;
         }
         if (!is_added)
             return false;
@@ -47,10 +58,18 @@ bool timeline_init(struct timeline *timeline, const struct trace_summary *summar
     *timeline = (struct timeline){.summary = summary,
                                   .arch = arch,
                                   .entries = calloc(count, sizeof *timeline->entries),
-                                  .ready = calloc(count, sizeof *timeline->ready)};
-    uint32_t *stream_ends = calloc(count, sizeof *stream_ends);
-    bool is_done = timeline->entries && timeline->ready && stream_ends && add_edges(timeline, stream_ends);
-    free(stream_ends);
+                                  .ready = calloc(count, sizeof *timeline->ready),
+                                  .next_child_ns = calloc(summary->device_count, sizeof *timeline->next_child_ns),
+                                  .thread_count = 1};
+    for (uint32_t i = 0; i < summary->operation_count; i++)
+        timeline->thread_count = (uint32_t)max_u64(timeline->thread_count, summary->operations[i].thread + 1);
+    struct latest latest = {calloc(count, sizeof(uint32_t)), calloc(timeline->thread_count, sizeof(uint32_t)),
+                            calloc(summary->device_count, sizeof(uint32_t))};
+    bool is_done = timeline->entries && timeline->ready && timeline->next_child_ns && latest.of_stream &&
+                   latest.wait_of_thread && latest.wait_of_device && add_edges(timeline, latest);
+    free(latest.of_stream);
+    free(latest.wait_of_thread);
+    free(latest.wait_of_device);
     return is_done;
 }
 
@@ -58,6 +77,7 @@ void timeline_free(struct timeline *timeline)
 {
     free(timeline->entries);
     free(timeline->ready);
+    free(timeline->next_child_ns);
     array_free(&timeline->edges);
 }
 
@@ -78,8 +98,9 @@ uint32_t timeline_take(struct timeline *timeline, double *ready_ns)
     uint32_t operation = timeline->ready[timeline->taken_count++];
     *ready_ns = timeline->entries[operation].ready_ns;
     if (is_child(&timeline->summary->operations[operation])) {
-        *ready_ns = fmax(*ready_ns, timeline->next_child_ns);
-        timeline->next_child_ns = *ready_ns + ns_of(timeline, timeline->arch->launch.device_interval);
+        double *next_child_ns = &timeline->next_child_ns[timeline->summary->operations[operation].device];
+        *ready_ns = fmax(*ready_ns, *next_child_ns);
+        *next_child_ns = *ready_ns + ns_of(timeline, timeline->arch->launch.device_interval);
     }
     return operation;
 }
@@ -99,7 +120,8 @@ static struct duration gap_between(const struct timeline *timeline, uint32_t bef
     if (operation->kind == OPERATION_LAUNCH && operation->launch.flags & LAUNCH_PROGRAMMATIC)
         return (struct duration){0};
     if (operation->kind != OPERATION_HOST_WAIT &&
-        engine_of(timeline, operation) != engine_of(timeline, &operations[before]))
+        (engine_of(timeline, operation) != engine_of(timeline, &operations[before]) ||
+         operation->device != operations[before].device))
         return timeline->arch->host.engine_gap;
     return operation->graph_launch ? launch->graph_gap : launch->gap;
 }
@@ -151,56 +173,86 @@ static double call_ns(const struct timeline *timeline, uint32_t index)
     return ns_of(timeline, engine_of(timeline, operation) == ENGINE_SMS ? host->launch_cost : host->copy_cost);
 }
 
-struct wall_clock {
-    double host_ns;
-    struct {
+struct wall_device {
+    double called_ns; /* when the latest call for this GPU returned */
+    struct engine_turn {
         double early_start_ns, end_ns; /* its start with a host that is never late, and its end on this clock */
     } last_copies[COPY_ENGINES];
 };
 
-/* An operation starts once the host has asked for it, and waits for its turn as long as it did before. Copies that
- * took turns in the order of their calls still do. Returns its end. */
+/* Calls follow each other if one thread makes them, or if they are for one GPU. */
+struct wall_clock {
+    double *called_ns; /* for each thread */
+    struct wall_device *devices;
+};
+
+/* Copies that took turns in the order of their calls still do. Returns the copy's end. */
+static double copy_on_wall(const struct timeline *timeline, struct wall_clock *wall, uint32_t index, double start_ns)
+{
+    const struct timeline_entry *entry = &timeline->entries[index];
+    struct copy_route route = copy_route(timeline->arch, &timeline->summary->operations[index]);
+    struct engine_turn *turns[] = {&wall->devices[route.from.device].last_copies[route.from.engine],
+                                   &wall->devices[route.to.device].last_copies[route.to.engine]};
+    for (size_t i = 0; i < COUNT_OF(turns); i++)
+        if (turns[i]->early_start_ns <= entry->start_ns)
+            start_ns = fmax(start_ns, turns[i]->end_ns);
+    *turns[0] = *turns[1] = (struct engine_turn){entry->start_ns, start_ns + (entry->end_ns - entry->start_ns)};
+    return turns[0]->end_ns;
+}
+
+/* An operation starts once the host has asked for it, and waits for its turn as long as it did before. Returns its
+ * end. */
 static double replay_on_wall(const struct timeline *timeline, struct wall_clock *wall, uint32_t index)
 {
     const struct operation *operation = &timeline->summary->operations[index];
     const struct timeline_entry *entry = &timeline->entries[index];
-    wall->host_ns += call_ns(timeline, index);
-    double start_ns = fmax(wall->host_ns, entry->ready_ns + entry->queued_ns);
-    double length_ns = entry->end_ns - entry->start_ns;
+    double *thread_ns = &wall->called_ns[operation->thread], *device_ns = &wall->devices[operation->device].called_ns;
+    *thread_ns = *device_ns = fmax(*thread_ns, *device_ns) + call_ns(timeline, index);
+    double start_ns = fmax(*thread_ns, entry->ready_ns + entry->queued_ns);
     if (operation->kind == OPERATION_HOST_WAIT)
-        return wall->host_ns = start_ns + ns_of(timeline, timeline->arch->host.wait_cost);
-    if (operation->kind != OPERATION_COPY)
-        return start_ns + length_ns;
-    enum engine engine = engine_of(timeline, operation);
-    if (wall->last_copies[engine].early_start_ns <= entry->start_ns)
-        start_ns = fmax(start_ns, wall->last_copies[engine].end_ns);
-    wall->last_copies[engine].early_start_ns = entry->start_ns;
-    return wall->last_copies[engine].end_ns = start_ns + length_ns;
+        return *thread_ns = *device_ns = start_ns + ns_of(timeline, timeline->arch->host.wait_cost);
+    if (operation->kind == OPERATION_COPY)
+        return copy_on_wall(timeline, wall, index, start_ns);
+    return start_ns + (entry->end_ns - entry->start_ns);
 }
 
 /* The same operations again, with their lengths known and a host that takes time. */
 static bool add_wall_times(struct timeline *timeline, struct result *result)
 {
-    struct wall_clock wall = {0};
-    for (uint32_t i = 0; i < timeline->summary->operation_count; i++) {
+    const struct trace_summary *summary = timeline->summary;
+    struct wall_clock wall = {calloc(timeline->thread_count, sizeof *wall.called_ns),
+                              calloc(summary->device_count, sizeof *wall.devices)};
+    bool is_done = wall.called_ns && wall.devices;
+    for (uint32_t i = 0; is_done && i < summary->operation_count; i++) {
         double end_ns = replay_on_wall(timeline, &wall, i);
         pass_time_on(timeline, i, end_ns, false);
         if (timeline->entries[i].takes_time)
             result->wall_us = fmax(result->wall_us, end_ns / 1e3);
-        if (!array_push(&result->wall_steps, (struct wall_step){wall.host_ns / 1e3, end_ns / 1e3}))
-            return false;
+        struct wall_step step = {wall.called_ns[summary->operations[i].thread] / 1e3, end_ns / 1e3};
+        is_done = array_push(&result->wall_steps, step);
     }
-    return true;
+    free(wall.called_ns);
+    free(wall.devices);
+    return is_done;
 }
 
 struct interval {
     double start_us, end_us;
+    uint32_t device;
 };
 
 static int compare_starts(const void *a, const void *b)
 {
     double difference = ((const struct interval *)a)->start_us - ((const struct interval *)b)->start_us;
     return (difference > 0) - (difference < 0);
+}
+
+/* Returns the part of the interval that lies past those before it. */
+static double cover(double *covered_us, struct interval interval)
+{
+    double added_us = fmax(0, interval.end_us - fmax(*covered_us, interval.start_us));
+    *covered_us = fmax(*covered_us, interval.end_us);
+    return added_us;
 }
 
 static bool add_up_kernels(struct result *result)
@@ -210,16 +262,31 @@ static bool add_up_kernels(struct result *result)
         return false;
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
-        intervals[i] = (struct interval){kernel->start_us, kernel->start_us + kernel->time_us};
+        intervals[i] = (struct interval){kernel->start_us, kernel->start_us + kernel->time_us, kernel->device};
     }
     qsort(intervals, result->kernels.count, sizeof *intervals, compare_starts);
-    double covered_us = 0;
+    double covered_us = 0, device_covered_us[LIMIT_DEVICES] = {0};
     for (size_t i = 0; i < result->kernels.count; i++) {
-        result->time_us += fmax(0, intervals[i].end_us - fmax(covered_us, intervals[i].start_us));
-        covered_us = fmax(covered_us, intervals[i].end_us);
+        result->time_us += cover(&covered_us, intervals[i]);
+        result->busy_us += cover(&device_covered_us[intervals[i].device], intervals[i]);
     }
     free(intervals);
     return true;
+}
+
+static bool name_devices(const struct trace_summary *summary, struct result *result)
+{
+    result->device_count = summary->device_count;
+    for (size_t i = 0; i < result->kernels.count; i++)
+        result->kernels.items[i].device = summary->operations[result->kernels.items[i].operation].device;
+    for (size_t i = 0; i < result->copies.count; i++)
+        result->copies.items[i].device = summary->operations[result->copies.items[i].operation].device;
+    return summary->device_count == 1 ||
+           result_add_note(result,
+                           "The trace uses %u GPUs, and each is predicted as this card. Copies between them cross a "
+                           "link, but what a kernel reads or writes on another GPU counts as its own memory. None of "
+                           "this was checked on hardware.",
+                           summary->device_count);
 }
 
 bool timeline_sum_up(struct timeline *timeline, struct result *result)
@@ -227,7 +294,7 @@ bool timeline_sum_up(struct timeline *timeline, struct result *result)
     for (uint32_t i = 0; i < timeline->summary->operation_count; i++)
         if (timeline->entries[i].takes_time)
             result->span_us = fmax(result->span_us, timeline->entries[i].end_ns / 1e3);
-    if (!add_wall_times(timeline, result))
+    if (!name_devices(timeline->summary, result) || !add_wall_times(timeline, result))
         return false;
     result->is_launch_bound = result->kernels.count > 1 && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
     return add_up_kernels(result);

@@ -25,7 +25,8 @@ struct timeline {
     ARRAY(struct timeline_edge) edges;
     uint32_t *ready; /* operations, in the order that they became ready */
     uint32_t ready_count, taken_count;
-    double next_child_ns; /* launches from the device pass one at a time */
+    double *next_child_ns; /* for each GPU, whose launches from the device pass one at a time */
+    uint32_t thread_count; /* the highest number of a host thread, plus 1 */
 };
 
 /* False when memory ran out. */

@@ -39,16 +39,17 @@ static bool sample_one(struct launches *launches, uint32_t index, struct result 
     return false;
 }
 
-static void time_all(const struct launches *launches, struct reuse_history *history, enum cache_start cache,
+static void time_all(const struct launches *launches, struct reuse_history *histories, enum cache_start cache,
                      struct kernel_result *kernels)
 {
     const struct trace_summary *summary = trace_summary(launches->trace);
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         if (summary->operations[i].kind == OPERATION_COPY && cache == CACHE_PROGRAM)
-            reuse_copy(history, launches->arch, &summary->operations[i].copy);
+            reuse_copy(histories, launches->arch, &summary->operations[i]);
         if (launches->samples[i].blocks == 0)
             continue;
-        struct l2_outcome l2 = reuse_launch(history, launches->arch, &launches->samples[i]);
+        struct l2_outcome l2 =
+            reuse_launch(&histories[summary->operations[i].device], launches->arch, &launches->samples[i]);
         time_launch(launches->arch, &launches->samples[i], &l2, &kernels[i]);
     }
 }
@@ -66,9 +67,11 @@ bool model_launches(struct trace *trace, const struct arch *arch, const struct s
             (!options->keeps_kernel || options->keeps_kernel(options->context, operation->launch.name)))
             ok = sample_one(&launches, i, result, error);
     }
-    struct reuse_history history = {0};
+    struct reuse_history *histories = calloc(summary->device_count, sizeof *histories);
+    ok = ok && (histories || fail_out_of_memory(error));
     for (int pass = options->cache == CACHE_WARM ? 0 : 1; ok && pass < 2; pass++)
-        time_all(&launches, &history, options->cache, kernels);
+        time_all(&launches, histories, options->cache, kernels);
+    free(histories);
     for (uint32_t i = 0; launches.samples && i < summary->operation_count; i++)
         array_free(&launches.samples[i].regions);
     for (size_t i = 0; i < launches.programs.count; i++)

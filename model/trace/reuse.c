@@ -1,6 +1,7 @@
 #include "model/trace/reuse.h"
 
 #include "model/overlap.h"
+#include "sim/gpu/copies.h"
 #include "sim/memory/cache.h"
 
 #include <math.h>
@@ -88,12 +89,11 @@ struct l2_outcome reuse_launch(struct reuse_history *history, const struct arch 
     return outcome;
 }
 
-/* Only the end of a long copy can still be there. */
-void reuse_copy(struct reuse_history *history, const struct arch *arch, const struct copy *copy)
+void reuse_copy(struct reuse_history *histories, const struct arch *arch, const struct operation *operation)
 {
-    bool stays_on_device = copy->kind == COPY_DEVICE_TO_DEVICE || copy->kind == COPY_MEMSET;
-    uint64_t kept_bytes =
-        min_u64(copy->bytes, stays_on_device ? arch->l2.cache.size_bytes : arch->host.copy_residue_bytes);
+    const struct copy *copy = &operation->copy;
+    struct reuse_history *history = &histories[copy_route(arch, operation).to.device];
+    uint64_t kept_bytes = copy_residue_bytes(arch, operation);
     if (!copy->destination)
         return;
     remember(history, copy->destination + copy->bytes - kept_bytes, copy->destination + copy->bytes);
