@@ -31,10 +31,12 @@ bool sass_disassemble(const uint8_t *code, size_t bytes, uint32_t target_sm, str
                       struct error *error)
 {
     *listing = (struct sass_listing){0};
-    char *program = cuda_tool_find("nvdisasm", error);
+    static char *_Atomic found; /* kept, since choosing among several copies runs each */
+    char *program = found;
+    if (!program)
+        found = program = cuda_tool_find("nvdisasm", error);
     char *text = program ? run_nvdisasm(program, code, bytes, target_sm, error) : NULL;
     bool done = text && sass_parse_listing(text, code, bytes, target_sm, listing, error);
     free(text);
-    free(program);
     return done;
 }

@@ -1,53 +1,96 @@
 /* Finds and runs the CUDA Toolkit's programs. */
 #include "frontend/sass/tools.h"
 
-#include "common/array.h"
+#include "common/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 16 };
+enum { READ_BYTES = 1 << 16, PREFERRED_RELEASE = 13000 };
 
-static char *program_in(const char *folder, size_t folder_length, const char *below, const char *name)
+static bool is_listed(const tool_paths *paths, const char *path)
 {
-    char *path = NULL;
-    if (folder_length == 0 || asprintf(&path, "%.*s%s/%s", (int)folder_length, folder, below, name) < 0)
-        return NULL;
-    if (access(path, X_OK) == 0)
-        return path;
-    free(path);
-    return NULL;
+    struct stat file, listed;
+    for (size_t i = 0; i < paths->count; i++)
+        if (stat(path, &file) == 0 && stat(paths->items[i], &listed) == 0 && file.st_dev == listed.st_dev &&
+            file.st_ino == listed.st_ino)
+            return true;
+    return false;
 }
 
-char *cuda_tool_find(const char *name, struct error *error)
+void cuda_tool_list(const char *name, tool_paths *paths)
 {
     const struct {
         const char *folders, *below;
     } places[] = {
         {getenv("PATH"), ""},
         {getenv("CUDA_HOME"), "/bin"},
+        {getenv("CUDA_TOOLS_DIR"), "/bin"},
         {getenv("HOME"), "/.local/share/warpclock/cuda/bin"},
         {"/usr/local/cuda", "/bin"},
     };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         for (const char *folder = places[i].folders; folder && *folder; folder += *folder == ':') {
             size_t length = strcspn(folder, ":");
-            char *path = program_in(folder, length, places[i].below, name);
-            if (path)
-                return path;
+            char *path = length ? text_format("%.*s%s/%s", (int)length, folder, places[i].below, name) : NULL;
+            if (!path || access(path, X_OK) != 0 || is_listed(paths, path) || !array_push(paths, path))
+                free(path);
             folder += length;
         }
     }
-    error_set(error,
-              "%s was not found; run `make cuda-tools` in warpclock's source folder, which needs no GPU, or put a CUDA "
-              "Toolkit on PATH",
-              name);
-    return NULL;
+}
+
+void tool_paths_free(tool_paths *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        free(paths->items[i]);
+    array_free(paths);
+}
+
+unsigned cuda_tool_release(const char *path)
+{
+    static const char lead[] = ", release ";
+    struct error ignored;
+    char *text = cuda_tool_output((char *[]){(char *)path, "--version", NULL}, -1, &ignored);
+    char *at = text ? strstr(text, lead) : NULL;
+    unsigned long major = at ? strtoul(at + strlen(lead), &at, 10) : 0;
+    unsigned long minor = at && *at == '.' ? strtoul(at + 1, NULL, 10) : 0;
+    free(text);
+    return (unsigned)(major * 1000 + minor * 10);
+}
+
+static size_t best_copy(const tool_paths *paths)
+{
+    size_t best = 0;
+    unsigned best_release = 0;
+    for (size_t i = 0; paths->count > 1 && i < paths->count && best_release < PREFERRED_RELEASE; i++) {
+        unsigned release = cuda_tool_release(paths->items[i]);
+        if (release > best_release) {
+            best = i;
+            best_release = release;
+        }
+    }
+    return best;
+}
+
+char *cuda_tool_find(const char *name, struct error *error)
+{
+    tool_paths paths = {0};
+    cuda_tool_list(name, &paths);
+    char *path = paths.count ? strdup(paths.items[best_copy(&paths)]) : NULL;
+    tool_paths_free(&paths);
+    if (!path)
+        error_set(error,
+                  "%s was not found; run `make cuda-tools` in warpclock's source folder, which needs no GPU, or put a "
+                  "CUDA Toolkit on PATH",
+                  name);
+    return path;
 }
 
 static char *read_to_end(int file)

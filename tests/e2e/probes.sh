@@ -3,7 +3,7 @@
 # PROBE_ALL=1 runs every kernel on every target. By default sm_80 to sm_89, which encode alike, share them out.
 # shellcheck source=tests/support/e2e.sh
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 
 all="strided shaped diverging switching calling weighing reaching meeting taking_turns swapping"
 declare -A kernels=([75]=$all [80]="switching reaching" [86]="calling taking_turns" [87]="shaped weighing"

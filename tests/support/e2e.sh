@@ -5,7 +5,8 @@ set -euo pipefail
 
 REPOSITORY=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BUILD=$(cd "$REPOSITORY" && cd "${BUILD:-build}" && pwd)
-PATH=$BUILD:$PATH:${CUDA_TOOLS_DIR:-$HOME/.local/share/warpclock/cuda}/bin
+# CUDA_BIN is of the toolkit that make chose, which need not be the first on PATH.
+PATH=$BUILD:${CUDA_BIN:+$CUDA_BIN:}$PATH:${CUDA_TOOLS_DIR:-$HOME/.local/share/warpclock/cuda}/bin
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 cd "$SCRATCH"
@@ -27,6 +28,12 @@ needs() {
     for program; do
         command -v "$program" >/dev/null || skip "needs $program"
     done
+}
+
+# The emulator is built, and its tests compile, only with CUDA 13 or later.
+needs_emulator() {
+    [[ -f $BUILD/libwarpclock-runtime.so ]] || skip "needs CUDA 13"
+    needs nvcc nvdisasm
 }
 
 # needs_data PATH: a file or folder under WARPCLOCK_DATA.
