@@ -29,12 +29,41 @@ ifdef HAVE_CUPTI
 capture-library: $(CAPTURE_LIBRARY)
 else
 capture-library:
-	@echo "No CUDA Toolkit with CUPTI was found, so capture and measure are left out; 'make cuda-tools' installs one."
+	@echo "capture and measure are left out: they need CUDA 12.4 or later with CUPTI, and" \
+	    "$(if $(cuda_root),$(cuda_root) has $(CUDA_NAME)$(if $(call cuda_header,$(cuda_root),cupti.h),, without it),no toolkit was found)." \
+	    "'make cuda-tools' installs one."
 endif
 
 e2e-test: $(BUILD)/probe-check
 $(BUILD)/probe-check: $(BUILD)/tests/frontend/capture/emulated/probe_check.o $(BUILD)/libwarpclock.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+# A driver and a CUPTI with two GPUs and no hardware, and a program that makes calls to them.
+MOCK := $(BUILD)/mock
+MOCK_SOURCES := tests/frontend/capture/mock
+e2e-test: $(if $(HAVE_CUPTI),$(MOCK)/calls)
+$(MOCK)/libcuda.so.1: $(call capture_objects,$(MOCK_SOURCES)/driver.c $(MOCK_SOURCES)/stubs.c)
+	@mkdir -p $(@D)
+	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,$(@F) $^ -o $@
+$(BUILD)/pic/$(MOCK_SOURCES)/%.o: CAPTURE_CFLAGS += -fvisibility=default
+$(MOCK)/calls: $(call capture_objects,$(MOCK_SOURCES)/calls.c) $(MOCK)/libcuda.so.1
+	$(CC) $(CAPTURE_CFLAGS) $^ -pthread -o $@
+
+# `make test-toolkits` compiles capture against other releases' headers, from NVIDIA's wheels.
+TESTED_RELEASES := 12.4 12.9 13.5
+TOOLKITS_DIR ?= $(BUILD)/toolkits
+.PHONY: test-toolkits $(TESTED_RELEASES:%=test-toolkit-%)
+test-toolkits: $(TESTED_RELEASES:%=test-toolkit-%)
+$(TESTED_RELEASES:%=test-toolkit-%): test-toolkit-%:
+	@$(install_packages) build pip
+	@scripts/install-cuda-headers.sh $* $(TOOLKITS_DIR)/$*
+	@$(MAKE) --no-print-directory CUDA_ROOTS=$(abspath $(TOOLKITS_DIR))/$* check-headers
+	@echo "capture compiles with CUDA $*"
+
+.PHONY: check-headers
+check-headers:
+	$(CC) $(PROJECT_CFLAGS) -Werror $(CPPFLAGS) $(CUDA_CPPFLAGS) -fsyntax-only frontend/capture/inject/*.c \
+	    frontend/host/ranges.c $(MOCK_SOURCES)/*.c tests/frontend/capture/headers/layouts.c
 
 # `make gpu-test` checks capture on the GPU at hand.
 GPU_TEST_ARCH ?= native

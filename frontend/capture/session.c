@@ -8,7 +8,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,10 +16,20 @@
 #define DRIVER_NAME "libcuda.so.1"
 #define WITHOUT_A_GPU "or trace without a GPU by `warpclock emulate`"
 
+enum { OLDEST_DRIVER_RELEASE = 12040 };
+
 static bool check_driver(struct error *error)
 {
-    return dlopen(DRIVER_NAME, RTLD_LAZY) ||
-           fail(error, "no NVIDIA driver (" DRIVER_NAME " did not load); install one, " WITHOUT_A_GPU);
+    void *driver = dlopen(DRIVER_NAME, RTLD_LAZY);
+    if (!driver)
+        return fail(error, "no NVIDIA driver (" DRIVER_NAME " did not load); install one, " WITHOUT_A_GPU);
+    int (*get_release)(int *) = (int (*)(int *))dlsym(driver, "cuDriverGetVersion"), release = 0;
+    if (get_release && get_release(&release) == 0 && release < OLDEST_DRIVER_RELEASE)
+        return fail(error,
+                    "the NVIDIA driver supports CUDA %d.%d, and is too old: capture and measure need CUDA 12.4; "
+                    "install driver 550 or later, " WITHOUT_A_GPU,
+                    RELEASE_MAJOR(release), RELEASE_MINOR(release));
+    return true;
 }
 
 /* Starting the driver takes up to a second, so this is asked only when something has gone wrong. */
@@ -31,15 +40,12 @@ static bool has_gpu(void)
     return initialize && initialize(0) == 0;
 }
 
-/* Tracing needs nvdisasm. Timing only takes its place as a hint of where CUPTI is. */
-static bool find_toolkit(enum session_mode mode, char folder[PATH_MAX], struct error *error)
+static bool check_disassembler(struct error *error)
 {
-    char path[PATH_MAX];
     char *tool = cuda_tool_find("nvdisasm", error);
-    snprintf(folder, PATH_MAX, "%s", tool && realpath(tool, path) ? dirname(dirname(path)) : "");
-    bool is_enough = tool || mode == SESSION_TIME;
+    bool is_found = tool;
     free(tool);
-    return is_enough;
+    return is_found;
 }
 
 static bool make_folder(struct session *session, const char *prefix, struct error *error)
@@ -70,15 +76,14 @@ static void read_failure(struct session *session)
 bool session_run(struct session *session, const struct session_options *options, enum session_mode mode,
                  const char *prefix, int output, struct error *error)
 {
-    char library[PATH_MAX], toolkit[PATH_MAX];
+    char library[PATH_MAX];
     *session = (struct session){0};
     if (!check_driver(error) || !find_own_library(LIBRARY_NAME, library, error) ||
-        !find_toolkit(mode, toolkit, error) || !make_folder(session, prefix, error))
+        (mode == SESSION_TRACE && !check_disassembler(error)) || !make_folder(session, prefix, error))
         return false;
     const struct variable variables[] = {
         {"CUDA_INJECTION64_PATH", library},
         {SETTING_FOLDER, session->folder},
-        {SETTING_TOOLKIT, toolkit},
         {SETTING_KERNEL, options->kernel_pattern ? options->kernel_pattern : ""},
         {SETTING_TIMING, mode == SESSION_TIME ? "1" : ""},
         {SETTING_WAIT_FOR_START, options->waits_for_start ? "1" : ""},

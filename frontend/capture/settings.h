@@ -4,7 +4,6 @@
 
 #define SETTING_FOLDER "WARPCLOCK_CAPTURE_FOLDER"
 #define SETTING_KERNEL "WARPCLOCK_CAPTURE_KERNEL"
-#define SETTING_TOOLKIT "WARPCLOCK_CAPTURE_TOOLKIT" /* the folder above nvdisasm's, where CUPTI may be */
 
 /* These count when they are not empty. */
 #define SETTING_TIMING "WARPCLOCK_CAPTURE_TIMING"
@@ -16,5 +15,7 @@
 #define SUFFIX_PART ".part"       /* see trace_writer_create_part */
 #define SUFFIX_TIMINGS ".timings" /* see timings.h */
 #define SUFFIX_FAILURE ".failure" /* one line: why the process's part or timings lack something */
+
+#define SUFFIX_SLOT ".slot" /* empty, and locked by one running process */
 
 #endif

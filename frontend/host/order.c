@@ -40,13 +40,14 @@ static void add(struct order *order, frontier *set, struct milestone milestone)
 
 static bool host_has_waited(const struct order *order, struct milestone milestone)
 {
-    return milestone.operation < order->streams.items[milestone.stream].waited_end;
+    const struct stream_progress *stream = &order->streams.items[milestone.stream];
+    return milestone.operation < stream->waited_end && (!order->has_several_devices || stream->waiter == order->thread);
 }
 
 void order_join(struct order *order, frontier *into, const frontier *other)
 {
     for (size_t i = 0; i < other->count; i++)
-        if (!host_has_waited(order, other->items[i]))
+        if (order->has_several_devices || !host_has_waited(order, other->items[i]))
             add(order, into, other->items[i]);
 }
 
@@ -84,6 +85,7 @@ void order_place(struct order *order, struct queue *queue, uint32_t index, struc
     if (order->lacked_memory)
         return;
     operation->stream = queue->number - 1;
+    operation->thread = order->thread;
     operation->graph_launch = queue->graph_launch;
     list_dependences(order, &queue->awaited, operation->stream, operation);
     order->streams.items[operation->stream].end = index + 1;
@@ -94,14 +96,17 @@ void order_place(struct order *order, struct queue *queue, uint32_t index, struc
 /* A wait is an operation too. It goes on a stream that is idle by then, where it implies no other order. */
 bool order_place_wait(struct order *order, const frontier *awaited, struct operation *operation)
 {
-    *operation = (struct operation){.kind = OPERATION_HOST_WAIT};
+    *operation = (struct operation){.kind = OPERATION_HOST_WAIT, .thread = order->thread};
     list_dependences(order, awaited, UINT32_MAX, operation);
     if (!operation->dependence_count)
         return false;
     uint32_t idle_number = 0;
     for (size_t i = 0; i < awaited->count; i++) {
         struct stream_progress *stream = &order->streams.items[awaited->items[i].stream];
-        stream->waited_end = (uint32_t)max_u64(stream->waited_end, awaited->items[i].operation + 1);
+        if (awaited->items[i].operation + 1 >= stream->waited_end) {
+            stream->waited_end = awaited->items[i].operation + 1;
+            stream->waiter = order->thread;
+        }
         if (!idle_number && stream->waited_end == stream->end)
             idle_number = awaited->items[i].stream + 1;
     }

@@ -19,9 +19,9 @@ struct queue {
     frontier awaited;
 };
 
-/* Both are an operation's index plus 1, or 0. */
 struct stream_progress {
-    uint32_t end, waited_end;
+    uint32_t end, waited_end; /* an operation's index plus 1, or 0 */
+    uint32_t waiter;          /* the thread that waited */
 };
 
 /* Start with {0}. */
@@ -29,6 +29,9 @@ struct order {
     ARRAY(struct stream_progress) streams;
     ARRAY(uint32_t) dependences; /* of the operation that was prepared last */
     uint32_t reused_count, spare_number;
+    uint32_t thread; /* of the host, which makes the next operations */
+    /* A wait then holds back no other thread's work on another GPU, so that work keeps its own dependences. */
+    bool has_several_devices;
     bool lacked_memory; /* what the functions gave since then must not be used */
 };
 

@@ -3,6 +3,7 @@
 #define FRONTEND_CAPTURE_INJECT_CALLS_H
 
 #include "frontend/capture/inject/libraries.h"
+#include "frontend/capture/inject/newer_calls.h"
 
 #include <string.h>
 

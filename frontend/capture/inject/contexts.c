@@ -47,7 +47,7 @@ bool context_make_empty_graph(struct context *context, struct error *error)
 
 struct context *context_current(CUstream stream, struct error *error)
 {
-    uint64_t id = recording_context();
+    uint64_t id = recording_context(NULL);
     for (size_t i = 0; i < contexts.count; i++)
         if (contexts.items[i]->id == id)
             return contexts.items[i];

@@ -1,187 +1,81 @@
-/* Every kind of call becomes two ends and a size. The driver says which memory each end is; a pitched copy is kept as
- * one of the same number of bytes from its first address. */
+/* The driver says which memory each end of a transfer is in, and on which GPU. */
 #include "frontend/capture/inject/copies.h"
 
 #include "frontend/capture/inject/waits.h"
 
-#include <stdint.h>
-
-#define IN_AN_ARRAY UINT64_MAX /* a CUDA array, which has no address */
-#define NO_SOURCE 0            /* a memset */
-
-struct transfer {
-    uint64_t destination, source, bytes;
-    CUstream stream;
-};
-
 enum memory { MEMORY_PAGEABLE, MEMORY_PINNED, MEMORY_DEVICE };
 
-static enum memory memory_at(uint64_t address)
+struct end {
+    enum memory memory;
+    uint64_t address; /* 0 unless it is a GPU's */
+    uint32_t device;
+};
+
+/* An array is taken to be on the stream's GPU. */
+static struct end end_at(uint64_t address, uint32_t stream_device)
 {
     unsigned type = 0;
+    CUdevice device = 0;
     if (address == IN_AN_ARRAY)
-        return MEMORY_DEVICE;
-    if (cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != CUDA_SUCCESS)
-        return MEMORY_PAGEABLE;
-    return type == CU_MEMORYTYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE;
+        return (struct end){MEMORY_DEVICE, .device = stream_device};
+    if (address == NO_SOURCE ||
+        cuda.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) != CUDA_SUCCESS)
+        return (struct end){.memory = MEMORY_PAGEABLE};
+    if (type == CU_MEMORYTYPE_HOST)
+        return (struct end){.memory = MEMORY_PINNED};
+    bool is_known = cuda.cuPointerGetAttribute(&device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address) == CUDA_SUCCESS &&
+                    device >= 0;
+    return (struct end){MEMORY_DEVICE, address, is_known ? recording_device(device) : stream_device};
 }
 
-static uint64_t device_address(uint64_t address, enum memory memory)
+static enum copy_kind kind_of(struct transfer transfer, struct end to, struct end from)
 {
-    return memory == MEMORY_DEVICE && address != IN_AN_ARRAY ? address : 0;
-}
-
-/* False if the GPU has no part in it. */
-static bool describe(struct transfer transfer, struct copy *copy)
-{
-    enum memory to = memory_at(transfer.destination);
-    enum memory from = transfer.source == NO_SOURCE ? MEMORY_PAGEABLE : memory_at(transfer.source);
-    *copy = (struct copy){COPY_DEVICE_TO_HOST, device_address(transfer.destination, to),
-                          device_address(transfer.source, from), transfer.bytes,
-                          .host_is_pinned = to == MEMORY_PINNED || from == MEMORY_PINNED};
     if (transfer.source == NO_SOURCE)
-        copy->kind = COPY_MEMSET;
-    else if (to == MEMORY_DEVICE)
-        copy->kind = from == MEMORY_DEVICE ? COPY_DEVICE_TO_DEVICE : COPY_HOST_TO_DEVICE;
-    return transfer.bytes && (to == MEMORY_DEVICE || from == MEMORY_DEVICE);
+        return COPY_MEMSET;
+    if (to.memory != MEMORY_DEVICE)
+        return COPY_DEVICE_TO_HOST;
+    return from.memory == MEMORY_DEVICE ? COPY_DEVICE_TO_DEVICE : COPY_HOST_TO_DEVICE;
 }
 
 /* The host waits for a copy with its own memory, unless that is pinned or only staged by an asynchronous call. */
-static void add(const struct target *target, struct transfer transfer, bool is_asynchronous)
+static bool blocks_host(const struct target *target, const struct copy *copy, bool is_asynchronous)
 {
-    struct operation operation = {.kind = OPERATION_COPY};
-    if (!describe(transfer, &operation.copy))
+    bool fills_host = copy->kind == COPY_DEVICE_TO_HOST;
+    return is_asynchronous ? fills_host && !copy->host_is_pinned && !target->graph_launch
+                           : fills_host || copy->kind == COPY_HOST_TO_DEVICE;
+}
+
+void copies_add(const struct target *target, struct transfer transfer, bool is_asynchronous)
+{
+    struct end to = end_at(transfer.destination, target->ordered->device);
+    struct end from = end_at(transfer.source, target->ordered->device);
+    if (!transfer.bytes || (to.memory != MEMORY_DEVICE && from.memory != MEMORY_DEVICE))
         return;
+    struct operation operation = {
+        OPERATION_COPY, .copy = {kind_of(transfer, to, from), to.address, from.address, transfer.bytes,
+                                 .host_is_pinned = to.memory == MEMORY_PINNED || from.memory == MEMORY_PINNED}};
     recording_place(target, &operation);
+    if (operation.copy.kind == COPY_DEVICE_TO_DEVICE && to.device != from.device) {
+        operation.destination_device = to.device;
+        operation.source_device = from.device;
+    } else { /* it uses the link and the L2 of the GPU that has the memory, whichever has the stream */
+        operation.device = to.memory == MEMORY_DEVICE ? to.device : from.device;
+    }
     recording_add(&operation);
-    bool fills_host = operation.copy.kind == COPY_DEVICE_TO_HOST;
-    if (is_asynchronous ? fills_host && !operation.copy.host_is_pinned && !target->graph_launch
-                        : fills_host || operation.copy.kind == COPY_HOST_TO_DEVICE)
+    if (blocks_host(target, &operation.copy, is_asynchronous))
         waits_host_for_stream(target);
 }
 
-static uint64_t end_of(CUmemorytype type, const void *host, CUdeviceptr device, uint64_t offset_bytes)
+void copies_add_serialized(const struct target *target, struct transfer transfer, CUcontext to, CUcontext from)
 {
-    if (type == CU_MEMORYTYPE_ARRAY)
-        return IN_AN_ARRAY;
-    return (type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device) + offset_bytes;
-}
-
-#define END(copy, side, rows)                                                  \
-    end_of((copy)->side##MemoryType, (copy)->side##Host, (copy)->side##Device, \
-           (copy)->side##XInBytes + ((copy)->side##Y + (rows)) * (copy)->side##Pitch)
-#define VOLUME(copy, stream)                                             \
-    ((struct transfer){END(copy, dst, (copy)->dstZ * (copy)->dstHeight), \
-                       END(copy, src, (copy)->srcZ * (copy)->srcHeight), \
-                       (copy)->WidthInBytes * (copy)->Height * (copy)->Depth, (stream)})
-
-static struct transfer of_plane(const CUDA_MEMCPY2D *copy, CUstream stream)
-{
-    return (struct transfer){END(copy, dst, 0), END(copy, src, 0), copy->WidthInBytes * copy->Height, stream};
-}
-
-static struct transfer of_volume(const CUDA_MEMCPY3D *copy, CUstream stream)
-{
-    return VOLUME(copy, stream);
-}
-
-static struct transfer of_peer_volume(const CUDA_MEMCPY3D_PEER *copy, CUstream stream)
-{
-    return VOLUME(copy, stream);
-}
-
-/* Each row names the call, whose parameters are `p`, and says what it moves. */
-#define ROW(cases, name, ...)                          \
-    cases(name) :                                      \
-    {                                                  \
-        const name##_params *p = call->functionParams; \
-        return __VA_ARGS__;                            \
-    }
-#define LINEAR(to, from, stream)                                 \
-    (struct transfer)                                            \
-    {                                                            \
-        (uintptr_t)(to), (uintptr_t)(from), p->ByteCount, stream \
-    }
-#define FILL(bytes, stream)                    \
-    (struct transfer)                          \
-    {                                          \
-        p->dstDevice, NO_SOURCE, bytes, stream \
-    }
-
-static struct transfer transfer_of(CUpti_CallbackId id, const CUpti_CallbackData *call)
-{
-    /* clang-format off */
-    switch (id) {
-    ROW(CASE_BLOCKING, cuMemcpy, LINEAR(p->dst, p->src, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyHtoD_v2, LINEAR(p->dstDevice, p->srcHost, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyDtoH_v2, LINEAR(p->dstHost, p->srcDevice, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyDtoD_v2, LINEAR(p->dstDevice, p->srcDevice, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyPeer, LINEAR(p->dstDevice, p->srcDevice, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyHtoA_v2, LINEAR(IN_AN_ARRAY, p->srcHost, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyDtoA_v2, LINEAR(IN_AN_ARRAY, p->srcDevice, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyAtoH_v2, LINEAR(p->dstHost, IN_AN_ARRAY, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyAtoD_v2, LINEAR(p->dstDevice, IN_AN_ARRAY, NULL))
-    ROW(CASE_BLOCKING, cuMemcpyAtoA_v2, LINEAR(IN_AN_ARRAY, IN_AN_ARRAY, NULL))
-    ROW(CASE_BLOCKING, cuMemcpy2D_v2, of_plane(p->pCopy, NULL))
-    ROW(CASE_BLOCKING, cuMemcpy2DUnaligned_v2, of_plane(p->pCopy, NULL))
-    ROW(CASE_BLOCKING, cuMemcpy3D_v2, of_volume(p->pCopy, NULL))
-    ROW(CASE_BLOCKING, cuMemcpy3DPeer, of_peer_volume(p->pCopy, NULL))
-    ROW(CASE_BLOCKING, cuMemsetD8_v2, FILL(p->N, NULL))
-    ROW(CASE_BLOCKING, cuMemsetD16_v2, FILL(2 * p->N, NULL))
-    ROW(CASE_BLOCKING, cuMemsetD32_v2, FILL(4 * p->N, NULL))
-    ROW(CASE_BLOCKING, cuMemsetD2D8_v2, FILL(p->Width * p->Height, NULL))
-    ROW(CASE_BLOCKING, cuMemsetD2D16_v2, FILL(2 * p->Width * p->Height, NULL))
-    ROW(CASE_BLOCKING, cuMemsetD2D32_v2, FILL(4 * p->Width * p->Height, NULL))
-    ROW(CASE_STREAMED, cuMemcpyAsync, LINEAR(p->dst, p->src, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpyHtoDAsync_v2, LINEAR(p->dstDevice, p->srcHost, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpyDtoHAsync_v2, LINEAR(p->dstHost, p->srcDevice, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpyDtoDAsync_v2, LINEAR(p->dstDevice, p->srcDevice, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpyPeerAsync, LINEAR(p->dstDevice, p->srcDevice, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpyHtoAAsync_v2, LINEAR(IN_AN_ARRAY, p->srcHost, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpyAtoHAsync_v2, LINEAR(p->dstHost, IN_AN_ARRAY, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpy2DAsync_v2, of_plane(p->pCopy, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpy3DAsync_v2, of_volume(p->pCopy, p->hStream))
-    ROW(CASE_STREAMED, cuMemcpy3DPeerAsync, of_peer_volume(p->pCopy, p->hStream))
-    ROW(CASE_STREAMED, cuMemsetD8Async, FILL(p->N, p->hStream))
-    ROW(CASE_STREAMED, cuMemsetD16Async, FILL(2 * p->N, p->hStream))
-    ROW(CASE_STREAMED, cuMemsetD32Async, FILL(4 * p->N, p->hStream))
-    ROW(CASE_STREAMED, cuMemsetD2D8Async, FILL(p->Width * p->Height, p->hStream))
-    ROW(CASE_STREAMED, cuMemsetD2D16Async, FILL(2 * p->Width * p->Height, p->hStream))
-    ROW(CASE_STREAMED, cuMemsetD2D32Async, FILL(4 * p->Width * p->Height, p->hStream))
-    default:
-        return (struct transfer){0};
-    }
-    /* clang-format on */
-}
-
-static void add_call(const CUpti_CallbackData *call, struct transfer transfer)
-{
-    struct target target;
-    if (transfer.bytes && recording_enter(call_stream(call, transfer.stream), &target)) {
-        add(&target, transfer, strstr(call->functionName, "Async"));
-        recording_unlock();
-    }
-}
-
-void copies_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
-{
-    if (!call_has_succeeded(call) || !recording_is_open())
-        return;
-    if (id != CALL(cuMemcpyBatchAsync_v2) && id != CALL(cuMemcpyBatchAsync_v2_ptsz)) {
-        add_call(call, transfer_of(id, call));
-        return;
-    }
-    const cuMemcpyBatchAsync_v2_params *batch = call->functionParams;
-    for (size_t i = 0; i < batch->count; i++)
-        add_call(call, (struct transfer){batch->dsts[i], batch->srcs[i], batch->sizes[i], batch->hStream});
-}
-
-void copies_add_volume(const struct target *target, const CUDA_MEMCPY3D *volume)
-{
-    add(target, of_volume(volume, NULL), true);
-}
-
-void copies_add_memset(const struct target *target, uint64_t address, uint64_t bytes)
-{
-    add(target, (struct transfer){address, NO_SOURCE, bytes, NULL}, true);
+    const uint64_t contexts[] = {recording_context(to), recording_context(from), target->ordered->context};
+    frontier set = {0};
+    for (size_t i = 0; i < COUNT_OF(contexts); i++)
+        streams_gather_context(recording_streams(), contexts[i], &set);
+    recording_join(recording_awaited(target), &set);
+    copies_add(target, transfer, false);
+    order_copy(&recording_streams()->order, &set, recording_awaited(target));
+    for (size_t i = 0; i < COUNT_OF(contexts); i++)
+        streams_hold_context(recording_streams(), contexts[i], &set);
+    array_free(&set);
 }

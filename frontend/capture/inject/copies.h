@@ -1,14 +1,21 @@
-/* Copies and memsets. */
+/* Adds copies and memsets to the trace. All of this needs the recording's lock. */
 #ifndef FRONTEND_CAPTURE_INJECT_COPIES_H
 #define FRONTEND_CAPTURE_INJECT_COPIES_H
 
-#include "frontend/capture/inject/calls.h"
 #include "frontend/capture/inject/recording.h"
 
-call_handler copies_on_call;
+#define IN_AN_ARRAY UINT64_MAX /* a CUDA array, which has no address */
+#define NO_SOURCE 0            /* a memset */
 
-/* For the nodes of a graph. They need the recording's lock. */
-void copies_add_volume(const struct target *target, const CUDA_MEMCPY3D *volume);
-void copies_add_memset(const struct target *target, uint64_t address, uint64_t bytes);
+struct transfer {
+    uint64_t destination, source, bytes;
+    CUstream stream;
+};
+
+void copies_add(const struct target *target, struct transfer transfer, bool is_asynchronous);
+
+/* A peer copy without a stream follows all earlier work of both contexts and of the target's, and precedes all later.
+ */
+void copies_add_serialized(const struct target *target, struct transfer transfer, CUcontext to, CUcontext from);
 
 #endif

@@ -1,6 +1,8 @@
 /* The program may change or destroy a graph once it is instantiated, so all is read at that moment. */
 #include "frontend/capture/inject/graph_copy.h"
 
+#include "frontend/capture/inject/newer_calls.h"
+
 void graph_copy_free(struct graph_copy *copy)
 {
     if (!copy)
@@ -18,17 +20,26 @@ void graph_copy_free(struct graph_copy *copy)
     free(copy);
 }
 
+/* A node that asks for no carve-out gives -1 or 0 for it, so a node's wish for 0 is not noticed. */
+static bool is_set(size_t attribute, const CUlaunchAttributeValue *value)
+{
+    int first_word = 0;
+    memcpy(&first_word, value, sizeof first_word);
+    return attribute == NODE_L2_WINDOW ? value->accessPolicyWindow.num_bytes > 0 : first_word > 0;
+}
+
 static bool read_kernel(struct graph_node *node)
 {
-    static const CUlaunchAttributeID ids[] = {
-        [NODE_COOPERATIVE] = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, [NODE_CLUSTER] = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION};
+    static const CUlaunchAttributeID ids[] = {[NODE_COOPERATIVE] = CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+                                              [NODE_CLUSTER] = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                              [NODE_L2_WINDOW] = CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
+                                              [NODE_CARVEOUT] = (CUlaunchAttributeID)LAUNCH_ATTRIBUTE_CARVEOUT};
     CUgraphNode source = node->twin ? node->twin : node->handle;
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         CUlaunchAttribute *attribute = &node->attributes[i];
         *attribute = (struct CUlaunchAttribute_st){0};
         bool is_read = cuda.cuGraphKernelNodeGetAttribute(source, ids[i], &attribute->value) == CUDA_SUCCESS;
-        bool is_set = i == NODE_CLUSTER ? attribute->value.clusterDim.x > 0 : attribute->value.cooperative != 0;
-        attribute->id = is_read && is_set ? ids[i] : CU_LAUNCH_ATTRIBUTE_IGNORE;
+        attribute->id = is_read && is_set(i, &attribute->value) ? ids[i] : CU_LAUNCH_ATTRIBUTE_IGNORE;
     }
     if (cuda.cuGraphKernelNodeGetParams(source, &node->kernel) != CUDA_SUCCESS)
         return false;
@@ -75,9 +86,22 @@ static bool read_node(struct graph_copy *copy, struct graph_node *node)
     case CU_GRAPH_NODE_TYPE_EMPTY:
         return true;
     default:
-        copy->obstacle = "its graph has nodes that cannot run apart: allocations, conditions or semaphores";
+        copy->obstacle = "its graph has nodes that cannot run apart: allocations, conditions, batches or semaphores";
         return true;
     }
+}
+
+/* Nodes are run on the stream of the launch, which has one context. */
+static bool spans_contexts(const struct graph_copy *copy)
+{
+    CUcontext first = NULL;
+    for (size_t i = 0; i < copy->node_count; i++) {
+        CUcontext context = copy->nodes[i].type == CU_GRAPH_NODE_TYPE_KERNEL ? copy->nodes[i].kernel.ctx : NULL;
+        if (first && context && context != first)
+            return true;
+        first = first ? first : context;
+    }
+    return false;
 }
 
 static bool read_nodes(struct graph_copy *copy, CUgraph graph)
@@ -94,6 +118,8 @@ static bool read_nodes(struct graph_copy *copy, CUgraph graph)
         is_done = read_node(copy, node);
     }
     free(handles);
+    if (is_done && spans_contexts(copy))
+        copy->obstacle = "its graph spans several GPUs or contexts";
     return is_done;
 }
 
@@ -117,12 +143,12 @@ static bool add_edge(struct graph_copy *copy, size_t from, size_t to, const CUgr
 static bool read_edges(struct graph_copy *copy, CUgraph graph)
 {
     size_t count = 0;
-    if (cuda.cuGraphGetEdges(graph, NULL, NULL, NULL, &count) != CUDA_SUCCESS)
+    if (cuda.cuGraphGetEdges_v2(graph, NULL, NULL, NULL, &count) != CUDA_SUCCESS)
         return false;
     CUgraphNode *ends = calloc(2 * count + 1, sizeof(CUgraphNode));
     CUgraphEdgeData *data = calloc(count + 1, sizeof *data);
     bool is_done =
-        ends && data && (!count || cuda.cuGraphGetEdges(graph, ends, ends + count, data, &count) == CUDA_SUCCESS);
+        ends && data && (!count || cuda.cuGraphGetEdges_v2(graph, ends, ends + count, data, &count) == CUDA_SUCCESS);
     for (size_t i = 0, from = 0; is_done && i < count; i++) {
         from = index_of(copy, ends[i], from);
         is_done = add_edge(copy, from, index_of(copy, ends[count + i], from), &data[i]);

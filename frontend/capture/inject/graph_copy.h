@@ -5,7 +5,7 @@
 #include "common/array.h"
 #include "frontend/capture/inject/libraries.h"
 
-enum { NODE_COOPERATIVE, NODE_CLUSTER, NODE_PROGRAMMATIC, NODE_ATTRIBUTE_COUNT };
+enum { NODE_COOPERATIVE, NODE_CLUSTER, NODE_L2_WINDOW, NODE_CARVEOUT, NODE_PROGRAMMATIC, NODE_ATTRIBUTE_COUNT };
 
 struct graph_node {
     CUgraphNode handle; /* the program's, by which it asks for changes */

@@ -2,8 +2,9 @@
  * can overlap again when they are simulated. */
 #include "frontend/capture/inject/graph_replay.h"
 
-#include "frontend/capture/inject/copies.h"
+#include "frontend/capture/inject/copy_calls.h"
 #include "frontend/capture/inject/launches.h"
+#include "frontend/capture/inject/omissions.h"
 #include "frontend/capture/inject/waits.h"
 
 enum { BRANCH_KEY_SHIFT = 40 }; /* above the driver's numbers for streams */
@@ -73,31 +74,32 @@ static CUresult run_plain_node(const struct graph_node *node, CUstream stream)
     }
 }
 
-/* What a conditional node's bodies launch is decided on the GPU, so one mark stands for it all. */
-static void mark_conditional(const struct target *target)
+static struct transfer transfer_of_memset(const CUDA_MEMSET_NODE_PARAMS *fill)
 {
-    const struct dimensions one = {1, 1, 1};
-    struct operation operation = {
-        OPERATION_LAUNCH,
-        .launch = {"a graph's conditional node", "the GPU decides what it launches", .grid = one, .block = one,
-                   .cluster = one, .carveout_percent = CARVEOUT_DEFAULT, .parent = NO_OPERATION, .weight = 1}};
-    recording_place(target, &operation);
-    recording_add(&operation);
+    return (struct transfer){fill->dst, NO_SOURCE, .bytes = fill->elementSize * fill->width * fill->height};
+}
+
+static bool takes_no_time(CUgraphNodeType type)
+{
+    return type == CU_GRAPH_NODE_TYPE_EMPTY || type == CU_GRAPH_NODE_TYPE_HOST ||
+           type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || type == CU_GRAPH_NODE_TYPE_MEM_FREE ||
+           type == CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL;
 }
 
 static void record_plain_node(const struct graph_node *node, const struct target *target)
 {
     if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
-        copies_add_volume(target, &node->copy);
+        copies_add(target, transfer_of_volume(&node->copy, NULL), true);
     else if (node->type == CU_GRAPH_NODE_TYPE_MEMSET)
-        copies_add_memset(target, node->memset.dst,
-                          node->memset.elementSize * node->memset.width * node->memset.height);
+        copies_add(target, transfer_of_memset(&node->memset), true);
     else if (node->type == CU_GRAPH_NODE_TYPE_EVENT_RECORD)
         waits_record_event(target, node->event);
     else if (node->type == CU_GRAPH_NODE_TYPE_WAIT_EVENT)
         waits_await_event(target, node->event);
     else if (node->type == CU_GRAPH_NODE_TYPE_CONDITIONAL)
-        mark_conditional(target);
+        omissions_mark(target, "a graph's conditional node", "the GPU decides what it launches");
+    else if (!takes_no_time(node->type))
+        omissions_mark_once(target, "a graph's node", "capture cannot read batches or semaphores in a graph");
 }
 
 static bool run_node(struct replay *replay, const struct graph_node *node, const struct target *target)
@@ -124,6 +126,8 @@ static struct ordered_stream *follow(struct replay *replay, struct node_end *end
         stream =
             streams_find(recording_streams(), ++replay->branch_count << BRANCH_KEY_SHIFT | replay->launched_on->key,
                          replay->launched_on->context, STREAM_NON_BLOCKING);
+    if (stream)
+        stream->device = replay->launched_on->device;
     for (size_t i = 0; i < count && stream; i++)
         recording_join(&stream->queue.awaited, &ends[indices[i]].done);
     return stream;

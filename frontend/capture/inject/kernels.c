@@ -27,7 +27,7 @@ bool kernels_are_filtered(void)
 static void discard(struct kernel *kernel)
 {
     modules_set_own(true);
-    if (kernel->copy_module && kernel->context_id == recording_context())
+    if (kernel->copy_module && kernel->context_id == recording_context(NULL))
         cuda.cuModuleUnload(kernel->copy_module);
     modules_set_own(false);
     instrumented_kernel_free(&kernel->instrumented);
@@ -74,7 +74,7 @@ static struct kernel *add_kernel(CUfunction function, uint64_t context_id)
 struct kernel *kernel_of(CUfunction handle)
 {
     CUfunction function = modules_resolve(handle);
-    uint64_t context_id = recording_context();
+    uint64_t context_id = recording_context(NULL);
     drop_unloaded();
     for (size_t i = 0; i < kernels.count; i++)
         if (kernels.items[i]->original == function && kernels.items[i]->context_id == context_id)

@@ -16,8 +16,9 @@ struct kernel {
     CUfunction original;
     uint64_t context_id, cubin_serial;
     char *name;
-    bool is_wanted;       /* by --kernel */
-    struct error refusal; /* why it cannot be traced; empty until that is known */
+    bool is_wanted;            /* by --kernel */
+    struct error refusal;      /* why it cannot be traced; empty until that is known */
+    CUfunc_cache cache_config; /* as cuFuncSetCacheConfig left it */
     CUmodule copy_module;
     CUfunction copy; /* NULL until it is first launched */
     struct instrumented_kernel instrumented;

@@ -2,9 +2,12 @@
 #include "frontend/capture/inject/launches.h"
 
 #include "frontend/capture/drain.h"
+#include "frontend/capture/inject/cache_config.h"
 #include "frontend/capture/inject/kernels.h"
 #include "frontend/capture/inject/modules.h"
+#include "frontend/capture/inject/omissions.h"
 #include "frontend/capture/inject/process.h"
+#include "frontend/capture/inject/waits.h"
 #include "frontend/capture/sampling.h"
 #include "frontend/capture/settings.h"
 
@@ -30,8 +33,8 @@ static void apply_attribute(struct launch *launch, const CUlaunchAttribute *attr
         launch->flags |= LAUNCH_PROGRAMMATIC;
     else if (attribute->id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION && value->clusterDim.x)
         launch->cluster = (struct dimensions){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
-    else if (attribute->id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
-        launch->carveout_percent = (int32_t)value->sharedMemCarveout;
+    else if ((int)attribute->id == LAUNCH_ATTRIBUTE_CARVEOUT)
+        memcpy(&launch->carveout_percent, value, sizeof launch->carveout_percent);
 }
 
 static struct operation describe(const struct kernel *kernel, const CUlaunchConfig *config)
@@ -46,7 +49,7 @@ static struct operation describe(const struct kernel *kernel, const CUlaunchConf
         .registers_per_thread = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_NUM_REGS),
         .shared_bytes = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + config->sharedMemBytes,
         .local_bytes_per_thread = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
-        .carveout_percent = kernel_attribute(kernel, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT),
+        .carveout_percent = cache_config_carveout_percent(kernel),
         .parent = NO_OPERATION,
         .weight = 1,
     };
@@ -91,6 +94,7 @@ CUfunction launch_begin(const struct target *target, CUfunction handle, const CU
     struct kernel *kernel = kernel_of(handle);
     if (!kernel || !kernel->is_wanted)
         return NULL;
+    omissions_check_launch(target, config);
     current.target = *target;
     current.operation = describe(kernel, config);
     current.decoder = NULL;
@@ -159,6 +163,21 @@ void launch_mark_untraced(const struct target *target, CUfunction handle, const 
 
 static _Thread_local bool is_launching;
 
+/* A launch may record an event while its kernel runs. In the trace, that happens at its end. */
+static void record_events(const CUpti_CallbackData *call, const CUlaunchConfig *config)
+{
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++) {
+        const CUlaunchAttribute *attribute = &config->attrs[i];
+        struct target target;
+        if ((attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+             attribute->id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT) &&
+            recording_enter(call_stream(call, config->hStream), &target)) {
+            waits_record_event(&target, attribute->value.programmaticEvent.event);
+            recording_unlock();
+        }
+    }
+}
+
 static void on_launch(const CUpti_CallbackData *call, CUfunction *function, const CUlaunchConfig *config,
                       struct launch_arguments arguments)
 {
@@ -177,6 +196,8 @@ static void on_launch(const CUpti_CallbackData *call, CUfunction *function, cons
     } else if (call_has_succeeded(call)) {
         modules_after_launch(*function);
     }
+    if (config && call_has_succeeded(call))
+        record_events(call, config);
 }
 
 /* A cooperative launch has the same parameters, but for the last. */
@@ -207,7 +228,7 @@ void launches_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
                                             PARAMETERS(cuLaunchKernelEx)->extra});
         break;
     default:
-        error_set(&error, "the program launches by the obsolete %s; use cuLaunchKernel", call->functionName);
+        error_set(&error, "the program launches by %s, which capture cannot follow; use cuLaunchKernel", call->functionName);
         if (recording_is_open())
             recording_fail(&error);
     }

@@ -2,16 +2,35 @@
 #include "frontend/capture/inject/process.h"
 
 #include "frontend/capture/settings.h"
+#include "traces/format.h"
 
+#include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_SUFFIX_BYTES = 16 };
+enum { MAX_SUFFIX_BYTES = 16, SLOTS = 256, THREADS_PER_SLOT = LIMIT_THREADS / SLOTS };
 
 static char stem[PATH_MAX - MAX_SUFFIX_BYTES];
 static pid_t original;
+static uint32_t slot;
+
+/* A process holds the first free slot until it ends. So processes that run side by side get different threads in the
+ * trace, and one that starts after another has ended carries on that one's threads. */
+static void take_slot(const char *folder)
+{
+    for (; slot + 1 < SLOTS; slot++) {
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%s/%u" SUFFIX_SLOT, folder, slot);
+        int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0)
+            return;
+        close(file);
+    }
+}
 
 bool process_start(void)
 {
@@ -19,9 +38,20 @@ bool process_start(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     original = getpid();
     const char *folder = getenv(SETTING_FOLDER);
-    if (folder)
-        snprintf(stem, sizeof stem, "%s/%012ld%09ld-%d", folder, (long)now.tv_sec, now.tv_nsec, (int)original);
-    return folder;
+    if (!folder)
+        return false;
+    snprintf(stem, sizeof stem, "%s/%012ld%09ld-%d", folder, (long)now.tv_sec, now.tv_nsec, (int)original);
+    take_slot(folder);
+    return true;
+}
+
+uint32_t process_thread(void)
+{
+    static atomic_uint thread_count;
+    static _Thread_local uint32_t number; /* counts from 1 */
+    if (!number)
+        number = ++thread_count;
+    return slot * THREADS_PER_SLOT + (number - 1) % THREADS_PER_SLOT;
 }
 
 bool process_setting_is_on(const char *name)

@@ -1,6 +1,7 @@
 /* Operations are written as they come, so nothing is left to do when the process ends, however it does. */
 #include "frontend/capture/inject/recording.h"
 
+#include "common/numbers.h"
 #include "frontend/capture/inject/process.h"
 #include "frontend/capture/settings.h"
 #include "frontend/host/ranges.h"
@@ -14,7 +15,7 @@ static struct {
     CUstreamCaptureMode mode; /* of the thread that holds the lock, from before it did */
     struct trace_writer *writer;
     struct streams streams;
-    bool names_device;
+    uint32_t first_device; /* 0 until one is used */
 } recording = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool recording_start(struct error *error)
@@ -45,6 +46,7 @@ void recording_fail(const struct error *error)
 void recording_lock(void)
 {
     pthread_mutex_lock(&recording.lock);
+    recording.streams.order.thread = process_thread();
     recording.mode = CU_STREAM_CAPTURE_MODE_RELAXED;
     cuda.cuThreadExchangeStreamCaptureMode(&recording.mode);
 }
@@ -80,34 +82,78 @@ frontier *recording_awaited(const struct target *target)
     return &streams_queue(&recording.streams, target->ordered)->awaited;
 }
 
-uint64_t recording_context(void)
+uint64_t recording_context(CUcontext context)
 {
     unsigned long long id = 0;
-    cuda.cuCtxGetId(NULL, &id);
+    cuda.cuCtxGetId(context, &id);
     return id;
 }
 
-/* The driver's numbers for streams, unlike their handles, are never used again. */
-static struct ordered_stream *ordered_stream_of(CUstream stream)
+/* CUDA_VISIBLE_DEVICES gives each process its own ordinals, so the name is a hash of the GPU's UUID. It is never 0. */
+uint32_t recording_device(CUdevice device)
+{
+    CUuuid uuid = {0};
+    uint64_t halves[2];
+    cuda.cuDeviceGetUuid_v2(&uuid, device);
+    memcpy(halves, uuid.bytes, sizeof halves);
+    return (uint32_t)mix_bits(mix_bits(halves[0]) + halves[1]) | 1;
+}
+
+/* The first GPU gives the trace its name and its count of SMs. */
+static void note_device(CUdevice device)
+{
+    char name[NAME_MAX] = "";
+    int sm_count = 0;
+    struct error error;
+    if (recording.first_device) {
+        recording.streams.order.has_several_devices |= recording_device(device) != recording.first_device;
+        return;
+    }
+    recording.first_device = recording_device(device);
+    cuda.cuDeviceGetName(name, sizeof name, device);
+    cuda.cuDeviceGetAttribute(&sm_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+    if (!trace_writer_set_device(recording.writer, name, &error) ||
+        !trace_writer_set_sm_count(recording.writer, (uint32_t)sm_count, &error))
+        recording_fail(&error);
+}
+
+static CUdevice device_of(CUcontext context)
+{
+    CUdevice device = 0;
+    bool is_pushed = context && cuda.cuCtxPushCurrent(context) == CUDA_SUCCESS;
+    cuda.cuCtxGetDevice(&device);
+    if (is_pushed)
+        cuda.cuCtxPopCurrent(&context);
+    return device;
+}
+
+bool stream_is_green(CUstream stream)
+{
+    CUgreenCtx green = NULL;
+    return cuda.cuStreamGetGreenCtx(stream, &green) == CUDA_SUCCESS && green;
+}
+
+/* The driver's numbers for streams, unlike their handles, are never used again. A stream may be of another context than
+ * the thread's; that of a green context counts as the thread's. */
+static struct ordered_stream *ordered_stream_of(CUstream handle)
 {
     unsigned long long id = 0;
     unsigned flags = 0;
-    if (cuda.cuStreamGetId(stream, &id) != CUDA_SUCCESS)
+    CUcontext context = NULL;
+    if (cuda.cuStreamGetId(handle, &id) != CUDA_SUCCESS)
         return NULL;
-    cuda.cuStreamGetFlags(stream, &flags);
+    if (!stream_is_green(handle))
+        cuda.cuStreamGetCtx(handle, &context);
+    cuda.cuStreamGetFlags(handle, &flags);
     enum stream_kind kind = flags & CU_STREAM_NON_BLOCKING ? STREAM_NON_BLOCKING : STREAM_BLOCKING;
-    return streams_find(&recording.streams, id, recording_context(), stream == CU_STREAM_LEGACY ? STREAM_LEGACY : kind);
-}
-
-static void name_device(void)
-{
-    char name[NAME_MAX];
-    CUdevice device = 0;
-    struct error error;
-    recording.names_device =
-        cuda.cuCtxGetDevice(&device) == CUDA_SUCCESS && cuda.cuDeviceGetName(name, sizeof name, device) == CUDA_SUCCESS;
-    if (recording.names_device && !trace_writer_set_device(recording.writer, name, &error))
-        recording_fail(&error);
+    struct ordered_stream *stream = streams_find(&recording.streams, id, recording_context(context),
+                                                 handle == CU_STREAM_LEGACY ? STREAM_LEGACY : kind);
+    if (stream && !stream->device) {
+        CUdevice device = device_of(context);
+        stream->device = recording_device(device);
+        note_device(device);
+    }
+    return stream;
 }
 
 bool recording_enter(CUstream stream, struct target *target)
@@ -117,8 +163,6 @@ bool recording_enter(CUstream stream, struct target *target)
         status != CU_STREAM_CAPTURE_STATUS_NONE)
         return false;
     recording_lock();
-    if (!recording.names_device)
-        name_device();
     *target = (struct target){stream, .ordered = ordered_stream_of(stream)};
     if (!target->ordered)
         recording_unlock();
@@ -130,6 +174,7 @@ void recording_place(const struct target *target, struct operation *operation)
     struct queue *queue = streams_queue(&recording.streams, target->ordered);
     queue->graph_launch = target->graph_launch;
     order_place(&recording.streams.order, queue, trace_writer_operation_count(recording.writer), operation);
+    operation->device = target->ordered->device;
     operation->range = ranges_now_open();
 }
 
@@ -140,10 +185,19 @@ void recording_add(const struct operation *operation)
         recording_fail(&error);
 }
 
+static uint32_t device_awaited_last(const struct operation *wait)
+{
+    uint64_t last = 0;
+    for (uint32_t i = 0; i < wait->dependence_count; i++)
+        last = max_u64(last, wait->dependences[i]);
+    return trace_writer_operation(recording.writer, (uint32_t)last)->device;
+}
+
 void recording_add_wait(const frontier *set)
 {
     struct operation wait;
-    if (order_place_wait(&recording.streams.order, set, &wait)) {
+    if (!recording.has_failed && order_place_wait(&recording.streams.order, set, &wait)) {
+        wait.device = device_awaited_last(&wait);
         wait.range = ranges_now_open();
         recording_add(&wait);
     }

@@ -31,7 +31,15 @@ bool recording_enter(CUstream stream, struct target *target);
 
 struct trace_writer *recording_writer(void);
 struct streams *recording_streams(void);
-uint64_t recording_context(void);
+
+/* The driver's number for a context, which it never gives again. NULL is the calling thread's context. */
+uint64_t recording_context(CUcontext context);
+
+/* A GPU's name in the trace, which is the same in every process. */
+uint32_t recording_device(CUdevice device);
+
+/* Whether it belongs to a green context, which has only some of the SMs. */
+bool stream_is_green(CUstream stream);
 
 /* What work that is given to the target now comes after. */
 frontier *recording_awaited(const struct target *target);

@@ -28,12 +28,13 @@ static void append(struct timing_record record, const char *name)
     }
 }
 
-/* The three kinds of record share these names but not a layout. */
+/* The kinds of record share these names but not a layout. A later CUPTI only adds fields at a record's end, so the
+ * layouts of CUDA 12.4 read them all. */
 #define WHEN(activity)                                                                                \
     .call = (activity)->correlationId, .stream = (activity)->streamId, .start_ns = (activity)->start, \
     .duration_ns = (activity)->end - (activity)->start
 
-static enum copy_kind kind_of(const CUpti_ActivityMemcpy6 *copy)
+static enum copy_kind kind_of(const CUpti_ActivityMemcpy5 *copy)
 {
     switch (copy->copyKind) {
     case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
@@ -47,11 +48,32 @@ static enum copy_kind kind_of(const CUpti_ActivityMemcpy6 *copy)
     }
 }
 
-/* A record without an end is of work that was still running when the program left. */
+static void report_untimed_kernel(void)
+{
+    struct error error;
+    error_set(&error,
+              "CUPTI has no time for a kernel; synchronize before the program exits, and leave some GPU memory free");
+    process_report(&error);
+}
+
+/* Asking resets CUPTI's count. */
+static void report_dropped(CUcontext context, uint32_t stream)
+{
+    size_t count = 0;
+    struct error error;
+    if (cuda.cuptiActivityGetNumDroppedRecords(context, stream, &count) != CUPTI_SUCCESS || !count)
+        return;
+    error_set(&error, "CUPTI dropped %zu or more activity records for lack of memory; free some, or time a shorter run",
+              count);
+    process_report(&error);
+}
+
+/* A record has no end if its work was still running when the program left, or if CUPTI had no room for its times. */
 static void append_activity(const CUpti_Activity *activity)
 {
-    const CUpti_ActivityKernel10 *kernel = (const void *)activity;
-    const CUpti_ActivityMemcpy6 *copy = (const void *)activity;
+    const CUpti_ActivityKernel9 *kernel = (const void *)activity;
+    const CUpti_ActivityMemcpy5 *copy = (const void *)activity;
+    const CUpti_ActivityMemcpyPtoP4 *peer = (const void *)activity;
     const CUpti_ActivityMemset4 *fill = (const void *)activity;
     if (activity->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->end)
         append((struct timing_record){.kind = TIMING_KERNEL,
@@ -61,6 +83,12 @@ static void append_activity(const CUpti_Activity *activity)
                kernel->name ? kernel->name : "");
     else if (activity->kind == CUPTI_ACTIVITY_KIND_MEMCPY && copy->end)
         append((struct timing_record){TIMING_COPY, WHEN(copy), .copy_kind = kind_of(copy), .bytes = copy->bytes}, "");
+    else if (activity->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+        report_untimed_kernel();
+    else if (activity->kind == CUPTI_ACTIVITY_KIND_MEMCPY2 && peer->end)
+        append(
+            (struct timing_record){TIMING_COPY, WHEN(peer), .copy_kind = COPY_DEVICE_TO_DEVICE, .bytes = peer->bytes},
+            "");
     else if (activity->kind == CUPTI_ACTIVITY_KIND_MEMSET && fill->end)
         append((struct timing_record){TIMING_COPY, WHEN(fill), .copy_kind = COPY_MEMSET, .bytes = fill->bytes}, "");
 }
@@ -74,17 +102,20 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *bytes, size_t *max_re
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes, size_t used_bytes)
 {
-    (void)context, (void)stream, (void)bytes;
+    (void)bytes;
     CUpti_Activity *activity = NULL;
     while (cuda.cuptiActivityGetNextRecord(buffer, used_bytes, &activity) == CUPTI_SUCCESS)
         append_activity(activity);
     free(buffer);
+    report_dropped(context, stream);
 }
 
 static void flush_at_exit(void)
 {
-    if (process_is_original())
-        cuda.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    if (!process_is_original())
+        return;
+    cuda.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    report_dropped(NULL, 0);
 }
 
 static void CUPTIAPI on_profiler_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
@@ -102,7 +133,7 @@ static void CUPTIAPI on_profiler_call(void *unused, CUpti_CallbackDomain domain,
 bool timer_start(struct error *error)
 {
     static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                                               CUPTI_ACTIVITY_KIND_MEMSET};
+                                               CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
     static const CUpti_CallbackId calls[] = {CUPTI_DRIVER_TRACE_CBID_cuProfilerStart,
                                              CUPTI_DRIVER_TRACE_CBID_cuProfilerStop};
     char path[PATH_MAX];

@@ -2,13 +2,19 @@
 #include "frontend/capture/inject/tracer.h"
 
 #include "common/text.h"
-#include "frontend/capture/inject/copies.h"
+#include "frontend/capture/inject/cache_config.h"
+#include "frontend/capture/inject/copy_calls.h"
+#include "frontend/capture/inject/flags.h"
 #include "frontend/capture/inject/graphs.h"
 #include "frontend/capture/inject/kernels.h"
 #include "frontend/capture/inject/launches.h"
 #include "frontend/capture/inject/modules.h"
+#include "frontend/capture/inject/omissions.h"
 #include "frontend/capture/inject/recording.h"
 #include "frontend/capture/inject/waits.h"
+
+/* The CUPTI in use may know more calls than the headers that built this. CUDA 13.5 has 877. */
+enum { MAX_CALL_ID = 2048 };
 
 static void on_profiler_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
@@ -16,22 +22,44 @@ static void on_profiler_call(CUpti_CallbackId id, const CUpti_CallbackData *call
     recording_set_open(id == CALL(cuProfilerStart));
 }
 
+static call_handler on_lookup;
+
+/* The first row that a call's name starts with counts. */
 static const struct {
     const char *prefix;
     call_handler *handler;
 } watched[] = {
-    {"cuLaunchKernel", launches_on_call},
-    {"cuLaunchCooperativeKernel", launches_on_call},
-    {"cuLaunchGrid", launches_on_call},
-    {"cuMemcpy", copies_on_call},
-    {"cuMemset", copies_on_call},
+    {"cuLaunchHostFunc", waits_on_host_function},
+    {"cuLaunch", launches_on_call},
+    {"cuMemcpy", copy_calls_on_call},
+    {"cuMemset", copy_calls_on_call},
+    {"cuCtxDestroy_v2", waits_on_call},
+    {"cuCtxRecordEvent", waits_on_call},
     {"cuCtxSynchronize", waits_on_call},
-    {"cuEventDestroy", waits_on_call},
+    {"cuCtxWaitEvent", waits_on_call},
+    {"cuDevicePrimaryCtxReset", waits_on_call},
+    {"cuEventDestroy", waits_on_event_lifetime},
     {"cuEventRecord", waits_on_call},
     {"cuEventSynchronize", waits_on_call},
+    {"cuGreenCtxRecordEvent", waits_on_call},
+    {"cuGreenCtxWaitEvent", waits_on_call},
+    {"cuIpcOpenEventHandle", waits_on_event_lifetime},
     {"cuMemFree_v2", waits_on_call},
+    {"cuMemFreeHost", waits_on_call},
+    {"cuMemHostUnregister", waits_on_call},
+    {"cuStreamAddCallback", waits_on_host_function},
     {"cuStreamSynchronize", waits_on_call},
     {"cuStreamWaitEvent", waits_on_call},
+    {"cuStreamBatchMemOp", flags_on_call},
+    {"cuStreamWaitValue", flags_on_call},
+    {"cuStreamWriteValue", flags_on_call},
+    {"cuFuncSetCacheConfig", cache_config_on_call},
+    {"cuKernelSetCacheConfig", cache_config_on_call},
+    {"cuGetProcAddress", on_lookup},
+    {"cuMemBatchDecompress", omissions_on_call},
+    {"cuMemDiscardAndPrefetch", omissions_on_call},
+    {"cuMemPrefetch", omissions_on_call},
+    {"cuWaitExternalSemaphores", omissions_on_call},
     {"cuGraphExec", graphs_on_call},
     {"cuGraphInstantiate", graphs_on_call},
     {"cuGraphLaunch", graphs_on_call},
@@ -47,7 +75,25 @@ static const struct {
     {"cuProfilerStop", on_profiler_call},
 };
 
-static call_handler *handlers[CUPTI_DRIVER_TRACE_CBID_SIZE];
+static call_handler *handlers[MAX_CALL_ID];
+
+static call_handler *handler_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        if (text_starts_with(name, watched[i].prefix))
+            return watched[i].handler;
+    return NULL;
+}
+
+/* CUPTI shows no call that is newer than itself. A CUDA runtime looks each call up with the release that brought it. */
+static void on_lookup(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    (void)id;
+    const cuGetProcAddress_params *lookup = call->functionParams;
+    if (call_has_succeeded(call) && *lookup->pfn && (unsigned)lookup->cudaVersion > cupti_release() &&
+        handler_named(lookup->symbol))
+        omissions_note_old_cupti();
+}
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
@@ -67,12 +113,8 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
 static call_handler *handler_of(CUpti_CallbackId id)
 {
     const char *name = NULL;
-    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || !name)
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(watched); i++)
-        if (text_starts_with(name, watched[i].prefix))
-            return watched[i].handler;
-    return NULL;
+    bool is_known = cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS && name;
+    return is_known ? handler_named(name) : NULL;
 }
 
 bool tracer_start(struct error *error)
@@ -88,7 +130,7 @@ bool tracer_start(struct error *error)
     for (CUpti_CallbackId id = 1; done && id < COUNT_OF(handlers); id++) {
         handlers[id] = handler_of(id);
         if (handlers[id])
-            cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id); /* an older CUPTI lacks some */
+            cuda.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
     }
     return done;
 }

@@ -12,6 +12,11 @@ static struct ordered_stream *new_stream(enum stream_kind kind)
     return streams_find(&streams, streams.list.count, CONTEXT, kind);
 }
 
+static frontier *event(uint64_t key)
+{
+    return &streams_event(&streams, key)->recorded;
+}
+
 static uint32_t bits_of(const struct operation *operation)
 {
     uint32_t bits = 0;
@@ -61,15 +66,14 @@ TEST(the_legacy_stream_orders_blocking_streams_only)
 
 TEST(an_event_stands_for_the_work_before_it_even_through_an_idle_stream)
 {
-    static const char events[2];
     struct ordered_stream *source = new_stream(STREAM_NON_BLOCKING), *idle = new_stream(STREAM_NON_BLOCKING);
     struct ordered_stream *last = new_stream(STREAM_NON_BLOCKING);
     launch_on(source);
-    order_copy(&streams.order, streams_event(&streams, &events[0]), &source->queue.awaited);
+    order_copy(&streams.order, event(0), &source->queue.awaited);
     launch_on(source);
-    order_join(&streams.order, &idle->queue.awaited, streams_event(&streams, &events[0]));
-    order_copy(&streams.order, streams_event(&streams, &events[1]), &idle->queue.awaited);
-    order_join(&streams.order, &last->queue.awaited, streams_event(&streams, &events[1]));
+    order_join(&streams.order, &idle->queue.awaited, event(0));
+    order_copy(&streams.order, event(1), &idle->queue.awaited);
+    order_join(&streams.order, &last->queue.awaited, event(1));
     CU_ASSERT_EQUAL(launch_on(last), 1 << 0);
     CU_ASSERT_EQUAL(last->queue.number, 2);
     end_test();
@@ -92,9 +96,9 @@ TEST(a_wait_for_an_event_does_not_come_after_its_streams_later_work)
     struct ordered_stream *busy = new_stream(STREAM_NON_BLOCKING);
     struct operation wait;
     launch_on(busy);
-    order_copy(&streams.order, streams_event(&streams, busy), &busy->queue.awaited);
+    order_copy(&streams.order, event(0), &busy->queue.awaited);
     launch_on(busy);
-    CU_ASSERT(order_place_wait(&streams.order, streams_event(&streams, busy), &wait));
+    CU_ASSERT(order_place_wait(&streams.order, event(0), &wait));
     CU_ASSERT_EQUAL(bits_of(&wait), 1 << 0);
     CU_ASSERT_NOT_EQUAL(wait.stream, busy->queue.number - 1);
     end_test();
