@@ -1,176 +1,142 @@
-/* A launch's time also depends on what is in L2, which is mostly the work of the one before. So a repeat is an equal
- * launch after an equal launch, and whatever is replayed has the launch before it replayed too. */
 #include "sim/repeats.h"
 
 #include "common/numbers.h"
-#include "sim/glimpse.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define WORK_STEP 0.01
-#define GLIMPSE_STEP 0.25
-enum { RECENT_LAUNCHES = 4 };
+#define KIND_SPREAD 0.01 /* of the instructions; polling loops make their count vary a little */
 
-struct entry {
-    uint64_t key; /* 0 if empty */
-    uint32_t operation, replays;
+/* Sorting these brings together the launches that share a key. */
+struct keyed_launch {
+    uint64_t key, rank;
+    uint32_t operation;
 };
 
-struct finder {
-    struct trace *trace;
-    const struct trace_summary *summary;
-    struct footprints *footprints;
-    uint64_t recent_places[RECENT_LAUNCHES], launches; /* a ring, and its count */
-    uint64_t last_key;
-    struct entry *entries;
-    size_t capacity;
-    uint64_t cheap_instructions;
+struct launch_list {
+    struct keyed_launch *items;
+    size_t count;
 };
 
 static uint64_t mix_in(uint64_t key, uint64_t value)
 {
-    return mix_bits(key * UINT64_C(0x100000001b3) + value) | 1;
+    return mix_bits(key * UINT64_C(0x100000001b3) + value);
+}
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_launches(const void *first, const void *second)
+{
+    const struct keyed_launch *a = first, *b = second;
+    if (a->key != b->key)
+        return compare_numbers(a->key, b->key);
+    return a->rank != b->rank ? compare_numbers(a->rank, b->rank) : compare_numbers(a->operation, b->operation);
+}
+
+static size_t end_of_key(struct launch_list list, size_t first)
+{
+    size_t end = first;
+    while (end < list.count && list.items[end].key == list.items[first].key)
+        end++;
+    return end;
 }
 
 /* What is known even of a launch that was not traced. */
-static uint64_t shape_key(const struct launch *launch)
+static uint64_t shape_key(const struct operation *operation)
 {
-    uint64_t key = mix_in(launch->shared_bytes, dimensions_volume(launch->block));
+    const struct launch *launch = &operation->launch;
+    uint64_t key = mix_in(mix_in(operation->device, launch->shared_bytes), dimensions_volume(launch->block));
     for (const char *letter = launch->name; *letter; letter++)
         key = mix_in(key, (uint8_t)*letter);
     return mix_in(mix_in(key, dimensions_volume(launch->cluster)),
                   (uint64_t)((double)dimensions_volume(launch->grid) * launch->weight + 0.5));
 }
 
-static struct entry *entry_for(const struct finder *finder, uint64_t key)
+/* A repeat stands for the latest traced launch of its shape. */
+static void find_originals(const struct operation *operations, struct launch_list list, struct kin *kin)
 {
-    size_t index = key / 2 % finder->capacity;
-    while (finder->entries[index].key && finder->entries[index].key != key)
-        index = (index + 1) % finder->capacity;
-    return &finder->entries[index];
-}
-
-/* Launches of one code and shape get one key if their instruction counts are within a step of the first such. Polling
- * loops make the counts vary a little. */
-static uint64_t work_key(const struct finder *finder, uint32_t index)
-{
-    const struct operation *operations = finder->summary->operations;
-    const struct launch *launch = &operations[index].launch;
-    uint64_t kind = mix_in(shape_key(launch), launch->code_id);
-    double instructions = (double)launch->warp_instructions + 1;
-    uint64_t step = (uint64_t)(log(instructions) / WORK_STEP) + 1;
-    for (uint64_t near = step - 1; near <= step + 1; near++) {
-        const struct entry *entry = entry_for(finder, mix_in(kind, near));
-        if (entry->key && fabs((double)operations[entry->operation].launch.warp_instructions + 1 - instructions) <=
-                              WORK_STEP * instructions)
-            return entry->key;
-    }
-    uint64_t key = mix_in(kind, step);
-    *entry_for(finder, key) = (struct entry){key, index, 0};
-    return key;
-}
-
-static bool glimpse_launch(const struct finder *finder, uint32_t index, struct glimpse *glimpse)
-{
-    const struct launch *launch = &finder->summary->operations[index].launch;
-    struct error ignored; /* such a launch is replayed, which says why */
-    struct glimpse_source source = {launch_open(finder->trace, index, &ignored), launch,
-                                    trace_code(finder->trace, launch->code_id, &ignored), finder->footprints,
-                                    index + UINT64_C(1)};
-    bool is_read = source.reader && glimpse_blocks(&source, 0, dimensions_volume(launch->grid), glimpse);
-    launch_close(source.reader);
-    return is_read;
-}
-
-/* Tells apart launches whose accesses cost more or spread wider, and those that go where a recent one went. */
-static uint64_t access_key(struct finder *finder, uint32_t index)
-{
-    struct glimpse glimpse;
-    if (!glimpse_launch(finder, index, &glimpse))
-        return mix_in(UINT64_MAX, index);
-    bool is_recent = false;
-    for (unsigned i = 0; i < RECENT_LAUNCHES; i++)
-        is_recent |= finder->recent_places[i] == glimpse.places;
-    finder->recent_places[finder->launches++ % RECENT_LAUNCHES] = glimpse.places;
-    return mix_in(mix_in(is_recent, (uint64_t)(log1p(glimpse.cost) / GLIMPSE_STEP)),
-                  (uint64_t)(log1p(glimpse.lines) / (2 * GLIMPSE_STEP)));
-}
-
-static uint32_t find_traced_equal(const struct finder *finder, uint32_t index)
-{
-    const struct launch *launch = &finder->summary->operations[index].launch;
-    struct entry *entry = entry_for(finder, shape_key(launch));
-    if (!launch->untraced_reason)
-        *entry = (struct entry){shape_key(launch), index, 1};
-    return launch->untraced_reason && entry->key && !strcmp(launch->untraced_reason, REPEATED_LAUNCH) ? entry->operation
-                                                                                                      : NO_OPERATION;
-}
-
-/* A loop's first turn may find the caches cold. Where that is cheap, the second is replayed too and stands for the
- * rest. */
-static uint32_t replays_of(const struct finder *finder, uint32_t index, uint32_t before)
-{
-    const struct operation *operations = finder->summary->operations;
-    uint64_t instructions = operations[index].launch.warp_instructions +
-                            (before == NO_OPERATION ? 0 : operations[before].launch.warp_instructions);
-    return instructions <= finder->cheap_instructions ? 2 : 1;
-}
-
-static uint32_t find_in_context(struct finder *finder, uint32_t index, uint32_t before)
-{
-    uint64_t own_key = mix_in(work_key(finder, index), access_key(finder, index));
-    uint64_t key = mix_in(own_key, finder->last_key);
-    finder->last_key = own_key;
-    struct entry *entry = entry_for(finder, key);
-    if (entry->replays >= replays_of(finder, index, before))
-        return entry->operation;
-    *entry = (struct entry){key, index, entry->replays + 1};
-    return NO_OPERATION;
-}
-
-static uint64_t cheap_instructions(const struct trace_summary *summary)
-{
-    enum { SHORT_TRACE_INSTRUCTIONS = 100000000, CHEAP_PARTS = 400, CHEAP_INSTRUCTIONS = 1500000 };
-    uint64_t instructions = 0;
-    for (uint32_t i = 0; i < summary->operation_count; i++)
-        instructions += summary->operations[i].launch.warp_instructions;
-    return instructions < SHORT_TRACE_INSTRUCTIONS ? instructions
-                                                   : min_u64(instructions / CHEAP_PARTS, CHEAP_INSTRUCTIONS);
-}
-
-static void match_launches(struct finder *finder, const bool *is_kept, bool is_fast, uint32_t *repeats)
-{
-    uint32_t before = NO_OPERATION;
-    for (uint32_t i = 0; i < finder->summary->operation_count; i++) {
-        repeats[i] = is_kept[i] ? find_traced_equal(finder, i) : NO_OPERATION;
-        if (!is_kept[i] || finder->summary->operations[i].launch.untraced_reason || !is_fast)
-            continue;
-        repeats[i] = find_in_context(finder, i, before);
-        if (repeats[i] == NO_OPERATION && before != NO_OPERATION)
-            repeats[before] = NO_OPERATION;
-        before = i;
+    for (size_t i = 0; i < list.count; i++)
+        list.items[i].key = shape_key(&operations[list.items[i].operation]);
+    qsort(list.items, list.count, sizeof *list.items, compare_launches);
+    const struct keyed_launch *traced = NULL;
+    for (const struct keyed_launch *item = list.items; item < list.items + list.count; item++) {
+        const char *reason = operations[item->operation].launch.untraced_reason;
+        if (!reason)
+            traced = item;
+        else if (traced && traced->key == item->key && !strcmp(reason, REPEATED_LAUNCH))
+            kin[item->operation].original = traced->operation;
     }
 }
 
-uint32_t *find_repeats(struct trace *trace, const bool *is_kept, bool is_fast)
+/* Gives the end of the kind that begins at `first`. */
+static size_t mark_kind(struct launch_list list, size_t first, struct kin *kin)
 {
-    const struct trace_summary *summary = trace_summary(trace);
-    struct finder finder = {.trace = trace,
-                            .summary = summary,
-                            .footprints = calloc(1, sizeof *finder.footprints),
-                            .capacity = 6 * (size_t)summary->operation_count + 1,
-                            .cheap_instructions = cheap_instructions(summary)};
-    finder.entries = calloc(finder.capacity, sizeof *finder.entries);
-    uint32_t *repeats =
-        finder.entries && finder.footprints ? malloc((summary->operation_count + (size_t)1) * sizeof *repeats) : NULL;
-    if (repeats) {
-        finder.footprints->banks = WARP_LANES;
-        finder.footprints->tag_banks = 1;
-        match_launches(&finder, is_kept, is_fast, repeats);
+    const struct keyed_launch *least = &list.items[first];
+    uint32_t last = least->operation;
+    size_t end = first;
+    for (; end < list.count && list.items[end].key == least->key &&
+           (double)list.items[end].rank <= (1 + KIND_SPREAD) * (double)least->rank;
+         end++) {
+        kin[list.items[end].operation].kind = least->operation;
+        last = (uint32_t)max_u64(last, list.items[end].operation);
     }
-    free(finder.entries);
-    free(finder.footprints);
-    return repeats;
+    kin[last].is_last_of_kind = true;
+    return end;
+}
+
+/* The items come with their shapes' keys. */
+static void find_kinds(const struct operation *operations, struct launch_list list, struct kin *kin)
+{
+    for (struct keyed_launch *item = list.items; item < list.items + list.count; item++) {
+        const struct launch *launch = &operations[item->operation].launch;
+        uint64_t parts[] = {launch->untraced_reason != NULL,
+                            launch->code_id,
+                            launch->flags,
+                            launch->registers_per_thread,
+                            (uint64_t)launch->carveout_percent,
+                            dimensions_volume(launch->grid)};
+        for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+            item->key = mix_in(item->key, parts[i]);
+        item->rank = launch->warp_instructions;
+    }
+    qsort(list.items, list.count, sizeof *list.items, compare_launches);
+    for (size_t first = 0; first < list.count;)
+        first = mark_kind(list, first, kin);
+}
+
+static void find_only_streams(const struct operation *operations, struct launch_list list, struct kin *kin)
+{
+    for (struct keyed_launch *item = list.items; item < list.items + list.count; item++) {
+        item->key = operations[item->operation].device;
+        item->rank = operations[item->operation].stream;
+    }
+    qsort(list.items, list.count, sizeof *list.items, compare_launches);
+    for (size_t first = 0, end; first < list.count; first = end) {
+        end = end_of_key(list, first);
+        for (size_t i = first; i < end; i++)
+            kin[list.items[i].operation].has_only_stream = list.items[first].rank == list.items[end - 1].rank;
+    }
+}
+
+struct kin *find_kin(const struct trace_summary *summary, const bool *is_kept)
+{
+    struct kin *kin = calloc(summary->operation_count + (size_t)1, sizeof *kin);
+    struct launch_list list = {kin ? calloc(summary->operation_count + (size_t)1, sizeof *list.items) : NULL, 0};
+    if (!list.items) {
+        free(kin);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < summary->operation_count; i++) {
+        kin[i].original = NO_OPERATION;
+        if (is_kept[i])
+            list.items[list.count++].operation = i;
+    }
+    find_originals(summary->operations, list, kin);
+    find_kinds(summary->operations, list, kin);
+    find_only_streams(summary->operations, list, kin);
+    free(list.items);
+    return kin;
 }

@@ -6,6 +6,8 @@
 #include "sim/config.h"
 #include "sim/coverage.h"
 #include "sim/devices.h"
+#include "sim/fast/memo.h"
+#include "sim/fast/unseen.h"
 #include "sim/repeats.h"
 #include "sim/timeline.h"
 
@@ -24,8 +26,9 @@ struct replay {
     struct timeline timeline;
     ARRAY(struct program) programs; /* by code id; sized once, since kernels point into it */
     uint32_t *result_indices;       /* of each operation, among the kernels or the copies */
-    uint32_t *repeats;
-    bool *had_company; /* of each launch: whether another kernel ran beside it */
+    struct kin *kin;                /* by operation */
+    struct memo *memo;              /* NULL without --fast */
+    struct unseen_lines *unseen;    /* by GPU */
 };
 
 static bool is_kept_launch(const struct replay *replay, const struct operation *operation)
@@ -92,10 +95,12 @@ static bool plan_repeats(struct replay *replay)
     bool *is_kept = calloc(summary->operation_count + (size_t)1, sizeof *is_kept);
     for (size_t i = 0; is_kept && i < replay->result->kernels.count; i++)
         is_kept[replay->result->kernels.items[i].operation] = true;
-    replay->repeats = is_kept ? find_repeats(replay->trace, is_kept, replay->options->is_fast) : NULL;
+    replay->kin = is_kept ? find_kin(summary, is_kept) : NULL;
     free(is_kept);
-    replay->had_company = calloc(summary->operation_count + (size_t)1, sizeof *replay->had_company);
-    return replay->repeats && replay->had_company;
+    replay->unseen = calloc(summary->device_count, sizeof *replay->unseen);
+    if (replay->options->is_fast)
+        replay->memo = memo_create(summary->operation_count, replay->kin);
+    return replay->kin && replay->unseen && (replay->memo || !replay->options->is_fast);
 }
 
 static const struct program *program_for(struct replay *replay, const struct launch *launch, struct error *error)
@@ -112,73 +117,113 @@ static const struct program *program_for(struct replay *replay, const struct lau
                : NULL;
 }
 
+/* Call before anything else uses L2. */
+static void catch_up_with_repeats(struct replay *replay)
+{
+    for (uint32_t i = 0; i < replay->devices.count && !replay->options->replays_nothing; i++)
+        unseen_leave_lines(&replay->unseen[i], &replay->devices.gpus[i]);
+}
+
 static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
 {
     const struct operation *copy = &replay->summary->operations[index];
     struct copy_span span = copy_take_turn(replay->gpu->arch, copy, ready_ns, replay->devices.engines);
-    if (replay->options->cache == CACHE_PROGRAM && !replay->options->replays_nothing)
+    if (replay->options->cache == CACHE_PROGRAM && !replay->options->replays_nothing) {
+        catch_up_with_repeats(replay);
         devices_leave_lines(&replay->devices, copy);
+    }
     struct copy_result *result = &replay->result->copies.items[replay->result_indices[index]];
     result->start_us = span.start_ns / 1e3;
     result->time_us = (span.end_ns - span.start_ns) / 1e3;
     timeline_end(&replay->timeline, index, span.start_ns, span.end_ns);
 }
 
-/* A kernel's time depends on its company, so only one that cannot be replayed repeats in any. */
-static bool can_repeat(const struct replay *replay, uint32_t index)
+static struct kernel_result *result_of(const struct replay *replay, uint32_t operation)
 {
-    uint32_t original = replay->repeats[index];
-    if (original == NO_OPERATION || !replay->timeline.entries[original].takes_time)
-        return false;
-    return replay->summary->operations[index].launch.untraced_reason ||
-           (!replay->gpu->kernel_count && !replay->had_company[original]);
+    return &replay->result->kernels.items[replay->result_indices[operation]];
 }
 
-static void repeat_launch(struct replay *replay, uint32_t index, double ready_ns)
+/* Gives a launch the result of an earlier one, and ends it. */
+static void repeat_launch(struct replay *replay, uint32_t index, uint32_t original, double ready_ns)
 {
-    uint32_t original = replay->repeats[index];
-    struct kernel_result *kernels = replay->result->kernels.items, *result = &kernels[replay->result_indices[index]];
-    const struct kernel_result *model = &kernels[replay->result_indices[original]];
+    struct kernel_result *result = result_of(replay, index), own = *result;
+    *result = *result_of(replay, original);
+    result->name = own.name;
+    result->range = own.range;
+    result->operation = own.operation;
+    result->stream = own.stream;
+    result->start_us = own.start_us;
+    result->measured_us = own.measured_us;
     result->method = "sampled";
-    result->time_us = model->time_us;
-    result->clock_mhz = model->clock_mhz;
-    result->cycles = model->cycles;
-    result->warp_instructions = model->warp_instructions;
-    result->limiter = model->limiter;
-    memcpy(result->bounds_us, model->bounds_us, sizeof result->bounds_us);
-    memcpy(result->counters, model->counters, sizeof result->counters);
-    const struct launch *launch = &replay->summary->operations[index].launch;
-    if (!launch->untraced_reason && launch->weight <= 1)
-        result->counters[COUNTER_INSTRUCTIONS] = (double)(result->warp_instructions = launch->warp_instructions);
-    replay->gpu->done_instructions += launch->warp_instructions;
-    if (!replay->gpu->kernel_count)
-        replay->gpu->origin_ns -= result->time_us * 1e3;
+    replay->gpu->done_instructions += replay->summary->operations[index].launch.warp_instructions;
     timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
+}
+
+/* It cannot be replayed, so it repeats its original in any company and on any L2. */
+static void run_untraced(struct replay *replay, uint32_t index, double ready_ns)
+{
+    uint32_t original = replay->kin[index].original;
+    if (original == NO_OPERATION || !replay->timeline.entries[original].takes_time) {
+        timeline_skip(&replay->timeline, index);
+        return;
+    }
+    repeat_launch(replay, index, original, ready_ns);
+    unseen_add(&replay->unseen[replay->summary->operations[index].device], result_of(replay, index));
+    if (!replay->gpu->kernel_count)
+        replay->gpu->origin_ns -= result_of(replay, index)->time_us * 1e3;
+}
+
+/* Whether no kernel can come to run beside the one just launched. If nothing else runs or is ready, then all that is
+ * left waits for it. */
+static bool runs_alone(const struct replay *replay, uint32_t index)
+{
+    uint32_t running = 0;
+    for (uint32_t i = 0; i < replay->devices.count; i++)
+        running += replay->devices.gpus[i].kernel_count;
+    return replay->kin[index].has_only_stream ||
+           (running == 1 && replay->timeline.taken_count == replay->timeline.ready_count);
+}
+
+/* Takes the kernel just launched off the GPU again, if it can have an earlier one's result. */
+static void try_to_recall(struct replay *replay, uint32_t index, double ready_ns)
+{
+    struct gpu *gpu = replay->gpu;
+    struct kernel *kernel = gpu->kernels[0];
+    struct recalled recalled;
+    if (!runs_alone(replay, index) || !memo_recall(replay->memo, gpu, kernel, &recalled))
+        return;
+    repeat_launch(replay, index, recalled.original, ready_ns);
+    memo_correct_counters(&recalled, kernel->grid.launch, result_of(replay, index));
+    /* The GPU's clock stands still meanwhile, so this launch ends when the last replayed one did. */
+    gpu->origin_ns = ns_at(&gpu->quantum, gpu->quantum.end_cycle) +
+                     duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz) -
+                     replay->timeline.entries[index].end_ns;
+    gpu->kernel_count = 0;
+    kernel_free(gpu, kernel);
 }
 
 static bool start_launch(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
 {
     const struct sim_options *options = replay->options;
     const struct launch *launch = &replay->summary->operations[index].launch;
-    struct kernel_result *result = &replay->result->kernels.items[replay->result_indices[index]];
+    struct kernel_result *result = result_of(replay, index);
     result->start_us = ready_ns / 1e3;
     if (options->predicts_instead && options->predicts_instead(options->predictor, index, result)) {
         timeline_end(&replay->timeline, index, ready_ns, ready_ns + result->time_us * 1e3);
         return true;
     }
-    if (can_repeat(replay, index)) {
-        repeat_launch(replay, index, ready_ns);
-        return true;
-    }
     if (launch->untraced_reason) {
-        timeline_skip(&replay->timeline, index);
+        run_untraced(replay, index, ready_ns);
         return true;
     }
-    for (uint32_t i = 0; i < replay->gpu->kernel_count; i++)
-        replay->had_company[index] = replay->had_company[replay->gpu->kernels[i]->operation] = true;
+    catch_up_with_repeats(replay);
     struct kernel_start start = {replay->trace, index, program_for(replay, launch, error),
-                                 replay->gpu->origin_ns + ready_ns, true};
-    return start.program && gpu_launch(replay->gpu, start, error);
+                                 replay->gpu->origin_ns + ready_ns};
+    if (!start.program || !gpu_launch(replay->gpu, start, error))
+        return false;
+    if (replay->memo)
+        try_to_recall(replay, index, ready_ns);
+    return true;
 }
 
 static bool start_ready_operations(struct replay *replay, struct error *error)
@@ -197,32 +242,22 @@ static bool start_ready_operations(struct replay *replay, struct error *error)
     return true;
 }
 
-/* Runs a kernel again, with no leap. It ran alone, so the timeline can move against the GPU's clock. */
-static bool start_over(struct replay *replay, struct kernel *kernel, struct error *error)
-{
-    struct gpu *gpu = replay->gpu;
-    struct kernel_start start = {replay->trace, kernel->operation, kernel->grid.program, kernel->end_ns, false};
-    gpu->origin_ns += kernel->end_ns - kernel->start_ns;
-    gpu->done_instructions -= kernel->grid.launch->warp_instructions;
-    kernel_free(gpu, kernel);
-    return gpu_launch(gpu, start, error);
-}
-
 static bool end_next_kernel(struct replay *replay, struct error *error)
 {
     struct kernel *kernel = devices_run_to_next_end(&replay->devices, error);
     if (!kernel)
         return false;
     replay->gpu = &replay->devices.gpus[replay->summary->operations[kernel->operation].device];
-    if (leap_has_misled(&kernel->leaps))
-        return start_over(replay, kernel, error);
-    if (!kernel_correct_time(replay->gpu, kernel)) {
+    bool is_finished = sampling_finish(replay->gpu, kernel);
+    if (replay->memo)
+        memo_learn(replay->memo, replay->gpu, kernel);
+    if (!is_finished || !kernel_correct_time(replay->gpu, kernel)) {
         kernel_free(replay->gpu, kernel);
         return fail_out_of_memory(error);
     }
     kernel->start_ns -= replay->gpu->origin_ns;
     kernel->end_ns -= replay->gpu->origin_ns;
-    summarize_kernel(replay->gpu, kernel, &replay->result->kernels.items[replay->result_indices[kernel->operation]]);
+    summarize_kernel(replay->gpu, kernel, result_of(replay, kernel->operation));
     timeline_end(&replay->timeline, kernel->operation, kernel->start_ns, kernel->end_ns);
     bool is_intact = launch_stayed_intact(kernel->reader, error);
     kernel_free(replay->gpu, kernel);
@@ -254,6 +289,9 @@ static bool warm_caches(struct replay *replay, struct error *error)
                                 .context = replay->options->context};
     devices_begin_warming(&replay->devices, &quiet);
     bool is_done = run_pass(replay, error);
+    catch_up_with_repeats(replay);
+    if (replay->memo)
+        memo_forget(replay->memo);
     double end_ns = 0;
     for (uint32_t i = 0; is_done && i < replay->summary->operation_count; i++)
         end_ns = fmax(end_ns, replay->timeline.entries[i].end_ns + WARM_REST_NS);
@@ -319,7 +357,8 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
         program_free(&replay.programs.items[i]);
     array_free(&replay.programs);
     free(replay.result_indices);
-    free(replay.repeats);
-    free(replay.had_company);
+    free(replay.kin);
+    memo_free(replay.memo);
+    free(replay.unseen);
     return is_done;
 }

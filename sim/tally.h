@@ -27,9 +27,6 @@ enum pipe {
     PIPE_COUNT
 };
 
-/* Instructions that move data, counted in bytes for each lane. */
-enum traffic { TRAFFIC_NONE, TRAFFIC_LOAD, TRAFFIC_STORE, TRAFFIC_SHARED_LOAD, TRAFFIC_SHARED_STORE, TRAFFIC_COUNT };
-
 struct tally {
     uint64_t counts[COUNTER_COUNT];
     uint64_t pipe_ticks[PIPE_COUNT];
@@ -41,17 +38,8 @@ struct tally {
     double atomic_ns[ATOMIC_TALLY_SLOTS]; /* by slice, since one is often hot */
     uint64_t open_requests;
     uint64_t last_write_cycle;
-    uint64_t passed_warp_cycles, passed_traffic[TRAFFIC_COUNT]; /* in leaps */
 };
 
 void tally_add(struct tally *sum, const struct tally *part, double weight);
-
-/* What was leapt over, as shares of what was replayed. */
-struct tally_growth {
-    double time, traffic[TRAFFIC_COUNT];
-};
-
-/* Grows all but what follows from the instructions themselves, which a leap counts. */
-void tally_grow(struct tally *tally, const struct tally_growth *growth);
 
 #endif

@@ -334,12 +334,9 @@ static void begin_warp(struct block_trace *block, unsigned warp)
     block->cleared_warps |= 1U << warp;
 }
 
-uint64_t block_longest_warp(const struct block_trace *block)
+uint64_t block_warp_instructions(const struct block_trace *block, unsigned warp)
 {
-    uint64_t longest = 0;
-    for (unsigned warp = 0; warp < block->context.reader->block_warps; warp++)
-        longest = max_u64(longest, block->sources[warp].sequences[STRAND_RUNS]->instructions);
-    return longest;
+    return block->sources[warp].sequences[STRAND_RUNS]->instructions;
 }
 
 void block_prefetch(const struct block_trace *block)
@@ -393,16 +390,4 @@ bool cursor_turn_page(struct warp_cursor *cursor, enum strand strand)
         if (span->at < span->end)
             return true;
     return false;
-}
-
-void cursor_look_ahead(const struct warp_cursor *cursor, bool (*visit)(void *context, struct run run), void *context)
-{
-    struct warp_cursor ahead = *cursor;
-    struct strand_place *place = &ahead.places[STRAND_RUNS];
-    place->page = NULL; /* the cursor itself holds it */
-    for (struct run run; cursor_next_run(&ahead, &run) && visit(context, run);)
-        continue;
-    pthread_mutex_lock(&ahead.context->reader->lock);
-    release_page(ahead.context, place);
-    pthread_mutex_unlock(&ahead.context->reader->lock);
 }

@@ -48,14 +48,10 @@ void block_release(struct block_trace *block);
  * different blocks may run on different threads. */
 struct warp_cursor *block_warp(struct block_trace *block, unsigned warp);
 
-/* The instructions of its longest warp. */
-uint64_t block_longest_warp(const struct block_trace *block);
+uint64_t block_warp_instructions(const struct block_trace *block, unsigned warp);
 
 /* False at the end of the warp. Before the next run, take the operands of each recorded instruction of this one. */
 bool cursor_next_run(struct warp_cursor *cursor, struct run *run);
-
-/* Shows `visit` the runs to come for as long as it gives true. The cursor stays where it is. */
-void cursor_look_ahead(const struct warp_cursor *cursor, bool (*visit)(void *context, struct run run), void *context);
 
 /* The patterns stay valid until the next call on any cursor of the same block. */
 void cursor_next_operands(struct warp_cursor *cursor, struct operands *operands);

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-enum { LEAP_STEPS = 256 };
 #define RESPONSE_NS 1500.0
 #define REGULATOR_NS 15e3 /* in which the supply catches up with a rise in current */
 #define LASTING_NS 60e3
@@ -15,11 +14,16 @@ static void follow(double *average, double value, double elapsed_ns, double memo
     *average += (value - *average) * elapsed_ns / (elapsed_ns + memory_ns);
 }
 
+static double droop_excess(const struct arch_clock *config, const struct clock_load *load)
+{
+    return fmin(1, fmax(0, load->lasting_tensor / config->droop_threshold - 1));
+}
+
 static double lost_share(const struct arch_clock *config, const struct clock_load *load, double now_ns)
 {
-    double excess = fmin(1, fmax(0, load->lasting_tensor / config->droop_threshold - 1));
     if (now_ns < load->step_until_ns)
-        return config->tensor_step + config->tensor_sag * fmin(load->tensor, 1) + config->tensor_droop * excess;
+        return config->tensor_step + config->tensor_sag * fmin(load->tensor, 1) +
+               config->tensor_droop * droop_excess(config, load);
     return config->onset_droop * fmin(1, fmax(0, load->issue - load->regulated_issue));
 }
 
@@ -68,15 +72,30 @@ double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity)
     return cycle_ns_at(gpu, now_ns);
 }
 
-double clock_pass_cycles(struct gpu *gpu, double cycles, struct activity activity, double activity_cycles)
+struct clock_load clock_load_at(const struct gpu *gpu, double ns)
 {
-    if (gpu->arch->clock.is_pinned)
-        return cycles * gpu->quantum.cycle_ns;
-    double passed_ns = 0;
-    for (int step = 0; step < LEAP_STEPS; step++) {
-        double elapsed_ns = cycles / LEAP_STEPS * cycle_ns_at(gpu, gpu->quantum.start_ns);
-        follow_load(&gpu->clock_load, load_of(gpu, activity, activity_cycles), elapsed_ns);
-        passed_ns += elapsed_ns;
-    }
-    return passed_ns;
+    struct clock_load load = gpu->clock_load;
+    follow_load(&load, (struct load){0}, fmax(0, ns - gpu->quantum.start_ns));
+    load.step_until_ns -= ns;
+    return load;
+}
+
+double clock_difference(const struct gpu *gpu, const struct kernel *kernel, const struct clock_load *a,
+                        const struct clock_load *b)
+{
+    const struct arch_clock *config = &gpu->arch->clock;
+    if (kernel->grid.program->uses_tensor_cores)
+        return config->tensor_droop * fabs(droop_excess(config, a) - droop_excess(config, b));
+    return config->onset_droop * fabs(a->regulated_issue - b->regulated_issue);
+}
+
+/* The averages are linear, so a difference in the start only fades. */
+void clock_repeat(struct gpu *gpu, const struct clock_load *start, const struct clock_history *history)
+{
+    struct clock_load *load = &gpu->clock_load;
+    *load = history->end;
+    load->step_until_ns += gpu->quantum.start_ns;
+    load->lasting_tensor += (start->lasting_tensor - history->start.lasting_tensor) * exp(-history->ns / LASTING_NS);
+    load->regulated_issue +=
+        (start->regulated_issue - history->start.regulated_issue) * exp(-history->ns / REGULATOR_NS);
 }

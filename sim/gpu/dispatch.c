@@ -68,8 +68,12 @@ static bool choose_sms(struct dispatch *dispatch)
 }
 
 /* Clusters are numbered with x fastest, and so are the ranks within one. */
-static uint64_t block_index_of(const struct launch *launch, uint64_t cluster, uint32_t rank)
+uint64_t block_in_order(const struct kernel *kernel, uint64_t position)
 {
+    if (kernel->cluster_blocks == 1)
+        return position;
+    const struct launch *launch = kernel->grid.launch;
+    uint64_t cluster = position / kernel->cluster_blocks, rank = position % kernel->cluster_blocks;
     struct dimensions size = launch->cluster;
     uint64_t across = launch->grid.x / size.x, down = launch->grid.y / size.y;
     uint64_t x = cluster % across * size.x + rank % size.x;
@@ -82,15 +86,11 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
 {
     struct kernel *kernel = dispatch->kernel;
     uint32_t sm = dispatch->candidates[start.rank].sm;
-    start.index = start.cluster
-                      ? block_index_of(kernel->grid.launch, kernel->started_blocks / kernel->cluster_blocks, start.rank)
-                      : kernel->started_blocks;
+    start.index = block_in_order(kernel, kernel->started_blocks);
     start.trace = launch_read_block(kernel->reader, start.index, error);
     if (!start.trace)
         return false;
     kernel->started_blocks++;
-    if (dispatch->gpu->options->is_fast)
-        kernel->sampling.longest_warp = max_u64(kernel->sampling.longest_warp, block_longest_warp(start.trace));
     struct sm_use *use = &kernel->sm_uses[sm];
     if (!use->blocks++)
         use->since_cycle = start.cycle;

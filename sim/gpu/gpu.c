@@ -1,5 +1,6 @@
 #include "sim/gpu/gpu.h"
 
+#include "sim/fast/functional.h"
 #include "sim/memory/resource.h"
 #include "sim/pages.h"
 
@@ -101,6 +102,7 @@ void gpu_free(struct gpu *gpu)
     }
     free(gpu->candidates);
     free(gpu->spread_turns);
+    functional_free(gpu->functional);
     interconnect_free(&gpu->interconnect);
 }
 
@@ -180,8 +182,7 @@ bool gpu_advance(struct gpu *gpu, struct error *error)
         return catch_up(gpu, error);
     if (cycle == NEVER)
         return break_standstill(gpu, error);
-    bool may_leap = gpu->kernel_count == 1 && gpu->kernels[0]->leaps.is_allowed;
-    return run_quantum(gpu, cycle, error) && (!may_leap || leap_if_steady(gpu, gpu->kernels[0], error));
+    return run_quantum(gpu, cycle, error);
 }
 
 struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error)

@@ -4,7 +4,6 @@
 
 #include "sim/crew.h"
 #include "sim/gpu/claims.h"
-#include "sim/gpu/leaps.h"
 #include "sim/gpu/polls.h"
 #include "sim/gpu/sampling.h"
 #include "sim/memory/interconnect.h"
@@ -34,7 +33,6 @@ struct kernel {
     struct polls polls;
     struct claims claims;
     struct sampling sampling;
-    struct leaps leaps;
     uint64_t wave_blocks; /* that the GPU holds at once */
     struct tally tally;   /* the SMs' own are added when it ends */
 };
@@ -60,7 +58,6 @@ struct sm_group {
     size_t sent_count;
     struct activity activity; /* in the last quantum */
     alignas(HOST_LINE_BYTES) transfer_list served;
-    bool has_leapt; /* in the last round of a leap */
 };
 
 struct gpu {
@@ -83,6 +80,7 @@ struct gpu {
     struct quantum served_quantum; /* that of the groups' `served` transfers */
     bool ran_out_of_memory;        /* in serving them */
     struct interconnect interconnect;
+    struct functional *functional; /* NULL until a pass without timing needs it */
     struct quantum quantum;
     double origin_ns; /* the time from which results count */
     bool trace_ran_on_hardware;
@@ -109,7 +107,7 @@ struct kernel *gpu_take_ended_kernel(struct gpu *gpu);
 /* When it next has something to do, on the program's timeline. Infinite if its warps all wait for each other. */
 double gpu_next_busy_ns(const struct gpu *gpu);
 
-/* Runs from then for one quantum or leap. It must have a kernel. */
+/* Runs from then for one quantum. It must have a kernel. */
 bool gpu_advance(struct gpu *gpu, struct error *error);
 
 /* Runs until a kernel ends, and hands it over. There must be one. NULL on failure. */
@@ -121,17 +119,12 @@ bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error);
 /* Serves the requests that lag, if any, so that every SM knows when its answers come. */
 bool catch_up(struct gpu *gpu, struct error *error);
 
-/* On threads, where the last quantum had the work for them. */
-void for_each_group(struct gpu *gpu, crew_task *task);
-struct activity last_activity(const struct gpu *gpu); /* in the last quantum */
-
 /* kernel.c */
 struct kernel_start {
     struct trace *trace;
     uint32_t operation;
     const struct program *program;
     double start_ns;
-    bool may_leap;
 };
 
 bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error);
@@ -155,6 +148,9 @@ struct candidate {
 bool dispatch_blocks(struct gpu *gpu, struct error *error);
 uint64_t next_dispatch_cycle(const struct gpu *gpu);
 
+/* The index of the block that starts after `position` others. */
+uint64_t block_in_order(const struct kernel *kernel, uint64_t position);
+
 /* messages.c */
 bool deliver_messages(struct gpu *gpu, struct error *error);
 void end_block(struct block *block);
@@ -165,8 +161,21 @@ bool fail_in_deadlock(const struct gpu *gpu, struct error *error);
 /* clock.c: the length of a cycle from now on. `activity` is that since the quantum began. */
 double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity);
 
-/* How long a leap's cycles take at a load of `activity` in `activity_cycles`. The clock goes on from there. */
-double clock_pass_cycles(struct gpu *gpu, double cycles, struct activity activity, double activity_cycles);
+/* The load once the GPU has idled until `ns`, with its times counted from then. */
+struct clock_load clock_load_at(const struct gpu *gpu, double ns);
+
+/* By what share the kernel's clock can differ between two loads at its start. */
+double clock_difference(const struct gpu *gpu, const struct kernel *kernel, const struct clock_load *a,
+                        const struct clock_load *b);
+
+/* What a kernel did to the load. */
+struct clock_history {
+    struct clock_load start, end;
+    double ns;
+};
+
+/* Leaves the load as that kernel would, had it begun at the load `start`. */
+void clock_repeat(struct gpu *gpu, const struct clock_load *start, const struct clock_history *history);
 void clock_start_kernel(struct gpu *gpu, const struct kernel *kernel);
 
 /* summary.c: time, counters, bounds and limiter */

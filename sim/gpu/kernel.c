@@ -84,7 +84,6 @@ bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error)
                         .operation = start.operation,
                         .block_count = dimensions_volume(launch->grid),
                         .cluster_blocks = (uint32_t)dimensions_volume(launch->cluster),
-                        .leaps.is_allowed = start.may_leap && gpu->options->is_fast,
                         .start_ns = start.start_ns,
                         .first_ns = start.start_ns + duration_ns(gpu->arch->launch.latency, gpu->arch->sm.clock_hz)};
     if (gpu->last_program != start.program)
@@ -99,7 +98,6 @@ bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error)
     if (!find_occupancy(gpu, &kernel->grid, error) || !check_shape(gpu, kernel, error))
         return fail_in_kernel(launch, error);
     kernel->wave_blocks = (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
-    kernel->sampling.next_mark_blocks = gpu->options->is_fast || launch->weight > 1 ? 0 : UINT64_MAX;
     kernel->reader = launch_open(start.trace, start.operation, error);
     return kernel->reader && (allocate_parts(gpu, kernel) || fail_out_of_memory(error));
 }
@@ -130,10 +128,9 @@ bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
 {
     double busy_ns =
         kernel->end_ns - kernel->first_ns - duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz);
-    double whole_ns = busy_ns + kernel->leaps.passed_ns;
     double saved_ns =
-        kernel->block_count <= kernel->wave_blocks ? whole_ns - claims_fair_end_ns(&kernel->claims, whole_ns) : 0;
-    double added_ns = sampling_skipped_ns(kernel) + kernel->leaps.passed_ns - saved_ns;
+        kernel->block_count <= kernel->wave_blocks ? busy_ns - claims_fair_end_ns(&kernel->claims, busy_ns) : 0;
+    double added_ns = kernel->sampling.skipped_ns - saved_ns;
     if (added_ns != 0 && busy_ns > 0)
         stretch(gpu, kernel, busy_ns, added_ns);
     return saved_ns <= 0 || result_add_note(gpu->result, "Blocks claim their work from a counter, and did so unevenly "
@@ -152,7 +149,6 @@ void kernel_free(struct gpu *gpu, struct kernel *kernel)
     free(kernel->grid.execution_steps);
     free(kernel->grid.tallies);
     free(kernel->grid.observer);
-    paces_free(kernel->grid.paces);
     free(kernel->layouts);
     free(kernel->sm_uses);
     free(kernel);

@@ -23,9 +23,8 @@ static void retire_block(const struct gpu *gpu, struct block *block)
         kernel->tally.sm_cycles += use->until_cycle - use->since_cycle;
     if (block->claim_count)
         claims_add(&kernel->claims, block->claim_address, block->claim_count,
-                   ns_at(&gpu->quantum, block->end_cycle) - kernel->first_ns + kernel->leaps.passed_ns);
-    leaps_note_block(&kernel->leaps, block);
-    if (gpu->options->block_ended && !kernel->leaps.has_misled)
+                   ns_at(&gpu->quantum, block->end_cycle) - kernel->first_ns);
+    if (gpu->options->block_ended)
         gpu->options->block_ended(gpu->options->context, kernel->operation, block->index, block->sm->index,
                                   (block->start_ns - gpu->origin_ns) / 1e3,
                                   (ns_at(&gpu->quantum, block->end_cycle) - gpu->origin_ns) / 1e3);

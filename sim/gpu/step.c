@@ -38,7 +38,7 @@ static void add_activity(struct activity *sum, struct activity part)
     sum->busy_cycles += part.busy_cycles;
 }
 
-struct activity last_activity(const struct gpu *gpu)
+static struct activity last_activity(const struct gpu *gpu)
 {
     struct activity activity = {0};
     for (uint32_t i = 0; i < gpu->group_count; i++)
@@ -116,7 +116,7 @@ static void run_tasks(struct gpu *gpu, crew_task *task, void (*prelude)(void *co
         task(gpu, i, 0);
 }
 
-void for_each_group(struct gpu *gpu, crew_task *task)
+static void for_each_group(struct gpu *gpu, crew_task *task)
 {
     run_tasks(gpu, task, NULL);
 }

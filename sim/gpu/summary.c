@@ -18,7 +18,7 @@ static double real_blocks(const struct kernel *kernel)
 
 static bool is_sampled(const struct kernel *kernel)
 {
-    return sampling_weight(kernel) > 1 || kernel->leaps.passed_cycles > 0;
+    return sampling_weight(kernel) > 1;
 }
 
 /* What follows from how often each instruction ran. */
@@ -26,7 +26,7 @@ static void add_static_costs(struct tally *tally, const struct kernel *kernel, u
 {
     const struct grid *grid = &kernel->grid;
     const struct program *program = grid->program;
-    uint64_t traffic[TRAFFIC_COUNT] = {0}, wait_cycles = 0;
+    uint64_t wait_cycles = 0;
     int64_t executions = 0;
     for (uint32_t i = 0; i < program->code->instruction_count; i++) {
         const struct op *op = &program->ops[i];
@@ -34,11 +34,9 @@ static void add_static_costs(struct tally *tally, const struct kernel *kernel, u
             executions += grid->execution_steps[worker * (program->code->instruction_count + 1) + i];
         tally->pipe_ticks[op->pipe] += (uint64_t)executions * op->hold_ticks;
         wait_cycles += (uint64_t)executions * (op->stall_cycles - 1U);
-        count_traffic(traffic, op, (uint64_t)executions);
         if (grid->observer && is_sampled(kernel))
             profile_scale(&grid->observer->instructions[i], (double)executions * sampling_weight(kernel));
     }
-    leaps_complete_tally(kernel, traffic, tally);
     tally->counts[COUNTER_STALL_WAIT] += wait_cycles;
     uint64_t explained_cycles = tally->counts[COUNTER_STALL_SELECTED] = tally->counts[COUNTER_INSTRUCTIONS];
     for (enum counter stall = COUNTER_STALL_WAIT; stall < COUNTER_COUNT; stall++)
@@ -117,13 +115,9 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
 {
     const struct arch *arch = gpu->arch;
     struct tally *tally = &kernel->tally;
-    double weight = sampling_weight(kernel);
-    bool is_part = is_sampled(kernel);
+    result->method = is_sampled(kernel) ? "sampled" : "sim";
     add_static_costs(tally, kernel, gpu->worker_count);
-    struct tally replayed = *tally;
-    tally_add(tally, &replayed, fmax(weight - 1, 0));
-    bool has_started_over = gpu->options->is_fast && !kernel->leaps.is_allowed; /* and so found other lines in L2 */
-    result->method = is_part || has_started_over ? "sampled" : "sim";
+    sampling_complete_tally(kernel);
     result->start_us = kernel->start_ns / 1e3;
     result->time_us = (kernel->end_ns - kernel->start_ns) / 1e3;
     double outside_ns =

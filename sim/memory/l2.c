@@ -3,6 +3,7 @@
 #include "sim/memory/l2.h"
 
 #include "sim/memory/resource.h"
+#include "sim/memory/untimed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -296,8 +297,10 @@ static void track_partial_line(struct l2 *l2, struct visit *visit)
     l2->partial_next = (l2->partial_next + 1) % l2->partial_capacity;
     struct l2_partition *home = &l2->partitions[home_of(l2, oldest.number)];
     struct cache_line *line = cache_peek(&home->cache, oldest.set, oldest.number);
-    if (line && is_partial(line))
-        write_back(l2, home, visit, oldest.number, line);
+    if (!line || !is_partial(line))
+        return;
+    l2_save_set(l2, oldest.set);
+    write_back(l2, home, visit, oldest.number, line);
 }
 
 static double serve_write(struct l2 *l2, struct l2_partition *near, struct l2_partition *home, struct visit *visit)
@@ -423,6 +426,7 @@ static double fetch_unasked(struct l2 *l2, struct line_part part, struct tally *
     uint8_t missing = kept ? part.sectors & ~kept->valid : part.sectors;
     if (!missing)
         return 0;
+    l2_save_set(l2, visit.set);
     use_slice(l2, home, &visit, 0);
     fill_from_dram(l2, home, line_in(l2, home, &visit), missing, &visit);
     return visit.wait_ns;
@@ -462,6 +466,7 @@ __attribute__((noinline)) static double serve_in_parts(struct l2 *l2, struct l2_
         part.repeats = (uint8_t)(repeats_left * count_bits(part.sectors) / count_bits(left | part.sectors));
         repeats_left -= part.repeats;
         part_route.set += cache_part_of(cache, part.sectors);
+        l2_save_set(l2, part_route.set);
         done_ns = later(done_ns, look_up(l2, part_route, &part, now_ns));
     }
     return l2->missed ? later(done_ns, now_ns + follow_miss(l2, request, l2->missed, now_ns)) : done_ns;

@@ -42,6 +42,7 @@ struct l2 {
     uint32_t partial_capacity, partial_next;
     bool spares_home; /* half of the far reads leave no line at home; see l2_settle */
     struct dram dram;
+    struct l2_undo *undo; /* NULL, except in an untimed pass */
 };
 
 bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct error *error);
@@ -76,6 +77,15 @@ static inline double l2_distance_ns(const struct l2 *l2, struct l2_route route, 
 
 /* Gives the time at which the SM has its answer. Requests come in time order. */
 double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns);
+
+/* How many lines it has taken in so far, copies in other partitions included. The count wraps. */
+static inline uint32_t l2_allocations(const struct l2 *l2)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < l2->partition_count.value; i++)
+        count += l2->partitions[i].cache.allocations;
+    return count;
+}
 
 /* Makes of one pass over some kernels what many passes leave. */
 void l2_settle(struct l2 *l2);

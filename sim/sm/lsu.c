@@ -1,5 +1,6 @@
 /* Memory instructions queue in their sub-core, have their addresses worked out, and take turns on the SM's data path.
  */
+#include "sim/sm/accesses.h"
 #include "sim/sm/units.h"
 
 #include <math.h>
@@ -7,7 +8,6 @@
 enum { ADDRESS_CYCLES = 4, SOURCE_READ_CYCLES = 10, LATENCY_PER_PASS = 2 };
 enum { NARROW_PASSES = 2, NARROW_PASS_TICKS = 20 }; /* the tag stage cannot quite keep up with the shortest loads */
 #define LEAST_SHARE 0.1                             /* of the data path, even where wgmma operands would fill it */
-#define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
 
 static void reopen_queue(const struct sm *sm, struct sub_core *sub_core)
 {
@@ -70,22 +70,6 @@ static const struct footprint *footprint_for(struct sm *sm, const struct warp *w
                                              const struct address_set *addresses, enum footprint_kind kind)
 {
     return footprint_of(&sm->workspace->footprints, warp->grid->serial, addresses, kind, warp->op->access_bytes);
-}
-
-static enum footprint_kind shared_kind(const struct op *op)
-{
-    switch (op->class) {
-    case CLASS_LOAD:
-        return FOOTPRINT_SHARED_LOAD;
-    case CLASS_MATRIX_LOAD:
-    case CLASS_MATRIX_STORE:
-        return FOOTPRINT_MATRIX;
-    case CLASS_ATOMIC:
-    case CLASS_REDUCTION:
-        return op->flags & OP_MERGES_LANES ? FOOTPRINT_SHARED_STORE : FOOTPRINT_SHARED_ATOMIC;
-    default:
-        return FOOTPRINT_SHARED_STORE;
-    }
 }
 
 static void count_shared(struct tally *tally, const struct op *op, const struct footprint *footprint)
@@ -163,14 +147,6 @@ static uint64_t lookup_ticks(const struct arch_l1 *l1, const struct op *op, cons
         return ticks;
     return max_u64(divide_up(ticks * LINE_BYTES, l1->bytes_per_cycle),
                    (uint64_t)footprint->tag_passes * l1->lookup_cycles * TICKS_PER_CYCLE);
-}
-
-/* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
-static uint64_t local_address(const struct sm *sm, const struct warp *warp, uint64_t offset_bytes)
-{
-    uint64_t warp_lines = divide_up(warp->grid->launch->local_bytes_per_thread + 1, WORD_BYTES);
-    uint64_t first_line = ((uint64_t)sm->index * MAX_WARPS_PER_SM + warp->slot) * warp_lines;
-    return LOCAL_MEMORY_BASE + (first_line + (uint32_t)offset_bytes / WORD_BYTES) * LINE_BYTES;
 }
 
 static void count_global(struct tally *tally, const struct op *op, const struct footprint *footprint)
@@ -252,7 +228,9 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
     enum footprint_kind kind = is_local ? FOOTPRINT_LOCAL : is_atomic ? FOOTPRINT_GLOBAL_ATOMIC : FOOTPRINT_GLOBAL;
     struct l1_access access = {.op = op,
                                .footprint = footprint_for(sm, warp, addresses, kind),
-                               .address = is_local ? local_address(sm, warp, addresses->base) : addresses->base,
+                               .address =
+                                   is_local ? local_address(warp->grid->launch, sm->index, warp->slot, addresses->base)
+                                            : addresses->base,
                                .tally = warp->tally,
                                .is_local = is_local};
     uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
@@ -288,17 +266,8 @@ static void report_polling(struct sm *sm, struct warp *warp, const struct operan
     warp_hold(warp, WAIT_POLL, operands->addresses[0].base);
 }
 
-static enum address_space space_of(const struct op *op, uint64_t address)
-{
-    if (op->space != SPACE_GENERIC)
-        return op->space;
-    if (address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES)
-        return SPACE_SHARED;
-    return address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
-}
-
 /* A claim of work is repeated, unlike the atomic with which a block says that it is done. */
-void lsu_count_claim(const struct warp *warp, const struct address_set *addresses)
+static void count_claim(const struct warp *warp, const struct address_set *addresses)
 {
     struct block *block = warp->block;
     uint64_t address = addresses->base;
@@ -325,7 +294,7 @@ void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operand
     if (warp->op->flags & (OP_POLLS | OP_SIGNALS))
         report_polling(sm, warp, operands);
     else if (warp->op->class == CLASS_ATOMIC)
-        lsu_count_claim(warp, addresses);
+        count_claim(warp, addresses);
 }
 
 /* Data that bypasses L1 crosses the path once, into shared memory. Data that L1 keeps crosses it twice. */

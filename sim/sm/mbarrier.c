@@ -69,12 +69,6 @@ bool mbarriers_give_up(struct sm *sm, uint64_t cycle)
     return had_waiters;
 }
 
-void mbarriers_bring_forward(struct block *block)
-{
-    for (size_t i = 0; i < block->mbarriers.count; i++)
-        block->mbarriers.items[i].flip_cycle = min_u64(block->mbarriers.items[i].flip_cycle, block->sm->cycle);
-}
-
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle)
 {
     if (is_remote(sender, change.address))
@@ -130,7 +124,7 @@ void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *oper
                           COUNTER_STALL_LONG_SCOREBOARD);
         return;
     }
-    bool shows_phase_before = mbarrier->flip_cycle > sm->cycle && !sm->is_leaping;
+    bool shows_phase_before = mbarrier->flip_cycle > sm->cycle;
     if (shows_phase_before || mbarrier->scoreboard_masks[warp->slot] >> scoreboard & 1)
         return;
     mbarrier->waiting_warps |= slot_bit(warp);

@@ -136,7 +136,6 @@ static void begin_warp(struct sm *sm, struct block *block, unsigned number, uint
     warp->number = (uint8_t)number;
     warp->registers = (uint16_t)(grid->occupancy.registers_per_warp / WARP_LANES);
     warp->has_ended = false;
-    warp->instructions = 0;
     if (grid->observer)
         warp->record = (struct warp_record){.next_cycle = cycle};
     warp->barrier_lanes = warp->cluster_arrivals = warp->commits = warp->wgmma_commits = 0;
@@ -153,8 +152,7 @@ static void begin_warp(struct sm *sm, struct block *block, unsigned number, uint
 static void prepare_for_grid(struct sm *sm)
 {
     const struct arch_l1 *l1 = &sm->timing->arch->l1;
-    uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? sm->room.carveout_bytes : 0);
-    sm->l1_bytes = l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
+    sm->l1_bytes = l1_bytes_beside(l1, sm->room.carveout_bytes);
     cache_reset(&sm->l1, sm->l1_bytes);
     uint64_t lines = l1->caches_global ? (uint64_t)sm->l1.sets * cache_lines_per_set(&sm->l1) : UINT32_MAX;
     port_limit_misses(&sm->port, (uint32_t)min_u64(l1->misses_in_flight, lines));

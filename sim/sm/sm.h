@@ -10,7 +10,6 @@
 #include "sim/quantum.h"
 #include "sim/sm/footprint.h"
 #include "sim/sm/observer.h"
-#include "sim/sm/paces.h"
 #include "sim/sm/program.h"
 #include "sim/sm/scheduler.h"
 #include "traces/reader.h"
@@ -28,7 +27,6 @@ struct grid {
     const struct program *program;
     const struct tensor_layout *layouts;
     struct observer *observer; /* or NULL */
-    struct paces *paces;       /* or NULL */
     struct occupancy occupancy;
     struct tally *tallies; /* one for each group of SMs, so that threads share none */
     /* How much more often each instruction ran than the one before it. Each worker has its own row. */
@@ -89,9 +87,6 @@ struct block {
     uint32_t used_barriers;
     int64_t spare_registers; /* per thread, given up by some of its warps */
     uint64_t register_waiting_warps;
-    struct forecast forecast, lasting_forecast; /* of this stretch, and of those before */
-    uint64_t leading_warps;
-    double slowness; /* against the paces, as far as that will last */
     struct barrier barriers[BARRIER_COUNT];
     struct warpgroup warpgroups[MAX_BLOCK_WARPS / WARPGROUP_WARPS];
     uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
@@ -108,12 +103,7 @@ struct copy_group {
 
 enum wait_kind { WAIT_MEMORY, WAIT_BARRIER, WAIT_MBARRIER, WAIT_CLUSTER, WAIT_REGISTERS, WAIT_WARPGROUP, WAIT_POLL };
 
-struct warp_leap {
-    const struct op *origin; /* NULL outside a leap */
-    double left_cycles;
-};
-
-/* Most instructions need four lines of the host's cache: the first one, and the start of each aligned part. */
+/* Most instructions need three lines of the host's cache: the first one, and the start of each aligned part. */
 struct warp {
     alignas(HOST_LINE_BYTES) const struct op *op;
     const struct op *run_end;
@@ -134,9 +124,8 @@ struct warp {
     uint8_t scoreboard_stalls[MAX_SCOREBOARDS]; /* enum counter */
     uint16_t unknown_counts[MAX_SCOREBOARDS];
 
-    alignas(HOST_LINE_BYTES) uint64_t run_key;
-    uint64_t run_cycle; /* when the run began, or NEVER if that was in a leap */
-    uint64_t start_cycle, instructions;
+    struct warp_record record; /* only with an observer */
+    uint64_t start_cycle;
     uint8_t number;
     uint16_t registers, wanted_registers; /* per thread */
     uint32_t barrier_id, barrier_threads;
@@ -147,8 +136,6 @@ struct warp {
     uint32_t wgmma_commits;
     alignas(HOST_LINE_BYTES) uint64_t wgmma_cycles[WGMMA_GROUPS];
     struct copy_group groups[COPY_GROUPS];
-    struct warp_leap leap;
-    struct warp_record record; /* only with an observer */
 };
 
 _Static_assert(sizeof(struct warp) / HOST_LINE_BYTES % 2, "else the warps' first lines crowd a few of the host's sets");
@@ -285,8 +272,7 @@ struct sm {
     ARRAY(struct message) outbox;
     struct room room;
     uint32_t index, group;
-    bool is_out_of_memory, is_leaping;
-    uint64_t leaping_warps; /* that have not landed */
+    bool is_out_of_memory;
     struct warp warps[MAX_WARPS_PER_SM];
     struct block blocks[MAX_WARPS_PER_SM];
 };
@@ -297,6 +283,13 @@ bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct er
 bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint8_t **storage, struct error *error);
 size_t sm_storage_bytes(const struct arch *arch);
 void sm_free(struct sm *sm);
+
+/* What a carve-out for shared memory leaves of L1. */
+static inline uint64_t l1_bytes_beside(const struct arch_l1 *l1, uint64_t carveout_bytes)
+{
+    uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? carveout_bytes : 0);
+    return l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
+}
 
 /* Issues all that can issue within the quantum. */
 void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum);
@@ -327,19 +320,6 @@ struct block_start {
 /* There must be room. It begins with the next sm_run, and its trace is the caller's again with its MESSAGE_BLOCK_END.
  */
 struct block *sm_place_block(struct sm *sm, struct block_start start);
-
-/* leap.c. How far, up to `most_cycles`, the paces say what a block does. */
-double block_horizon_cycles(struct block *block, double most_cycles);
-
-/* Between quanta. sm_leap moves warps until all have landed or wait, and gives whether any moved; a message may free
- * more. block_end_leap gives how far the block came. */
-void sm_begin_leap(struct sm *sm, double cycles);
-bool sm_leap(struct sm *sm, struct workspace *workspace);
-double block_end_leap(struct block *block, double cycles);
-void sm_end_leap(struct sm *sm);
-
-/* `traffic` has an item for each enum traffic. */
-void count_traffic(uint64_t *traffic, const struct op *op, uint64_t executions);
 
 /* What other SMs, by way of the GPU, do to this one. */
 struct mbarrier *mbarrier_at(const struct block *block, uint64_t address);

@@ -64,8 +64,7 @@ void ticket_await_all(struct sm *sm, uint32_t number, struct tally *tally, uint6
 {
     struct request request = {
         .kind = REQUEST_AWAIT_ALL, .cycle = cycle, .tally = tally, .ticket = number, .set = NO_SET};
-    if (!sm->is_leaping)
-        sm_send(sm, QUEUE_L1, &request);
+    sm_send(sm, QUEUE_L1, &request);
 }
 
 /* Gives the cycle at which the request's data is there. Its line may have been evicted meanwhile. */
@@ -104,7 +103,7 @@ static void prefetch_for_answers(const struct sm *sm, const struct request_queue
     for (uint32_t position = queue->answered; position != end; position++) {
         uint32_t ticket = queue_at(queue, position)->ticket;
         if (ticket != last_ticket && ticket != NO_TICKET)
-            prefetch_scoreboards(&sm->warps[sm->tickets.items[ticket].slot]);
+            prefetch_warp(&sm->warps[sm->tickets.items[ticket].slot]);
         last_ticket = ticket;
     }
 }

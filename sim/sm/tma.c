@@ -1,4 +1,5 @@
 /* The tensor memory accelerator: it cuts a bulk copy into requests for lines, which bypass L1. */
+#include "sim/sm/accesses.h"
 #include "sim/sm/units.h"
 
 #include <math.h>
@@ -19,13 +20,7 @@ static uint64_t request_ticks(const struct sm *sm, uint32_t bytes)
 static void send_range(struct sm *sm, struct request *request, uint64_t address, uint64_t bytes)
 {
     for (uint64_t end = address + bytes; address < end;) {
-        uint32_t offset_bytes = address % LINE_BYTES;
-        uint32_t taken_bytes = (uint32_t)min_u64(end - address, LINE_BYTES - offset_bytes);
-        request->line = line_number(address);
-        request->words = words_of_range(offset_bytes, taken_bytes);
-        request->sectors = sectors_touched(request->words);
-        if (request->kind == REQUEST_REDUCTION)
-            request->repeats = (uint8_t)count_bits(request->sectors);
+        uint32_t taken_bytes = request_first_line(request, address, end);
         request->cycle = sm->tma_tick / TICKS_PER_CYCLE;
         sm->tma_tick += request_ticks(sm, request->kind == REQUEST_READ ? taken_bytes * request->repeats : taken_bytes);
         sm_send(sm, QUEUE_TMA, request);
@@ -33,53 +28,15 @@ static void send_range(struct sm *sm, struct request *request, uint64_t address,
     }
 }
 
-static const struct tensor_layout *layout_of(const struct warp *warp, const struct operands *operands)
-{
-    uint32_t index = operands->values[BULK_TENSOR_MAP];
-    bool is_valid = warp->op->flags & OP_USES_TENSOR_MAP && index < warp->grid->launch->tensor_map_count;
-    return is_valid ? &warp->grid->layouts[index] : NULL;
-}
-
-static uint32_t copied_bytes(const struct sm *sm, const struct warp *warp, const struct operands *operands)
-{
-    const struct tensor_layout *layout = layout_of(warp, operands);
-    uint32_t bytes = layout ? tensor_box_bytes(layout) : operands->values[BULK_BYTES];
-    return (uint32_t)min_u64(bytes, sm->timing->arch->shared.size_bytes);
-}
-
 static void send_requests(struct sm *sm, struct warp *warp, const struct operands *operands, struct request *request)
 {
-    const struct tensor_layout *layout = layout_of(warp, operands);
-    uint64_t bytes = copied_bytes(sm, warp, operands);
-    if (!layout) {
-        uint64_t address = operands->addresses[0].base;
-        if (address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES) /* to another block's shared memory */
-            sm->tma_tick += (uint64_t)((double)bytes * TICKS_PER_CYCLE / sm->timing->arch->cluster.bytes_per_cycle);
-        else
-            send_range(sm, request, address, bytes);
-        return;
-    }
-    struct tensor_walk walk;
-    struct tensor_range range;
-    request->fetches_line = layout->l2_promotion_bytes >= LINE_BYTES;
-    for (tensor_walk_begin(&walk, layout, operands->values); tensor_walk_next(&walk, &range) && range.bytes <= bytes;) {
+    struct bulk_walk walk = bulk_walk_begin(sm->timing->arch, warp->grid, warp->op, operands);
+    if (walk.is_between_blocks)
+        sm->tma_tick +=
+            (uint64_t)((double)walk.left_bytes * TICKS_PER_CYCLE / sm->timing->arch->cluster.bytes_per_cycle);
+    request->fetches_line = walk.fetches_lines;
+    for (struct tensor_range range; bulk_walk_next(&walk, &range);)
         send_range(sm, request, range.address, range.bytes);
-        bytes -= range.bytes;
-    }
-}
-
-static enum request_kind kind_of(const struct op *op)
-{
-    switch (op->class) {
-    case CLASS_BULK_LOAD:
-        return REQUEST_READ;
-    case CLASS_BULK_STORE:
-        return REQUEST_WRITE;
-    case CLASS_BULK_REDUCTION:
-        return REQUEST_REDUCTION;
-    default:
-        return REQUEST_PREFETCH;
-    }
 }
 
 /* A load ends at an mbarrier. A store ends, for those who wait for it, once shared memory has been read. */
@@ -94,8 +51,8 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct opera
     }
     ticket.kind = TICKET_MBARRIER;
     ticket.ranks = (uint16_t)operands->values[BULK_MULTICAST];
-    ticket.change =
-        (struct mbarrier_change){operands->values[BULK_MBARRIER], 0, -(int32_t)copied_bytes(sm, warp, operands)};
+    uint32_t bytes = bulk_bytes(sm->timing->arch, warp->grid, warp->op, operands);
+    ticket.change = (struct mbarrier_change){operands->values[BULK_MBARRIER], 0, -(int32_t)bytes};
     return ticket_open(sm, warp, ticket);
 }
 
@@ -111,15 +68,14 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
     struct request request = {.tally = warp->tally,
                               .ticket = open_ticket(sm, warp, operands),
                               .set = NO_SET,
-                              .kind = (uint8_t)kind_of(warp->op),
+                              .kind = (uint8_t)request_kind_of(warp->op),
                               .repeats = (uint8_t)max_u64(1, count_bits(operands->values[BULK_MULTICAST]))};
     sm->tma_tick = max_u64(sm->tma_tick, sm->cycle * TICKS_PER_CYCLE);
     if (warp->op->flags & OP_USES_TENSOR_MAP) {
         tma_fetch_maps(sm);
         sm->tma_tick = max_u64(sm->tma_tick, sm->descriptor_cycle * TICKS_PER_CYCLE);
     }
-    if (!sm->is_leaping)
-        send_requests(sm, warp, operands, &request);
+    send_requests(sm, warp, operands, &request);
     ticket_close(sm, request.ticket,
                  sm->tma_tick / TICKS_PER_CYCLE +
                      (warp->op->class == CLASS_BULK_LOAD ? sm->timing->cluster_cycles : sm->timing->l1_cycles));

@@ -15,7 +15,6 @@ void lsu_access(struct sm *sm, struct warp *warp, const struct operands *operand
 void lsu_copy_async(struct sm *sm, struct warp *warp, const struct operands *operands);
 void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall);
 void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *operands);
-void lsu_count_claim(const struct warp *warp, const struct address_set *addresses);
 void lsu_check_backlog(struct sm *sm);
 
 /* l1.c: the lines of one global or local access, whose lookup starts at `cycle` */
@@ -87,7 +86,6 @@ void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *oper
 void mbarrier_arrive(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands);
-void mbarriers_bring_forward(struct block *block); /* after a leap: what was applied early has happened */
 void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle);
 
 /* tma.c */

@@ -63,12 +63,11 @@ static void count_run(struct sm *sm, struct warp *warp, struct run run)
     warp->tally->lane_instructions += (uint64_t)run.count * count_bits(run.active_mask);
     warp->tally->counts[COUNTER_INSTRUCTIONS] += run.count;
     sm->activity.instructions += run.count;
-    warp->instructions += run.count;
     steps[run.first]++;
     steps[run.first + run.count]--;
 }
 
-bool warp_take_run(struct sm *sm, struct warp *warp)
+static bool take_run(struct sm *sm, struct warp *warp)
 {
     struct run run;
     if (!cursor_next_run(warp->cursor, &run)) {
@@ -80,7 +79,6 @@ bool warp_take_run(struct sm *sm, struct warp *warp)
         barrier_arrive(sm, warp, true);
     warp->op = warp->grid->program->ops + run.first;
     warp->run_end = warp->op + run.count;
-    warp->run_key = run_key(run);
     warp->active_mask = run.active_mask;
     return true;
 }
@@ -89,13 +87,9 @@ void warp_next_run(struct sm *sm, struct warp *warp)
 {
     const struct arch_sm *config = &sm->timing->arch->sm;
     const struct op *next = warp->op;
-    uint64_t last_key = warp->run_key, last_mask = warp->active_mask;
-    if (!warp_take_run(sm, warp))
+    uint32_t last_mask = warp->active_mask;
+    if (!take_run(sm, warp))
         return;
-    if (warp->grid->paces && next && warp->run_cycle != NEVER)
-        paces_add(warp->grid->paces, sm->workspace->worker, last_key,
-                  warp->ready_cycle - min_u64(warp->run_cycle, warp->ready_cycle), &warp->block->forecast);
-    warp->run_cycle = warp->ready_cycle;
     if (next) {
         uint64_t added_cycles = (warp->op != next ? config->branch_cycles : 0) +
                                 (warp->active_mask & ~last_mask ? config->divergence_cycles : 0);

@@ -9,17 +9,11 @@ static inline uint64_t slot_bit(const struct warp *warp)
     return UINT64_C(1) << warp->slot;
 }
 
-static inline void prefetch_scoreboards(const struct warp *warp)
+static inline void prefetch_warp(const struct warp *warp)
 {
     host_prefetch(warp);
     host_prefetch(warp->scoreboard_cycles);
     host_prefetch(&warp->block);
-}
-
-static inline void prefetch_warp(const struct warp *warp)
-{
-    prefetch_scoreboards(warp);
-    host_prefetch(&warp->run_key);
 }
 
 static inline void count_stall(struct warp *warp, enum counter stall, uint64_t cycles)
@@ -78,8 +72,7 @@ static inline void warp_hold_until(struct warp *warp, uint64_t cycle, enum count
 void warp_hold(struct warp *warp, enum wait_kind kind, uint64_t subject);
 void warps_resume(struct sm *sm, uint64_t warps, uint64_t cycle);
 
-/* Moves a warp whose run is used up to its next run, or ends it and gives false. The second also charges the jump. */
-bool warp_take_run(struct sm *sm, struct warp *warp);
+/* Moves a warp whose run is used up to its next run, or ends it. It charges the jump. */
 void warp_next_run(struct sm *sm, struct warp *warp);
 
 /* Wakes the warp when its op can issue, or parks it while that time is not known. */

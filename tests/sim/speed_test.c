@@ -94,13 +94,15 @@ static struct result alternate_two_kernels(bool is_fast)
     return simulate_trace(build_end(writer), (struct setup){.is_fast = is_fast});
 }
 
-TEST(a_launch_repeats_an_equal_one_that_followed_an_equal_one)
+TEST(a_launch_repeats_an_equal_one_that_met_a_like_l2)
 {
     struct result full = alternate_two_kernels(false), fast = alternate_two_kernels(true);
-    /* Two meet their data for the first time, one follows those, and then each of the pair is replayed twice. */
-    for (int i = 0; i < 10; i++) {
+    /* Two meet their data for the first time, and each of the pair is replayed again once it finds it in L2. */
+    for (int i = 0; i < 10; i++)
         CU_ASSERT_STRING_EQUAL(full.kernels.items[i].method, "sim");
-        CU_ASSERT_STRING_EQUAL(fast.kernels.items[i].method, i < 7 ? "sim" : "sampled");
+    for (int i = 0; i < 3; i++) {
+        CU_ASSERT_STRING_EQUAL(fast.kernels.items[i].method, "sim");
+        CU_ASSERT_STRING_EQUAL(fast.kernels.items[9 - i].method, "sampled");
     }
     CU_ASSERT_STRING_EQUAL(full.kernels.items[10].method, "sampled");
     CU_ASSERT_EQUAL(full.kernels.items[10].time_us, full.kernels.items[8].time_us);
@@ -134,50 +136,6 @@ TEST(work_that_was_claimed_unevenly_takes_the_time_of_even_claims)
     ASSERT_NEAR(even_us, 82, 0.02);
     kernel.data = uneven;
     ASSERT_NEAR(simulate(&kernel, (struct setup){0}).time_us, even_us, 0.01);
-}
-
-struct loop {
-    uint64_t turns, first_scattered_turn;
-};
-
-/* A load, a barrier and a store in each turn, and then an ending of other code. */
-static void looping_warp(struct test_warp *warp)
-{
-    const struct loop *loop = warp->data;
-    for (uint64_t turn = 0; turn < loop->turns; turn++) {
-        bool is_scattered = loop->first_scattered_turn && turn >= loop->first_scattered_turn;
-        warp_access(warp, 0, DATA_BASE + (warp->index * loop->turns + turn) * 128, is_scattered ? 1 << 20 : 4);
-        warp_run(warp, 1, 2);
-        warp_access(warp, 3, DATA_BASE + warp->index * 128, 4);
-    }
-    warp_run(warp, 4, 1);
-}
-
-static struct kernel_result simulate_loop(const struct loop *loop, bool is_fast, uint32_t threads)
-{
-    struct test_kernel kernel = {.lines = lines, .warp = looping_warp, .data = loop, .blocks = 32, .threads = 256};
-    return simulate(&kernel, (struct setup){.settings = SMALL_GPU, .is_fast = is_fast, .threads = threads});
-}
-
-TEST(a_single_long_wave_is_leapt_over)
-{
-    struct loop loop = {.turns = 1500};
-    struct kernel_result full = simulate_loop(&loop, false, 1), fast = simulate_loop(&loop, true, 1);
-    CU_ASSERT_STRING_EQUAL(full.method, "sim");
-    CU_ASSERT_STRING_EQUAL(fast.method, "sampled");
-    ASSERT_NEAR(fast.time_us, full.time_us, 0.02);
-    CU_ASSERT_EQUAL(fast.warp_instructions, 32 * 8 * (1500 * 4 + 1));
-    ASSERT_NEAR(fast.counters[COUNTER_L1_LOAD_SECTORS], 32 * 8 * 1500 * 4, 0.001);
-    ASSERT_NEAR(fast.counters[COUNTER_ACHIEVED_OCCUPANCY], full.counters[COUNTER_ACHIEVED_OCCUPANCY], 0.02);
-    struct kernel_result threaded = simulate_loop(&loop, true, 3);
-    CU_ASSERT(are_equal(&fast, &threaded));
-}
-
-TEST(a_leap_into_dearer_accesses_is_taken_back)
-{
-    struct loop loop = {.turns = 400, .first_scattered_turn = 200};
-    /* The second try finds some lines of the first in L2. */
-    ASSERT_NEAR(simulate_loop(&loop, true, 1).time_us, simulate_loop(&loop, false, 1).time_us, 0.06);
 }
 
 /* Some blocks have a long warp, or a stride of their own. */

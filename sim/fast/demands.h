@@ -1,0 +1,54 @@
+/* What some blocks ask of the GPU, as a functional pass counts it. Blocks of one code whose demands are alike take
+ * alike times, so one replay can stand for them all. */
+#ifndef SIM_FAST_DEMANDS_H
+#define SIM_FAST_DEMANDS_H
+
+#include "archs/arch.h"
+#include "sim/tally.h"
+
+#define ALIKE_TIME 0.02 /* the share by which any one difference may move the time */
+
+enum demand {
+    DEMAND_BLOCKS,
+    /* Work within the SMs, which does not depend on the caches. */
+    DEMAND_INSTRUCTIONS,
+    DEMAND_PIPE_TICKS,
+    DEMAND_BANK_PASSES,
+    DEMAND_SLEEP_NS,
+    /* How long one unit of each kind is busy. */
+    DEMAND_SLICE_NS,
+    DEMAND_WRITE_PORT_NS,
+    DEMAND_LINK_NS,
+    DEMAND_ATOMIC_NS,
+    DEMAND_DRAM_NS,
+    DEMAND_ACTIVATE_NS,
+    /* The latency of each sector on an idle GPU, summed. */
+    DEMAND_LATENCY_NS,
+    /* Traffic. */
+    DEMAND_DRAM_READ_BYTES,
+    DEMAND_DRAM_WRITE_BYTES,
+    DEMAND_L2_SECTORS,
+    DEMAND_L2_HITS,
+    DEMAND_COUNT
+};
+
+struct demands {
+    double amounts[DEMAND_COUNT];
+    uint64_t longest_warp; /* in instructions */
+};
+
+/* Those on the memory system, from its tally. */
+struct demands demands_of_tally(const struct arch *arch, const struct tally *tally);
+
+void demands_add(struct demands *sum, const struct demands *part, double weight);
+
+/* Whether, block for block, `other` would take the time of `known`, whose blocks take `known_ns` in all. */
+bool demands_are_alike(const struct arch *arch, const struct demands *known, double known_ns,
+                       const struct demands *other);
+
+/* Whether, block for block, a pass found the DRAM traffic that a replay had. A pass only approximates the order of
+ * accesses and the places of blocks, and where data just about fits in L2, those decide. */
+bool pass_agrees_with_replay(const struct arch *arch, const struct demands *passed, const struct demands *replayed,
+                             double replayed_ns);
+
+#endif

@@ -1,0 +1,121 @@
+/* Where an instruction's accesses go. Replay and the functional pass both need this, and it keeps no time. */
+#ifndef SIM_SM_ACCESSES_H
+#define SIM_SM_ACCESSES_H
+
+#include "sim/sm/sm.h"
+
+#define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
+
+static inline enum address_space space_of(const struct op *op, uint64_t address)
+{
+    if (op->space != SPACE_GENERIC)
+        return op->space;
+    if (address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES)
+        return SPACE_SHARED;
+    return address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
+}
+
+static inline enum footprint_kind shared_kind(const struct op *op)
+{
+    switch (op->class) {
+    case CLASS_LOAD:
+        return FOOTPRINT_SHARED_LOAD;
+    case CLASS_MATRIX_LOAD:
+    case CLASS_MATRIX_STORE:
+        return FOOTPRINT_MATRIX;
+    case CLASS_ATOMIC:
+    case CLASS_REDUCTION:
+        return op->flags & OP_MERGES_LANES ? FOOTPRINT_SHARED_STORE : FOOTPRINT_SHARED_ATOMIC;
+    default:
+        return FOOTPRINT_SHARED_STORE;
+    }
+}
+
+/* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
+static inline uint64_t local_address(const struct launch *launch, uint32_t sm, uint32_t slot, uint64_t offset_bytes)
+{
+    uint64_t warp_lines = divide_up(launch->local_bytes_per_thread + 1, WORD_BYTES);
+    uint64_t first_line = ((uint64_t)sm * MAX_WARPS_PER_SM + slot) * warp_lines;
+    return LOCAL_MEMORY_BASE + (first_line + (uint32_t)offset_bytes / WORD_BYTES) * LINE_BYTES;
+}
+
+/* What an instruction that goes to global memory asks of L2. */
+static inline enum request_kind request_kind_of(const struct op *op)
+{
+    switch (op->class) {
+    case CLASS_STORE:
+    case CLASS_BULK_STORE:
+        return REQUEST_WRITE;
+    case CLASS_ATOMIC:
+        return REQUEST_ATOMIC;
+    case CLASS_REDUCTION:
+    case CLASS_BULK_REDUCTION:
+        return REQUEST_REDUCTION;
+    case CLASS_PREFETCH:
+    case CLASS_BULK_PREFETCH:
+        return REQUEST_PREFETCH;
+    default:
+        return REQUEST_READ;
+    }
+}
+
+/* Makes a bulk copy's request one for the first line of the bytes from `address` to `end`. Gives how many it takes. */
+static inline uint32_t request_first_line(struct request *request, uint64_t address, uint64_t end)
+{
+    uint32_t offset_bytes = address % LINE_BYTES;
+    uint32_t taken_bytes = (uint32_t)min_u64(end - address, LINE_BYTES - offset_bytes);
+    request->line = line_number(address);
+    request->words = words_of_range(offset_bytes, taken_bytes);
+    request->sectors = sectors_touched(request->words);
+    if (request->kind == REQUEST_REDUCTION)
+        request->repeats = (uint8_t)count_bits(request->sectors);
+    return taken_bytes;
+}
+
+/* NULL for a bulk copy of consecutive bytes. */
+static inline const struct tensor_layout *bulk_layout(const struct grid *grid, const struct op *op,
+                                                      const struct operands *operands)
+{
+    uint32_t index = operands->values[BULK_TENSOR_MAP];
+    return op->flags & OP_USES_TENSOR_MAP && index < grid->launch->tensor_map_count ? &grid->layouts[index] : NULL;
+}
+
+static inline uint32_t bulk_bytes(const struct arch *arch, const struct grid *grid, const struct op *op,
+                                  const struct operands *operands)
+{
+    const struct tensor_layout *layout = bulk_layout(grid, op, operands);
+    return (uint32_t)min_u64(layout ? tensor_box_bytes(layout) : operands->values[BULK_BYTES], arch->shared.size_bytes);
+}
+
+/* The global bytes of a bulk copy, a range at a time. */
+struct bulk_walk {
+    struct tensor_walk tensor; /* with no layout, the copy is one range from `address` */
+    uint64_t address;
+    uint32_t left_bytes;
+    bool is_between_blocks; /* it goes to another block's shared memory, and so has no range */
+    bool fetches_lines;
+};
+
+static inline struct bulk_walk bulk_walk_begin(const struct arch *arch, const struct grid *grid, const struct op *op,
+                                               const struct operands *operands)
+{
+    const struct tensor_layout *layout = bulk_layout(grid, op, operands);
+    struct bulk_walk walk = {.address = operands->addresses[0].base,
+                             .left_bytes = bulk_bytes(arch, grid, op, operands)};
+    walk.is_between_blocks = !layout && walk.address - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES;
+    walk.fetches_lines = layout && layout->l2_promotion_bytes >= LINE_BYTES;
+    if (layout)
+        tensor_walk_begin(&walk.tensor, layout, operands->values);
+    return walk;
+}
+
+static inline bool bulk_walk_next(struct bulk_walk *walk, struct tensor_range *range)
+{
+    *range = (struct tensor_range){walk->address, walk->left_bytes};
+    bool has_range = walk->tensor.layout ? tensor_walk_next(&walk->tensor, range) && range->bytes <= walk->left_bytes
+                                         : walk->left_bytes && !walk->is_between_blocks;
+    walk->left_bytes -= has_range ? range->bytes : 0;
+    return has_range;
+}
+
+#endif
