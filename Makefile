@@ -9,7 +9,7 @@ PROJECT_CFLAGS += -ffunction-sections -fdata-sections
 LDFLAGS += -Wl,--gc-sections
 
 # STATIC=1 makes a binary for machines that lack these libraries. libstdc++ is only for its demangler.
-SHARED_LIBRARIES := -lconfig -lyajl -lcsv -llzma -lstdc++
+SHARED_LIBRARIES := -lconfig -lyajl -lcsv -llzma -lzstd -lstdc++
 STATIC_LIBRARIES := -Wl,-Bstatic $(SHARED_LIBRARIES:-lyajl=-lyajl_s) -Wl,-Bdynamic
 LDLIBS += $(if $(STATIC),$(STATIC_LIBRARIES),$(SHARED_LIBRARIES)) -lz -lm -pthread
 

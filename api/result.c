@@ -22,6 +22,11 @@ double wc_result_energy_j(const wc_result *result)
     return result->result.energy_j;
 }
 
+double wc_result_coverage(const wc_result *result)
+{
+    return result_coverage(&result->result);
+}
+
 const char *wc_result_note(const wc_result *result, size_t index)
 {
     return index < result->result.notes.count ? result->result.notes.items[index] : NULL;
@@ -51,7 +56,7 @@ static const struct kernel_result *predicted_kernel(const wc_result *result, siz
 const char *wc_kernel_limiter(const wc_result *result, size_t kernel)
 {
     const struct kernel_result *predicted = predicted_kernel(result, kernel);
-    return predicted ? limiter_rows[predicted->limiter].name : NULL;
+    return predicted && !kernel_is_scaled(predicted) ? limiter_rows[predicted->limiter].name : NULL;
 }
 
 double wc_kernel_time_us(const wc_result *result, size_t kernel)

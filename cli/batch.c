@@ -2,12 +2,14 @@
 
 #include "api/handles.h"
 #include "cli/output/format.h"
+#include "cli/output/progress.h"
 #include "cli/output/terminal.h"
 #include "common/numbers.h"
 #include "common/text.h"
 #include "validate/jobs.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <time.h>
 
@@ -15,6 +17,8 @@ enum { EXAMPLE_NAME_BYTES = 80 };
 
 /* About the same, at the usual speed. */
 enum { LONG_RUN_SECONDS = 20, LONG_RUN_INSTRUCTIONS = 150000000 };
+
+static atomic_bool is_interrupted;
 
 struct batch {
     const struct batch_options *options;
@@ -98,7 +102,7 @@ static void report_progress(void *context, double done)
     assignment->done = done;
     if (difftime(time(NULL), assignment->start) >= LONG_RUN_SECONDS)
         suggest_fast(batch);
-    progress_show(label, batch->done / (double)batch->to_do_count);
+    progress_update(label, batch->done / (double)batch->to_do_count);
     pthread_mutex_unlock(&batch->lock);
 }
 
@@ -162,6 +166,7 @@ static void predict_trace(struct assignment *assignment)
                                              .is_fast = options->is_fast,
                                              .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
                                              .report_progress = report_progress,
+                                             .is_interrupted = &is_interrupted,
                                              .block_ended = options->observes.blocks ? log_block : NULL,
                                              .kernel_profiled = options->observes.profiles ? add_profile : NULL,
                                              .warp_issued = options->observes.issues ? log_issue : NULL,
@@ -192,15 +197,21 @@ static void make_prediction(void *subject)
     struct assignment *assignment = subject;
     const struct batch_options *options = assignment->batch->options;
     assignment->start = time(NULL);
-    if (assignment->prediction->input->operators)
-        predict_operators(assignment->prediction, options->cache);
+    struct prediction *prediction = assignment->prediction;
+    if (batch_was_interrupted())
+        prediction_fail(prediction, "interrupted before it began");
+    else if (prediction->input->operators)
+        predict_operators(prediction, options->cache);
     else
         predict_trace(assignment);
-    assignment->prediction->is_done = true;
+    prediction->is_done = true;
+    prediction->result.was_interrupted |= prediction->failure && batch_was_interrupted();
+    if (prediction->result.was_interrupted)
+        return;
     report_progress(assignment, 1);
     pthread_mutex_lock(&assignment->batch->lock);
     if (options->finished)
-        options->finished(options->context, assignment->prediction);
+        options->finished(options->context, prediction);
     pthread_mutex_unlock(&assignment->batch->lock);
 }
 
@@ -213,6 +224,17 @@ static uint64_t count_instructions(const struct batch_options *options, const st
             count += operation->launch.warp_instructions;
     }
     return count;
+}
+
+static void interrupt(int signal_number)
+{
+    (void)signal_number;
+    atomic_store(&is_interrupted, true);
+}
+
+bool batch_was_interrupted(void)
+{
+    return atomic_load(&is_interrupted);
 }
 
 void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count)
@@ -236,7 +258,12 @@ void batch_run(const struct batch_options *options, struct prediction *predictio
         push_or_exit(&list.jobs, (struct job){make_prediction, &assignments[i], instructions});
     }
     batch.to_do_count = list.jobs.count;
+    struct sigaction on_interrupt = {.sa_handler = interrupt, .sa_flags = SA_RESTART}, before;
+    sigaction(SIGINT, &on_interrupt, &before);
     jobs_run(&list, (unsigned)options->threads, NULL);
+    /* One Ctrl-C can arrive twice, from the terminal and from a parent, and must not end the report too. */
+    if (!batch_was_interrupted())
+        sigaction(SIGINT, &before, NULL);
     progress_clear();
     free(assignments);
 }

@@ -13,6 +13,7 @@
     {.name = "kernel", .value = "REGEX", .help = "keep only the kernels whose mangled or demangled name has it"}, \
     {.name = "fast", .help = "simulate repeated launches once, and only the ends of long steady ones"}, \
     THREADS_OPTION
+#define STRICT_OPTION {.name = "strict", .help = "exit with status 1 on a partial or scaled total, or an unknown opcode"}
 #define OPS_OPTION {.name = "ops", .help = "predict a PyTorch program's library calls as operators: see docs/model.md"}
 // clang-format on
 
@@ -40,7 +41,9 @@ void batch_options_free(struct batch_options *options);
 /* Fails if --kernel leaves nothing. */
 bool batch_check_filter(const struct batch_options *options, const struct trace_summary *summary, struct error *error);
 
-/* Gives a result or a failure to each prediction that is not done. Each needs its card and its input. */
+/* Gives a result or a failure to each prediction that is not done. Each needs its card and its input. Ctrl-C ends it
+ * early: those that it cuts short have `was_interrupted`, and are not passed to `finished`. */
 void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count);
+bool batch_was_interrupted(void);
 
 #endif

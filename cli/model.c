@@ -20,6 +20,7 @@ static const struct option_row options[] = {
      .help = "program (the default: inputs may be in L2, weights not), warm or cold"},
     {.name = "kernel", .value = "REGEX", .help = "of a trace, keep only the kernels whose name has it"},
     OPS_OPTION,
+    STRICT_OPTION,
     THREADS_OPTION,
     {.name = "details", .help = "explain every entry, however many there are"},
     {.name = "json", .help = "print JSON"},

@@ -3,6 +3,7 @@
 #include "archs/catalog.h"
 #include "cli/cards.h"
 #include "cli/output/terminal.h"
+#include "common/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,11 +33,16 @@ bool kernel_is_untraced(const struct kernel_result *kernel)
     return !strcmp(kernel->method, "untraced");
 }
 
+bool kernel_is_explained(const struct kernel_result *kernel)
+{
+    return !kernel_is_untraced(kernel) && !kernel_is_scaled(kernel);
+}
+
 bool is_modelled(const struct prediction *prediction)
 {
     for (size_t i = 0; i < prediction->result.kernels.count; i++) {
         const struct kernel_result *kernel = &prediction->result.kernels.items[i];
-        if (!kernel_is_untraced(kernel) && strcmp(kernel->method, "model") != 0)
+        if (!strcmp(kernel->method, "sim") || !strcmp(kernel->method, "sampled"))
             return false;
     }
     return prediction->result.kernels.count > 0;
@@ -77,6 +83,15 @@ double counter_percent(const struct result *result, enum counter part, enum coun
     return whole_sum > 0 ? 100 * part_sum / whole_sum : NAN;
 }
 
+struct value_text describe_gpus(const struct prediction *prediction)
+{
+    struct value_text gpus = {""};
+    if (prediction->result.device_count > 1)
+        text_append(gpus.text, sizeof gpus.text, "%u x ", prediction->result.device_count);
+    text_append(gpus.text, sizeof gpus.text, "%s", prediction->card->arch.title);
+    return gpus;
+}
+
 const char *measured_device(const struct prediction *prediction)
 {
     if (prediction->input->operators)
@@ -84,11 +99,13 @@ const char *measured_device(const struct prediction *prediction)
     return prediction->trace ? prediction->trace->device : "";
 }
 
+/* A card of the user's own is known by its title, as `calibrate` saves it. */
 bool measures_same_gpu(const struct prediction *prediction)
 {
     struct error unknown;
-    const struct builtin_config *predicted = catalog_file(prediction->card->arch.name);
+    const struct card *card = prediction->card;
+    const struct builtin_config *predicted = catalog_file(card->arch.name);
     const char *device = measured_device(prediction);
-    return !*describe_changes(prediction->card).text &&
-           (!predicted || !*device || catalog_card(device, &unknown) == predicted);
+    return *device && !*describe_changes(card).text && strcmp(trust_in(card), "what-if") != 0 &&
+           ((predicted && catalog_card(device, &unknown) == predicted) || !strcmp(device, card->arch.title));
 }

@@ -43,6 +43,9 @@ void prediction_free(struct prediction *prediction);
 
 bool kernel_is_untraced(const struct kernel_result *kernel);
 
+/* Whether it has a limiter, bounds and counters: it is neither untraced nor scaled. */
+bool kernel_is_explained(const struct kernel_result *kernel);
+
 /* Whether formulas gave the result, with no launch replayed. */
 bool is_modelled(const struct prediction *prediction);
 
@@ -55,10 +58,13 @@ const char *incomplete_reason_of(const struct prediction *prediction);
 /* Over all launches. NAN if `whole` is 0. */
 double counter_percent(const struct result *result, enum counter part, enum counter whole);
 
+/* "NVIDIA H100 SXM", or for a trace of several GPUs, "2 x NVIDIA H100 SXM". */
+struct value_text describe_gpus(const struct prediction *prediction);
+
 /* The GPU that the measured times are from, or "". */
 const char *measured_device(const struct prediction *prediction);
 
-/* False where the times were measured on another GPU than the predicted one, so that a gap is no error. */
+/* False unless the times are known to be from the predicted GPU: otherwise a gap is no error. */
 bool measures_same_gpu(const struct prediction *prediction);
 
 #endif

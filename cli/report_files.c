@@ -3,6 +3,7 @@
 #include "cli/html/html.h"
 #include "cli/output/files.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/groups.h"
 #include "cli/report/timeline.h"
 #include "cli/sweep/points.h"
@@ -57,7 +58,7 @@ static void write_page(struct report report, const struct study *study, FILE *pa
     if (report.kind == REPORT_GPUS && !study->is_of_operators)
         predict_l2_sizes(first_result(&report), study, &sizes);
     struct report curve = {.predictions = sizes.predictions.items, .count = sizes.predictions.count};
-    report.l2_sweep = curve.count ? &curve : NULL;
+    report.l2_sweep = curve.count && !batch_was_interrupted() ? &curve : NULL;
     write_html_report(&report, page);
     points_free(&sizes);
 }
@@ -74,7 +75,9 @@ bool report_deliver(struct report report, const struct study *study, struct repo
         !new_file_commit(&files->html, error) || !new_file_commit(&files->timeline, error))
         return false;
     report_print(&report, study->format);
-    return true;
+    if (study->batch.observes.issues)
+        print_pipelines(&report, study->batch.observes.first_issue_cycle);
+    return check_caveats(&report, study->is_strict, error);
 }
 
 void report_files_free(struct report_files *files)

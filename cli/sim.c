@@ -13,11 +13,7 @@ static bool simulate_and_report(const struct arguments *arguments, struct study 
                             .count = study->count,
                             .wants_details = option_is_given(arguments, "details"),
                             .wants_lines = wants_lines};
-    if (!report_deliver(report, study, files, error))
-        return false;
-    if (study->batch.observes.issues)
-        print_pipelines(&report, study->batch.observes.first_issue_cycle);
-    return true;
+    return report_deliver(report, study, files, error);
 }
 
 static bool read_pipeline_options(const struct arguments *arguments, struct study *study, struct error *error)
@@ -53,6 +49,7 @@ static const struct option_row options[] = {
     STUDY_OPTIONS,
     {.name = "details", .help = "explain every launch, however many there are"},
     {.name = "lines", .help = "list the source lines, or the instructions, at which warps stall"},
+    SOURCE_ROOT_OPTION,
     {.name = "pipeline", .help = "draw 100 cycles of one SM: which warp issues, and why the others wait"},
     {.name = "from-cycle", .value = "N", .help = "start that drawing N cycles after the SM's first issue"},
     {.name = "json", .help = "print JSON"},

@@ -10,7 +10,7 @@
 #define STUDY_OPTIONS \
     {"arch", "ARCH", "GPUs or .cfg files, separated by commas, or all; 'warpclock archs' lists them", \
      .is_required = true, .can_repeat = true}, \
-    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS, OPS_OPTION, EMULATE_OPTIONS
+    SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS, OPS_OPTION, STRICT_OPTION, EMULATE_OPTIONS
 // clang-format on
 
 /* Always needs study_free. */
@@ -21,6 +21,7 @@ struct study {
     bool compares_changes; /* one input on one GPU becomes two predictions: without --set and --clock, and with them */
 
     bool is_of_operators; /* then all the operands are one input */
+    bool is_strict;
     enum output_format format;
     struct batch_options batch;
     struct card_list list;

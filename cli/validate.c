@@ -2,6 +2,7 @@
 #include "cli/cards.h"
 #include "cli/data_folders.h"
 #include "cli/html/html.h"
+#include "cli/output/progress.h"
 #include "cli/output/terminal.h"
 #include "cli/validate/model.h"
 #include "cli/validate/report.h"
@@ -32,7 +33,7 @@ struct validation {
 
 static void report_progress(double done)
 {
-    progress_show("Simulating", done);
+    progress_update("Simulating", done);
 }
 
 static bool read_options(struct validation *validation, struct error *error)

@@ -137,12 +137,13 @@ struct result {
     double fusion_saving_us; /* at most, if a profile's neighbouring elementwise operators were fused */
     bool is_launch_bound;    /* the GPU often waits for the host */
     struct shortfall shortfall;
-    bool was_interrupted;     /* so it holds only the launches that had ended */
-    uint32_t unknown_opcodes; /* instructions of the kernels' code that were timed as integer adds */
-    double peak_memory_bytes; /* the most that tensors hold at once; 0 if unknown */
-    bool memory_is_bound;     /* they may hold more than that */
-    uint32_t device_count;    /* GPUs that a trace used, each predicted as this card; else 0 */
-    uint32_t profiler_steps;  /* that a profile's total sums; 0 if it marks none */
+    bool was_interrupted;       /* so it holds only the launches that had ended */
+    uint32_t unknown_opcodes;   /* instructions of the kernels' code that were timed as integer adds */
+    double peak_memory_bytes;   /* the most that tensors hold at once; 0 if unknown */
+    bool memory_is_bound;       /* that counts only the tensors that are known */
+    double enough_memory_bytes; /* a card with this much holds them; 0 if unknown */
+    uint32_t device_count;      /* GPUs that a trace used, each predicted as this card; else 0 */
+    uint32_t profiler_steps;    /* that a profile's total sums; 0 if it marks none */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
     ARRAY(struct wall_step) wall_steps; /* by operation; empty unless a trace was predicted */

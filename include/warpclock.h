@@ -63,6 +63,9 @@ void wc_result_free(wc_result *result);
 double wc_result_time_us(const wc_result *result);
 double wc_result_energy_j(const wc_result *result);
 
+/* The share of the work, 0 to 1, that was simulated or modelled. Under 0.98, the time is partial or scaled. */
+double wc_result_coverage(const wc_result *result);
+
 /* Every approximation and omission, as sentences; NULL past the last. Texts last as long as their result. */
 const char *wc_result_note(const wc_result *result, size_t index);
 
@@ -70,8 +73,8 @@ const char *wc_result_note(const wc_result *result, size_t index);
  * launch that was not traced. */
 size_t wc_kernel_count(const wc_result *result);
 const char *wc_kernel_name(const wc_result *result, size_t kernel);    /* mangled */
-const char *wc_kernel_method(const wc_result *result, size_t kernel);  /* "sim", "sampled", "model" or "untraced" */
-const char *wc_kernel_limiter(const wc_result *result, size_t kernel); /* such as "dram" */
+const char *wc_kernel_method(const wc_result *result, size_t kernel);  /* such as "sim", "model" or "untraced" */
+const char *wc_kernel_limiter(const wc_result *result, size_t kernel); /* such as "dram"; NULL for a "scaled" one */
 double wc_kernel_time_us(const wc_result *result, size_t kernel);
 
 /* `counter` is one of wc_counter_name's, such as "dram__bytes_read.sum". An operator has only a few. */

@@ -1,14 +1,17 @@
 #include "model/workload.h"
 
+#include "archs/ideal.h"
 #include "common/numbers.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "model/estimate.h"
+#include "model/entry.h"
+#include "sim/gpu/copies.h"
 
 #include <math.h>
+#include <search.h>
 #include <string.h>
 
-enum { SECTOR_BYTES = 32, MAX_MEMO_ENTRIES = 2048 };
+enum { MAX_MEMO_ENTRIES = 2048 };
 
 /* What Python and PyTorch's dispatcher add to each launch. */
 static const double EAGER_DISPATCH_US = 6;
@@ -26,12 +29,25 @@ struct predictor {
     enum cache_start cache;
     struct memo_entry *memo;
     size_t memo_count;
+    double host_us; /* when the host has made its calls so far */
     struct error *error;
 };
 
+bool workload_add_note(struct workload *workload, char *note)
+{
+    if (note && array_push(&workload->notes, note))
+        return true;
+    free(note);
+    return false;
+}
+
 void workload_free(struct workload *workload)
 {
-    free(workload->omissions);
+    for (size_t i = 0; i < workload->notes.count; i++)
+        free(workload->notes.items[i]);
+    array_free(&workload->notes);
+    free(workload->recorded_on);
+    tdestroy(workload->names, free);
     array_free(&workload->steps);
 }
 
@@ -58,63 +74,7 @@ static struct memo_entry *estimate_of(const struct predictor *predictor, const s
     return entry->is_set ? entry : NULL;
 }
 
-static char *describe_plan(const struct arch *arch, const struct plan *plan)
-{
-    const struct work *work = &plan->kernels[plan->main];
-    char text[256] = "";
-    text_append(text, sizeof text, "%s", plan->algorithm);
-    if (plan->tile_rows)
-        text_append(text, sizeof text, ", tiles of %.0f x %.0f", plan->tile_rows, plan->tile_columns);
-    if (plan->splits > 1)
-        text_append(text, sizeof text, ", split %.0f ways", plan->splits);
-    if (!arch->baseline.threads)
-        text_append(text, sizeof text, ": %s blocks in %.2f waves", format_count(work->blocks).text,
-                    work->blocks / work->blocks_per_sm / arch->sm.count);
-    if (plan->count > 1)
-        text_append(text, sizeof text, ", and %u more kernel%s", plan->count - 1, plan->count > 2 ? "s" : "");
-    return strdup(text);
-}
-
-static void set_counters(const struct arch *arch, const struct estimate *estimate, struct kernel_result *kernel)
-{
-    const struct work *work = &estimate->plan.kernels[estimate->plan.main];
-    double *counters = kernel->counters;
-    counters[COUNTER_CYCLES] = (double)kernel->cycles;
-    counters[COUNTER_TENSOR_ACTIVE] = 100 * estimate->bounds_us[LIMITER_TENSOR] / estimate->time_us;
-    counters[COUNTER_WAVES] = work->blocks / work->blocks_per_sm / arch->sm.count;
-    counters[COUNTER_L2_READ_SECTORS] = ceil(estimate->l2_read_bytes / SECTOR_BYTES);
-    counters[COUNTER_L2_WRITE_SECTORS] = ceil(estimate->l2_written_bytes / SECTOR_BYTES);
-    counters[COUNTER_DRAM_READ_BYTES] = round(estimate->dram_read_bytes);
-    counters[COUNTER_DRAM_WRITE_BYTES] = round(estimate->dram_written_bytes);
-}
-
-bool kernel_from_estimate(const struct arch *arch, const struct op *op, const struct estimate *estimate,
-                          struct kernel_result *kernel)
-{
-    struct op_amounts amounts = op_amounts(op);
-    kernel->method = "model";
-    kernel->time_us = estimate->time_us;
-    kernel->clock_mhz = estimate->clock_hz / 1e6;
-    kernel->cycles = (uint64_t)fmin(estimate->time_us * kernel->clock_mhz, 0x1p63);
-    kernel->sustained_us = estimate->sustained_us;
-    kernel->energy_j = estimate->energy_j;
-    memcpy(kernel->energy_parts_j, estimate->energy_parts_j, sizeof kernel->energy_parts_j);
-    kernel->limiter = estimate->limiter;
-    memcpy(kernel->bounds_us, estimate->bounds_us, sizeof kernel->bounds_us);
-    set_counters(arch, estimate, kernel);
-    kernel->op = (struct op_result){.text = strdup(op_describe(op).text),
-                                    .plan = describe_plan(arch, &estimate->plan),
-                                    .flops = amounts.flops,
-                                    .bytes = amounts_bytes(amounts),
-                                    .peak_flops_per_s = estimate->peak_flops_per_s,
-                                    .roofline_us = estimate->roofline_us,
-                                    .tail_us = estimate->tail_us,
-                                    .overhead_us = estimate->overhead_us,
-                                    .is_power_limited = estimate->is_power_limited};
-    return kernel->op.text && kernel->op.plan;
-}
-
-static bool add_step_notes(const struct arch *arch, const struct op *op, struct result *result)
+static bool note_timing(const struct op *op, struct result *result)
 {
     static const char *const overheads[] = {
         [TIMING_GRAPH] = "timing=graph adds the gap between a graph's kernels; for attention, also a serving stack's "
@@ -122,12 +82,7 @@ static bool add_step_notes(const struct arch *arch, const struct op *op, struct 
         [TIMING_EVENTS] = "timing=events adds the host's dispatch, which lies between two CUDA events on an idle GPU.",
         [TIMING_HOST_LOOP] = "timing=host-loop adds the gap between launches, or the host's time if that is longer.",
         [TIMING_PROFILER] = "timing=profiler adds nothing: it is the sum of the kernels' durations."};
-    if (op->timing && !result_add_note(result, "%s", overheads[op->timing]))
-        return false;
-    return amounts_bytes(op_amounts(op)) <= (double)arch->dram.size_bytes ||
-           result_add_note(result,
-                           "An operator's tensors do not fit in the card's %s of memory; its time is as if they did.",
-                           format_quantity((double)arch->dram.size_bytes, DIMENSION_BYTES).text);
+    return !op->timing || result_add_note(result, "%s", overheads[op->timing]);
 }
 
 static bool fail_at_step(const struct workload *workload, const struct step *step, struct error *error)
@@ -146,8 +101,7 @@ static bool add_kernel(const struct arch *arch, struct memo_entry *entry, struct
     if (!entry->first_use) {
         entry->first_use = result->kernels.count;
         *kernel = (struct kernel_result){0};
-        return kernel_from_estimate(arch, &entry->op, &entry->estimate, kernel) &&
-               add_step_notes(arch, &entry->op, result);
+        return kernel_from_estimate(arch, &entry->op, &entry->estimate, kernel) && note_timing(&entry->op, result);
     }
     *kernel = result->kernels.items[entry->first_use - 1];
     kernel->name = kernel->range = NULL;
@@ -156,39 +110,92 @@ static bool add_kernel(const struct arch *arch, struct memo_entry *entry, struct
     return kernel->op.text && kernel->op.plan;
 }
 
-/* The host launches in order, and a kernel starts once it is launched and the one before has ended. */
-static bool add_step(const struct predictor *predictor, const struct workload *workload, size_t index, double *host_us,
-                     struct result *result)
+/* Gives the number of kernels that the step launches, or 0 on a failure. */
+static unsigned time_step(const struct predictor *predictor, const struct workload *workload, const struct step *step,
+                          struct result *result)
 {
     const struct arch *arch = predictor->arch;
-    const struct step *step = &workload->steps.items[index];
+    struct kernel_result *kernel = &result->kernels.items[result->kernels.count];
+    if (step->kind == STEP_RECORDED) {
+        struct arch in_effect = arch_with_ideals(arch);
+        result->kernels.items[result->kernels.count++] = (struct kernel_result){0};
+        kernel_from_record(&step->recorded, workload->recorded_on, &in_effect, kernel);
+        return 1;
+    }
     struct op op = on_card(arch, step->op);
     struct memo_entry *entry = estimate_of(predictor, &op);
     if (!entry)
         return fail_at_step(workload, step, predictor->error);
     if (!add_kernel(arch, entry, result))
         return fail_out_of_memory(predictor->error);
-    const struct estimate *estimate = &entry->estimate;
-    double gap_us = duration_ns(arch->launch.gap, arch->sm.clock_hz) / 1e3;
-    struct kernel_result *kernel = &result->kernels.items[index];
+    if (step->kind == STEP_BOUND) {
+        entry->first_use = entry->first_use == result->kernels.count ? 0 : entry->first_use;
+        kernel_make_bound(arch, step->op.dtype, step->least_flops, kernel);
+    }
+    return entry->estimate.plan.count;
+}
+
+static double us_of(const struct arch *arch, struct duration duration)
+{
+    return duration_ns(duration, arch->sm.clock_hz) / 1e3;
+}
+
+/* The host makes its calls in order, and work starts once it is asked for and the work before has ended. Gives its
+ * start if the host were never late. */
+static double place_work(struct predictor *predictor, double call_us, double gap_us, double busy_us,
+                         struct result *result)
+{
+    double start_us = result->span_us + (result->span_us > 0 ? gap_us : 0);
+    predictor->host_us += call_us;
+    result->span_us = start_us + busy_us;
+    result->wall_us = fmax(result->wall_us + gap_us, predictor->host_us) + busy_us;
+    return start_us;
+}
+
+static bool add_copy(struct predictor *predictor, const struct step *step, uint32_t index, struct result *result)
+{
+    const struct arch *arch = predictor->arch;
+    struct operation operation = {.kind = OPERATION_COPY, .copy = step->copy};
+    struct copy_span span = copy_take_turn(arch, &operation, 0, &(struct copy_engines){0});
+    struct copy_result copy = {.kind = copy_kind_name(&operation),
+                               .operation = index,
+                               .bytes = step->copy.bytes,
+                               .time_us = (span.end_ns - span.start_ns) / 1e3,
+                               .measured_us = step->measured_us};
+    copy.start_us = place_work(predictor, step->is_in_graph ? 0 : us_of(arch, arch->host.copy_cost),
+                               us_of(arch, arch->host.engine_gap), copy.time_us, result);
+    return array_push(&result->copies, copy) || fail_out_of_memory(predictor->error);
+}
+
+static bool add_step(struct predictor *predictor, const struct workload *workload, uint32_t index,
+                     struct result *result)
+{
+    const struct arch *arch = predictor->arch;
+    const struct step *step = &workload->steps.items[index];
+    if (step->kind == STEP_COPY)
+        return add_copy(predictor, step, index, result);
+    unsigned launches = time_step(predictor, workload, step, result);
+    if (!launches)
+        return false;
+    struct kernel_result *kernel = &result->kernels.items[result->kernels.count - 1];
+    double gap_us = us_of(arch, step->is_in_graph ? arch->launch.graph_gap : arch->launch.gap);
+    double call_us = launches * us_of(arch, arch->host.launch_cost) + (workload->is_eager ? EAGER_DISPATCH_US : 0);
+    bool follows_in_graph = step->is_in_graph && index && step[-1].is_in_graph;
     kernel->name = strdup(step->name ? step->name : kernel->op.text);
     kernel->range = step->range ? strdup(step->range) : NULL;
-    kernel->operation = (uint32_t)index;
-    kernel->start_us = result->span_us + (index ? gap_us : 0);
+    kernel->operation = index;
     kernel->measured_us = step->measured_us;
-    double busy_us = estimate->time_us + (estimate->plan.count - 1) * gap_us;
-    *host_us += estimate->plan.count * duration_ns(arch->host.launch_cost, arch->sm.clock_hz) / 1e3 +
-                (workload->is_eager ? EAGER_DISPATCH_US : 0);
-    result->time_us += estimate->time_us;
-    result->energy_j += estimate->energy_j;
-    result->span_us = kernel->start_us + busy_us;
-    result->wall_us = fmax(result->wall_us + gap_us, *host_us) + busy_us;
+    kernel->start_us = place_work(predictor, follows_in_graph ? 0 : call_us, gap_us,
+                                  kernel->time_us + (launches - 1) * gap_us, result);
+    result->time_us += kernel->time_us;
+    result->energy_j += kernel->energy_j;
     return kernel->name || fail_out_of_memory(predictor->error);
 }
 
 static bool can_fuse(const struct step *before, const struct step *step)
 {
-    return before->op.kind == OP_ELEMENTWISE && step->op.kind == OP_ELEMENTWISE && before->range == step->range &&
+    return before->kind == STEP_OPERATOR && step->kind == STEP_OPERATOR && before->op.kind == OP_ELEMENTWISE &&
+           step->op.kind == OP_ELEMENTWISE && before->range == step->range &&
            before->op.rows * before->op.cols == step->op.rows * step->op.cols && step->op.read_bytes > 0;
 }
 
@@ -198,14 +205,18 @@ static bool note_fusion(const struct predictor *predictor, const struct workload
 {
     const struct step *steps = workload->steps.items;
     size_t saved_kernels = 0;
-    for (size_t first = 0, end; first < workload->steps.count; first = end) {
-        struct op fused = steps[first].op;
-        double apart_us = result->kernels.items[first].time_us;
-        for (end = first + 1; end < workload->steps.count && can_fuse(&steps[end - 1], &steps[end]); end++) {
-            fused.read_bytes += fmax(0, steps[end].op.read_bytes - fused.written_bytes);
-            fused.written_bytes = steps[end].op.written_bytes;
+    const struct kernel_result *kernels = result->kernels.items;
+    for (size_t first = 0, end; first < result->kernels.count; first = end) {
+        struct op fused = steps[kernels[first].operation].op;
+        double apart_us = kernels[first].time_us;
+        for (end = first + 1; end < result->kernels.count; end++) {
+            const struct step *step = &steps[kernels[end].operation];
+            if (!can_fuse(step - 1, step))
+                break;
+            fused.read_bytes += fmax(0, step->op.read_bytes - fused.written_bytes);
+            fused.written_bytes = step->op.written_bytes;
             fused.vector = 0;
-            apart_us += result->kernels.items[end].time_us;
+            apart_us += kernels[end].time_us;
         }
         const struct memo_entry *entry = end > first + 1 ? estimate_of(predictor, &fused) : NULL;
         result->fusion_saving_us += entry ? fmax(0, apart_us - entry->estimate.time_us) : 0;
@@ -220,8 +231,6 @@ static bool note_fusion(const struct predictor *predictor, const struct workload
 
 static bool add_notes(const struct predictor *predictor, const struct workload *workload, struct result *result)
 {
-    if (workload->omissions && !result_add_note(result, "%s", workload->omissions))
-        return false;
     if (!workload->is_eager)
         return true;
     return note_fusion(predictor, workload, result) &&
@@ -233,13 +242,13 @@ bool workload_predict(const struct workload *workload, const struct arch *arch, 
                       struct result *result, struct error *error)
 {
     size_t memo_count = min_u64(2 * workload->steps.count + 1, MAX_MEMO_ENTRIES);
-    struct predictor predictor = {arch, cache, calloc(memo_count, sizeof *predictor.memo), memo_count, error};
+    struct predictor predictor = {arch, cache, calloc(memo_count, sizeof *predictor.memo), memo_count, .error = error};
     bool ok = (predictor.memo && array_reserve(&result->kernels, workload->steps.count)) || fail_out_of_memory(error);
-    double host_us = 0;
-    for (size_t i = 0; ok && i < workload->steps.count; i++)
-        ok = add_step(&predictor, workload, i, &host_us, result);
+    for (uint32_t i = 0; ok && i < workload->steps.count; i++)
+        ok = add_step(&predictor, workload, i, result);
     result->is_launch_bound = result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
-    ok = ok && (add_notes(&predictor, workload, result) || fail_out_of_memory(error));
+    ok = ok && ((workload_sum_up(workload, arch, result) && add_notes(&predictor, workload, result)) ||
+                fail_out_of_memory(error));
     free(predictor.memo);
     return ok;
 }

@@ -8,9 +8,10 @@ static bool note_ignored_columns(const struct shape_list *list, struct workload 
 {
     if (!*list->ignored_columns)
         return true;
-    workload->omissions = text_format("Ignored columns: %s. To use one, head it with a key, such as dtype or batch.",
-                                      list->ignored_columns);
-    return workload->omissions || fail_out_of_memory(error);
+    return workload_add_note(workload,
+                             text_format("Ignored columns: %s. To use one, head it with a key, such as dtype or batch.",
+                                         list->ignored_columns)) ||
+           fail_out_of_memory(error);
 }
 
 /* Measured times are shown only where they are all from one card. */

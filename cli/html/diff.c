@@ -51,7 +51,7 @@ static void write_differences(FILE *page, const struct result *a, const struct r
 static void write_side(FILE *page, const struct prediction *side, const char *letter)
 {
     const struct kernel_result *kernel = side->result.kernels.items;
-    if (side->result.kernels.count != 1 || kernel_is_untraced(kernel))
+    if (side->result.kernels.count != 1 || !kernel_is_explained(kernel))
         return;
     markup(page, "<h2>Why %s takes %s</h2>\n<p>%s</p>\n", letter, format_time(kernel->time_us).text,
            explain_limiter(kernel).text);
@@ -63,7 +63,7 @@ void write_diff_page(FILE *page, const struct report *report)
 {
     const struct prediction *a = &report->predictions[0], *b = &report->predictions[1];
     char *of_a = describe_side(a), *of_b = describe_side(b);
-    page_begin(page, "What changed", describe_speed(&a->result, &b->result).text);
+    page_begin(page, "What changed", describe_speed(a, b).text);
     markup(page, "<p class='lead'><b>A</b> is %s.</p>\n<p class='lead'><b>B</b> is %s.</p>\n", of_a, of_b);
     free(of_a);
     free(of_b);

@@ -2,11 +2,13 @@
 #include "cli/html/chart.h"
 #include "cli/html/sections.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/explain.h"
 #include "cli/report/operator.h"
 #include "common/numbers.h"
 #include "common/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +19,8 @@ struct overview {
     const struct prediction *prediction; /* the one that is explained */
     struct group all;
     struct group_list list;
-    const struct kernel_result *longest[MAX_KERNELS_IN_DETAIL]; /* of the first groups */
+    const struct kernel_result *longest[MAX_KERNELS_IN_DETAIL]; /* of the first groups that can be explained */
+    size_t detailed_groups[MAX_KERNELS_IN_DETAIL];
     size_t detail_count;
     bool is_single, is_of_operators;
 };
@@ -29,12 +32,13 @@ static void find_longest_launches(struct overview *overview)
         const struct kernel_result *longest = NULL;
         for (size_t i = 0; i < result->kernels.count; i++) {
             const struct kernel_result *kernel = &result->kernels.items[i];
-            if (!kernel_is_untraced(kernel) && !strcmp(kernel->name, overview->list.groups.items[g].key) &&
+            if (kernel_is_explained(kernel) && !strcmp(kernel->name, overview->list.groups.items[g].key) &&
                 (!longest || kernel->time_us > longest->time_us))
                 longest = kernel;
         }
         if (!longest)
-            return;
+            continue;
+        overview->detailed_groups[overview->detail_count] = g;
         overview->longest[overview->detail_count++] = longest;
     }
 }
@@ -44,17 +48,20 @@ static void write_figures(FILE *page, const struct overview *overview)
     const struct prediction *prediction = overview->prediction;
     const struct result *result = &prediction->result;
     const struct group *all = &overview->all;
-    double bytes_per_s = all->dram_bytes / result->time_us * 1e6;
-    struct short_text none = {""};
+    double bytes_per_s = all->dram_bytes / fmax(result->busy_us - all->scaled_us, 1e-9) * 1e6;
+    struct short_text none = {""}, error = measures_same_gpu(prediction) ? group_error(all) : none;
+    const char *mark = total_mark(result);
     struct tile tiles[] = {
         {"GPU time", format_time(result->time_us),
-         overview->is_single ? brief("at %.0f MHz", overview->longest[0]->clock_mhz)
-                             : brief("%s launches", format_count((double)all->launches).text)},
-        {"Measured", all->measured_us > 0 && measures_same_gpu(prediction) ? format_time(all->measured_us) : none,
-         brief("error %s", format_error(all->predicted_of_measured_us, all->measured_us).text)},
+         *mark                 ? brief("a %s total", mark)
+         : overview->is_single ? brief("at %.0f MHz", overview->longest[0]->clock_mhz)
+                               : brief("%s launches", format_count((double)all->launches).text)},
+        {"One step", result->profiler_steps > 1 ? format_time(result->time_us / result->profiler_steps) : none,
+         brief("the mean of %u", result->profiler_steps)},
+        {"Measured", *error.text ? format_time(all->measured_us) : none, brief("error %s", error.text)},
         {"Wall clock", overview->is_single ? none : format_time(result->wall_us),
          brief("%s", result->is_launch_bound ? "launch-bound" : "not launch-bound")},
-        {"DRAM traffic", brief("%.0f GB/s", bytes_per_s / 1e9),
+        {"DRAM traffic", 2 * all->scaled_us < all->time_us ? brief("%.0f GB/s", bytes_per_s / 1e9) : none,
          brief("%.0f%% of the peak", percent_of(bytes_per_s, prediction->card->arch.dram.bandwidth_bytes_per_s))},
         {overview->is_of_operators ? "TFLOP/s" : "Occupancy", format_activity(all, overview->is_of_operators),
          brief("%s", overview->is_of_operators ? "of useful work" : "of the warp slots")},
@@ -68,14 +75,13 @@ static void write_figures(FILE *page, const struct overview *overview)
 
 static void name_fastest(FILE *page, const struct overview *overview)
 {
-    const struct prediction *fastest = overview->prediction;
-    for (size_t i = 0; i < overview->report->count; i++) {
-        const struct prediction *gpu = &overview->report->predictions[i];
-        fastest = !gpu->failure && gpu->result.time_us < fastest->result.time_us ? gpu : fastest;
-    }
-    if (fastest != overview->prediction)
+    const struct report *report = overview->report;
+    const struct prediction *fastest = first_ranked(report->predictions, report->count);
+    for (const struct prediction *gpu = fastest; fastest && gpu < report->predictions + report->count; gpu++)
+        fastest = is_ranked(gpu) && gpu->result.time_us < fastest->result.time_us ? gpu : fastest;
+    if (fastest && fastest != overview->prediction)
         markup(page, "<p class='lead'>The fastest here is %s, with %s.</p>\n", fastest->card->arch.title,
-               format_time(fastest->result.time_us).text);
+               format_total(fastest).text);
 }
 
 static void write_answer(FILE *page, const struct overview *overview)
@@ -83,7 +89,7 @@ static void write_answer(FILE *page, const struct overview *overview)
     const struct prediction *prediction = overview->prediction;
     const struct group *all = &overview->all;
     struct value_text changes = describe_changes(prediction->card);
-    char *top = shown_name(overview->detail_count ? overview->longest[0]->name : "", SHOWN_NAME_BYTES);
+    char *top = shown_name(overview->list.groups.count ? overview->list.groups.items->key : "", SHOWN_NAME_BYTES);
     char *subject =
         allocated(text_format("%s%s%s", prediction->input->name, *changes.text ? ", with " : "", changes.text));
     struct short_text many = brief("%s %s", format_count((double)all->launches).text,
@@ -91,9 +97,13 @@ static void write_answer(FILE *page, const struct overview *overview)
                                    : all->launches == 1      ? "launch"
                                                              : "launches");
     char *title = allocated(text_format("%s take%s %s on %s", overview->is_single ? top : many.text,
-                                        all->launches == 1 ? "s" : "", format_time(prediction->result.time_us).text,
-                                        prediction->card->arch.title));
+                                        all->launches == 1 ? "s" : "", format_total(prediction).text,
+                                        describe_gpus(prediction).text));
     page_begin(page, subject, title);
+    struct value_text caveats = describe_caveats(prediction);
+    *caveats.text = (char)toupper((unsigned char)*caveats.text);
+    if (*caveats.text)
+        markup(page, "<p class='lead'><b>%s.</b></p>\n", caveats.text);
     if (overview->is_single)
         markup(page, "<p class='lead'>%s</p>\n", explain_limiter(overview->longest[0]).text);
     else if (overview->detail_count)
@@ -117,13 +127,18 @@ static void write_gpu_row(FILE *page, const struct overview *overview, const str
     double time_us = gpu->result.time_us;
     struct group all = group_all(&gpu->result);
     markup(page, "<tr><td class='text' title='%s'>%s</td>", gpu->card->arch.title, gpu->card->arch.name);
-    markup(page, "<td>%s</td>", format_time(time_us).text);
+    if (fit_of(gpu) == FIT_NO) {
+        markup(page, "<td class='prose soft' colspan='8'>%s</td></tr>\n", describe_caveats(gpu).text);
+        return;
+    }
+    const struct prediction *reference = first_ranked(overview->report->predictions, overview->report->count);
+    markup(page, "<td>%s</td>", format_total(gpu).text);
     bar_cell(page, percent_of(time_us, longest_us), 0);
-    markup(page, "<td>%.2f&times;</td><td>%s%s</td><td>%s</td><td>%.0f</td>",
-           overview->prediction->result.time_us / time_us, energy_is_measured(gpu->card) ? "" : "~",
-           format_energy(gpu->result.energy_j).text, format_activity(&all, overview->is_of_operators).text,
-           all.dram_bytes / time_us / 1e3);
-    markup(page, "<td class='text'>%s</td><td class='text'>%s</td></tr>\n", limiter_rows[group_limiter(&all)].phrase,
+    markup(page, "<td>%s</td><td>%s%s</td><td>%s</td><td>%s</td>",
+           is_ranked(gpu) && time_us > 0 ? brief("%.2f\u00d7", reference->result.time_us / time_us).text : "-",
+           energy_is_measured(gpu->card) ? "" : "~", format_energy(gpu->result.energy_j).text,
+           format_activity(&all, overview->is_of_operators).text, format_dram_rate(&all, time_us).text);
+    markup(page, "<td class='text'>%s</td><td class='text'>%s</td></tr>\n", limiter_phrase_of(&gpu->result),
            trust_in(gpu->card));
 }
 
@@ -132,7 +147,8 @@ static void write_gpus(FILE *page, const struct overview *overview)
     const struct report *report = overview->report;
     double longest_us = 0;
     for (size_t i = 0; i < report->count; i++)
-        longest_us = fmax(longest_us, report->predictions[i].result.time_us);
+        longest_us =
+            fmax(longest_us, fit_of(&report->predictions[i]) == FIT_NO ? 0 : report->predictions[i].result.time_us);
     panel_begin(page, "GPUs side by side");
     table_begin(page, "whole",
                 overview->is_of_operators ? "<GPU|GPU time||Speed|Energy|TFLOP/s|DRAM GB/s|<Limiter|<Trust"
@@ -155,8 +171,11 @@ static void write_kernel_cells(FILE *page, const struct overview *overview, size
     char *full_name = shown_name(group->key, FULL_NAME_BYTES);
     int colour = (int)min_u64(index, SERIES_GREY);
     markup(page, "<tr><td class='text' title='%s'><i class='key' style='--series:var(--s%d)'></i>", full_name, colour);
-    if (index < overview->detail_count)
-        markup(page, "<a href='#kernel%zu'>%s</a>", index, name);
+    size_t detail = 0;
+    while (detail < overview->detail_count && overview->detailed_groups[detail] != index)
+        detail++;
+    if (detail < overview->detail_count)
+        markup(page, "<a href='#kernel%zu'>%s</a>", detail, name);
     else
         markup(page, "%s", name);
     free(full_name);
@@ -170,7 +189,7 @@ static void write_kernel_cells(FILE *page, const struct overview *overview, size
     bar_cell(page, percent_of(group->time_us, overview->list.groups.items->time_us), colour);
     markup(page, "<td>%.1f%%</td><td>%s</td><td class='text'>%s</td>",
            percent_of(group->time_us, overview->all.time_us),
-           group->measured_us > 0 ? format_time(group->measured_us).text : "", limiter_rows[group_limiter(group)].name);
+           group->measured_us > 0 ? format_time(group->measured_us).text : "", group_limiter_name(group));
 }
 
 /* If there are few other GPUs, they get a column each. */
@@ -232,7 +251,7 @@ static void write_charts(FILE *page, const struct overview *overview)
 static void write_details(FILE *page, const struct overview *overview, size_t index)
 {
     const struct kernel_result *kernel = overview->longest[index];
-    size_t launches = overview->list.groups.items[index].launches;
+    size_t launches = overview->list.groups.items[overview->detailed_groups[index]].launches;
     char *name = shown_name(kernel->name, 2 * (size_t)SHOWN_NAME_BYTES);
     markup(page, "<details %s><summary>%s <span class='soft'>%s", index ? "" : "open", name,
            format_time(kernel->time_us).text);
@@ -278,7 +297,7 @@ static void write_single_launch(FILE *page, const struct overview *overview)
     write_listing(page, overview->prediction, overview->longest[0]);
     for (const struct prediction *gpu = overview->prediction + 1; gpu < report->predictions + report->count; gpu++) {
         const struct kernel_result *kernel = gpu->result.kernels.items;
-        if (gpu->result.kernels.count != 1 || kernel_is_untraced(kernel))
+        if (gpu->result.kernels.count != 1 || !kernel_is_explained(kernel))
             continue;
         markup(page, "<details><summary>Why, on %s <span class='soft'>%s</span></summary>\n<p>%s</p>\n",
                gpu->card->arch.name, format_time(kernel->time_us).text, explain_limiter(kernel).text);

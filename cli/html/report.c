@@ -1,4 +1,5 @@
 /* Chooses a report's page, and ends it with the notes. */
+#include "cli/html/embedded.h"
 #include "cli/html/html.h"
 #include "cli/html/sections.h"
 #include "cli/report/notes.h"
@@ -17,5 +18,6 @@ void write_html_report(const struct report *report, FILE *page)
         markup(page, "<p class='soft'>Note%s</p>\n", list.notes.items[i]);
     }
     note_list_free(&list);
+    write_embedded_sources(page, report);
     page_end(page);
 }

@@ -3,6 +3,7 @@
 #include "cli/html/chart.h"
 #include "cli/html/sections.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "common/numbers.h"
 #include "common/text.h"
 
@@ -38,10 +39,12 @@ static struct layout across(struct layout layout, size_t key)
 static struct layout lay_out(const struct report *report, struct series series)
 {
     struct layout layout = {report, .series = series};
+    bool any_is_ranked = first_ranked(series.points, series.count) != NULL;
     for (const struct prediction *point = series.points; point < series.points + series.count; point++) {
-        if (!point->failure && (!layout.fastest || point->result.time_us < layout.fastest->result.time_us))
+        bool is_candidate = any_is_ranked ? is_ranked(point) : !point->failure && point->result.time_us > 0;
+        if (is_candidate && (!layout.fastest || point->result.time_us < layout.fastest->result.time_us))
             layout.fastest = point;
-        if (!point->failure && (!layout.slowest || point->result.time_us > layout.slowest->result.time_us))
+        if (is_candidate && (!layout.slowest || point->result.time_us > layout.slowest->result.time_us))
             layout.slowest = point;
     }
     for (size_t key = report->varied_count; key-- > 0;)
@@ -115,7 +118,9 @@ static bool moves(const struct layout *layout, const struct figure *figure)
     static const double LEAST_MOVE = 0.02;
     double least = INFINITY, most = 0;
     for (size_t i = 0; i < layout->series.count; i++) {
-        double value = layout->series.points[i].failure ? NAN : figure->of(&layout->series.points[i].result);
+        double value = layout->series.points[i].failure || layout->series.points[i].result.was_interrupted
+                           ? NAN
+                           : figure->of(&layout->series.points[i].result);
         least = fmin(least, value);
         most = fmax(most, value);
     }
@@ -242,7 +247,7 @@ static void write_heat_cell(FILE *page, const struct layout *layout, const struc
     else
         markup(page, "<td class='heat %s' style='--heat:%.0f'>%s<small>%s</small></td>",
                point == layout->fastest ? "best" : "", percent_of(log(point->result.time_us / least_us), span),
-               format_time(point->result.time_us).text, limiter_rows[group_limiter(&all)].name);
+               format_total(point).text, group_limiter_name(&all));
 }
 
 static void write_heat_map(FILE *page, const struct layout *layout)
@@ -270,7 +275,7 @@ static void write_bars(FILE *page, const struct layout *layout)
         const struct prediction *point = point_at(layout, 0, column);
         bar_row(page, column_label(layout, column).text, point->failure ? NULL : limiter_phrase_of(&point->result),
                 percent_of(point->result.time_us, layout->slowest->result.time_us),
-                point->failure ? "none" : format_time(point->result.time_us).text, point == layout->fastest);
+                point->failure ? "none" : format_total(point).text, point == layout->fastest);
     }
     markup(page, "</div>");
     panel_end(page);
@@ -314,13 +319,12 @@ static void write_verdict(FILE *page, const struct layout *layout)
     if (!best) {
         markup(page, "<p class='lead'>No point has a result.</p>\n");
     } else if (layout->report->kind == REPORT_GRID) {
-        markup(page, "<p class='lead'>At best it takes <b>%s</b>, with %s, limited by %s. ",
-               format_time(best->result.time_us).text, describe_varied(best->card).text,
-               limiter_phrase_of(&best->result));
-        markup(page, "At worst it takes <b>%s</b>, limited by %s.</p>\n", format_time(worst->result.time_us).text,
+        markup(page, "<p class='lead'>At best it takes <b>%s</b>, with %s, limited by %s. ", format_total(best).text,
+               describe_varied(best->card).text, limiter_phrase_of(&best->result));
+        markup(page, "At worst it takes <b>%s</b>, limited by %s.</p>\n", format_total(worst).text,
                limiter_phrase_of(&worst->result));
     } else if (!base->failure) {
-        markup(page, "<p class='lead'>It takes %s, limited by %s. ", format_time(base->result.time_us).text,
+        markup(page, "<p class='lead'>It takes %s, limited by %s. ", format_total(base).text,
                limiter_phrase_of(&base->result));
         if (time_saved_percent(best) >= LEAST_SHOWN_GAIN_PERCENT)
             markup(page, "What helps most: <b>%s</b>, which saves %.1f%%.", best->nudged_part,
@@ -356,6 +360,8 @@ void write_sweep_page(FILE *page, const struct report *report)
             markup(page, "<h2>%s</h2>\n", title);
         free(title);
         write_verdict(page, &layout);
+        if (layout.fastest && *describe_caveats(layout.fastest).text)
+            markup(page, "<p class='lead'>At the fastest point, %s.</p>\n", describe_caveats(layout.fastest).text);
         if (is_first)
             page_end_header(page);
         if (layout.fastest)

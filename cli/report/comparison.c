@@ -1,6 +1,7 @@
 /* Several GPUs side by side. */
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/groups.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
@@ -22,10 +23,16 @@ static bool is_of_operators(const struct prediction *prediction)
 static struct value_text remarks_on(const struct prediction *prediction)
 {
     struct group all = totals_of(prediction);
-    struct value_text remarks = {""};
-    if (all.measured_us > 0 && measures_same_gpu(prediction))
-        text_append(remarks.text, sizeof remarks.text, "measured %s, error %s", format_time(all.measured_us).text,
-                    format_error(all.predicted_of_measured_us, all.measured_us).text);
+    const struct result *result = &prediction->result;
+    struct value_text remarks = describe_caveats(prediction);
+    if (result->device_count > 1)
+        text_append(remarks.text, sizeof remarks.text, "%son %u GPUs", *remarks.text ? "; " : "", result->device_count);
+    if (result->profiler_steps > 1)
+        text_append(remarks.text, sizeof remarks.text, "%s%u steps of %s", *remarks.text ? "; " : "",
+                    result->profiler_steps, format_time(result->time_us / result->profiler_steps).text);
+    if (*group_error(&all).text && measures_same_gpu(prediction))
+        text_append(remarks.text, sizeof remarks.text, "%smeasured %s, error %s", *remarks.text ? "; " : "",
+                    format_time(all.measured_us).text, group_error(&all).text);
     if (all.untraced_launches)
         text_append(remarks.text, sizeof remarks.text, "%s%zu untraced", *remarks.text ? "; " : "",
                     all.untraced_launches);
@@ -34,25 +41,27 @@ static struct value_text remarks_on(const struct prediction *prediction)
     return remarks;
 }
 
-static void add_gpu_row(struct table *table, const struct prediction *prediction, double reference_us)
+static void add_gpu_row(struct table *table, const struct prediction *prediction, const struct prediction *reference)
 {
     const struct result *result = &prediction->result;
     table_cell(table, "%s", prediction->card->arch.name);
     if (prediction->failure) {
-        table_cell(table, "cannot run");
+        table_cell(table, result->was_interrupted ? "interrupted" : "cannot run");
         table_end_row(table);
         return;
     }
     struct group all = totals_of(prediction);
-    table_cell(table, "%s", format_time(result->time_us).text);
-    if (result->time_us > 0) {
-        table_cell(table, "%.2fx", reference_us / result->time_us);
+    bool fits = fit_of(prediction) != FIT_NO;
+    table_cell(table, "%s", fits ? format_total(prediction).text : "does not fit");
+    if (result->time_us > 0 && fits) {
+        table_cell(table, is_ranked(prediction) ? "%.2fx" : "-",
+                   reference ? reference->result.time_us / result->time_us : 0);
         table_cell(table, "%s", format_time(result->wall_us).text);
         table_cell(table, "%s%s", energy_is_measured(prediction->card) ? "" : "~",
                    format_energy(result->energy_j).text);
         table_cell(table, "%s", format_activity(&all, is_of_operators(prediction)).text);
-        table_cell(table, "%.0f", all.dram_bytes / result->time_us / 1e3);
-        table_cell(table, "%s", limiter_rows[group_limiter(&all)].name);
+        table_cell(table, "%s", format_dram_rate(&all, result->time_us).text);
+        table_cell(table, "%s", group_limiter_name(&all));
     } else {
         table_cells(table, "|||||");
     }
@@ -68,7 +77,7 @@ static void add_kernel_cells(struct table *table, const struct group *group)
         return;
     }
     table_cell(table, "%s", format_time(group->time_us).text);
-    table_cell(table, "%s", limiter_rows[group_limiter(group)].name);
+    table_cell(table, "%s", group_limiter_name(group));
 }
 
 static void print_by_kernel(const struct report *report, const struct group_list *lists, const struct group_list *rows)
@@ -113,7 +122,7 @@ void print_comparison(const struct report *report)
     table_cells(&table, is_of_operators(first_result(report)) ? "TFLOP/s" : "Occupancy");
     table_cells(&table, "DRAM GB/s|Limiter|Trust|");
     for (size_t i = 0; i < report->count; i++)
-        add_gpu_row(&table, &report->predictions[i], first_result(report)->result.time_us);
+        add_gpu_row(&table, &report->predictions[i], first_ranked(report->predictions, report->count));
     table_print(&table, stdout);
     puts("\nTrust says what a GPU's times were checked against. An energy with ~ is estimated from published figures.");
     if (report->count <= MAX_GPU_COLUMNS)

@@ -1,6 +1,7 @@
 /* One CSV row for each launch on each GPU. docs/cli.md describes the columns. */
 #include "cli/output/csv.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/parts.h"
 #include "cli/report/sweep.h"
 #include "common/names.h"
@@ -19,6 +20,7 @@ static void write_headings(struct csv_row *row, const struct report *report)
         csv_text(row, report->varied[i].parameter->key);
     if (report->kind == REPORT_SENSITIVITY)
         csv_headings(row, "part,time_saved_percent");
+    csv_headings(row, "limiter_key,device,coverage,total,fits");
     csv_end_row(row);
 }
 
@@ -45,7 +47,7 @@ static void write_kernel(struct csv_row *row, const struct prediction *predictio
     csv_number(row, kernel->time_us + unknown);
     csv_number(row, (double)kernel->cycles + unknown);
     csv_number(row, (double)kernel->warp_instructions + unknown);
-    csv_text(row, isnan(unknown) ? NULL : limiter_rows[kernel->limiter].name);
+    csv_text(row, isnan(unknown) || kernel_is_scaled(kernel) ? NULL : limiter_rows[kernel->limiter].name);
     csv_number(row, kernel->measured_us > 0 ? kernel->measured_us : NAN);
     csv_number(row, kernel->clock_mhz + unknown);
     csv_number(row, kernel->start_us + unplaced);
@@ -80,6 +82,13 @@ static void write_row(struct csv_row *row, const struct report *report, const st
         csv_text(row, prediction->nudged_part);
         csv_number(row, time_saved_percent(prediction));
     }
+    static const char *const fits[] = {[FIT_UNKNOWN] = NULL, [FIT_YES] = "true", [FIT_NO] = "false"};
+    const struct result *result = &prediction->result;
+    csv_text(row, kernel->limiter_key);
+    csv_number(row, prediction->failure ? NAN : (double)kernel->device);
+    csv_number(row, prediction->failure ? 0 : result_coverage(result));
+    csv_text(row, prediction->failure ? NULL : total_is_whole(result) ? "whole" : total_mark(result));
+    csv_text(row, fits[fit_of(prediction)]);
     csv_end_row(row);
 }
 
@@ -89,6 +98,8 @@ void print_csv_report(const struct report *report)
     write_headings(&row, report);
     for (size_t i = 0; i < report->count; i++) {
         const struct prediction *prediction = &report->predictions[i];
+        if (!prediction->failure && *describe_caveats(prediction).text && report->count <= MAX_GPU_COLUMNS)
+            print_message("on %s, %s", prediction->card->arch.name, describe_caveats(prediction).text);
         if (prediction->failure)
             write_row(&row, report, prediction, &(struct kernel_result){.name = "", .method = "failed"});
         for (size_t k = 0; k < prediction->result.kernels.count; k++)

@@ -12,7 +12,7 @@ void print_diff(const struct report *report)
         free(text);
     }
     const struct result *a = &report->predictions[0].result, *b = &report->predictions[1].result;
-    printf("%s.\n\n", describe_speed(a, b).text);
+    printf("%s.\n\n", describe_speed(&report->predictions[0], &report->predictions[1]).text);
     struct difference_list list = differences_of(a, b);
     struct table table = {.alignment = "lrrr"};
     table_cells(&table, "|A|B|Change");

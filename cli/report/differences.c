@@ -1,6 +1,7 @@
 #include "cli/report/differences.h"
 
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/groups.h"
 #include "cli/report/parts.h"
 #include "common/text.h"
@@ -185,23 +186,36 @@ struct short_text format_change(const struct difference *row)
     return text;
 }
 
-struct sentence describe_speed(const struct result *a, const struct result *b)
+struct sentence describe_speed(const struct prediction *side_a, const struct prediction *side_b)
 {
+    const struct result *a = &side_a->result, *b = &side_b->result;
     struct sentence sentence = {""};
     double ratio = fmax(a->time_us / b->time_us, b->time_us / a->time_us);
     if (a->time_us <= 0 || b->time_us <= 0)
         text_append(sentence.text, sizeof sentence.text, "%c has no predicted kernel", a->time_us > 0 ? 'B' : 'A');
+    else if (a->was_interrupted || b->was_interrupted)
+        text_append(sentence.text, sizeof sentence.text, "The run was interrupted, so the two cannot be compared");
+    else if (!is_ranked(side_a) || !is_ranked(side_b))
+        text_append(sentence.text, sizeof sentence.text, "%s in its card's memory",
+                    is_ranked(side_a)   ? "B does not fit"
+                    : is_ranked(side_b) ? "A does not fit"
+                                        : "Neither fits");
     else if (ratio < 1.005)
         text_append(sentence.text, sizeof sentence.text, "B is as fast as A");
     else
         text_append(sentence.text, sizeof sentence.text, "B is %.2f times as %s as A", ratio,
                     b->time_us < a->time_us ? "fast" : "slow");
+    if (!total_is_whole(a) || !total_is_whole(b))
+        text_append(sentence.text, sizeof sentence.text, " (%s totals)", total_mark(total_is_whole(a) ? b : a));
     return sentence;
 }
 
 char *describe_side(const struct prediction *side)
 {
     struct value_text changes = describe_changes(side->card);
-    return allocated(text_format("%s on %s%s%s, limited by %s", side->input->name, side->card->arch.name,
-                                 *changes.text ? ", with " : "", changes.text, limiter_phrase_of(&side->result)));
+    struct value_text caveats = describe_caveats(side);
+    return allocated(text_format("%s on %s%s%s (trust: %s), limited by %s%s%s", side->input->name,
+                                 side->card->arch.name, *changes.text ? ", with " : "", changes.text,
+                                 trust_in(side->card), limiter_phrase_of(&side->result), *caveats.text ? "; " : "",
+                                 caveats.text));
 }

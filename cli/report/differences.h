@@ -39,7 +39,7 @@ struct short_text format_side(const struct difference *row, double value);
 struct short_text format_change(const struct difference *row);
 
 /* "B is 6.79 times as fast as A" */
-struct sentence describe_speed(const struct result *a, const struct result *b);
+struct sentence describe_speed(const struct prediction *side_a, const struct prediction *side_b);
 
 /* "t.wct on t4, with l2.size=2 MiB, limited by DRAM bandwidth". A new string. */
 char *describe_side(const struct prediction *side);

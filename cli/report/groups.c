@@ -1,5 +1,6 @@
 #include "cli/report/groups.h"
 
+#include "cli/output/format.h"
 #include "cli/output/terminal.h"
 #include "cli/prediction.h"
 #include "common/text.h"
@@ -24,7 +25,8 @@ static void add_launch(struct group *group, const struct kernel_result *kernel)
         return;
     }
     group->time_us += kernel->time_us;
-    group->us_by_limiter[kernel->limiter] += kernel->time_us;
+    group->bounded_us += strcmp(kernel->method, "bounded") ? 0 : kernel->time_us;
+    *(kernel_is_scaled(kernel) ? &group->scaled_us : &group->us_by_limiter[kernel->limiter]) += kernel->time_us;
     group->dram_bytes += kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
     group->flops += kernel->op.flops;
     group->occupancy_by_us += kernel->counters[COUNTER_ACHIEVED_OCCUPANCY] * kernel->time_us;
@@ -151,10 +153,28 @@ enum limiter group_limiter(const struct group *group)
     return most;
 }
 
+static bool is_mostly_scaled(const struct group *group)
+{
+    return group->scaled_us > group->us_by_limiter[group_limiter(group)];
+}
+
+const char *group_limiter_name(const struct group *group)
+{
+    if (is_mostly_scaled(group))
+        return "scaled";
+    return 2 * group->bounded_us > group->time_us ? "bounded" : limiter_rows[group_limiter(group)].name;
+}
+
+struct short_text group_error(const struct group *group)
+{
+    bool is_fair = group->measured_us > 0 && group->scaled_us <= (1 - FULL_COVERAGE) * group->time_us;
+    return is_fair ? format_error(group->predicted_of_measured_us, group->measured_us) : (struct short_text){""};
+}
+
 const char *limiter_phrase_of(const struct result *result)
 {
     struct group all = group_all(result);
-    return limiter_rows[group_limiter(&all)].phrase;
+    return is_mostly_scaled(&all) ? "what a recorded time does not show" : limiter_rows[group_limiter(&all)].phrase;
 }
 
 double group_occupancy(const struct group *group)

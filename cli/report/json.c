@@ -1,6 +1,7 @@
 /* The JSON that scripts depend on: add fields, and take none away. docs/cli.md describes them. */
 #include "cli/output/json.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/differences.h"
 #include "cli/report/lines.h"
 #include "cli/report/operator.h"
@@ -12,7 +13,9 @@
 
 static void write_explanation(yajl_gen json, const struct kernel_result *kernel)
 {
-    json_text(json, "explanation", explain_limiter(kernel).text);
+    json_text(json, "explanation",
+              kernel_is_scaled(kernel) ? "Scaled from its recorded time." : explain_limiter(kernel).text);
+    json_text(json, "limiter_key", kernel->limiter_key);
     json_number(json, "clock_mhz", kernel->clock_mhz);
     json_begin_object(json, "bounds_us");
     for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++)
@@ -40,12 +43,13 @@ static void write_kernel(yajl_gen json, const struct prediction *prediction, con
     json_number(json, "time_us", is_predicted ? kernel->time_us : NAN);
     json_number(json, "cycles", is_predicted ? (double)kernel->cycles : NAN);
     json_number(json, "warp_instructions", is_predicted ? (double)kernel->warp_instructions : NAN);
-    json_text(json, "limiter", is_predicted ? limiter_rows[kernel->limiter].name : NULL);
+    json_text(json, "limiter", kernel_is_explained(kernel) ? limiter_rows[kernel->limiter].name : NULL);
     if (kernel->measured_us > 0)
         json_number(json, "measured_us", kernel->measured_us);
     json_number(json, "start_us", kernel->start_us);
     json_count(json, "operation", kernel->operation);
     json_count(json, "stream", kernel->stream);
+    json_count(json, "device", kernel->device);
     json_text(json, "range", kernel->range);
     if (launch) {
         json_dimensions(json, "grid", launch->grid);
@@ -77,6 +81,7 @@ static void write_copy(yajl_gen json, const struct copy_result *copy)
     json_number(json, "start_us", copy->start_us);
     json_count(json, "operation", copy->operation);
     json_count(json, "stream", copy->stream);
+    json_count(json, "device", copy->device);
     json_end_object(json);
 }
 
@@ -134,6 +139,21 @@ static void write_setup(yajl_gen json, const struct prediction *prediction)
     json_end_object(json);
 }
 
+static void write_caveats(yajl_gen json, const struct prediction *prediction)
+{
+    const struct result *result = &prediction->result;
+    enum fit fit = fit_of(prediction);
+    bool is_counted = fit == FIT_NO || (result->peak_memory_bytes > 0 && !result->memory_is_bound);
+    json_number(json, "coverage", prediction->failure ? 0 : result_coverage(result));
+    json_text(json, "total", prediction->failure ? NULL : total_is_whole(result) ? "whole" : total_mark(result));
+    json_flag(json, "interrupted", result->was_interrupted);
+    json_number(json, "peak_memory_bytes", is_counted ? round(result->peak_memory_bytes) : NAN);
+    if (fit == FIT_UNKNOWN)
+        json_text(json, "fits", NULL);
+    else
+        json_flag(json, "fits", fit == FIT_YES);
+}
+
 static void write_prediction(yajl_gen json, const struct prediction *prediction, bool wants_lines)
 {
     const struct result *result = &prediction->result;
@@ -142,7 +162,9 @@ static void write_prediction(yajl_gen json, const struct prediction *prediction,
     write_setup(json, prediction);
     json_number(json, "time_us", prediction->failure ? NAN : result->time_us);
     json_number(json, "energy_j", prediction->failure ? NAN : result->energy_j);
-    json_flag(json, "energy_is_estimate", !energy_is_measured(prediction->card));
+    json_flag(json, "energy_is_estimate",
+              !energy_is_measured(prediction->card) || result->shortfall.scaled > 1 - FULL_COVERAGE);
+    write_caveats(json, prediction);
     if (prediction->failure) {
         json_text(json, "error", prediction->failure);
     } else {
@@ -150,6 +172,11 @@ static void write_prediction(yajl_gen json, const struct prediction *prediction,
         json_number(json, "wall_us", result->wall_us);
         json_number(json, "host_launch_cost_us", duration_ns(arch->host.launch_cost, arch->sm.clock_hz) / 1e3);
         json_flag(json, "launch_bound", result->is_launch_bound);
+        json_count(json, "gpus", result->device_count ? result->device_count : 1);
+        if (result->profiler_steps) {
+            json_count(json, "steps", result->profiler_steps);
+            json_number(json, "step_time_us", result->time_us / result->profiler_steps);
+        }
         if (result->fusion_saving_us > 0)
             json_number(json, "fusion_saving_us", result->fusion_saving_us);
     }

@@ -24,7 +24,7 @@ static void add_measured_row(struct table *table, const struct prediction *predi
                              const struct kernel_result *kernel)
 {
     const char *device = measured_device(prediction);
-    bool has_error = measures_same_gpu(prediction) && !kernel_is_untraced(kernel);
+    bool has_error = measures_same_gpu(prediction) && kernel_is_explained(kernel);
     table_cell(table, "Measured");
     table_cell(table, "%s%s%s%s%s", format_time(kernel->measured_us).text, *device ? " on " : "", device,
                has_error ? ", error " : "", has_error ? format_error(kernel->time_us, kernel->measured_us).text : "");
@@ -120,6 +120,10 @@ static void add_time_row(struct table *table, const struct prediction *predictio
     table_cell(table, "Time");
     if (kernel_is_untraced(kernel))
         table_cell(table, "not predicted: the launch is untraced%s%s", reason ? ": " : "", reason ? reason : "");
+    else if (kernel_is_scaled(kernel))
+        table_cell(table, "%s, scaled from its recorded time", format_time(kernel->time_us).text);
+    else if (!strcmp(kernel->method, "bounded"))
+        table_cell(table, "at least %s: no rule explains it", format_time(kernel->time_us).text);
     else
         table_cell(table, "%s (%s cycles at %.0f MHz)", format_time(kernel->time_us).text,
                    format_count((double)kernel->cycles).text, kernel->clock_mhz);
@@ -137,7 +141,7 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
     add_time_row(&table, prediction, kernel);
     if (kernel->measured_us > 0)
         add_measured_row(&table, prediction, kernel);
-    if (kernel_is_untraced(kernel)) {
+    if (!kernel_is_explained(kernel)) {
         table_print(&table, stdout);
         return;
     }

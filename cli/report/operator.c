@@ -4,19 +4,32 @@
 #include "cli/report/parts.h"
 #include "common/text.h"
 
+static bool is_operator(const struct kernel_result *kernel)
+{
+    return kernel->op.text || kernel_is_scaled(kernel);
+}
+
 bool result_is_of_operators(const struct result *result)
 {
-    return result->kernels.count && result->kernels.items[0].op.text &&
-           result->kernels.items[result->kernels.count - 1].op.text;
+    return result->kernels.count && is_operator(result->kernels.items) &&
+           is_operator(&result->kernels.items[result->kernels.count - 1]);
 }
 
 struct short_text format_activity(const struct group *group, bool is_of_operators)
 {
     struct short_text text = {""};
-    if (is_of_operators && group->time_us > 0)
-        text_append(text.text, sizeof text.text, "%.1f", group->flops / group->time_us / 1e6);
+    if (is_of_operators && group->time_us > 2 * group->scaled_us)
+        text_append(text.text, sizeof text.text, "%.1f", group->flops / (group->time_us - group->scaled_us) / 1e6);
     else if (group_occupancy(group) > 0)
         text = format_percent(group_occupancy(group));
+    return text;
+}
+
+struct short_text format_dram_rate(const struct group *group, double time_us)
+{
+    struct short_text text = {""};
+    if (time_us > 2 * group->scaled_us)
+        text_append(text.text, sizeof text.text, "%.0f", group->dram_bytes / (time_us - group->scaled_us) / 1e3);
     return text;
 }
 

@@ -1,6 +1,7 @@
 /* The short form, for many launches: sums by kernel and by range, the copies, and the program's totals. */
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/groups.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
@@ -25,9 +26,7 @@ static void add_time_cells(struct table *table, const struct group *group, doubl
     }
     bool is_measured = group->measured_us > 0;
     table_cell(table, "%s", is_measured ? format_time(group->measured_us).text : "");
-    table_cell(table, "%s",
-               is_measured && shows_error ? format_error(group->predicted_of_measured_us, group->measured_us).text
-                                          : "");
+    table_cell(table, "%s", shows_error ? group_error(group).text : "");
 }
 
 static void add_time_headings(struct table *table, const struct group *all, bool shows_error)
@@ -46,8 +45,8 @@ static void add_kernel_row(struct table *table, const struct group *group, doubl
     add_time_cells(table, group, total_us, shows_error);
     if (group->time_us > 0) {
         table_cell(table, "%s", format_activity(group, is_of_operators).text);
-        table_cell(table, "%.0f", group->dram_bytes / group->time_us / 1e3);
-        table_cell(table, "%s", limiter_rows[group_limiter(group)].name);
+        table_cell(table, "%s", format_dram_rate(group, group->time_us).text);
+        table_cell(table, "%s", group_limiter_name(group));
         if (group->untraced_launches)
             table_cell(table, "%zu untraced", group->untraced_launches);
     }
@@ -146,21 +145,42 @@ static void add_copy_rows(struct table *table, const struct result *result)
 
 static void add_kernel_total_rows(struct table *table, const struct prediction *prediction)
 {
-    struct group all = group_all(&prediction->result);
+    const struct result *result = &prediction->result;
+    struct group all = group_all(result);
+    const char *mark = total_mark(result);
     char untraced[64] = "";
     if (all.untraced_launches)
         text_append(untraced, sizeof untraced, "; %zu untraced, and not in this time", all.untraced_launches);
     table_cell(table, "GPU time");
-    table_cell(table, "%s", format_time(prediction->result.time_us).text);
-    table_cell(table, "%zu launch%s%s", all.launches, all.launches == 1 ? "" : "es", untraced);
+    table_cell(table, "%s", format_time(result->time_us).text);
+    table_cell(table, "%s%s%zu launch%s%s", mark, *mark ? "; " : "", all.launches, all.launches == 1 ? "" : "es",
+               untraced);
+    if (result->profiler_steps > 1) {
+        table_cell(table, "One step");
+        table_cell(table, "%s", format_time(result->time_us / result->profiler_steps).text);
+        table_cell(table, "the mean of the profile's %u steps", result->profiler_steps);
+    }
     if (all.measured_us <= 0)
         return;
     const char *device = measured_device(prediction);
-    bool shows_error = measures_same_gpu(prediction);
+    struct short_text error = measures_same_gpu(prediction) ? group_error(&all) : (struct short_text){""};
     table_cell(table, "Measured");
     table_cell(table, "%s", format_time(all.measured_us).text);
-    table_cell(table, "summed over launches%s%s%s%s", *device ? " on " : "", device, shows_error ? ", error " : "",
-               shows_error ? format_error(all.predicted_of_measured_us, all.measured_us).text : "");
+    table_cell(table, "summed over launches%s%s%s%s", *device ? " on " : "", device, *error.text ? ", error " : "",
+               error.text);
+}
+
+static void add_memory_row(struct table *table, const struct prediction *prediction)
+{
+    static const char *const verdicts[] = {
+        [FIT_UNKNOWN] = "which may not fit in", [FIT_YES] = "which fit in", [FIT_NO] = "which do not fit in"};
+    if (prediction->result.peak_memory_bytes <= 0 ||
+        (prediction->result.memory_is_bound && fit_of(prediction) != FIT_NO))
+        return;
+    table_cell(table, "Memory");
+    table_cell(table, "%s", format_bytes(prediction->result.peak_memory_bytes).text);
+    table_cell(table, "of tensors at once, %s the card's %s", verdicts[fit_of(prediction)],
+               format_quantity((double)prediction->card->arch.dram.size_bytes, DIMENSION_BYTES).text);
 }
 
 void print_program_totals(const struct prediction *prediction)
@@ -172,6 +192,7 @@ void print_program_totals(const struct prediction *prediction)
     table_cell(&table, "Energy");
     table_cell(&table, "%s", format_energy(result->energy_j).text);
     table_cell(&table, "of the kernels%s", energy_is_measured(prediction->card) ? "" : " (estimate)");
+    add_memory_row(&table, prediction);
     add_copy_rows(&table, result);
     table_cell(&table, "Wall clock");
     table_cell(&table, "%s", format_time(result->wall_us).text);

@@ -1,5 +1,6 @@
 /* Chooses the form of a report, and prints its headings and notes. */
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/notes.h"
 #include "cli/report/parts.h"
 
@@ -32,14 +33,17 @@ static void print_prediction(const struct prediction *prediction, const struct r
 {
     const struct result *result = &prediction->result;
     struct value_text changes = describe_changes(prediction->card);
-    print_text("%s: %s%s%s\n", prediction->card->arch.name, prediction->card->arch.title,
-               *changes.text ? ", with " : "", changes.text);
+    struct value_text caveats = describe_caveats(prediction);
+    print_text("%s: %s%s%s; trust: %s\n", prediction->card->arch.name, describe_gpus(prediction).text,
+               *changes.text ? ", with " : "", changes.text, trust_in(prediction->card));
+    if (*caveats.text)
+        print_text("%s, %s\n", format_time(result->time_us).text, caveats.text);
     bool is_long = report->wants_details || result->kernels.count <= MAX_LAUNCHES_IN_DETAIL;
     for (size_t i = 0; is_long && i < result->kernels.count; i++)
         print_kernel_details(prediction, &result->kernels.items[i]);
     if (result->kernels.count > MAX_LAUNCHES_IN_DETAIL)
         print_kernel_groups(prediction);
-    if (result->kernels.count != 1 || result->copies.count)
+    if (result->kernels.count != 1 || result->copies.count || result->profiler_steps > 1)
         print_program_totals(prediction);
     if (report->wants_lines)
         print_lines(prediction);

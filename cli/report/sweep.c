@@ -3,6 +3,7 @@
 
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/groups.h"
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
@@ -34,7 +35,7 @@ bool series_next(const struct report *report, struct series *series)
 const char *series_subject(struct series series)
 {
     for (const struct prediction *point = series.points; point < series.points + series.count; point++)
-        if (point->input->operators && point->result.kernels.count == 1)
+        if (point->input->operators && point->result.kernels.count == 1 && point->result.kernels.items->op.text)
             return point->result.kernels.items->op.text;
     return series.points->input->name;
 }
@@ -46,7 +47,8 @@ bool key_is_idle(const struct report *report, size_t key)
         const struct prediction *point = &report->predictions[i], *before = point;
         for (size_t value = i / stride % value_count; value && (before == point || before->failure); value--)
             before -= stride;
-        if (before == point || before->failure || point->failure)
+        if (before == point || before->failure || point->failure || before->result.was_interrupted ||
+            point->result.was_interrupted)
             continue;
         if (before->result.time_us != point->result.time_us)
             return false;
@@ -60,7 +62,7 @@ double time_saved_percent(const struct prediction *point)
     const struct prediction *base = point;
     while (base->nudged_part)
         base--;
-    if (base->failure || point->failure)
+    if (base->failure || point->failure || base->result.was_interrupted || point->result.was_interrupted)
         return NAN;
     return percent_of(base->result.time_us - point->result.time_us, base->result.time_us);
 }
@@ -81,20 +83,25 @@ static void print_heading(struct series series)
 {
     const struct card *card = series.points->card;
     struct value_text settings = describe_settings(card);
-    print_text("%s on %s: %s%s%s\n\n", series_subject(series), card->arch.name, card->arch.title,
+    struct value_text caveats = describe_caveats(series.points);
+    print_text("%s on %s: %s%s%s; trust: what-if\n", series_subject(series), card->arch.name, card->arch.title,
                *settings.text ? ", with " : "", settings.text);
+    if (*caveats.text)
+        print_text("At the first point, %s\n", caveats.text);
+    putchar('\n');
 }
 
 static void add_point_row(struct table *table, const struct report *report, const struct prediction *point,
-                          double reference_us)
+                          const struct prediction *reference)
 {
     for (size_t i = 0; i < report->varied_count; i++)
         table_cell(table, "%s", parameter_format(report->varied[i].parameter, &point->card->arch).text);
     const struct result *result = &point->result;
-    table_cell(table, "%s", point->failure ? "no result" : format_time(result->time_us).text);
+    table_cell(table, "%s", point->failure ? "no result" : format_total(point).text);
     if (result->time_us > 0) {
         struct group all = group_all(result);
-        table_cell(table, "%.2fx", reference_us / result->time_us);
+        table_cell(table, is_ranked(point) ? "%.2fx" : "-",
+                   reference ? reference->result.time_us / result->time_us : 0);
         table_cell(table, "%s", format_energy(result->energy_j).text);
         if (point->input->operators) {
             table_cell(table, "%s", format_activity(&all, true).text);
@@ -104,7 +111,7 @@ static void add_point_row(struct table *table, const struct report *report, cons
             table_cell(table, "%s", format_percent(counter_percent(result, COUNTER_L2_HITS, COUNTER_L2_SECTORS)).text);
         }
         table_cell(table, "%s", format_bytes(all.dram_bytes).text);
-        table_cell(table, "%s", limiter_rows[group_limiter(&all)].name);
+        table_cell(table, "%s", group_limiter_name(&all));
     }
     table_end_row(table);
 }
@@ -132,11 +139,9 @@ static void print_grid(const struct report *report, const struct prediction *poi
     table_cells(&table, "GPU time|Speed|Energy");
     table_cells(&table, points->input->operators ? "TFLOP/s|" : "L1 hits|L2 hits");
     table_cells(&table, "DRAM traffic|Limiter");
-    double reference_us = 0;
-    for (size_t i = 0; i < count; i++) {
-        reference_us = reference_us > 0 ? reference_us : points[i].result.time_us;
-        add_point_row(&table, report, &points[i], reference_us);
-    }
+    const struct prediction *reference = first_ranked(points, count);
+    for (size_t i = 0; i < count; i++)
+        add_point_row(&table, report, &points[i], reference);
     table_print(&table, stdout);
 }
 
@@ -144,11 +149,13 @@ static void print_ranking(const struct prediction *points, size_t count)
 {
     struct table table = {.alignment = "rrll"};
     table_cells(&table, "Time saved|GPU time|Part|Change|");
-    table_cell(&table, "%s", format_time(points->result.time_us).text);
+    table_cell(&table, "%s", format_total(points).text);
     table_cell(&table, "none");
     table_cell(&table, "limited by %s", limiter_phrase_of(&points->result));
     size_t idle_count = 0;
     for (const struct prediction *point = points + 1; point < points + count && !point->failure; point++) {
+        if (isnan(time_saved_percent(point)))
+            continue;
         if (fabs(time_saved_percent(point)) < LEAST_SHOWN_GAIN_PERCENT) {
             idle_count++;
             continue;

@@ -4,6 +4,7 @@
 
 #include "cli/output/json.h"
 #include "cli/output/terminal.h"
+#include "cli/report/caveats.h"
 #include "cli/report/explain.h"
 #include "cli/report/parts.h"
 #include "common/names.h"
@@ -84,7 +85,7 @@ static void write_slice(const struct process *process, const struct slice *slice
         json_text(json, "method", kernel->method);
         if (kernel->range)
             json_text(json, "range", kernel->range);
-        if (!kernel_is_untraced(kernel))
+        if (kernel_is_explained(kernel))
             json_text(json, "why", explain_limiter(kernel).text);
     } else if (slice->kind == SLICE_COPY) {
         const struct copy_result *copy = &prediction->result.copies.items[slice->index];
@@ -150,7 +151,10 @@ static void write_process(struct process *process, const char *title)
         return;
     qsort(slices, count, sizeof *slices, compare_slices);
     process->id++;
-    write_label(process, "process_name", 0, text_format("%s %s", process->prediction->card->arch.name, title));
+    struct value_text caveats = describe_caveats(process->prediction);
+    write_label(
+        process, "process_name", 0,
+        text_format("%s %s%s%s", process->prediction->card->arch.name, title, *caveats.text ? ", " : "", caveats.text));
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && slices[end].place == slices[first].place)
             end++;
@@ -166,18 +170,30 @@ static void add_slice(struct process *process, enum slice_kind kind, size_t inde
                                                   (uint64_t)llround(fmax(start_us, end_us) * 1e3), kind, index});
 }
 
+static void write_streams(struct process *process, uint32_t device)
+{
+    const struct result *result = &process->prediction->result;
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        if (kernel->device == device)
+            add_slice(process, SLICE_KERNEL, i, kernel->stream, kernel->start_us, kernel->start_us + kernel->time_us);
+    }
+    for (size_t i = 0; i < result->copies.count; i++) {
+        const struct copy_result *copy = &result->copies.items[i];
+        if (copy->device == device)
+            add_slice(process, SLICE_COPY, i, copy->stream, copy->start_us, copy->start_us + copy->time_us);
+    }
+    char title[32] = "streams";
+    if (result->device_count > 1)
+        text_append(title, sizeof title, " of GPU %u", device);
+    write_process(process, title);
+}
+
 static void write_gpu(struct process *process)
 {
     const struct prediction *prediction = process->prediction;
-    for (size_t i = 0; i < prediction->result.kernels.count; i++) {
-        const struct kernel_result *kernel = &prediction->result.kernels.items[i];
-        add_slice(process, SLICE_KERNEL, i, kernel->stream, kernel->start_us, kernel->start_us + kernel->time_us);
-    }
-    for (size_t i = 0; i < prediction->result.copies.count; i++) {
-        const struct copy_result *copy = &prediction->result.copies.items[i];
-        add_slice(process, SLICE_COPY, i, copy->stream, copy->start_us, copy->start_us + copy->time_us);
-    }
-    write_process(process, "streams");
+    for (uint32_t device = 0; !device || device < prediction->result.device_count; device++)
+        write_streams(process, device);
     for (size_t i = 0; i < prediction->blocks.count; i++) {
         const struct block_span *span = &prediction->blocks.items[i];
         add_slice(process, SLICE_BLOCK, i, span->sm, span->start_us, span->end_us);

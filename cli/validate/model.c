@@ -3,6 +3,7 @@
 #include "cli/data_folders.h"
 #include "cli/output/csv.h"
 #include "cli/output/json.h"
+#include "cli/output/progress.h"
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
@@ -28,7 +29,7 @@ struct check {
 
 static void report_progress(double done)
 {
-    progress_show("Fitting", done);
+    progress_update("Fitting", done);
 }
 
 static bool load(const struct arguments *arguments, struct check *check, struct error *error)

@@ -1,262 +1,80 @@
-/* Walks each thread's operators from the outside in. The first that has a rule stands for all below it, so nested
- * operators count once; one without a rule is only a wrapper, unless it spent the time itself. */
+/* Walks each thread's operators from the outside in. The first whose rule understands it stands for all below it, so
+ * nested operators count once. What no rule explains still counts: in a GPU's profile by its kernels' recorded times,
+ * and in a CPU's by its tensors. */
 #include "model/profile/profile.h"
 
-#include "common/numbers.h"
 #include "common/text.h"
-#include "model/profile/optimizer.h"
+#include "model/profile/walk.h"
 
 #include <math.h>
 #include <string.h>
 
-enum {
-    NAME_SLOTS = 1024,
-    MAX_STEPS = 500000,
-    MAX_NESTING = 200,
-    MAX_MERGED = 32,
-    MAX_USES = 8,
-    SEQUENCE_SEARCH = 64,
-    LISTED_OMISSIONS = 12,
-    SHORT_NAME_BYTES = 64
+enum { MAX_NESTING = 200 };
+
+/* An operator whose children do work is only their wrapper, unless it took this much of the time itself. */
+static const double LEAST_OWN_SHARE = 0.25, LEAST_OWN_US = 200;
+
+/* Where the walk is. */
+struct context {
+    const char *range;
+    bool is_in_linear;
+    int depth;
 };
-
-static const char FORWARD[] = "forward", BACKWARD[] = "backward", OPTIMIZER[] = "optimizer";
-static const char BACKWARD_PREFIX[] = "autograd::engine::evaluate_function";
-
-/* Operators that launch nothing themselves, whatever time they take on the host. */
-static const char HOST_ONLY[] =
-    " alias arange as_strided broadcast_tensors chunk detach empty empty_like empty_strided expand expand_as flatten "
-    "is_nonzero item lift_fresh _local_scalar_dense mT narrow "
-    "new_empty new_empty_strided _nnpack_available numpy_T permute record_stream reshape _reshape_alias resize "
-    "resolve_conj resolve_neg result_type "
-    "scalar_tensor select set slice split split_with_sizes squeeze t to _to_copy transpose type_as unbind unflatten "
-    "unfold _unsafe_view unsqueeze view view_as "
-    "contiguous feature_dropout is_same_size _has_compatible_shallow_copy_type view_as_real view_as_complex "
-    "_fused_sdp_choice movedim ";
-
-/* What a name means; found once, since names are shared. */
-struct meaning {
-    const char *name;
-    char short_name[SHORT_NAME_BYTES];
-    const struct rule *rule;
-    bool is_host_only, takes_lists;
-};
-
-struct omission {
-    const char *name;
-    size_t calls;
-    double time_us;
-};
-
-/* The backward operators with these sequence numbers are one kernel on a GPU. */
-struct fused_gradient {
-    int64_t first, end;
-    const struct event *forward;
-    size_t step; /* SIZE_MAX until it is emitted */
-};
-
-/* The same operator of an optimizer's loop, over all parameters. */
-struct merged {
-    const struct rule *rule;
-    struct tensor_group group;
-    double read_bytes, written_bytes;
-    const struct function *function;
-};
-
-struct walk {
-    const struct event *events;
-    const enum data_type *dtype;
-    struct workload *workload;
-    size_t event_count;
-    bool failed, has_kernels, lacks_shapes;
-    bool is_autocast; /* on a CPU, whose rules differ from a GPU's */
-    double recorded_us;
-    enum data_type recent_dtype;
-    struct meaning meanings[NAME_SLOTS];
-    ARRAY(struct omission) omissions;
-    ARRAY(struct fused_gradient) gradients;
-    struct tensor_group parameters; /* that have had a gradient since the optimizer's last step */
-    bool has_stepped;
-    size_t merged_count;
-    struct merged merged[MAX_MERGED];
-};
-
-static const struct rule *find_rule(const struct rule *rules, const char *name)
-{
-    while (rules->name && strcmp(rules->name, name) != 0)
-        rules++;
-    return rules->name ? rules : NULL;
-}
-
-static const struct meaning *meaning_of(struct walk *walk, const char *name)
-{
-    struct meaning *meaning = &walk->meanings[mix_bits((uintptr_t)name) % NAME_SLOTS];
-    if (meaning->name == name)
-        return meaning;
-    /* Autograd's nodes have no namespace, or their own. */
-    *meaning = (struct meaning){.name = name, .is_host_only = !strstr(name, "::") || strstr(name, "autograd::")};
-    if (!text_starts_with(name, "aten::"))
-        return meaning;
-    char *own = meaning->short_name, word[SHORT_NAME_BYTES + 2] = "";
-    text_append(own, SHORT_NAME_BYTES, "%.*s", (int)(strlen(name) - strlen("aten::") - text_ends_with(name, "_")),
-                name + strlen("aten::"));
-    text_append(word, sizeof word, " %s ", own);
-    meaning->rule = find_rule(library_rules, own) ? find_rule(library_rules, own) : find_rule(native_rules, own);
-    meaning->is_host_only = strstr(HOST_ONLY, word);
-    meaning->takes_lists = text_starts_with(own, "_foreach_") || text_starts_with(own, "_fused_adam") ||
-                           text_starts_with(own, "_fused_sgd");
-    return meaning;
-}
-
-static double kernel_time_us(const struct walk *walk, size_t index)
-{
-    double time_us = 0;
-    for (size_t i = index; walk->has_kernels && i < walk->events[index].end; i++)
-        time_us += walk->events[i].kernel_us;
-    return time_us;
-}
 
 static double duration_us(const struct event *event)
 {
     return event->end_us - event->start_us;
 }
 
-static void add_step(struct walk *walk, struct op op, const char *name, const char *range, double measured_us)
+static double own_time_us(const struct walk *walk, size_t index)
 {
-    walk->failed |=
-        walk->workload->steps.count > MAX_STEPS ||
-        !array_push(&walk->workload->steps, (struct step){op, name, range, 0, walk->dtype ? 0 : measured_us});
+    double own_us = duration_us(&walk->events[index]);
+    for (size_t child = index + 1; child < walk->events[index].end; child = walk->events[child].end)
+        own_us -= duration_us(&walk->events[child]);
+    return fmax(0, own_us);
 }
 
-/* The time measured for the whole call goes with its first step. */
-static void add_steps(struct walk *walk, const struct translation *translation, const char *name, const char *range,
-                      double measured_us)
+static bool has_kernel_work(struct activity_span span)
 {
-    for (size_t i = 0; i < translation->count; i++)
-        add_step(walk, translation->ops[i], name, range, i ? 0 : measured_us);
-    for (size_t turn = 0; turn < translation->repeats; turn++)
-        for (size_t i = translation->first_repeated; i < translation->count; i++)
-            add_step(walk, translation->ops[i], name, range, 0);
+    for (const struct gpu_activity *activity = span.first; activity != span.end; activity++)
+        if (is_kernel_work(activity))
+            return true;
+    return false;
 }
 
-static void omit(struct walk *walk, const char *name, double time_us)
+static bool has_rule_below(struct walk *walk, size_t index)
 {
-    size_t at = 0;
-    while (at < walk->omissions.count && walk->omissions.items[at].name != name && at + 1 < NAME_SLOTS)
-        at++;
-    if (at == walk->omissions.count && !array_push(&walk->omissions, (struct omission){.name = name})) {
-        walk->failed = true;
-        return;
+    for (size_t below = index + 1; below < walk->events[index].end; below++)
+        if (meaning_of(walk, walk->events[below].name)->rule)
+            return true;
+    return false;
+}
+
+/* Under autocast an operator holds the casts, and then itself again. On a CPU, one on lists holds a loop. A tensor
+ * subclass, such as a sharded or quantized one, runs other operators than it was asked for. */
+static bool only_wraps(struct walk *walk, size_t index)
+{
+    const struct event *event = &walk->events[index];
+    bool takes_lists = meaning_of(walk, event->name)->takes_lists;
+    for (size_t child = index + 1; child < event->end; child = walk->events[child].end) {
+        const char *name = walk->events[child].name;
+        if (takes_lists ? meaning_of(walk, name)->rule != NULL : name == event->name)
+            return true;
+        if (!strcmp(name, "PythonSubclass") && (walk->is_of_gpu || has_rule_below(walk, child)))
+            return true;
     }
-    walk->omissions.items[at].calls++;
-    walk->omissions.items[at].time_us += time_us;
+    return false;
 }
 
-static void merge(struct walk *walk, const struct translation *translation)
+/* Whether all the kernels below an operator belong to operators with rules. */
+static bool is_explained_below(struct walk *walk, size_t index)
 {
-    const struct op *op = &translation->ops[0];
-    size_t at = 0;
-    while (at < walk->merged_count && at + 1 < MAX_MERGED && walk->merged[at].rule != translation->rule)
-        at++;
-    if (at == walk->merged_count)
-        walk->merged[walk->merged_count++] = (struct merged){.rule = translation->rule, .function = op->function};
-    struct merged *merged = &walk->merged[at];
-    tensor_group_add(&merged->group, op->cols, 1, op->dtype);
-    merged->read_bytes += op->read_bytes;
-    merged->written_bytes += op->written_bytes;
-}
-
-/* The rarest operator ran once for each parameter, and others may have run several times. */
-static void add_merged_steps(struct walk *walk)
-{
-    double parameters = INFINITY;
-    for (size_t i = 0; i < walk->merged_count; i++)
-        parameters = fmin(parameters, walk->merged[i].group.tensors);
-    for (struct merged *merged = walk->merged; merged < walk->merged + walk->merged_count; merged++) {
-        double bytes = merged->group.elements * type_bytes(merged->group.dtype);
-        int uses = (int)fmin(round(merged->group.tensors / parameters), MAX_USES);
-        merged->group.elements = ceil(merged->group.elements / uses);
-        struct op op;
-        bool has_op = tensor_group_op(&merged->group, merged->function, merged->read_bytes / bytes,
-                                      merged->written_bytes / bytes, &op);
-        for (int use = 0; has_op && use < uses; use++)
-            add_step(walk, op, "foreach", OPTIMIZER, 0);
+    for (size_t at = index; at < walk->events[index].end;) {
+        bool has_rule = at > index && meaning_of(walk, walk->events[at].name)->rule;
+        if (!has_rule && has_kernel_work(activities_of(walk->list, at, at + 1)))
+            return false;
+        at = has_rule ? walk->events[at].end : at + 1;
     }
-    walk->merged_count = 0;
-}
-
-/* An operator carries the number of the next backward node to be made. */
-static void remember_gradient(struct walk *walk, size_t index)
-{
-    const struct event *forward = &walk->events[index];
-    struct fused_gradient gradient = {forward->sequence, forward->sequence + 1, forward, SIZE_MAX};
-    size_t end = min_u64(forward->end + SEQUENCE_SEARCH, walk->event_count);
-    for (size_t i = index + 1; i < end && walk->events[i].thread == forward->thread; i++) {
-        if (walk->events[i].sequence < forward->sequence)
-            continue;
-        gradient.end =
-            walk->events[i].sequence + (i < forward->end || text_starts_with(walk->events[i].name, BACKWARD_PREFIX));
-        if (i >= forward->end)
-            break;
-    }
-    if (forward->sequence >= 0 && gradient.end > gradient.first)
-        walk->failed |= !array_push(&walk->gradients, gradient);
-}
-
-/* A list of tensors carries no type, so it takes the one last seen. */
-static struct translation translation_of(struct walk *walk, const struct event *event, const struct rule *rule)
-{
-    struct translation translation = {
-        .call = event->call, .rule = rule, .dtype = walk->dtype, .is_autocast = walk->is_autocast && !walk->dtype};
-    const struct argument *first = argument_at(&translation, 0);
-    if (first->element == ELEMENT_LIST && !walk->dtype)
-        translation.dtype = &walk->recent_dtype;
-    else if (is_tensor(first) && first->rank > 1 && first->element <= ELEMENT_BF16)
-        walk->recent_dtype = storage_type(&translation, first);
-    return translation;
-}
-
-static void apply_rule(struct walk *walk, size_t index, const struct rule *rule, const char *range)
-{
-    struct translation translation = translation_of(walk, &walk->events[index], rule);
-    /* Arithmetic on an optimizer's step counts stays on the host. */
-    if (range == OPTIMIZER && is_tensor(argument_at(&translation, 0)) && argument_at(&translation, 0)->rank == 0)
-        return;
-    rule->translate(&translation);
-    if (range == OPTIMIZER && !walk->has_kernels && translation.count == 1 &&
-        translation.ops[0].kind == OP_ELEMENTWISE) {
-        merge(walk, &translation);
-        return;
-    }
-    add_steps(walk, &translation, rule->name, range, kernel_time_us(walk, index));
-    if (rule->translate_gradient && translation.count)
-        remember_gradient(walk, index);
-}
-
-static int compare_sequence(const void *sequence, const void *item)
-{
-    const struct fused_gradient *gradient = item;
-    return (*(const int64_t *)sequence >= gradient->end) - (*(const int64_t *)sequence < gradient->first);
-}
-
-/* False unless the backward node is part of a fused gradient. */
-static bool apply_fused_gradient(struct walk *walk, size_t index)
-{
-    struct fused_gradient *gradient = walk->gradients.count
-                                          ? bsearch(&walk->events[index].sequence, walk->gradients.items,
-                                                    walk->gradients.count, sizeof *gradient, compare_sequence)
-                                          : NULL;
-    if (!gradient)
-        return false;
-    if (gradient->step == SIZE_MAX) {
-        const struct rule *rule = meaning_of(walk, gradient->forward->name)->rule;
-        struct translation translation = translation_of(walk, gradient->forward, rule);
-        rule->translate_gradient(&translation);
-        gradient->step = walk->workload->steps.count;
-        add_steps(walk, &translation, rule->gradient_name, BACKWARD, 0);
-    }
-    if (gradient->step < walk->workload->steps.count)
-        walk->workload->steps.items[gradient->step].measured_us += kernel_time_us(walk, index);
     return true;
 }
 
@@ -268,69 +86,178 @@ static void note_parameter(struct walk *walk, const struct event *event)
         walk->parameters = (struct tensor_group){0};
     walk->has_stepped = false;
     tensor_group_add(&walk->parameters, tensor_elements(gradient), 1, storage_type(&translation, gradient));
+    walk->footprint.gradient_bytes += tensor_bytes(&translation, gradient);
 }
 
-/* Under autocast an operator holds the casts, and then itself again. On a CPU, one on lists holds a loop. */
-static bool only_wraps(struct walk *walk, size_t index)
+static void note_memory(struct walk *walk, const struct translation *translation, struct context context)
 {
-    const struct event *event = &walk->events[index];
-    bool takes_lists = meaning_of(walk, event->name)->takes_lists;
-    for (size_t child = index + 1; child < event->end; child = walk->events[child].end)
-        if (takes_lists ? meaning_of(walk, walk->events[child].name)->rule != NULL
-                        : walk->events[child].name == event->name)
-            return true;
-    return false;
+    if (context.range != OPTIMIZER && argument_at(translation, 0)->element != ELEMENT_LIST)
+        footprint_add_call(&walk->footprint, translation, meaning_of(walk, translation->event->name)->short_name,
+                           context.is_in_linear, context.range == FORWARD);
 }
 
-/* On a GPU the kernels tell; on a CPU, whether it took most of its time itself. */
-static void omit_own_time(struct walk *walk, size_t index)
+/* False if the rule declines, or finds no work where the GPU ran some. */
+static bool apply_rule(struct walk *walk, size_t index, struct translation *translation, struct context context)
 {
-    const struct event *event = &walk->events[index];
-    double own_us = duration_us(event);
-    for (size_t child = index + 1; child < event->end; child = walk->events[child].end)
-        own_us -= duration_us(&walk->events[child]);
-    if (walk->has_kernels ? event->kernel_us > 0
-                          : own_us > duration_us(event) / 2 && !meaning_of(walk, event->name)->is_host_only)
-        omit(walk, event->name, walk->has_kernels ? event->kernel_us : own_us);
+    const struct argument *first = argument_at(translation, 0);
+    bool is_cpu_optimizer = context.range == OPTIMIZER && !walk->is_of_gpu;
+    if (is_cpu_optimizer && is_tensor(first) && first->rank == 0) /* arithmetic on step counts stays on the host */
+        return true;
+    if (!translate(translation) || (walk->is_of_gpu && !translation->count && !walk->dtype))
+        return false;
+    if (is_cpu_optimizer && translation->count == 1 && translation->ops[0].kind == OP_ELEMENTWISE) {
+        merge_into_loop(walk, translation);
+        return true;
+    }
+    take_recorded_types(walk, index, translation);
+    double measured_us = take_explained_activities(walk, index, context.range);
+    add_steps(walk, translation,
+              (struct step){.name = translation->rule->name, .range = context.range, .measured_us = measured_us});
+    if (translation->count)
+        note_memory(walk, translation, context);
+    if (translation->rule->translate_gradient && translation->count)
+        remember_gradient(walk, index);
+    return true;
 }
 
-/* False if what lies below it has to be looked at. */
-static bool take_whole(struct walk *walk, size_t index, const char *range)
+/* False if what lies below it has to be looked at. Where a GPU chose between a fused kernel and loose ones, its
+ * profile shows which. */
+static bool take_whole(struct walk *walk, size_t index, struct translation *translation, struct context context)
 {
     const struct event *event = &walk->events[index];
     struct meaning meaning = *meaning_of(walk, event->name);
     struct op op;
     if (text_starts_with(event->name, BACKWARD_PREFIX))
         return apply_fused_gradient(walk, index);
-    walk->lacks_shapes |= meaning.rule && !event->call;
-    if (!event->call)
-        return false;
-    walk->is_autocast |= !walk->has_kernels && !strcmp(event->name, "aten::linear") && only_wraps(walk, index);
-    if (!strcmp(event->name, "torch::autograd::AccumulateGrad"))
-        note_parameter(walk, event);
-    if ((!meaning.rule && !meaning.takes_lists) || only_wraps(walk, index))
+    if (!event->call || (!meaning.rule && !meaning.takes_lists) || only_wraps(walk, index))
         return false;
     if (meaning.rule)
-        apply_rule(walk, index, meaning.rule, range);
-    else if (list_operator_op(meaning.short_name, event->call, &walk->parameters, &op))
-        add_step(walk, op, "foreach", range, kernel_time_us(walk, index));
-    else
+        return !(walk->is_of_gpu && meaning.rule->translate_gradient && is_explained_below(walk, index)) &&
+               apply_rule(walk, index, translation, context);
+    if (!list_operator_op(meaning.short_name, event->call, &walk->parameters, &op))
         return false;
+    double measured_us = take_explained_activities(walk, index, context.range);
+    add_step(walk, (struct step){op, "foreach", context.range, .measured_us = measured_us});
     return true;
 }
 
-static void visit(struct walk *walk, size_t index, const char *range, int depth)
+static bool has_list_without_sizes(const struct translation *translation)
+{
+    for (size_t i = 0; i < translation->call->count; i++)
+        if (argument_at(translation, i)->element == ELEMENT_LIST && tensor_elements(argument_at(translation, i)) == 0)
+            return true;
+    return false;
+}
+
+/* The least that it can do is to pass once over its tensors, and to multiply at the peak rate. */
+static void bound_call(struct walk *walk, size_t index, struct translation *translation, struct context context)
 {
     const struct event *event = &walk->events[index];
-    bool begins_optimizer = range != OPTIMIZER && text_starts_with(event->name, "Optimizer.step");
-    range = begins_optimizer ? OPTIMIZER : text_starts_with(event->name, BACKWARD_PREFIX) ? BACKWARD : range;
-    if (walk->failed || depth > MAX_NESTING || take_whole(walk, index, range))
+    double bytes = event->call ? call_tensor_bytes(translation) : 0;
+    const struct argument *first = event->call ? argument_at(translation, 0) : NULL;
+    struct step step = {.op = {.kind = OP_ELEMENTWISE,
+                               .function = function_named("copy"),
+                               .cols = ceil(bytes / type_bytes(TYPE_FP32)),
+                               .read_bytes = ceil(bytes)},
+                        .name = event->name,
+                        .range = context.range,
+                        .kind = STEP_BOUND};
+    struct error too_large;
+    if (bytes >= 1 && op_complete(&step.op, &too_large)) {
+        step.least_flops = call_least_flops(meaning_of(walk, event->name)->short_name, translation);
+        step.op.dtype =
+            step.least_flops > 0 && first->element <= ELEMENT_BF16 ? storage_type(translation, first) : TYPE_FP32;
+        add_step(walk, step);
+        omit(walk, (struct omission){event->name, translation->declined, OMISSION_BOUNDED, 1, bytes});
+        translation->count = 0;
+        note_memory(walk, translation, context);
+    } else if (bytes >= 1 || !event->call || translation->declined || has_list_without_sizes(translation)) {
+        const char *reason = translation->declined ? translation->declined : "its sizes were not recorded";
+        omit(walk, (struct omission){event->name, reason, OMISSION_MISSING, 1, own_time_us(walk, index)});
+    } else {
         return;
-    omit_own_time(walk, index);
-    for (size_t child = index + 1; child < event->end; child = walk->events[child].end)
-        visit(walk, child, range, depth + 1);
+    }
+    walk->calls_taken++;
+}
+
+/* In a CPU's profile, for an event that no rule took whole, once its children have been visited. */
+static void take_own_work(struct walk *walk, size_t index, struct translation *translation, struct context context,
+                          bool children_work)
+{
+    const struct event *event = &walk->events[index];
+    struct meaning meaning = *meaning_of(walk, event->name);
+    double own_us = own_time_us(walk, index);
+    bool is_busy = own_us > fmax(LEAST_OWN_SHARE * duration_us(event), LEAST_OWN_US);
+    if (meaning.hides_kernels && (is_busy || walk->list->has_fused_graphs)) {
+        omit(walk, (struct omission){"torch.compile's fused kernels", "a CPU's profile does not show them",
+                                     OMISSION_MISSING, 1, own_us});
+        return;
+    }
+    if (meaning.may_work && (!children_work || (is_busy && !only_wraps(walk, index))))
+        bound_call(walk, index, translation, context);
+}
+
+static void enter_profiler_step(struct walk *walk, double time_us)
+{
+    const struct event_list *list = walk->list;
+    for (;
+         walk->profiler_step < list->step_starts_us.count && list->step_starts_us.items[walk->profiler_step] <= time_us;
+         walk->profiler_step++)
+        footprint_end_pass(&walk->footprint);
+}
+
+static void visit(struct walk *walk, size_t index, struct context context);
+
+/* A GPU's activities go between the children in the order that the host asked for them. */
+static void visit_below(struct walk *walk, size_t index, const struct translation *translation, struct context context)
+{
+    struct activity_span own = activities_of(walk->list, index, index + 1);
+    size_t child = index + 1, end = walk->events[index].end;
+    context.depth++;
+    while (child < end || own.first != own.end) {
+        if (own.first != own.end && (child == end || own.first->asked_us < walk->events[child].start_us)) {
+            add_activity(walk, own.first++, translation, context.range);
+        } else {
+            visit(walk, child, context);
+            child = walk->events[child].end;
+        }
+    }
+}
+
+static void visit(struct walk *walk, size_t index, struct context context)
+{
+    const struct event *event = &walk->events[index];
+    walk->is_too_deep |= context.depth > MAX_NESTING;
+    /* A compiler traces operators on fake tensors, and runs none. */
+    if (walk->failed || walk->is_too_deep || (!walk->is_of_gpu && text_ends_with(event->name, COMPILER_LABEL_END)))
+        return;
+    bool begins_optimizer = context.range != OPTIMIZER && text_starts_with(event->name, "Optimizer.step");
+    bool is_linear = !strcmp(event->name, "aten::linear");
+    context.range = begins_optimizer                                 ? OPTIMIZER
+                    : text_starts_with(event->name, BACKWARD_PREFIX) ? BACKWARD
+                                                                     : context.range;
+    context.is_in_linear |= is_linear;
+    walk->is_autocast |= !walk->is_of_gpu && is_linear && only_wraps(walk, index);
+    if (event->call && !strcmp(event->name, "torch::autograd::AccumulateGrad"))
+        note_parameter(walk, event);
+
+    struct translation *translation = &walk->translations[context.depth];
+    *translation = translation_of(walk, event, meaning_of(walk, event->name)->rule);
+    walk->lacks_shapes |= translation->rule && !event->call;
+    bool is_on_host = walk->is_of_gpu && !has_kernel_work(activities_of(walk->list, index, event->end));
+    if (!is_on_host && take_whole(walk, index, translation, context)) {
+        walk->calls_taken++;
+        return;
+    }
+    size_t calls_taken = walk->calls_taken;
+    visit_below(walk, index, translation, context);
+    if (!walk->is_of_gpu)
+        take_own_work(walk, index, translation, context, walk->calls_taken > calls_taken);
+    else if (event->call && has_kernel_work(activities_of(walk->list, index, index + 1)))
+        note_memory(walk, &(struct translation){.call = event->call, .event = event, .dtype = walk->dtype}, context);
     if (begins_optimizer) {
         add_merged_steps(walk);
+        footprint_add_optimizer(&walk->footprint, event->name);
         walk->has_stepped = true;
     }
 }
@@ -341,87 +268,103 @@ static int compare_starts(const void *a, const void *b)
     return (of_a > of_b) - (of_a < of_b);
 }
 
-/* The backward pass has a thread of its own, so the outermost operators of all threads go in order of time. */
+/* The backward pass has a thread of its own, so the outermost operators of all threads go in order of time, and
+ * among them the activities that no operator caused. */
 static void visit_all(struct walk *walk)
 {
     ARRAY(const struct event *) roots = {0};
-    for (size_t i = 0; i < walk->event_count; i = walk->events[i].end) {
+    for (size_t i = 0; i < walk->list->events.count; i = walk->events[i].end)
         walk->failed |= !array_push(&roots, &walk->events[i]);
-        walk->recorded_us += walk->has_kernels ? 0 : duration_us(&walk->events[i]);
-    }
     if (roots.count)
         qsort(roots.items, roots.count, sizeof(const struct event *), compare_starts);
-    for (size_t i = 0; i < roots.count; i++)
-        visit(walk, (size_t)(roots.items[i] - walk->events), FORWARD, 0);
+    struct activity_span unowned = unowned_activities(walk->list);
+    for (size_t i = 0; i < roots.count || unowned.first != unowned.end;) {
+        bool is_activity =
+            unowned.first != unowned.end && (i == roots.count || unowned.first->asked_us < roots.items[i]->start_us);
+        size_t steps = walk->workload->steps.count;
+        enter_profiler_step(walk, is_activity ? unowned.first->asked_us : roots.items[i]->start_us);
+        if (is_activity)
+            add_activity(walk, unowned.first++, NULL, NULL);
+        else
+            visit(walk, (size_t)(roots.items[i++] - walk->events), (struct context){.range = FORWARD});
+        /* The last step that a profiler marks is often empty. */
+        if (walk->profiler_step > walk->counted_step && walk->workload->steps.count > steps) {
+            walk->counted_step = walk->profiler_step;
+            walk->workload->profiler_steps++;
+        }
+    }
     array_free(&roots);
 }
 
-static int compare_omissions(const void *a, const void *b)
+/* The profiler's own count is exact. An estimate that the recording GPU could not have held took a loop for layers. */
+static bool sum_memory(struct walk *walk, double device_bytes)
 {
-    double of_a = ((const struct omission *)a)->time_us, of_b = ((const struct omission *)b)->time_us;
-    return (of_a < of_b) - (of_a > of_b);
+    struct footprint_sum sum = footprint_sum(&walk->footprint);
+    struct workload_memory memory = {sum.bytes, walk->dtype ? 0 : device_bytes, .is_estimate = true};
+    if (walk->list->peak_allocated_bytes > 0 && !walk->dtype)
+        memory = (struct workload_memory){walk->list->peak_allocated_bytes, .device_bytes = device_bytes};
+    else if (memory.device_bytes > 0 && sum.bytes > device_bytes)
+        memory = (struct workload_memory){fmin(sum.least_bytes, device_bytes), device_bytes, true, true};
+    walk->workload->memory = memory;
+    return !walk->footprint.is_out_of_memory;
 }
 
-static bool note_omissions(struct walk *walk)
+static bool has_kernel_step(const struct workload *workload)
 {
-    if (!walk->omissions.count)
-        return true;
-    qsort(walk->omissions.items, walk->omissions.count, sizeof(struct omission), compare_omissions);
-    char list[ERROR_MESSAGE_BYTES] = "";
-    double percent = 0;
-    for (size_t i = 0; i < walk->omissions.count; i++) {
-        const struct omission *omission = &walk->omissions.items[i];
-        double own_percent = walk->recorded_us > 0 ? 100 * omission->time_us / walk->recorded_us : 0;
-        percent += own_percent;
-        if (i < LISTED_OMISSIONS)
-            text_append(list, sizeof list, "%s%s (%zu call%s, %.1f%%)", i ? ", " : "", omission->name, omission->calls,
-                        omission->calls == 1 ? "" : "s", own_percent);
-    }
-    walk->workload->omissions = text_format(
-        "Operators that could not be modelled are left out, and took %.1f%% of the profile's %s time: %s%s.", percent,
-        walk->has_kernels ? "GPU" : "CPU", list, walk->omissions.count > LISTED_OMISSIONS ? ", and more" : "");
-    return walk->workload->omissions;
+    for (size_t i = 0; i < workload->steps.count; i++)
+        if (workload->steps.items[i].kind != STEP_COPY)
+            return true;
+    return false;
 }
 
-static bool conclude(struct walk *walk, const char *path, struct error *error)
+static bool conclude(struct walk *walk, const char *path, double device_bytes, struct error *error)
 {
     if (walk->workload->steps.count > MAX_STEPS)
         return fail(error, "%s holds over %d kernels; profile fewer steps", path, MAX_STEPS);
+    if (walk->is_too_deep)
+        return fail(error, "%s nests operators over %d deep, unlike a PyTorch profile", path, MAX_NESTING);
     if (walk->failed)
         return fail_out_of_memory(error);
-    if (!walk->workload->steps.count && walk->lacks_shapes)
+    if (has_kernel_step(walk->workload))
+        return (note_omissions(walk) && sum_memory(walk, device_bytes)) || fail_out_of_memory(error);
+    if (walk->lacks_shapes)
         return fail(error, "%s has no shapes; record it again with torch.profiler.profile(record_shapes=True)", path);
-    if (!walk->workload->steps.count)
+    if (!walk->omissions.count)
         return fail(error,
-                    "%s has no PyTorch operator that can be modelled%s%s; profile with CPU activity and "
-                    "record_shapes=True, then export_chrome_trace",
-                    path, walk->omissions.count ? ", only such as " : "",
-                    walk->omissions.count ? walk->omissions.items[0].name : "");
-    return note_omissions(walk) || fail_out_of_memory(error);
+                    "%s has no PyTorch operator and no kernel; profile with CPU activity and record_shapes=True, "
+                    "then export_chrome_trace",
+                    path);
+    const struct omission *first = walk->omissions.items;
+    return fail(error,
+                "%s has no PyTorch operator that can be modelled, only such as %s%s%s; profile on a GPU, or "
+                "without torch.compile",
+                path, first->name, first->reason ? ": " : "", first->reason ? first->reason : "");
 }
 
 bool profile_read(const char *path, const enum data_type *dtype, struct workload *workload, struct error *error)
 {
     struct event_list list = {0};
-    struct walk *walk = calloc(1, sizeof *walk);
+    struct walk *walk = calloc(1, sizeof *walk + (MAX_NESTING + 1) * sizeof(struct translation));
     bool ok = (walk || fail_out_of_memory(error)) && event_list_read(path, &list, error);
     if (ok) {
+        walk->list = &list;
         walk->events = list.events.items;
-        walk->event_count = list.events.count;
         walk->dtype = dtype;
         walk->workload = workload;
-        walk->recorded_us = list.kernel_us;
-        walk->has_kernels = list.kernel_us > 0;
+        walk->is_of_gpu = list.activities.count > 0;
         workload->is_eager = true;
-        text_append(workload->device, sizeof workload->device, "%s", walk->has_kernels ? list.device : "");
+        double device_bytes = identify_device(walk);
         visit_all(walk);
-        ok = conclude(walk, path, error);
+        ok = conclude(walk, path, device_bytes, error);
     }
     if (walk) {
         array_free(&walk->omissions);
         array_free(&walk->gradients);
+        footprint_free(&walk->footprint);
     }
     free(walk);
+    workload->names = list.names;
+    list.names = NULL;
     event_list_free(&list);
     return ok;
 }

@@ -71,7 +71,7 @@ succeeds warpclock model quoted.json --arch h100 --json
 json_holds ".results[0].time_us == $(warpclock model encoder.json --arch h100 --json | jq '.results[0].time_us')"
 sed 's/aten::gelu_backward/aten::mystery/' encoder.json >unknown.json
 succeeds warpclock model unknown.json --arch h100
-prints 'could not be modelled.* aten::mystery \(3 calls, [0-9.]+%\)'
+prints 'could not be modelled.* aten::mystery \(3 calls, [0-9.]+ MB\)'
 sed 's/"Input Dims"/"Unknown"/' encoder.json >shapeless.json
 refuses 1 'has no shapes; .*record_shapes=True' warpclock model shapeless.json --arch h100
 head -c 100000 encoder.json >cut.json
