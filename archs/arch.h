@@ -137,7 +137,7 @@ struct arch_dram {
     struct duration row_cycle, activate_interval, turnaround, queue_time;
     struct duration refresh_interval, refresh_time, reorder_time, scatter_time;
     uint32_t write_batch;
-    bool is_ideal;
+    bool has_ecc, is_ideal;
 };
 
 struct arch_tma {
@@ -148,7 +148,7 @@ struct arch_tma {
 };
 
 struct arch_cluster {
-    uint32_t max_blocks;
+    uint32_t max_blocks, blocks_per_sm, lone_sms;
     struct duration latency;
     double bytes_per_cycle;
 };
@@ -194,10 +194,18 @@ struct arch_energy {
 /* The values of `power` and `energy` that follow a card's size and voltage. */
 enum price { PRICE_STATIC, PRICE_FP32, PRICE_FP64, PRICE_TENSOR, PRICE_L1, PRICE_L2, PRICE_COUNT };
 
-/* The card before anything was changed, from which archs/power.h scales the prices. The loader fills it in. */
+/* What those prices depend on. */
+struct design_point {
+    double sm_count, clock_hz;
+    double l1_bytes, shared_bytes, l2_bytes; /* shared_bytes is 0 where it is part of L1 */
+};
+
+/* The card before anything was changed: see archs/stock.h. No key sets it. */
 struct arch_stock {
-    double sm_count, clock_hz, l1_bytes, l2_bytes;
-    double scale_when_given[PRICE_COUNT]; /* a price that comes with a change already holds for the changed card */
+    char name[ARCH_TEXT_BYTES]; /* of a built-in card, or "" */
+    uint64_t digest;            /* of the values for which `evidence` holds */
+    struct design_point point;
+    struct design_point priced_at[PRICE_COUNT]; /* where each price holds as it is written */
 };
 
 /* The vendor's libraries for this card, as the analytic model needs them. */

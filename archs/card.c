@@ -3,6 +3,7 @@
 #include "archs/catalog.h"
 #include "archs/config_file.h"
 #include "archs/defaults.h"
+#include "archs/stock.h"
 #include "archs/values.h"
 #include "common/text.h"
 
@@ -37,13 +38,25 @@ static bool assign(struct card *card, const char *key, const char *value, const 
     struct origin *origin = &card->origins[parameter - parameters];
     free(origin->place);
     free(origin->comment);
-    *origin = (struct origin){strdup(place), strdup(comment), next_turn(card)};
+    *origin = (struct origin){.place = strdup(place), .comment = strdup(comment), .turn = next_turn(card)};
     return (origin->place && origin->comment) || fail_out_of_memory(error);
 }
 
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error)
 {
-    return assign(card, key, value, place, value, error);
+    if (!assign(card, key, value, place, value, error))
+        return false;
+    stock_follow_option(card, place);
+    return true;
+}
+
+bool card_set_multiple(struct card *card, const char *key, const char *value, const char *place, struct error *error)
+{
+    if (!assign(card, key, value, place, value, error))
+        return false;
+    card->origins[parameter_find(key, error) - parameters].is_factor = true;
+    stock_follow_option(card, place);
+    return true;
 }
 
 /* A built-in name wins over a file that happens to have it. A user's path is relative to the file that gives it. */
@@ -85,7 +98,7 @@ static bool check_chain(const struct link *link, struct error *error)
     return length <= MAX_CHAIN_FILES || fail(error, "over %d files in one chain of bases; join some", MAX_CHAIN_FILES);
 }
 
-/* A file that names no card must not pass for its base, so it is called after itself and counts as unchecked. */
+/* A file that names no card must not pass for its base, so it is called after itself. */
 static bool name_after_file(struct card *card, const struct link *link, const struct config_file *file,
                             struct error *error)
 {
@@ -96,7 +109,7 @@ static bool name_after_file(struct card *card, const struct link *link, const st
     text_append(name, sizeof name, "%.*s", (int)(strlen(stem) - (has_suffix ? strlen(".cfg") : 0)), stem);
     const char *title = given && *given->value && strlen(given->value) < sizeof name ? given->value : name;
     return assign(card, "name", name, link->path, "", error) && assign(card, "title", title, link->path, "", error) &&
-           assign(card, "evidence", "data sheets", link->path, "", error);
+           (*card->arch.evidence || assign(card, "evidence", "data sheets", link->path, "", error));
 }
 
 static bool load_link(struct card *card, const struct link *link, struct error *error);
@@ -114,6 +127,21 @@ static bool apply_setting(struct card *card, const struct link *link, const stru
     return load_link(card, &base, error);
 }
 
+/* What a built-in file leaves as it is, it inherits. */
+static void finish_builtin(struct card *card, const struct link *link)
+{
+    bool base_is_card = *card->arch.stock.name;
+    for (size_t i = 0; i < parameter_count; i++) {
+        struct origin *origin = &card->origins[i];
+        if (origin->is_builtin)
+            origin->remoteness += base_is_card ? REMOTENESS_OF_ANOTHER_CARD : 1;
+        origin->is_builtin = true;
+    }
+    card->arch.stock = (struct arch_stock){0};
+    if (link->builtin->is_card)
+        arch_make_stock(&card->arch);
+}
+
 static bool read_link(struct card *card, const struct link *link, struct error *error)
 {
     struct config_file file = {0};
@@ -122,8 +150,13 @@ static bool read_link(struct card *card, const struct link *link, struct error *
     const struct setting *base = config_file_find(&file, "base");
     is_loaded = is_loaded && (!base || apply_setting(card, link, base, error)) &&
                 (link->builtin || name_after_file(card, link, &file, error));
+    struct arch base_arch = card->arch;
     for (size_t i = 0; is_loaded && i < file.settings.count; i++)
         is_loaded = &file.settings.items[i] == base || apply_setting(card, link, &file.settings.items[i], error);
+    if (is_loaded && link->builtin)
+        finish_builtin(card, link);
+    else if (is_loaded)
+        stock_follow_file(card, &base_arch, &file);
     config_file_free(&file);
     return is_loaded;
 }
@@ -136,7 +169,9 @@ static bool copy_values(struct card *card, const struct card *source, struct err
         const struct origin *origin = &source->origins[i];
         if (!origin->place)
             continue;
-        card->origins[i] = (struct origin){strdup(origin->place), strdup(origin->comment), origin->turn};
+        card->origins[i] = *origin;
+        card->origins[i].place = strdup(origin->place);
+        card->origins[i].comment = strdup(origin->comment);
         if (!card->origins[i].place || !card->origins[i].comment)
             return fail_out_of_memory(error);
     }

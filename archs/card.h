@@ -6,10 +6,16 @@
 #include "common/array.h"
 #include "common/error.h"
 
+/* A card's own file has a remoteness of 0, and its generation's file has 1. */
+enum { REMOTENESS_OF_ANOTHER_CARD = 2 };
+
 struct origin {
     char *place;   /* "my.cfg:7", "hopper.cfg:12" or "--set" */
     char *comment; /* the comment on that line, or ""; from card_set, the value as it was typed */
     unsigned turn; /* later ones override earlier ones */
+    unsigned remoteness;
+    bool is_builtin;
+    bool is_factor; /* an option gave a multiple of the value before */
 };
 
 struct card {
@@ -32,11 +38,14 @@ void card_free(struct card *card);
 /* Cards share a few built-in files. `builtin_cards` has room for all, starts zeroed, and keeps those that were read. */
 bool card_load_among(const char *name, struct card *builtin_cards, struct card *card, struct error *error);
 
-/* `place` says in messages who asked. After the last change, call card_check, which tests keys against each other. */
+/* `place` says in messages who asked. After the last change, call card_check, which tests keys against each other.
+ * card_set_multiple is for a value that was worked out from the one that it replaces. */
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error);
+bool card_set_multiple(struct card *card, const char *key, const char *value, const char *place, struct error *error);
 bool card_check(const struct card *card, struct error *error);
 
-/* Where the last of some fields was set. They point into card->arch. */
+/* Where a field, or the last of some fields, was set. They point into card->arch. */
+const struct origin *card_origin_of(const struct card *card, const void *field);
 #define PLACE_OF(card, ...) card_latest_place((card), (const void *const[]){__VA_ARGS__, NULL})
 const char *card_latest_place(const struct card *card, const void *const *fields);
 

@@ -7,13 +7,20 @@
 
 #include <inttypes.h>
 
+const struct origin *card_origin_of(const struct card *card, const void *field)
+{
+    size_t i = 0;
+    while (i + 1 < parameter_count && (const char *)&card->arch + parameters[i].offset != field)
+        i++;
+    return &card->origins[i];
+}
+
 const char *card_latest_place(const struct card *card, const void *const *fields)
 {
     const struct origin *latest = card->origins;
     for (; *fields; fields++)
-        for (size_t i = 0; i < parameter_count; i++)
-            if ((const char *)&card->arch + parameters[i].offset == *fields && card->origins[i].turn > latest->turn)
-                latest = &card->origins[i];
+        if (card_origin_of(card, *fields)->turn > latest->turn)
+            latest = card_origin_of(card, *fields);
     return latest->place;
 }
 
@@ -87,6 +94,14 @@ static bool check_carveouts(const struct card *card, struct error *error)
     return true;
 }
 
+static bool check_power_shares(const struct card *card, struct error *error)
+{
+    const struct arch_power *power = &card->arch.power;
+    return power->sm_share + power->l1_share + power->l2_share <= 1 + 1e-9 ||
+           fail(error, "%s: power.sm_share, power.l1_share and power.l2_share add up to more than 1; lower one",
+                PLACE_OF(card, &power->sm_share, &power->l1_share, &power->l2_share));
+}
+
 bool card_check(const struct card *card, struct error *error)
 {
     const struct arch *arch = &card->arch;
@@ -94,5 +109,5 @@ bool card_check(const struct card *card, struct error *error)
            check_cache(card, "l2", &arch->l2.cache, &arch->l2.slices, error) && check_partitions(card, error) &&
            check_power_of_two(card, "l1", "fetch_size", &arch->l1.fetch_bytes, error) &&
            check_power_of_two(card, "dram", "access_size", &arch->dram.access_bytes, error) &&
-           check_carveouts(card, error);
+           check_carveouts(card, error) && check_power_shares(card, error);
 }

@@ -1,17 +1,18 @@
-/* Each kind of activity has a price, measured with random data at the voltage of sm.clock. A kernel that would draw
- * more than the power limit gets the energy that it has in a sustained loop, where clock and voltage have fallen. */
+/* Each kind of activity has a price, measured with random data at the voltage of the stock clock. A kernel that would
+ * draw more than the power limit gets the energy that it has in a sustained loop, where clock and voltage have fallen.
+ */
 #include "archs/energy.h"
 
+#include "archs/power.h"
 #include "common/numbers.h"
 
 #include <math.h>
 
 enum { SECTOR_BYTES = 32, BANK_BYTES = 4, FLOPS_PER_MULTIPLY_ADD = 2, BISECTIONS = 40 };
 static const double JOULES_PER_PJ = 1e-12;
-/* Cards stop lowering the voltage at about two thirds of its top, and switching energy goes with its square. */
-static const double LEAST_SWITCHING_SHARE = 0.45;
-/* No card slows down further, even if static power alone is over its limit. */
+/* No card runs further below its stock clock, even if static power alone is over its limit. */
 static const double MOST_SLOWDOWN = 10;
+static const double NOTICEABLE_RATIO = 1.005;
 
 /* A bound is the time that a pipe needs at its full rate, so it gives back the pipe's work. */
 static double pipe_results(const struct arch *arch, const struct kernel_result *kernel, enum limiter pipe,
@@ -28,9 +29,9 @@ static double lane_share(const struct arch *arch, const struct kernel_result *ke
     return fixed + (1 - fixed) * (lanes > 0 ? lanes / WARP_LANES : 1);
 }
 
-static void price_instructions(const struct arch *arch, const struct kernel_result *kernel, double *pj)
+static void price_instructions(const struct arch *arch, const struct arch_energy *energy,
+                               const struct kernel_result *kernel, double *pj)
 {
-    const struct arch_energy *energy = &arch->energy;
     double fp32_pj = FLOPS_PER_MULTIPLY_ADD * energy->fp32_pj_per_flop, share = lane_share(arch, kernel);
     const struct {
         enum energy_part part;
@@ -54,7 +55,7 @@ static void price_instructions(const struct arch *arch, const struct kernel_resu
                         FLOPS_PER_MULTIPLY_ADD * energy->tensor_pj_per_flop;
 }
 
-static void price_traffic(const struct arch *arch, const double *counters, double *pj)
+static void price_traffic(const struct arch *arch, const struct arch_energy *energy, const double *counters, double *pj)
 {
     double l2_sectors =
         fmax(counters[COUNTER_L2_SM_SECTORS], counters[COUNTER_L2_READ_SECTORS] + counters[COUNTER_L2_WRITE_SECTORS]);
@@ -63,52 +64,87 @@ static void price_traffic(const struct arch *arch, const double *counters, doubl
     double shared_passes = counters[COUNTER_SHARED_LOAD_WAVEFRONTS] - counters[COUNTER_SHARED_LOAD_CONFLICTS] +
                            counters[COUNTER_SHARED_STORE_WAVEFRONTS] - counters[COUNTER_SHARED_STORE_CONFLICTS];
     double l1_bytes = l1_sectors * SECTOR_BYTES + shared_passes * arch->shared.banks * BANK_BYTES;
-    pj[ENERGY_L1] = l1_bytes * arch->energy.l1_pj_per_byte;
-    pj[ENERGY_L2] = l2_sectors * SECTOR_BYTES * arch->energy.l2_pj_per_byte;
+    pj[ENERGY_L1] = l1_bytes * energy->l1_pj_per_byte;
+    pj[ENERGY_L2] = l2_sectors * SECTOR_BYTES * energy->l2_pj_per_byte;
     pj[ENERGY_DRAM] =
-        (counters[COUNTER_DRAM_READ_BYTES] + counters[COUNTER_DRAM_WRITE_BYTES]) * arch->energy.dram_pj_per_byte;
+        (counters[COUNTER_DRAM_READ_BYTES] + counters[COUNTER_DRAM_WRITE_BYTES]) * energy->dram_pj_per_byte;
 }
 
-/* How a part's energy changes when the clock is divided by `slowdown`. DRAM has a voltage of its own. */
-static double part_scale(const struct arch *arch, enum energy_part part, double slowdown)
+/* A kernel in a loop. Its parts are at the stock voltage, and hold no static energy yet. */
+struct loop {
+    const struct arch *arch;
+    const struct kernel_result *kernel;
+    double static_share;
+};
+
+/* The least that the part of a kernel which follows the SM clock can take. */
+static double clocked_us(const struct kernel_result *kernel)
+{
+    const double *bounds_us = kernel->bounds_us;
+    double memory_us = fmax(bounds_us[LIMITER_DRAM], fmax(bounds_us[LIMITER_L2], bounds_us[LIMITER_ATOMICS]));
+    double us = kernel->time_us - memory_us - bounds_us[LIMITER_LAUNCH];
+    for (enum limiter limiter = LIMITER_ISSUE; limiter <= LIMITER_L1; limiter++)
+        us = fmax(us, bounds_us[limiter]);
+    return fmin(us, kernel->time_us);
+}
+
+static double overclock_ratio(const struct arch *arch)
+{
+    return fmax(1, arch->sm.clock_hz / arch->stock.point.clock_hz);
+}
+
+/* Memory gained nothing from a clock above the stock one, so it loses nothing down to there. Below that, the whole
+ * chip slows down. */
+static double loop_us(const struct loop *loop, double slowdown)
+{
+    double to_stock = fmin(slowdown, overclock_ratio(loop->arch));
+    return fmax(loop->kernel->time_us, to_stock * clocked_us(loop->kernel)) * slowdown / to_stock;
+}
+
+/* A part's energy when the clock is divided by `slowdown`. DRAM has a voltage of its own. */
+static double part_j(const struct loop *loop, enum energy_part part, double slowdown, double static_w)
 {
     if (part == ENERGY_STATIC)
-        return slowdown;
-    return part == ENERGY_DRAM ? 1 : fmax(LEAST_SWITCHING_SHARE, pow(slowdown, -arch->power.voltage_exponent));
+        return static_w * loop->static_share * loop_us(loop, slowdown) / 1e6;
+    double scale = part == ENERGY_DRAM ? 1 : switching_scale(loop->arch, loop->arch->sm.clock_hz / slowdown);
+    return loop->kernel->energy_parts_j[part] * scale;
 }
 
-static bool is_within_limit(const struct arch *arch, const struct kernel_result *kernel, double slowdown)
+static bool is_within_limit(const struct loop *loop, double slowdown)
 {
-    double joules = 0;
+    double joules = 0, static_w = limited_static_watts(loop->arch, loop->arch->sm.clock_hz / slowdown);
     for (enum energy_part part = 0; part < ENERGY_PART_COUNT; part++)
-        joules += kernel->energy_parts_j[part] * part_scale(arch, part, slowdown);
-    return joules <= arch->power.limit_w * kernel->time_us * slowdown / 1e6;
+        joules += part_j(loop, part, slowdown, static_w);
+    return joules <= loop->arch->power.limit_w * loop_us(loop, slowdown) / 1e6;
 }
 
-static double sustained_slowdown(const struct arch *arch, const struct kernel_result *kernel)
+static double sustained_slowdown(const struct loop *loop)
 {
-    if (arch->clock.is_pinned || is_within_limit(arch, kernel, 1))
+    if (loop->arch->clock.is_pinned || is_within_limit(loop, 1))
         return 1;
-    double too_fast = 1, slow_enough = MOST_SLOWDOWN;
+    double too_fast = 1, slow_enough = MOST_SLOWDOWN * overclock_ratio(loop->arch);
     for (int step = 0; step < BISECTIONS; step++) {
         double middle = (too_fast + slow_enough) / 2;
-        *(is_within_limit(arch, kernel, middle) ? &slow_enough : &too_fast) = middle;
+        *(is_within_limit(loop, middle) ? &slow_enough : &too_fast) = middle;
     }
     return slow_enough;
 }
 
 static void estimate_sharing(const struct arch *arch, struct kernel_result *kernel, double static_share)
 {
-    double pj[ENERGY_PART_COUNT] = {[ENERGY_STATIC] = arch->power.active_w * kernel->time_us * 1e6 * static_share};
-    price_instructions(arch, kernel, pj);
-    price_traffic(arch, kernel->counters, pj);
+    struct arch_energy prices = energy_at_stock_voltage(arch);
+    double pj[ENERGY_PART_COUNT] = {0};
+    price_instructions(arch, &prices, kernel, pj);
+    price_traffic(arch, &prices, kernel->counters, pj);
     for (enum energy_part part = 0; part < ENERGY_PART_COUNT; part++)
         kernel->energy_parts_j[part] = pj[part] * JOULES_PER_PJ;
-    double slowdown = sustained_slowdown(arch, kernel);
-    kernel->sustained_us = kernel->time_us * slowdown;
+    struct loop loop = {arch, kernel, static_share};
+    double slowdown = sustained_slowdown(&loop);
+    double static_w = slowdown > 1 ? limited_static_watts(arch, arch->sm.clock_hz / slowdown) : static_watts(arch);
+    kernel->sustained_us = loop_us(&loop, slowdown);
     kernel->energy_j = 0;
     for (enum energy_part part = 0; part < ENERGY_PART_COUNT; part++) {
-        kernel->energy_parts_j[part] *= part_scale(arch, part, slowdown);
+        kernel->energy_parts_j[part] = part_j(&loop, part, slowdown, static_w);
         kernel->energy_j += kernel->energy_parts_j[part];
     }
 }
@@ -130,4 +166,20 @@ void estimate_energy(const struct arch *arch, struct result *result)
                              summed_us > result->time_us ? result->time_us / summed_us : 1);
         result->energy_j += result->kernels.items[i].energy_j;
     }
+}
+
+bool note_static_power(const struct arch *arch, struct result *result)
+{
+    double static_w = limited_static_watts(arch, arch->stock.point.clock_hz);
+    bool is_limited = false;
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        is_limited |= kernel->op.is_power_limited || kernel->sustained_us > NOTICEABLE_RATIO * kernel->time_us;
+    }
+    if (!is_limited || static_w <= NOTICEABLE_RATIO * arch->power.active_w)
+        return true;
+    return result_add_note(result,
+                           "With more SMs or cache, static power is %.0f W in place of %.0f W. That leaves less of "
+                           "power.limit (%.0f W) for work, so a long run's clock falls further; raise the limit too.",
+                           static_w, arch->power.active_w, arch->power.limit_w);
 }

@@ -1,5 +1,5 @@
 /* warpclock archs: lists, shows and compares GPUs, and prints their configs and the parameters' reference page. */
-#include "archs/catalog.h"
+#include "archs/power.h"
 #include "archs/values.h"
 #include "cli/cards.h"
 #include "cli/output/json.h"
@@ -31,7 +31,7 @@ static void print_catalog(const struct card_list *list)
         table_cell(&table, "%s", format_quantity((double)arch->l2.cache.size_bytes, DIMENSION_BYTES).text);
         table_cell(&table, "%s", format_quantity((double)arch->dram.size_bytes, DIMENSION_BYTES).text);
         table_cell(&table, "%.0f", arch->dram.bandwidth_bytes_per_s / 1e9);
-        table_cell(&table, "%s", arch->evidence);
+        table_cell(&table, "%s", trust_in(&list->cards.items[i]));
     }
     table_print(&table, stdout);
     puts("\nPeaks are dense, at the clock shown. --arch also takes a short form (a100), a generation or a .cfg file.\n"
@@ -55,7 +55,7 @@ static void print_baselines(const struct card_list *list)
         table_cell(&table, "%s", format_quantity((double)arch->dram.size_bytes, DIMENSION_BYTES).text);
         table_cell(&table, "%.0f", arch->dram.bandwidth_bytes_per_s / 1e9);
         table_cell(&table, "%.0f", arch->power.limit_w);
-        table_cell(&table, "%s", arch->evidence);
+        table_cell(&table, "%s", trust_in(&list->cards.items[i]));
     }
     table_print(&table, stdout);
     puts("\nPeaks are those of matrix products, at the clock shown. Only 'warpclock model' predicts these.");
@@ -76,6 +76,20 @@ static void add_value_cell(struct table *table, const char **value)
     *value += bytes + ((*value)[bytes] == ' ');
 }
 
+static void print_scaled_prices(const struct arch *arch)
+{
+    struct arch scaled = arch_with_scaled_prices(arch);
+    const char *before = "\nScaled to this card's size and clock: ";
+    for (const struct parameter *parameter = parameters; parameter < parameters + parameter_count; parameter++)
+        if (parameter->type == PARAMETER_REAL &&
+            parameter_number(parameter, &scaled) != parameter_number(parameter, arch)) {
+            printf("%s%s %.4g", before, parameter->key, parameter_number(parameter, &scaled));
+            before = ", ";
+        }
+    if (*before == ',')
+        puts(".");
+}
+
 static void print_card(const struct card *card)
 {
     struct table table = {.alignment = "llll"};
@@ -94,6 +108,7 @@ static void print_card(const struct card *card)
         }
     }
     table_print(&table, stdout);
+    print_scaled_prices(&card->arch);
 }
 
 static void print_comparison(const struct card_list *list)
@@ -135,6 +150,7 @@ static void print_json(const struct card_list *list)
     for (const struct card *card = list->cards.items; card < list->cards.items + list->cards.count; card++) {
         json_begin_object(json, NULL);
         json_text(json, "name", card->arch.name);
+        json_text(json, "trust", trust_in(card));
         json_begin_object(json, "parameters");
         for (size_t i = 0; i < parameter_count; i++) {
             json_begin_object(json, parameters[i].key);
@@ -192,15 +208,16 @@ static size_t print_config_group(const struct card *card, size_t first, size_t p
     return i;
 }
 
-/* It is about to be edited, so what the original was checked against does not carry over. */
+/* A file's own prices hold for the card that it describes, so such prices are written as they are for this one. */
 static void print_config(const struct card *original)
 {
     struct card card = *original;
-    const struct builtin_config *builtin = catalog_file(card.arch.name);
-    snprintf(card.arch.evidence, sizeof card.arch.evidence, "data sheets");
+    for (enum price price = 0; price < PRICE_COUNT; price++)
+        if (!card_origin_of(&card, price_field(&card.arch, price))->is_builtin)
+            card.arch = arch_with_scaled_prices(&card.arch);
     printf("# Change the name and any values, and use this file with --arch FILE.cfg.\n\n"
            "# Gives the keys that you remove, and those that later releases add\nbase = \"%s\";\n",
-           builtin && builtin->is_card ? builtin->name : "h100");
+           *card.arch.stock.name ? card.arch.stock.name : "h100");
     print_config_group(&card, 0, 0, 0);
 }
 

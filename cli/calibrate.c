@@ -1,6 +1,7 @@
 /* warpclock calibrate: runs the microbenchmarks on the GPU at hand, and writes a config with what they measured. */
 #include "validate/calibration/calibrate.h"
 #include "archs/catalog.h"
+#include "archs/stock.h"
 #include "archs/values.h"
 #include "cli/command.h"
 #include "cli/data_folders.h"
@@ -62,6 +63,16 @@ static void write_text(FILE *stream, const char *key, const char *text)
     fputs("\";\n", stream);
 }
 
+static uint32_t checksum_of(const struct calibration *calibration)
+{
+    uint32_t sum = 0;
+    for (size_t i = 0; i < calibration->derivations.count; i++) {
+        const struct derivation *one = &calibration->derivations.items[i];
+        sum += one->outcome == DERIVED ? value_digest(one->parameter, &calibration->card.arch) : 0;
+    }
+    return sum;
+}
+
 static void write_config(FILE *stream, const struct calibration *calibration, const char *base)
 {
     char title[ARCH_TEXT_BYTES] = "", *device = escape_text(calibration->device);
@@ -70,7 +81,8 @@ static void write_config(FILE *stream, const struct calibration *calibration, co
     fputs("# Made by warpclock calibrate. Each comment names the microbenchmark behind its value.\n", stream);
     write_text(stream, "base", base);
     write_text(stream, "title", title);
-    fputs("evidence = \"microbenchmarks\";\n\n", stream);
+    fprintf(stream, "evidence = \"%s\"; # " CHECKSUM_COMMENT ": if a value changes, the card is a what-if\n\n",
+            CALIBRATED_EVIDENCE, checksum_of(calibration));
     for (size_t i = 0; i < calibration->derivations.count; i++) {
         const struct derivation *one = &calibration->derivations.items[i];
         if (one->outcome != DERIVED)

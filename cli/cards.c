@@ -1,5 +1,6 @@
 #include "cli/cards.h"
 
+#include "archs/stock.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -50,8 +51,10 @@ static bool apply_assignment(struct card *card, const char *assignment, struct e
     char *key = allocated(strndup(assignment, strcspn(assignment, " =")));
     const char *value = equals + 1 + strspn(equals + 1, " ");
     const struct parameter *parameter = parameter_find(key, error);
-    bool is_set =
-        card_set(card, key, parameter ? value_on(&card->arch, parameter, value).text : value, SET_PLACE, error);
+    double factor;
+    bool is_set = parameter && parameter_is_quantity(parameter) && read_factor(value, &factor)
+                      ? card_set_multiple(card, key, value_on(&card->arch, parameter, value).text, SET_PLACE, error)
+                      : card_set(card, key, value, SET_PLACE, error);
     free(key);
     return is_set;
 }
@@ -123,17 +126,13 @@ struct value_text describe_varied(const struct card *card)
 
 const char *trust_in(const struct card *card)
 {
-    for (size_t i = 0; i < parameter_count; i++)
-        if (origin_is_option(&card->origins[i]) && !strstr(parameters[i].key, "clock"))
-            return "what-if";
-    return card->arch.evidence;
+    return card_trust(card);
 }
 
 bool energy_is_measured(const struct card *card)
 {
-    struct error unknown;
-    const struct origin *origin = &card->origins[parameter_find("power.active", &unknown) - parameters];
-    if (!strcmp(trust_in(card), "microbenchmarks")) /* calibrate names the row behind what it measured itself */
-        return text_starts_with(origin->comment, "measured: energy.");
-    return text_starts_with(origin->comment, "measured") && !strcmp(trust_in(card), "measured");
+    const struct origin *origin = card_origin_of(card, &card->arch.power.active_w);
+    const char *trust = trust_in(card);
+    bool was_measured_here = text_starts_with(origin->comment, "measured") && origin->remoteness == 0;
+    return was_measured_here && (!strcmp(trust, "measured") || !strcmp(trust, CALIBRATED_EVIDENCE));
 }

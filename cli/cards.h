@@ -36,7 +36,7 @@ struct value_text describe_changes(const struct card *card);
 struct value_text describe_settings(const struct card *card);
 struct value_text describe_varied(const struct card *card);
 
-/* What a card's predictions were checked against; "what-if" once an option has changed more than its clock. */
+/* What a card's predictions were checked against; "what-if" if a file or an option has changed it. */
 const char *trust_in(const struct card *card);
 
 /* Otherwise it is scaled from published figures. */

@@ -2,6 +2,7 @@
 #include "model/estimate.h"
 
 #include "archs/ideal.h"
+#include "archs/power.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -49,19 +50,26 @@ struct energy {
     double parts_j[ENERGY_PART_COUNT];
 };
 
-/* Voltage falls with the clock, down to a floor. DRAM has a voltage of its own. */
-static double lower_voltage(const struct machine *fastest, double clock_hz, double time_us, struct energy *energy)
+/* The clock at which the prices hold: the fastest that the stock card has for this work. */
+static double priced_clock_hz(const struct machine *fastest)
 {
-    const struct arch_power *power = &fastest->arch->power;
-    double share =
-        fmax(fastest->constants->least_switching,
-             pow(clock_hz / fastest->clock_hz, power->voltage_exponent * fastest->constants->voltage_exponent));
+    return fastest->clock_hz * (fastest->arch->stock.point.clock_hz / fastest->arch->sm.clock_hz);
+}
+
+static double loop_static_watts(const struct machine *fastest, double clock_hz)
+{
+    return limited_static_watts(fastest->arch, fastest->arch->sm.clock_hz * (clock_hz / fastest->clock_hz));
+}
+
+/* Voltage follows the clock, down to a floor. DRAM has a voltage of its own. */
+static double set_voltage(const struct machine *fastest, double clock_hz, double static_j, struct energy *energy)
+{
+    double exponent = fastest->arch->power.voltage_exponent * fastest->constants->voltage_exponent;
+    double scale = fmax(fastest->constants->least_switching, pow(clock_hz / priced_clock_hz(fastest), exponent));
     double joules = 0;
     for (enum energy_part part = 0; part < ENERGY_PART_COUNT; part++) {
         double *part_j = &energy->parts_j[part];
-        *part_j = part == ENERGY_STATIC ? power->active_w * time_us / 1e6
-                  : part == ENERGY_DRAM ? *part_j
-                                        : *part_j * share;
+        *part_j = part == ENERGY_STATIC ? static_j : part == ENERGY_DRAM ? *part_j : *part_j * scale;
         joules += *part_j;
     }
     return joules;
@@ -71,25 +79,33 @@ static double watts_at(const struct machine *fastest, const struct plan *plan, s
 {
     struct machine machine = machine_at(fastest->arch, fastest->constants, clock_hz);
     double period_us = plan_time_us(&machine, plan) + plan->count * machine.gap_us;
-    return lower_voltage(fastest, clock_hz, period_us, &energy) / period_us * 1e6;
+    double static_j = loop_static_watts(fastest, clock_hz) * period_us / 1e6;
+    return set_voltage(fastest, clock_hz, static_j, &energy) / period_us * 1e6;
 }
 
-/* The clock at which the plan, run over and over, draws the card's limit. */
+/* The clock at which the plan, run over and over, draws the card's limit. The search starts from the stock clock, so
+ * that a card which cannot sustain that ends at the same clock whatever its sm.clock. */
 static double sustained_clock_hz(const struct machine *fastest, const struct plan *plan, struct energy energy)
 {
-    double limit_w = fastest->arch->power.limit_w;
-    double high_hz = fastest->clock_hz, high_w = watts_at(fastest, plan, energy, high_hz);
-    if (high_w <= limit_w || fastest->arch->clock.is_pinned)
-        return high_hz;
-    double low_hz = LEAST_CLOCK_SHARE * high_hz, low_w = watts_at(fastest, plan, energy, low_hz);
+    double limit_w = fastest->arch->power.limit_w, fastest_w = watts_at(fastest, plan, energy, fastest->clock_hz);
+    if (fastest_w <= limit_w || fastest->arch->clock.is_pinned)
+        return fastest->clock_hz;
+    double high_hz = priced_clock_hz(fastest), low_hz = LEAST_CLOCK_SHARE * high_hz;
+    double high_w = high_hz == fastest->clock_hz ? fastest_w : watts_at(fastest, plan, energy, high_hz);
+    if (high_w <= limit_w) {
+        low_hz = high_hz;
+        high_hz = fastest->clock_hz;
+        high_w = fastest_w;
+    }
+    double low_w = watts_at(fastest, plan, energy, low_hz);
     if (low_w >= limit_w)
-        return low_hz;
+        return fmin(low_hz, fastest->clock_hz);
     for (int step = 0; step < CLOCK_SEARCH_STEPS; step++) {
         double middle_hz = (low_hz + high_hz) / 2, middle_w = watts_at(fastest, plan, energy, middle_hz);
         *(middle_w > limit_w ? &high_hz : &low_hz) = middle_hz;
         *(middle_w > limit_w ? &high_w : &low_w) = middle_w;
     }
-    return low_hz + (high_hz - low_hz) * (limit_w - low_w) / (high_w - low_w);
+    return fmin(low_hz + (high_hz - low_hz) * (limit_w - low_w) / (high_w - low_w), fastest->clock_hz);
 }
 
 /* A card takes a while to find that it draws too much, so a short burst of calls runs faster than a long one. */
@@ -164,7 +180,9 @@ static void add_energy(const struct machine *fastest, double sustained_hz, struc
 {
     const struct arch *arch = fastest->arch;
     struct machine sustained = machine_at(arch, fastest->constants, sustained_hz);
-    estimate->energy_j = lower_voltage(fastest, sustained_hz, plan_time_us(&sustained, &estimate->plan), &energy);
+    double static_w = sustained_hz < fastest->clock_hz ? loop_static_watts(fastest, sustained_hz) : static_watts(arch);
+    double static_j = static_w * plan_time_us(&sustained, &estimate->plan) / 1e6;
+    estimate->energy_j = set_voltage(fastest, sustained_hz, static_j, &energy);
     memcpy(estimate->energy_parts_j, energy.parts_j, sizeof energy.parts_j);
     double supplied_us = arch->clock.is_pinned ? 0 : 1e6 * estimate->energy_j / arch->power.limit_w;
     estimate->sustained_us = fmax(estimate->time_us, supplied_us);
@@ -183,6 +201,7 @@ bool estimate_op(const struct arch *arch, const struct constants *constants, con
                  enum cache_start cache, struct estimate *estimate, struct error *error)
 {
     struct arch in_effect = arch_with_ideals(arch);
+    in_effect.energy = energy_at_stock_voltage(arch);
     arch = &in_effect;
     struct multiplier unit = (op_multiplies_matrices(op->kind) ? multiplier_for : vector_unit_for)(arch, op->dtype);
     if (unit.per_cycle == 0)

@@ -85,7 +85,8 @@ static double l2_us(const struct machine *machine, const struct work *work)
     const struct arch *arch = machine->arch;
     double seconds = work->read_bytes * (1 - work->multicast_saving) / arch->l2.read_bytes_per_s +
                      work->written_bytes / arch->l2.write_bytes_per_s;
-    double slowing = larger(1, arch->sm.clock_hz * (1 - arch->clock.tensor_step) / machine->clock_hz);
+    double full_hz = fmin(arch->sm.clock_hz, arch->stock.point.clock_hz);
+    double slowing = larger(1, full_hz * (1 - arch->clock.tensor_step) / machine->clock_hz);
     return 1e6 * work->blocks * seconds * slowing / machine->constants->l2_efficiency;
 }
 

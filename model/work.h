@@ -35,7 +35,7 @@ struct work {
     double multicast_saving; /* the share of read_bytes that L2 need not send */
     double dram_read_bytes, dram_written_bytes;
     double final_trips; /* to L2, after the last block */
-    double math_j;      /* at the voltage of sm.clock */
+    double math_j;      /* at the voltage of the stock clock */
 };
 
 struct work_time {
@@ -46,7 +46,7 @@ struct work_time {
 
 struct work_time work_time(const struct machine *machine, const struct work *work);
 
-/* Adds its joules beyond power.active, at the highest voltage. */
+/* Adds its joules beyond the static ones, at the voltage of the stock clock. */
 void work_add_energy(const struct machine *machine, const struct work *work, double parts_j[ENERGY_PART_COUNT]);
 
 /* The kernels that a library would launch for one operator. */

@@ -1,5 +1,6 @@
 #include "cli/sweep/points.h"
 
+#include "archs/stock.h"
 #include "cli/output/terminal.h"
 #include "sim/config.h"
 
@@ -56,14 +57,17 @@ static struct card *borrow_card(const struct card *base)
     return card;
 }
 
-static bool change(struct points *points, struct card *card, const struct parameter *parameter, const char *value)
+static bool change(struct points *points, struct card *card, const struct parameter *parameter, const char *value,
+                   bool is_factor)
 {
     struct error refused;
     if (!parameter_parse(parameter, value, &card->arch, &refused))
         return false;
     char *kept = allocated(strdup(value));
     push_or_exit(&points->texts, kept);
-    card->origins[parameter - parameters] = (struct origin){VARY_PLACE, kept, UINT_MAX};
+    card->origins[parameter - parameters] =
+        (struct origin){.place = VARY_PLACE, .comment = kept, .turn = UINT_MAX, .is_factor = is_factor};
+    stock_follow_option(card, VARY_PLACE);
     return true;
 }
 
@@ -88,7 +92,9 @@ void points_add_grid(struct points *points, const struct prediction *base, const
         for (const struct axis *axis = grid->axes; axis < grid->axes + grid->axis_count; axis++) {
             stride /= axis->values.count;
             const char *text = axis->values.items[point / stride % axis->values.count].text;
-            change(points, card, axis->parameter, value_on(&card->arch, axis->parameter, text).text);
+            double factor;
+            change(points, card, axis->parameter, value_on(&card->arch, axis->parameter, text).text,
+                   read_factor(text, &factor));
         }
         add_point(points, base, card, NULL);
     }
@@ -104,7 +110,7 @@ static bool nudge_key(struct points *points, struct card *card, const char *key,
     struct value_text value = parameter_blend(parameter, &card->arch, factor, &card->arch, 0);
     if (!strcmp(value.text, parameter_blend(parameter, &card->arch, 1, &card->arch, 0).text))
         return false;
-    return change(points, card, parameter, value.text);
+    return change(points, card, parameter, value.text, true);
 }
 
 void points_add_nudges(struct points *points, const struct prediction *base)

@@ -50,7 +50,7 @@ static uint64_t hash_method(const struct batch_options *options)
 /* Formatting every value of every point would take longer than the analytic model does. */
 static uint64_t hash_arch(const struct arch *arch)
 {
-    uint64_t hash = 0;
+    uint64_t hash = hash_bytes(&arch->stock, sizeof arch->stock);
     for (const struct parameter *parameter = parameters; parameter < parameters + parameter_count; parameter++) {
         bool is_number = parameter_is_quantity(parameter) && parameter->type != PARAMETER_DURATION;
         double number = is_number ? parameter_number(parameter, arch) : 0;

@@ -1,5 +1,6 @@
 /* Loading configs: the built-in ones against their data sheets, and users' files. */
 #include "archs/card.h"
+#include "archs/stock.h"
 #include "archs/values.h"
 #include "common/numbers.h"
 #include "tests/support/scratch.h"
@@ -107,7 +108,7 @@ TEST(a_file_overrides_its_bases_and_is_named_after_itself)
         card_load(scratch_file("child.cfg", "sm.count = 27; # halved # twice\nbase = \"parent.cfg\";"), &card, &error));
     CU_ASSERT_STRING_EQUAL(card.arch.name, "child");
     CU_ASSERT_STRING_EQUAL(card.arch.title, "child");
-    CU_ASSERT_STRING_EQUAL(card.arch.evidence, "data sheets");
+    CU_ASSERT_STRING_EQUAL(card_trust(&card), "what-if");
     CU_ASSERT_EQUAL(card.arch.sm.count, 27);
     CU_ASSERT_EQUAL(card.arch.sm.clock_hz, 1e9);
     CU_ASSERT_EQUAL(card.arch.l2.cache.size_bytes, 40 * MIB);

@@ -1,6 +1,7 @@
 /* Energy from activity, on a card with round numbers. */
 #include "archs/card.h"
 #include "archs/energy.h"
+#include "archs/stock.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -21,6 +22,7 @@ static struct arch round_card(void)
                                        .dram_pj_per_byte = 60,
                                        .issue_share = 0.2,
                                        .integer_ratio = 0.5};
+    arch_make_stock(&arch);
     return arch;
 }
 
@@ -97,4 +99,31 @@ TEST(kernels_that_overlap_share_the_static_power)
     estimate_energy(&arch, &result);
     CU_ASSERT_DOUBLE_EQUAL(result.energy_j, 0.15, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(kernels[2].energy_j, 0, 0);
+}
+
+/* Twice the clock needs twice the voltage: each FLOP costs four times as much, and they come twice as fast. */
+TEST(an_overclocked_card_pays_for_its_voltage)
+{
+    struct arch arch = round_card();
+    struct kernel_result kernel = fp32_kernel();
+    arch.sm.clock_hz = 2e9;
+    arch.power.limit_w = 1e4;
+    kernel.clock_mhz = 2000;
+    CU_ASSERT_DOUBLE_EQUAL(watts_of(&arch, kernel), 100 + 8 * 256, 1e-6);
+    arch.power.limit_w = 356;
+    estimate_kernel_energy(&arch, &kernel);
+    CU_ASSERT_DOUBLE_EQUAL(kernel.sustained_us, 2000, 1e-3);
+}
+
+TEST(dram_is_no_slower_when_the_limit_takes_back_an_overclock)
+{
+    struct arch arch = round_card();
+    struct kernel_result kernel = {.time_us = 1000, .bounds_us = {[LIMITER_DRAM] = 950}};
+    kernel.counters[COUNTER_DRAM_READ_BYTES] = 1e9;
+    kernel.counters[COUNTER_L2_READ_SECTORS] = 1e9 / 32;
+    arch.sm.clock_hz = 2e9;
+    arch.power.limit_w = 210;
+    estimate_kernel_energy(&arch, &kernel);
+    CU_ASSERT_DOUBLE_EQUAL(kernel.sustained_us, 1000, 1e-6);
+    CU_ASSERT_DOUBLE_EQUAL(kernel_watts(&kernel), 210, 1e-3);
 }

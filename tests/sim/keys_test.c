@@ -8,9 +8,17 @@
 #include <string.h>
 
 /* Labels, and what only emulated programs are told. */
-static const char *const idle_keys[] = {
-    "name",           "title", "generation", "evidence", "dram.bus_width", "l2.persisting_share", "l2.policy_window",
-    "host.integrated"};
+static const char *const idle_keys[] = {"name",
+                                        "title",
+                                        "generation",
+                                        "evidence",
+                                        "dram.bus_width",
+                                        "l2.persisting_share",
+                                        "l2.policy_window",
+                                        "host.integrated",
+                                        "dram.ecc",
+                                        "cluster.blocks_per_sm",
+                                        "cluster.lone_sms"};
 
 /* Texts and lists, by the end of their keys. Other values are worked out from their range. */
 static const char *const other_values[][2] = {
