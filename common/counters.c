@@ -13,6 +13,7 @@ const struct counter_row counter_rows[COUNTER_COUNT] = {
     [COUNTER_LIMIT_SHARED] = {"launch__occupancy_limit_shared_mem", "block",
                               "Blocks that fit its shared-memory carve-out"},
     [COUNTER_LIMIT_WARPS] = {"launch__occupancy_limit_warps", "block", "Blocks that its warp slots allow"},
+    [COUNTER_LIMIT_BARRIERS] = {"launch__occupancy_limit_barriers", "block", "Blocks that its barriers allow"},
     [COUNTER_CARVEOUT] = {"launch__shared_mem_config_size", "byte", "The shared part of L1"},
     [COUNTER_WAVES] = {"launch__waves_per_multiprocessor", "", "Blocks, over those that the GPU holds at once"},
     [COUNTER_POSSIBLE_OCCUPANCY] = {"sm__maximum_warps_per_active_cycle_pct", "%", "Occupancy that the launch allows"},

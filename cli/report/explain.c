@@ -95,7 +95,8 @@ struct sentence explain_limiter(const struct kernel_result *kernel)
 const struct occupancy_limit occupancy_limits[OCCUPANCY_LIMIT_COUNT] = {{COUNTER_LIMIT_WARPS, "warp slots"},
                                                                         {COUNTER_LIMIT_BLOCKS, "block slots"},
                                                                         {COUNTER_LIMIT_REGISTERS, "registers"},
-                                                                        {COUNTER_LIMIT_SHARED, "shared memory"}};
+                                                                        {COUNTER_LIMIT_SHARED, "shared memory"},
+                                                                        {COUNTER_LIMIT_BARRIERS, "barriers"}};
 
 size_t tightest_limit(const struct kernel_result *kernel)
 {

@@ -17,7 +17,7 @@ bool is_slowed_by_power(const struct kernel_result *kernel);
 /* "12.3 mJ, 410 W: dram 45%, static 30%" */
 struct sentence explain_energy(const struct kernel_result *kernel);
 
-enum { OCCUPANCY_LIMIT_COUNT = 4 };
+enum { OCCUPANCY_LIMIT_COUNT = 5 };
 
 struct occupancy_limit {
     enum counter counter;

@@ -45,6 +45,7 @@ bool cubin_is_kernel(const struct cubin_symbol *symbol);
 enum cubin_attribute_id {
     CUBIN_MAX_THREADS = 0x05,
     CUBIN_PARAMETER_BANK = 0x0a,
+    CUBIN_EXTERNAL_SYMBOLS = 0x0f,
     CUBIN_REQUIRED_THREADS = 0x10,
     CUBIN_FRAME_SIZE = 0x11,
     CUBIN_MIN_STACK_SIZE = 0x12,
@@ -55,6 +56,7 @@ enum cubin_attribute_id {
     CUBIN_INDIRECT_BRANCH_TARGETS = 0x34,
     CUBIN_CLUSTER_SHAPE = 0x3d,
     CUBIN_LARGE_PARAMETER = 0x45,
+    CUBIN_BARRIER_COUNT = 0x4c,
 };
 
 struct cubin_attribute {
@@ -88,6 +90,7 @@ struct cubin_kernel {
     uint32_t symbol, section; /* indices of its symbol and of its .text section, which also holds its subroutines */
     const struct cubin_section *attributes; /* .nv.info.NAME, or NULL */
     uint32_t registers;
+    uint32_t barrier_count;
     uint32_t stack_bytes;          /* per thread; 0 where recursion leaves it unknown */
     uint32_t shared_section_bytes; /* static shared memory; on sm_90 this includes the driver's first KiB, unless 0 */
     uint32_t max_threads;          /* from __launch_bounds__, or 0 */
@@ -99,5 +102,7 @@ struct cubin_kernel {
 
 bool cubin_kernel_open(const struct cubin *cubin, const char *name, struct cubin_kernel *kernel, struct error *error);
 void cubin_kernel_close(struct cubin_kernel *kernel);
+/* Whether its code has a call of a function that the driver supplies, such as "vprintf". */
+bool cubin_kernel_calls(const struct cubin *cubin, const struct cubin_kernel *kernel, const char *function);
 
 #endif

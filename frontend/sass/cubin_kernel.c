@@ -2,8 +2,11 @@
 #include "frontend/sass/cubin.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { MAX_PARAMETER_BYTES = 32768, PARAMETER_SIZE_SHIFT = 18, OLD_REGISTER_COUNT_SHIFT = 24 };
+enum { MAX_PARAMETER_BYTES = 32768, PARAMETER_SIZE_SHIFT = 18, MOST_BARRIERS = 16 };
+/* Older cubins keep these counts in the header of the code's section, and not in attributes. */
+enum { OLD_REGISTER_COUNT_SHIFT = 24, OLD_BARRIER_COUNT_SHIFT = 20, OLD_BARRIER_COUNT_MASK = 0x7f };
 
 static void read_module_attributes(const struct cubin *cubin, struct cubin_kernel *kernel)
 {
@@ -38,6 +41,8 @@ static void read_kernel_attributes(struct cubin_kernel *kernel)
             kernel->parameter_bytes = words[1] >> 16;
         } else if (attribute.id == CUBIN_MAX_THREADS || attribute.id == CUBIN_REQUIRED_THREADS) {
             kernel->max_threads = words[0] * words[1] * words[2];
+        } else if (attribute.id == CUBIN_BARRIER_COUNT) {
+            kernel->barrier_count = attribute.value;
         } else if (attribute.id == CUBIN_CLUSTER_SHAPE) {
             for (size_t i = 0; i < 3; i++)
                 kernel->cluster[i] = words[i];
@@ -81,11 +86,13 @@ bool cubin_kernel_open(const struct cubin *cubin, const char *name, struct cubin
         .section = symbol->section,
         .attributes = cubin_find_section(cubin, ".nv.info.", name),
         .registers = cubin->sections[symbol->section].info >> OLD_REGISTER_COUNT_SHIFT,
+        .barrier_count = cubin->sections[symbol->section].flags >> OLD_BARRIER_COUNT_SHIFT & OLD_BARRIER_COUNT_MASK,
         .shared_section_bytes = shared ? (uint32_t)shared->bytes : 0,
         .parameter_base = bank ? (uint32_t)bank->bytes : 0, /* holds for a kernel with no parameters */
     };
     read_module_attributes(cubin, kernel);
     read_kernel_attributes(kernel);
+    kernel->barrier_count = kernel->barrier_count < MOST_BARRIERS ? kernel->barrier_count : MOST_BARRIERS;
     if (read_parameters(kernel, error))
         return true;
     cubin_kernel_close(kernel);
@@ -96,4 +103,17 @@ void cubin_kernel_close(struct cubin_kernel *kernel)
 {
     free(kernel->parameters);
     *kernel = (struct cubin_kernel){0};
+}
+
+bool cubin_kernel_calls(const struct cubin *cubin, const struct cubin_kernel *kernel, const char *function)
+{
+    struct cubin_attribute attribute;
+    for (size_t position = 0; cubin_next_attribute(kernel->attributes, &position, &attribute);) {
+        for (size_t i = 0; attribute.id == CUBIN_EXTERNAL_SYMBOLS && i < attribute.value / sizeof(uint32_t); i++) {
+            uint32_t symbol = cubin_attribute_word(&attribute, i);
+            if (symbol < cubin->symbol_count && strcmp(cubin->symbols[symbol].name, function) == 0)
+                return true;
+        }
+    }
+    return false;
 }

@@ -1,6 +1,7 @@
 #include "model/trace/sampler.h"
 
 #include "sim/memory/cache.h"
+#include "traces/barriers.h"
 
 #include <math.h>
 
@@ -28,15 +29,16 @@ void sampler_free(struct sampler *sampler)
     free(sampler);
 }
 
-static bool fit_blocks(struct sampler *sampler, struct error *error)
+static bool fit_blocks(struct sampler *sampler, struct trace *trace, uint32_t operation, struct error *error)
 {
     const struct arch *arch = sampler->arch;
     const struct launch *launch = sampler->launch;
     struct launch_sample *sample = sampler->sample;
     struct block_demand demand = {(uint32_t)dimensions_volume(launch->block),
                                   (uint32_t)min_u64(launch->registers_per_thread, arch->sm.max_registers_per_thread),
-                                  launch->shared_bytes};
-    if (!occupancy_of(arch, demand, launch->carveout_percent, &sample->occupancy, error))
+                                  launch->shared_bytes, .barriers = 0};
+    if (!trace_barrier_count(trace, operation, &demand.barriers, error) ||
+        !occupancy_of(arch, demand, launch->carveout_percent, &sample->occupancy, error))
         return false;
     sample->blocks = (double)dimensions_volume(launch->grid);
     double resident = fmin(sample->occupancy.blocks_per_sm, ceil(sample->blocks / arch->sm.count));
@@ -124,9 +126,10 @@ bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operat
     for (uint32_t i = 0; i < program->code->instruction_count; i++)
         sampler->has_bulk_loads |= program->ops[i].class == CLASS_BULK_LOAD;
     sampler->sites = calloc(program->code->instruction_count + (size_t)1, sizeof *sampler->sites);
-    struct launch_reader *reader = (sampler->sites || fail_out_of_memory(error)) && fit_blocks(sampler, error)
-                                       ? launch_open(trace, operation, error)
-                                       : NULL;
+    struct launch_reader *reader =
+        (sampler->sites || fail_out_of_memory(error)) && fit_blocks(sampler, trace, operation, error)
+            ? launch_open(trace, operation, error)
+            : NULL;
     uint64_t count = 0;
     bool ok = reader && run_blocks(sampler, reader, &count, error);
     if (ok) {

@@ -1,4 +1,4 @@
-/* Blocks come and go. A block keeps its warp slots, registers and shared memory until its last warp has ended. */
+/* A block keeps its warp slots, registers, barriers and shared memory until its last warp has ended. */
 #include "sim/sm/units.h"
 
 #include <string.h>
@@ -28,7 +28,8 @@ static bool has_room(const struct sm *sm, const struct occupancy *needs)
     if (is_empty(sm))
         return true;
     if (!room->free_blocks || count_bits(room->free_slots) < needs->warps_per_block ||
-        room->used_shared_bytes + needs->shared_bytes_per_block > room->carveout_bytes)
+        room->used_shared_bytes + needs->shared_bytes_per_block > room->carveout_bytes ||
+        room->used_barriers + needs->barriers_per_block > sm->timing->arch->sm.barriers)
         return false;
     uint32_t warps = 0;
     for (uint32_t part = 0; part < sm->timing->arch->sm.register_parts; part++)
@@ -43,6 +44,7 @@ static void apply_release(struct room *room, const struct release *release)
     for (unsigned part = 0; part < MAX_REGISTER_PARTS; part++)
         room->free_registers[part] += release->registers[part];
     room->used_shared_bytes -= release->shared_bytes;
+    room->used_barriers -= release->barriers;
     room->cycle = max_u64(room->cycle, release->cycle);
 }
 
@@ -190,9 +192,11 @@ static void take_holdings(struct sm *sm, struct block *block, const struct occup
 {
     struct room *room = &sm->room;
     block->holdings = (struct release){.shared_bytes = (uint32_t)needs->shared_bytes_per_block,
+                                       .barriers = needs->barriers_per_block,
                                        .block = (uint32_t)(block - sm->blocks)};
     room->free_blocks &= room->free_blocks - 1;
     room->used_shared_bytes += needs->shared_bytes_per_block;
+    room->used_barriers += needs->barriers_per_block;
     for (unsigned number = 0; number < needs->warps_per_block; number++) {
         block->slots[number] = (uint8_t)take_slot(sm);
         block->holdings.slots |= UINT64_C(1) << block->slots[number];

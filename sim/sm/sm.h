@@ -63,7 +63,7 @@ struct mbarrier_change {
 struct release {
     uint64_t cycle, slots;
     uint32_t registers[MAX_REGISTER_PARTS];
-    uint32_t shared_bytes, block;
+    uint32_t shared_bytes, barriers, block;
 };
 
 struct block {
@@ -211,6 +211,7 @@ struct room {
     uint64_t free_slots, free_blocks; /* a bit each */
     uint32_t free_registers[MAX_REGISTER_PARTS];
     uint64_t carveout_bytes, used_shared_bytes;
+    uint32_t used_barriers;
     uint64_t cycle; /* from when this much is free, and a block may start */
     uint64_t last_grid;
     uint32_t next_sub_core;

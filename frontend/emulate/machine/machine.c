@@ -42,6 +42,7 @@ static void describe_launch(struct machine_launch *launch)
     launch->operation.kind = OPERATION_LAUNCH;
     shape->name = info->name;
     shape->registers_per_thread = info->registers;
+    shape->barrier_count = info->barrier_count;
     shape->shared_bytes = machine_kernel_static_shared_bytes(launch->kernel) + launch->dynamic_shared_bytes;
     shape->local_bytes_per_thread = info->stack_bytes;
     if (!dimensions_volume(launch->whole_grid))

@@ -28,7 +28,8 @@ uint32_t function_blocks_per_sm(const struct CUkern_st *function, uint64_t threa
     struct occupancy occupancy;
     struct block_demand demand = {(uint32_t)min_u64(threads, UINT32_MAX),
                                   machine_kernel_info(function->kernel)->registers,
-                                  machine_kernel_static_shared_bytes(function->kernel) + dynamic_shared_bytes};
+                                  machine_kernel_static_shared_bytes(function->kernel) + dynamic_shared_bytes,
+                                  machine_kernel_info(function->kernel)->barrier_count};
     if (dynamic_shared_bytes > function_max_dynamic_shared_bytes(function))
         return fail(cause, "it needs more shared memory than cudaFuncSetAttribute has allowed");
     bool fits = occupancy_of(&runtime.settings.arch, demand, function->carveout_percent, &occupancy, cause);

@@ -128,6 +128,7 @@ static void start(void)
                                       .on_system_call = answer_system_call};
     runtime.writer = trace_writer_create_part(runtime.settings.part_path, &error);
     if (!runtime.writer || !trace_writer_set_device(runtime.writer, arch->title, &error) ||
+        !trace_writer_set_sm_count(runtime.writer, arch->sm.count, &error) ||
         !(runtime.machine = machine_create(&options, &error)))
         runtime_stop("%s", error.message);
     watch_for_crashes();
