@@ -196,9 +196,9 @@ static bool write_trace(const struct server *server, struct trace *part, struct 
     if (!keeps)
         return fail_out_of_memory(error);
     uint32_t launch_count = choose_operations(server, trace_summary(part), keeps);
-    bool ok =
-        (launch_count || explain_silence(server, error)) &&
-        trace_write_copy(part, emulation->trace_path, (struct copy_options){.keeps = keeps}, "emulate", failure, error);
+    struct copy_options options = {keeps, .hashes_sources = true, .compiled = &emulation->program->compiled};
+    bool ok = (launch_count || explain_silence(server, error)) &&
+              trace_write_copy(part, emulation->trace_path, options, "emulate", failure, error);
     free(keeps);
     emulation->launch_count = ok ? launch_count : 0;
     if (ok && failure && server->failure_is_expected)

@@ -193,9 +193,11 @@ static char *run_compiler(struct compilation *compilation, bool *has_failed, str
     if (!compose_command(compilation, error) || !folder_write(&compilation->folder, "messages", "", 0, error))
         return NULL;
     int log = open(log_path.text, O_WRONLY | O_CLOEXEC);
-    const struct variable temporary = {"TMPDIR", compilation->folder.text};
-    struct child child = {compilation->words.items, .variables = &temporary, .variable_count = 1, .output = log,
-                          .messages = log};
+    /* With the second, gcc lists every file that it includes. What follows a space would be a target's name. */
+    struct path included = folder_file(&compilation->folder, "included");
+    const struct variable variables[] = {{"TMPDIR", compilation->folder.text}, {"SUNPRO_DEPENDENCIES", included.text}};
+    struct child child = {compilation->words.items, .variables = variables,
+                          .variable_count = strchr(included.text, ' ') ? 1 : 2, .output = log, .messages = log};
     bool has_run = child_run(&child, error);
     close(log);
     compilation->was_interrupted = child.was_interrupted;
@@ -232,6 +234,27 @@ static bool compile(struct compilation *compilation, int messages, struct error 
                     compilation->target.sm);
     return is_executable_file(folder_file(&compilation->folder, "program").text) ||
            fail(error, "nvcc made no program; leave out flags such as -c, -ptx and -cubin");
+}
+
+static bool list_compiled_files(const struct compilation *compilation, struct compiled_files *files,
+                                struct error *error)
+{
+    const struct program_inputs *inputs = compilation->inputs;
+    struct path included = folder_file(&compilation->folder, "included");
+    bool is_all_known = access(included.text, F_OK) == 0;
+    for (size_t i = 0; i < inputs->file_count; i++)
+        is_all_known &= is_source_file(inputs->files[i]);
+    if (!is_all_known)
+        return true;
+    size_t bytes;
+    char *rules = file_contents(included.text, &bytes, error);
+    if (!rules)
+        return false;
+    bool ok = compiled_files_add_rules(files, rules);
+    for (size_t i = 0; ok && i < inputs->file_count; i++)
+        ok = compiled_files_add(files, inputs->files[i]);
+    free(rules);
+    return ok || fail_out_of_memory(error);
 }
 
 /* Names in a binary end with a zero, which counts in the search. */
@@ -304,6 +327,7 @@ bool program_build(const struct program_inputs *inputs, struct compiler_target t
     bool ok = compilation.nvcc && folder_create(&compilation.folder, error);
     if (ok) {
         ok = write_headers(&compilation.folder, error) && compile(&compilation, messages, error) &&
+             list_compiled_files(&compilation, &program->compiled, error) &&
              open_executable(folder_file(&compilation.folder, "program").text, first, program, error);
         folder_remove(&compilation.folder);
     }

@@ -4,6 +4,7 @@
 
 #include "archs/arch.h"
 #include "common/error.h"
+#include "traces/traced_sources.h"
 
 #include <stddef.h>
 
@@ -22,7 +23,8 @@ struct compiler_target {
 struct program {
     int descriptor; /* of the executable, which may have no name left */
     bool streams_are_per_thread;
-    bool times_by_host_clock; /* it reads one, and no CUDA events */
+    bool times_by_host_clock;       /* it reads one, and no CUDA events */
+    struct compiled_files compiled; /* empty if some of it came compiled */
 };
 
 bool is_source_file(const char *path);
@@ -31,7 +33,8 @@ bool is_executable_file(const char *path);
 /* The card's own, or the nearest that nvcc and the emulator have. */
 struct compiler_target compiler_target_for(const struct arch *arch);
 
-/* What the compiler says goes to the descriptor `messages`. Close the program's descriptor after success. */
+/* What the compiler says goes to the descriptor `messages`. After success, close the program's descriptor and free
+ * its compiled files. */
 bool program_build(const struct program_inputs *inputs, struct compiler_target target, int messages,
                    struct program *program, bool *was_interrupted, struct error *error);
 
