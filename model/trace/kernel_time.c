@@ -10,7 +10,22 @@
  * explain it. */
 static const double SM_OVERLAP_LOSS = 0.25, WAVE_OVERLAP_LOSS = 0.4, PARTIAL_WRITE_REQUESTS = 1,
                     MEMORY_OVERLAP_LOSS = 0.2, DRAM_SHARE = 0.95, L2_SHARE = 0.95, START_TRIPS = 1.5;
+static const double DROOP_ONSET_NS = 60e3; /* as in the simulator */
 static const double LIMITING_SHARE = 0.55;
+
+/* Of a grid that was sized for another GPU, the traced blocks are timed as on its stand-in. */
+static double blocks_per_sm(const struct arch *arch, const struct launch_sample *sample)
+{
+    return sample->sizing.needs_stand_in ? sample->sizing.blocks_per_sm : ceil(sample->blocks / arch->sm.count);
+}
+
+/* A loss beyond the sag sets in only as the load lasts, so a short kernel meets little of it. */
+static double mean_droop(const struct arch *arch, const struct launch_sample *sample)
+{
+    double at_once = fmin(arch->clock.tensor_droop, arch->clock.tensor_sag);
+    double length = 1e9 * sample->pipe_cycles[PIPE_TENSOR] / arch->sm.count / arch->sm.clock_hz / DROOP_ONSET_NS;
+    return at_once + (arch->clock.tensor_droop - at_once) * (1 + expm1(-length) / length);
+}
 
 static double tensor_clock_hz(const struct arch *arch, const struct launch_sample *sample)
 {
@@ -19,7 +34,7 @@ static double tensor_clock_hz(const struct arch *arch, const struct launch_sampl
     double load = fmin(1, sample->pipe_cycles[PIPE_TENSOR] / sample->alone_cycles[IF_HITS] *
                               fmin(1, sample->blocks / arch->sm.count));
     double excess = fmax(0, load - arch->clock.droop_threshold) / (1 - arch->clock.droop_threshold);
-    return arch->sm.clock_hz * (1 - arch->clock.tensor_step - arch->clock.tensor_droop * excess);
+    return arch->sm.clock_hz * (1 - arch->clock.tensor_step - mean_droop(arch, sample) * excess);
 }
 
 static void set_sm_bounds(const struct arch *arch, const struct launch_sample *sample, double us_per_cycle,
@@ -73,7 +88,7 @@ static double combined_us(const double *bounds_us, enum limiter first, enum limi
 static double waves_us(const struct arch *arch, const struct launch_sample *sample, double busy_us, double alone_us,
                        double turnover_us)
 {
-    double on_sm = ceil(sample->blocks / arch->sm.count), resident = sample->occupancy.blocks_per_sm;
+    double on_sm = blocks_per_sm(arch, sample), resident = sample->occupancy.blocks_per_sm;
     double full_waves = floor((on_sm - 1) / resident), rest = on_sm - full_waves * resident;
     return full_waves * overlapped(resident * busy_us, alone_us + turnover_us, resident > 1 ? WAVE_OVERLAP_LOSS : 0) +
            overlapped(rest * busy_us, alone_us, rest > 1 ? WAVE_OVERLAP_LOSS : 0);
@@ -92,8 +107,7 @@ static void set_counters(const struct arch *arch, const struct launch_sample *sa
     counters[COUNTER_CYCLES] = (double)kernel->cycles;
     counters[COUNTER_ISSUE_ACTIVE] = 100 * kernel->bounds_us[LIMITER_ISSUE] / kernel->time_us;
     counters[COUNTER_TENSOR_ACTIVE] = 100 * kernel->bounds_us[LIMITER_TENSOR] / kernel->time_us;
-    counters[COUNTER_ACHIEVED_OCCUPANCY] = 100.0 *
-                                           fmin(occupancy->blocks_per_sm, ceil(sample->blocks / arch->sm.count)) *
+    counters[COUNTER_ACHIEVED_OCCUPANCY] = 100.0 * fmin(occupancy->blocks_per_sm, blocks_per_sm(arch, sample)) *
                                            occupancy->warps_per_block / arch->sm.max_warps;
     counters[COUNTER_L1_HIT_RATE] = 100 * counters[COUNTER_L1_HITS] / fmax(counters[COUNTER_L1_SECTORS], 1);
     counters[COUNTER_L2_READ_SECTORS] = round(sample->l2_read_bytes / SECTOR_BYTES);
@@ -130,8 +144,9 @@ void time_launch(const struct arch *arch, const struct launch_sample *sample, co
     double busy_us =
         combined_us(bounds_us, LIMITER_ISSUE, LIMITER_L2, SM_OVERLAP_LOSS) * arch->sm.count / sample->blocks;
     double turnover_us = duration_ns(arch->launch.block_latency, clock_hz) / 1e3;
-    double sm_us =
-        fmax(fmax(waves_us(arch, sample, busy_us, alone_us, turnover_us), longest_us), bounds_us[LIMITER_BLOCK_RATE]);
+    double traced_us = fmax(waves_us(arch, sample, busy_us, alone_us, turnover_us), longest_us);
+    double sm_us = fmax(sample->sizing.needs_stand_in ? resized_ns(&sample->sizing, traced_us * 1e3) / 1e3 : traced_us,
+                        bounds_us[LIMITER_BLOCK_RATE]);
     double memory_us = combined_us(bounds_us, LIMITER_L2, LIMITER_LATENCY, MEMORY_OVERLAP_LOSS);
     /* The first fetches of code and constants, and the last store, overlap with nothing. */
     double ends_us = START_TRIPS * duration_ns(arch->dram.latency, clock_hz) / 1e3;

@@ -2,6 +2,7 @@
 
 #include "common/names.h"
 #include "model/trace/kernel_time.h"
+#include "sim/sizing/traced_card.h"
 #include "traces/operation_record.h"
 
 enum { NAME_BYTES = 80 };
@@ -10,6 +11,7 @@ struct launches {
     struct trace *trace;
     const struct arch *arch;
     struct sampler *sampler;
+    struct arch traced_card;
     struct launch_sample *samples;  /* one for each operation; of no blocks where there is none */
     ARRAY(struct program) programs; /* by code id */
 };
@@ -27,11 +29,23 @@ static const struct program *program_for(struct launches *launches, const struct
     return code && program_decode(program, code, launch->code_id, launches->arch, result, error) ? program : NULL;
 }
 
+static bool size_for_gpu(struct launches *launches, uint32_t index, const struct program *program,
+                         struct result *result, struct error *error)
+{
+    struct launch_sample *sample = &launches->samples[index];
+    struct sizing_request request = {launches->trace,        index,          program,
+                                     &launches->traced_card, launches->arch, &sample->occupancy};
+    return find_sizing(request, &sample->sizing, error) &&
+           (note_sizing(&sample->sizing, launches->arch, result) || fail_out_of_memory(error));
+}
+
 static bool sample_one(struct launches *launches, uint32_t index, struct result *result, struct error *error)
 {
     const struct launch *launch = &trace_summary(launches->trace)->operations[index].launch;
     const struct program *program = program_for(launches, launch, result, error);
-    if (program && sample_launch(launches->sampler, launches->trace, index, program, &launches->samples[index], error))
+    if (program &&
+        sample_launch(launches->sampler, launches->trace, index, program, &launches->samples[index], error) &&
+        size_for_gpu(launches, index, program, result, error))
         return true;
     char *name = name_shortened(launch->name, NAME_BYTES);
     error_prefix(error, "%s", name ? name : "a kernel");
@@ -58,7 +72,7 @@ bool model_launches(struct trace *trace, const struct arch *arch, const struct s
                     struct kernel_result *kernels, struct result *result, struct error *error)
 {
     const struct trace_summary *summary = trace_summary(trace);
-    struct launches launches = {trace, arch, sampler_create(arch),
+    struct launches launches = {trace, arch, sampler_create(arch), traced_card_of(summary, arch),
                                 .samples = calloc(summary->operation_count + (size_t)1, sizeof *launches.samples)};
     bool ok = (launches.sampler && launches.samples) || fail_out_of_memory(error);
     for (uint32_t i = 0; ok && i < summary->operation_count; i++) {

@@ -4,6 +4,7 @@
 #define MODEL_TRACE_SAMPLE_H
 
 #include "archs/occupancy.h"
+#include "sim/sizing/sizing.h"
 #include "sim/sm/footprint.h"
 #include "sim/sm/program.h"
 #include "traces/reader.h"
@@ -22,6 +23,7 @@ struct region {
 /* Sums over the whole grid, scaled up from the sampled blocks. Cycles are an SM's. */
 struct launch_sample {
     struct occupancy occupancy;
+    struct sizing sizing;
     double blocks;
     double instructions, lane_instructions, issue_cycles;
     double pipe_cycles[PIPE_COUNT], l1_cycles;

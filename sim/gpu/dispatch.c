@@ -153,6 +153,12 @@ static bool start_cluster(struct dispatch *dispatch, struct error *error)
 static bool dispatch_kernel(struct gpu *gpu, struct kernel *kernel, struct error *error)
 {
     uint64_t first_cycle = cycle_at(&gpu->quantum, kernel->first_ns);
+    if (!kernel->started_blocks && first_cycle < gpu->quantum.end_cycle) {
+        if (!stand_in_prepare(gpu, kernel, error))
+            return false;
+        if (kernel->sizing.needs_stand_in && kernel != gpu->kernels[0])
+            return true;
+    }
     struct dispatch dispatch = {.gpu = gpu, .kernel = kernel, .candidates = gpu->candidates};
     for (uint32_t sm = 0; sm < gpu->sm_count && first_cycle < gpu->quantum.end_cycle; sm++) {
         dispatch.candidates[dispatch.count].sm = sm;
@@ -180,7 +186,7 @@ bool dispatch_blocks(struct gpu *gpu, struct error *error)
         struct kernel *kernel = gpu->kernels[i];
         if (kernel->started_blocks < kernel->block_count && !dispatch_kernel(gpu, kernel, error))
             return false;
-        if (kernel->started_blocks < kernel->block_count)
+        if (kernel->started_blocks < kernel->block_count || kernel->sizing.needs_stand_in)
             break;
     }
     return true;

@@ -6,23 +6,44 @@
 
 #include <math.h>
 
-enum { SMS_PER_TPC = 2, TPCS_PER_TURN = 4, QUANTA_PER_REPORT = 64 };
+enum { TPCS_PER_TURN = 4 };
 
 /* SMs are numbered GPC by GPC. A grid too small to fill them goes a few TPCs of a GPC at a time, and to a TPC's second
  * SM last. */
-static void assign_gpcs(struct gpu *gpu)
+static void assign_gpcs(struct gpu *gpu, const struct gpc_layout *layout)
 {
-    const struct number_list *pattern = &gpu->arch->sm.gpc_sizes;
-    for (uint32_t sm = 0; sm < gpu->sm_count; gpu->gpc_count++) {
-        uint32_t size = (uint32_t)min_u64(gpu->sm_count - sm, pattern->items[gpu->gpc_count % pattern->count]);
-        gpu->largest_gpc = (uint32_t)max_u64(gpu->largest_gpc, size);
-        for (uint32_t place = 0; place < size; place++, sm++) {
-            gpu->sms[sm].port.gpc = gpu->gpc_count;
-            gpu->sms[sm].port.partition = gpu->gpc_count % gpu->arch->l2.partitions;
+    for (uint32_t gpc = 0, sm = 0; gpc < layout->gpc_count; gpc++)
+        for (uint32_t place = 0; place < gpc_size(layout, gpc); place++, sm++) {
+            gpu->sms[sm].port.gpc = gpc;
+            gpu->sms[sm].port.partition = gpc_partition(layout, gpu->arch->l2.partitions, gpc, place);
             uint32_t round = place % SMS_PER_TPC * gpu->sm_count + place / SMS_PER_TPC / TPCS_PER_TURN;
             gpu->spread_turns[sm] = round * gpu->sm_count + sm;
         }
+}
+
+static void assign_groups(struct gpu *gpu)
+{
+    for (uint32_t i = 0; i < gpu->group_count; i++) {
+        struct sm_group *group = &gpu->groups[i];
+        group->first = gpu->sms + i * gpu->sm_count / gpu->group_count;
+        group->end = gpu->sms + (i + 1) * gpu->sm_count / gpu->group_count;
+        for (struct sm *sm = group->first; sm < group->end; sm++) {
+            sm->group = i;
+            sm->workspace = gpu->workspaces;
+        }
     }
+}
+
+void gpu_use_sms(struct gpu *gpu, const struct sm_array *array, const struct gpc_layout *layout)
+{
+    gpu->sms = array->sms;
+    gpu->sm_count = array->count;
+    gpu->gpc_count = layout->gpc_count;
+    gpu->largest_gpc = largest_gpc_size(layout);
+    gpu->spread_turns = array->spread_turns;
+    gpu->candidates = array->candidates;
+    assign_gpcs(gpu, layout);
+    assign_groups(gpu);
 }
 
 /* A round lasts as long as the largest share, so a thread that does not shorten that only spins. One more serves L2. */
@@ -35,10 +56,10 @@ static uint32_t useful_workers(uint32_t threads, uint32_t groups)
 }
 
 /* Observers are not made for threads. */
-static bool form_groups(struct gpu *gpu)
+static bool form_crew(struct gpu *gpu)
 {
     const struct sim_options *options = gpu->options;
-    gpu->group_count = (uint32_t)min_u64(gpu->sm_count, MAX_GROUPS);
+    gpu->group_count = (uint32_t)min_u64(gpu->arch->sm.count, MAX_GROUPS);
     gpu->worker_count =
         options->kernel_profiled || options->warp_issued ? 1 : useful_workers(options->threads, gpu->group_count);
     gpu->workspaces = pages_allocate(gpu->worker_count * sizeof *gpu->workspaces);
@@ -48,60 +69,42 @@ static bool form_groups(struct gpu *gpu)
         gpu->workspaces[i].footprints.banks = gpu->arch->shared.banks;
         gpu->workspaces[i].footprints.tag_banks = gpu->arch->l1.tags_per_cycle;
     }
-    for (uint32_t i = 0; i < gpu->group_count; i++) {
-        struct sm_group *group = &gpu->groups[i];
-        group->first = gpu->sms + i * gpu->sm_count / gpu->group_count;
-        group->end = gpu->sms + (i + 1) * gpu->sm_count / gpu->group_count;
-        for (struct sm *sm = group->first; sm < group->end; sm++) {
-            sm->group = i;
-            sm->workspace = gpu->workspaces;
-        }
-    }
     return gpu->workspaces && gpu->crew;
 }
 
 bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
               struct error *error)
 {
-    size_t sms_bytes = round_up(arch->sm.count * sizeof *gpu->sms, HOST_LINE_BYTES);
     *gpu = (struct gpu){.arch = arch,
                         .options = options,
                         .result = result,
-                        .storage_bytes =
-                            sms_bytes + arch->sm.count * sm_storage_bytes(arch) + cache_storage_bytes(&arch->l2.cache),
-                        .candidates = calloc(arch->sm.count, sizeof *gpu->candidates),
-                        .spread_turns = calloc(arch->sm.count, sizeof *gpu->spread_turns),
+                        .own_gpcs = gpc_layout_of(arch),
+                        .l2_storage = pages_allocate(cache_storage_bytes(&arch->l2.cache)),
                         .quantum.cycle_ns = 1e9 / arch->sm.clock_hz};
-    gpu->sms = pages_allocate(gpu->storage_bytes);
-    if (!gpu->sms || !gpu->candidates || !gpu->spread_turns)
+    if (!gpu->l2_storage || !form_crew(gpu))
         return fail_out_of_memory(error);
-    uint8_t *storage = (uint8_t *)gpu->sms + sms_bytes;
-    gpu->sm_count = arch->sm.count;
-    if (!sm_timing_init(&gpu->timing, arch, error))
+    if (!sm_timing_init(&gpu->timing, arch, error) ||
+        !sm_array_init(&gpu->own_sms, arch->sm.count, &gpu->timing, error))
         return false;
-    for (uint32_t i = 0; i < gpu->sm_count; i++)
-        if (!sm_init(&gpu->sms[i], i, &gpu->timing, &storage, error))
-            return false;
-    assign_gpcs(gpu);
-    return (form_groups(gpu) || fail_out_of_memory(error)) &&
-           interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, &storage, error);
+    gpu_use_sms(gpu, &gpu->own_sms, &gpu->own_gpcs);
+    uint8_t *storage = gpu->l2_storage;
+    return interconnect_init(&gpu->interconnect, arch, gpu->gpc_count, &storage, error);
 }
 
 void gpu_free(struct gpu *gpu)
 {
     while (gpu->kernel_count)
         kernel_free(gpu, gpu->kernels[--gpu->kernel_count]);
-    for (uint32_t i = 0; i < gpu->sm_count; i++)
-        sm_free(&gpu->sms[i]);
-    pages_free(gpu->sms, gpu->storage_bytes);
+    stand_in_free(gpu);
+    sm_array_free(&gpu->own_sms);
+    if (gpu->l2_storage)
+        pages_free(gpu->l2_storage, cache_storage_bytes(&gpu->arch->l2.cache));
     crew_destroy(gpu->crew);
     pages_free(gpu->workspaces, gpu->worker_count * sizeof *gpu->workspaces);
     for (uint32_t i = 0; i < gpu->group_count; i++) {
         array_free(&gpu->groups[i].transfers);
         array_free(&gpu->groups[i].served);
     }
-    free(gpu->candidates);
-    free(gpu->spread_turns);
     functional_free(gpu->functional);
     interconnect_free(&gpu->interconnect);
 }
@@ -154,6 +157,7 @@ struct kernel *gpu_take_ended_kernel(struct gpu *gpu)
         kernel->tally = kernel_tally(gpu, kernel);
         for (gpu->kernel_count--; i < gpu->kernel_count; i++)
             gpu->kernels[i] = gpu->kernels[i + 1];
+        stand_in_leave(gpu, kernel);
         kernel->last_cycle = max_u64(kernel->last_cycle, kernel->tally.last_write_cycle);
         kernel->end_ns = later(ns_at(&gpu->quantum, kernel->last_cycle), kernel->first_ns) +
                          duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz);
@@ -161,14 +165,6 @@ struct kernel *gpu_take_ended_kernel(struct gpu *gpu)
         return kernel;
     }
     return NULL;
-}
-
-static void report_progress(const struct gpu *gpu)
-{
-    uint64_t done = gpu->done_instructions;
-    for (uint32_t i = 0; i < gpu->kernel_count; i++)
-        done += kernel_tally(gpu, gpu->kernels[i]).counts[COUNTER_INSTRUCTIONS];
-    gpu->options->report_progress(gpu->options->context, (double)done / (double)max_u64(1, gpu->all_instructions));
 }
 
 bool gpu_advance(struct gpu *gpu, struct error *error)
@@ -183,17 +179,4 @@ bool gpu_advance(struct gpu *gpu, struct error *error)
     if (cycle == NEVER)
         return break_standstill(gpu, error);
     return run_quantum(gpu, cycle, error);
-}
-
-struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error)
-{
-    for (;;) {
-        struct kernel *ended = gpu_take_ended_kernel(gpu);
-        if (ended)
-            return ended;
-        if (!gpu_advance(gpu, error))
-            return NULL;
-        if (gpu->options->report_progress && ++gpu->quanta % QUANTA_PER_REPORT == 0)
-            report_progress(gpu);
-    }
 }

@@ -6,8 +6,10 @@
 #include "sim/gpu/claims.h"
 #include "sim/gpu/polls.h"
 #include "sim/gpu/sampling.h"
+#include "sim/gpu/stand_in.h"
 #include "sim/memory/interconnect.h"
 #include "sim/sim.h"
+#include "sim/sizing/sizing.h"
 #include "sim/sm/sm.h"
 
 #include <stdalign.h>
@@ -33,6 +35,7 @@ struct kernel {
     struct polls polls;
     struct claims claims;
     struct sampling sampling;
+    struct sizing sizing;
     uint64_t wave_blocks; /* that the GPU holds at once */
     struct tally tally;   /* the SMs' own are added when it ends */
 };
@@ -60,16 +63,31 @@ struct sm_group {
     alignas(HOST_LINE_BYTES) transfer_list served;
 };
 
+/* SMs with their caches, and the dispatcher's notes on them. */
+struct sm_array {
+    struct sm *sms; /* followed by their caches */
+    uint32_t count;
+    size_t bytes;
+    uint32_t *spread_turns; /* the order in which a small grid takes them */
+    struct candidate *candidates;
+};
+
 struct gpu {
     const struct arch *arch;
     const struct sim_options *options;
     struct result *result;
     struct sm_timing timing;
-    struct sm *sms; /* followed by all the caches */
-    size_t storage_bytes;
-    uint32_t *spread_turns; /* the order in which a small grid takes the SMs */
+    struct sm_array own_sms;
+    struct gpc_layout own_gpcs;
+    struct stand_in *stand_in; /* NULL until a kernel needs one */
+    struct arch traced_card;   /* of no SMs until the first launch */
+    uint8_t *l2_storage;
     const struct program *last_program;
+    /* Those in use: its own, or the stand-in's. */
+    struct sm *sms;
     uint32_t sm_count, gpc_count, largest_gpc;
+    uint32_t *spread_turns;
+    struct candidate *candidates;
     struct sm_group groups[MAX_GROUPS];
     uint32_t group_count, worker_count;
     struct workspace *workspaces; /* one for each worker */
@@ -92,14 +110,20 @@ struct gpu {
     uint64_t dispatch_tick;       /* when the next block can start, over the whole GPU */
     uint64_t next_dispatch_cycle; /* NEVER while the next block waits for room */
     uint32_t next_sm;
-    struct candidate *candidates;
-    uint64_t done_instructions, all_instructions, quanta;
+    uint64_t done_instructions, all_instructions;
 };
 
 /* `gpu` starts zeroed, and needs gpu_free even after a failure. Approximations are noted in `result`. */
 bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
               struct error *error);
 void gpu_free(struct gpu *gpu);
+
+/* `array` starts zeroed, and needs sm_array_free even after a failure. */
+bool sm_array_init(struct sm_array *array, uint32_t count, const struct sm_timing *timing, struct error *error);
+void sm_array_free(struct sm_array *array);
+
+/* Runs on these SMs from now on. No block may be running. */
+void gpu_use_sms(struct gpu *gpu, const struct sm_array *array, const struct gpc_layout *layout);
 
 /* Hands over a kernel that has ended, or NULL. */
 struct kernel *gpu_take_ended_kernel(struct gpu *gpu);
@@ -109,9 +133,6 @@ double gpu_next_busy_ns(const struct gpu *gpu);
 
 /* Runs from then for one quantum. It must have a kernel. */
 bool gpu_advance(struct gpu *gpu, struct error *error);
-
-/* Runs until a kernel ends, and hands it over. There must be one. NULL on failure. */
-struct kernel *gpu_run_to_next_end(struct gpu *gpu, struct error *error);
 
 /* step.c: one quantum, from `cycle` */
 bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error);

@@ -1,6 +1,8 @@
 /* A launch, from the checks that it can run to its place among the running kernels. */
 #include "common/names.h"
 #include "sim/gpu/gpu.h"
+#include "sim/sizing/traced_card.h"
+#include "traces/barriers.h"
 
 #include <inttypes.h>
 
@@ -14,7 +16,7 @@ bool fail_in_kernel(const struct launch *launch, struct error *error)
     return false;
 }
 
-static bool find_occupancy(struct gpu *gpu, struct grid *grid, struct error *error)
+static bool find_occupancy(struct gpu *gpu, struct kernel_start start, struct grid *grid, struct error *error)
 {
     const struct launch *launch = grid->launch;
     uint32_t most_registers = gpu->arch->sm.max_registers_per_thread;
@@ -28,13 +30,13 @@ static bool find_occupancy(struct gpu *gpu, struct grid *grid, struct error *err
                          "cause are not simulated.",
                          most_registers))
         return fail_out_of_memory(error);
-    return occupancy_of(gpu->arch, demand, launch->carveout_percent, &grid->occupancy, error);
+    return trace_barrier_count(start.trace, start.operation, &demand.barriers, error) &&
+           occupancy_of(gpu->arch, demand, launch->carveout_percent, &grid->occupancy, error);
 }
 
 static bool check_shape(const struct gpu *gpu, const struct kernel *kernel, struct error *error)
 {
-    uint64_t most_blocks = min_u64(gpu->arch->cluster.max_blocks, gpu->largest_gpc);
-    uint64_t resident_blocks = (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
+    uint64_t most_blocks = min_u64(gpu->arch->cluster.max_blocks, largest_gpc_size(&gpu->own_gpcs));
     const struct launch *launch = kernel->grid.launch;
     if (dimensions_volume(launch->cluster) > most_blocks)
         return fail(error,
@@ -44,12 +46,37 @@ static bool check_shape(const struct gpu *gpu, const struct kernel *kernel, stru
     if (!launch->cluster.x || !launch->cluster.y || !launch->cluster.z || launch->grid.x % launch->cluster.x ||
         launch->grid.y % launch->cluster.y || launch->grid.z % launch->cluster.z)
         return fail(error, "its grid is no whole number of clusters, which no GPU accepts; make the trace again");
-    if (launch->flags & LAUNCH_COOPERATIVE && kernel->block_count > resident_blocks)
-        return fail(error,
-                    "it is a cooperative launch of %" PRIu64 " blocks, and %s holds only %" PRIu64
-                    " at once; trace it with a smaller grid",
-                    kernel->block_count, gpu->arch->name, resident_blocks);
     return true;
+}
+
+/* More SMs can mean smaller GPCs, which hold fewer clusters. */
+static bool note_unused_sms(struct gpu *gpu, const struct kernel *kernel)
+{
+    uint64_t blocks_per_sm = kernel->grid.occupancy.blocks_per_sm;
+    uint64_t blocks = resident_clusters(&gpu->own_gpcs, kernel->cluster_blocks, blocks_per_sm) * kernel->cluster_blocks;
+    bool is_held_back = blocks < kernel->wave_blocks && (blocks < kernel->block_count || is_stretched(&kernel->sizing));
+    return !is_held_back || gpu->arch->sm.count == gpu->traced_card.sm.count ||
+           result_add_note(gpu->result,
+                           "A cluster must lie within one GPC, so clusters of %u blocks can use only %" PRIu64
+                           " of the %u SMs; see sm.gpc_sizes.",
+                           kernel->cluster_blocks, divide_up(blocks, blocks_per_sm), gpu->arch->sm.count);
+}
+
+static bool size_for_gpu(struct gpu *gpu, struct kernel *kernel, struct trace *trace, struct error *error)
+{
+    if (!gpu->traced_card.sm.count)
+        gpu->traced_card = traced_card_of(trace_summary(trace), gpu->arch);
+    struct sizing_request request = {trace,     kernel->operation,      kernel->grid.program, &gpu->traced_card,
+                                     gpu->arch, &kernel->grid.occupancy};
+    if (!find_sizing(request, &kernel->sizing, error))
+        return false;
+    if (kernel->grid.launch->flags & LAUNCH_COOPERATIVE && kernel->block_count > kernel->wave_blocks &&
+        !kernel->sizing.is_sized)
+        return fail(error,
+                    "it is a cooperative launch of %" PRIu64 " blocks, more than any GPU holds at once; make the "
+                    "trace again",
+                    kernel->block_count);
+    return note_unused_sms(gpu, kernel) || fail_out_of_memory(error);
 }
 
 static bool allocate_parts(const struct gpu *gpu, struct kernel *kernel)
@@ -59,7 +86,7 @@ static bool allocate_parts(const struct gpu *gpu, struct kernel *kernel)
         calloc((grid->program->code->instruction_count + (size_t)1) * gpu->worker_count, sizeof(int64_t));
     grid->tallies = calloc(gpu->group_count, sizeof *grid->tallies);
     grid->layouts = kernel->layouts = calloc(grid->launch->tensor_map_count + (size_t)1, sizeof *kernel->layouts);
-    kernel->sm_uses = calloc(gpu->sm_count, sizeof *kernel->sm_uses);
+    kernel->sm_uses = calloc(max_u64(gpu->arch->sm.count, kernel->sizing.stand_in.sm_count), sizeof *kernel->sm_uses);
     if (!grid->execution_steps || !grid->tallies || !kernel->layouts || !kernel->sm_uses)
         return false;
     if (gpu->options->kernel_profiled || gpu->options->warp_issued) {
@@ -84,20 +111,25 @@ bool gpu_launch(struct gpu *gpu, struct kernel_start start, struct error *error)
                         .operation = start.operation,
                         .block_count = dimensions_volume(launch->grid),
                         .cluster_blocks = (uint32_t)dimensions_volume(launch->cluster),
+                        .polls.block_count = dimensions_volume(launch->grid),
                         .start_ns = start.start_ns,
                         .first_ns = start.start_ns + duration_ns(gpu->arch->launch.latency, gpu->arch->sm.clock_hz)};
     if (gpu->last_program != start.program)
         kernel->first_ns += duration_ns(gpu->arch->launch.new_code_latency, gpu->arch->sm.clock_hz);
     gpu->last_program = start.program;
     uint32_t place = gpu->kernel_count++;
-    for (; place > 0 && gpu->kernels[place - 1]->start_ns > start.start_ns && !gpu->kernels[place - 1]->started_blocks;
+    uint32_t first_place = gpu->sms != gpu->own_sms.sms; /* the kernel on a stand-in stays first */
+    for (; place > first_place && gpu->kernels[place - 1]->start_ns > start.start_ns &&
+           !gpu->kernels[place - 1]->started_blocks;
          place--)
         gpu->kernels[place] = gpu->kernels[place - 1];
     gpu->kernels[place] = kernel;
     gpu->next_dispatch_cycle = gpu->quantum.end_cycle;
-    if (!find_occupancy(gpu, &kernel->grid, error) || !check_shape(gpu, kernel, error))
+    if (!find_occupancy(gpu, start, &kernel->grid, error) || !check_shape(gpu, kernel, error))
         return fail_in_kernel(launch, error);
-    kernel->wave_blocks = (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count;
+    kernel->wave_blocks = (uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->arch->sm.count;
+    if (!size_for_gpu(gpu, kernel, start.trace, error))
+        return fail_in_kernel(launch, error);
     kernel->reader = launch_open(start.trace, start.operation, error);
     return kernel->reader && (allocate_parts(gpu, kernel) || fail_out_of_memory(error));
 }
@@ -110,14 +142,19 @@ struct tally kernel_tally(const struct gpu *gpu, const struct kernel *kernel)
     return sum;
 }
 
-/* Where no other kernel runs, the timeline moves against the GPU's clock, so that the next one follows at once. */
+/* Where no other kernel runs, the timeline moves against the GPU's clock, so that the next one follows at once. Those
+ * that waited for a stand-in have not begun, and move with it. */
 static void stretch(struct gpu *gpu, struct kernel *kernel, double busy_ns, double added_ns)
 {
     kernel->last_cycle =
         kernel->first_cycle + (uint64_t)((double)(kernel->last_cycle - kernel->first_cycle) * (1 + added_ns / busy_ns));
     kernel->end_ns += added_ns;
-    if (gpu->kernel_count)
+    if (gpu->kernel_count && !kernel->sizing.needs_stand_in)
         return;
+    for (uint32_t i = 0; i < gpu->kernel_count; i++) {
+        gpu->kernels[i]->start_ns -= added_ns;
+        gpu->kernels[i]->first_ns -= added_ns;
+    }
     gpu->origin_ns -= added_ns;
     kernel->start_ns -= added_ns;
     kernel->first_ns -= added_ns;
@@ -131,6 +168,8 @@ bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
     double saved_ns =
         kernel->block_count <= kernel->wave_blocks ? busy_ns - claims_fair_end_ns(&kernel->claims, busy_ns) : 0;
     double added_ns = kernel->sampling.skipped_ns - saved_ns;
+    if (kernel->sizing.needs_stand_in)
+        added_ns = resized_ns(&kernel->sizing, busy_ns + added_ns) - busy_ns;
     if (added_ns != 0 && busy_ns > 0)
         stretch(gpu, kernel, busy_ns, added_ns);
     return saved_ns <= 0 || result_add_note(gpu->result, "Blocks claim their work from a counter, and did so unevenly "

@@ -24,7 +24,7 @@ static void retire_block(const struct gpu *gpu, struct block *block)
     if (block->claim_count)
         claims_add(&kernel->claims, block->claim_address, block->claim_count,
                    ns_at(&gpu->quantum, block->end_cycle) - kernel->first_ns);
-    if (gpu->options->block_ended)
+    if (gpu->options->block_ended && !is_stretched(&kernel->sizing))
         gpu->options->block_ended(gpu->options->context, kernel->operation, block->index, block->sm->index,
                                   (block->start_ns - gpu->origin_ns) / 1e3,
                                   (ns_at(&gpu->quantum, block->end_cycle) - gpu->origin_ns) / 1e3);

@@ -29,6 +29,16 @@ static bool make_room(struct polls *polls)
     return true;
 }
 
+/* At a barrier of the whole grid, every block adds to a counter. A block that was slow to look while traced also saw
+ * others arrive at the next barrier. It does not wait for those, or the blocks would pass one by one. */
+static uint32_t needed_writes(struct polls *polls, uint32_t seen_writes)
+{
+    if (polls->next.address_count != 1 || !seen_writes)
+        return seen_writes;
+    polls->has_short_wait |= seen_writes < polls->block_count;
+    return polls->has_short_wait ? seen_writes : (uint32_t)(seen_writes - seen_writes % polls->block_count);
+}
+
 bool polls_take(struct polls *polls, const struct message *message)
 {
     if (!make_room(polls))
@@ -44,7 +54,7 @@ bool polls_take(struct polls *polls, const struct message *message)
     } else {
         polls->next.sm = message->block->sm;
         polls->next.warp = &message->block->sm->warps[message->slot];
-        polls->next.awaited_writes = message->count;
+        polls->next.awaited_writes = needed_writes(polls, message->count);
         if (!array_push(&polls->pollers, polls->next))
             return false;
         polls->next.address_count = 0;

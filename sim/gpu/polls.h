@@ -22,6 +22,8 @@ struct polls {
     ARRAY(struct poller) pollers;
     struct poller next; /* its addresses come first */
     bool has_news;
+    uint64_t block_count;
+    bool has_short_wait; /* some loop has awaited fewer writes than there are blocks, as at a lock */
 };
 
 /* Takes a signal, a poll or a poll's address. False when memory ran out. */
