@@ -54,9 +54,8 @@ const struct command import_command = {
     .name = "import",
     .summary = "turn Accel-Sim traces into a .wct trace",
     .usage = "kernelslist.g -o T.wct",
-    .description =
-        "Reads a list, a folder that has one, or one kernel's file: grouped or raw, plain, gzip or xz, of any\n"
-        "text version of Accel-Sim's tracer. sim and sweep also take these as they are.\n",
+    .description = "Reads a list, a folder that has one, or one kernel's file: grouped or raw, plain, gzip, xz or\n"
+                   ".tracez, of any version of Accel-Sim's tracer. sim and sweep also take these as they are.\n",
     .syntax = {import_options, .min_operands = 1, .max_operands = 1},
     .run = run_import,
 };

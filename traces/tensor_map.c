@@ -67,6 +67,25 @@ void tensor_map_decode(const struct tensor_map *map, struct tensor_layout *layou
         decode_im2col(map, layout);
 }
 
+struct tensor_map tensor_map_encode(const struct tensor_layout *layout)
+{
+    static const uint32_t type_by_bytes[] = {[1] = 0, [2] = 1, [4] = 2, [8] = 4};
+    uint32_t words[TENSOR_MAP_BYTES / sizeof(uint32_t)] = {(uint32_t)layout->base, (uint32_t)(layout->base >> 32)};
+    words[WORD_FORMAT] = (layout->rank - 1) << 4 | type_by_bytes[layout->element_bytes] << 7;
+    words[WORD_STEPS] = (layout->box[0] - 1) << 24;
+    for (unsigned i = 0; i < layout->rank; i++)
+        words[WORD_SIZES + i] = (uint32_t)(layout->sizes[i] - 1);
+    for (unsigned i = 1; i < layout->rank; i++) {
+        uint64_t stride = layout->strides_bytes[i] / STRIDE_UNIT_BYTES;
+        words[WORD_STRIDES + i - 1] = (uint32_t)stride;
+        words[WORD_STRIDE_TOPS] |= (uint32_t)(stride >> 32) << 4 * (i - 1);
+        words[WORD_BOX] |= (layout->box[i] - 1) << 8 * (i - 1);
+    }
+    struct tensor_map map;
+    memcpy(map.bytes, words, sizeof words);
+    return map;
+}
+
 /* The engine ignores the step of dimension 0. */
 static uint32_t row_bytes(const struct tensor_layout *layout)
 {

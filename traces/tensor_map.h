@@ -23,6 +23,9 @@ struct tensor_layout {
 /* Any bytes decode to a layout that is safe to walk. */
 void tensor_map_decode(const struct tensor_map *map, struct tensor_layout *layout);
 
+/* For a tiled layout with steps of 1. Swizzling and promotion are left out. */
+struct tensor_map tensor_map_encode(const struct tensor_layout *layout);
+
 /* What one copy moves in shared memory and counts on its mbarrier, with the fill for elements out of bounds. */
 uint32_t tensor_box_bytes(const struct tensor_layout *layout);
 

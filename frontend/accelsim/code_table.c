@@ -84,7 +84,6 @@ static void rebuild(struct rebuilt *rebuilt, const char *spelling, uint64_t imme
                                          : TRUE_PREDICATE);
 }
 
-/* The lines lack the values of mbarriers and tensor maps, so those instructions only issue. */
 static void set_recording(struct instruction *instruction, struct opcode opcode, const struct trace_line *line)
 {
     instruction->flags = line->commits_group ? INSTRUCTION_COMMITS_GROUP : 0;
@@ -106,8 +105,17 @@ static void set_recording(struct instruction *instruction, struct opcode opcode,
     case CLASS_BULK_STORE:
     case CLASS_BULK_REDUCTION:
     case CLASS_BULK_PREFETCH:
+        instruction->address_set_count = !text_starts_with(instruction->mnemonic, "UTMA");
+        instruction->value_count = instruction->address_set_count ? BULK_PLAIN_VALUE_COUNT : BULK_TENSOR_VALUE_COUNT;
+        break;
+    case CLASS_MBARRIER_INIT:
+    case CLASS_MBARRIER_ARRIVE:
+    case CLASS_MBARRIER_WAIT:
+    case CLASS_COPIES_ARRIVE:
         instruction->address_set_count = 1;
-        instruction->value_count = BULK_PLAIN_VALUE_COUNT;
+        instruction->value_count = MBARRIER_VALUE_COUNT;
+        break;
+    case CLASS_WGMMA:
         break;
     case CLASS_BARRIER:
     case CLASS_BARRIER_ARRIVE:
@@ -137,7 +145,7 @@ static bool describe(struct seen_instruction *seen, const struct trace_line *lin
     if (!seen->spelling)
         return false;
     struct rebuilt rebuilt = {0};
-    rebuild(&rebuilt, seen->spelling, line->immediate);
+    rebuild(&rebuilt, seen->spelling, line->immediates[0]);
     struct instruction *instruction = &seen->instruction;
     sass_describe(&rebuilt.sass, instruction);
     seen->opcode = opcode_of(rebuilt.mnemonic);

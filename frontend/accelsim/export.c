@@ -45,6 +45,9 @@ static bool export_launch(struct exporting *exporting, uint32_t operation_index,
 static bool export_operations(struct exporting *exporting, struct error *error)
 {
     const struct trace_summary *summary = trace_summary(exporting->trace);
+    if (summary->device_count > 1)
+        accelsim_note(exporting->notes, NOTE_SEVERAL_GPUS, "the launches of %u GPUs are written as one GPU's, in order",
+                      summary->device_count);
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         const struct operation *operation = &summary->operations[i];
         if (operation->kind == OPERATION_COPY && operation->copy.kind == COPY_HOST_TO_DEVICE)

@@ -209,6 +209,8 @@ bool export_kernel(struct trace *trace, uint32_t operation_index, uint32_t kerne
     if (!exporter.spellings)
         return fail_out_of_memory(error);
     spell_code(&exporter);
+    if (dimensions_volume(operation->launch.cluster) > 1)
+        accelsim_note(notes, NOTE_CLUSTER, "the blocks of a cluster are written singly, since Accel-Sim 1.x has none");
     write_header(&exporter, operation, kernel_id);
     exporter.counting = launch_open(trace, operation_index, error);
     exporter.writing = exporter.counting ? launch_open(trace, operation_index, error) : NULL;

@@ -13,7 +13,6 @@
 #include <sys/stat.h>
 
 enum { SPOOL_MEMORY_BYTES = 16 << 20 };
-#define IS_BINARY " is in Accel-Sim's binary format; turn it into a .traceg with Accel-Sim's traceDsm"
 
 struct import {
     const char *trace_path;
@@ -82,6 +81,7 @@ static bool import_kernel(struct import *import, const char *path, struct error 
                    kernel_record(&kernel, import->writer, operation, error);
     free(kernel.header.name);
     code_table_free(&kernel.table);
+    array_free(&kernel.boxes.maps);
     spool_free(kernel.spool);
     return is_done;
 }
@@ -89,14 +89,14 @@ static bool import_kernel(struct import *import, const char *path, struct error 
 /* People compress, unpack and convert the files without touching the list. The result is a new string, or NULL. */
 static char *find_kernel_file(const char *list_path, const char *name)
 {
-    static const char *const endings[] = {"", ".xz", ".gz"};
+    static const char *const text_endings[] = {"", ".xz", ".gz", NULL};
+    static const char *const binary_endings[] = {"z", "g", "g.xz", "g.gz", NULL};
     int folder_bytes = *name == '/' ? 0 : (int)(path_base_name(list_path) - list_path);
     bool is_binary = text_ends_with(name, ".tracez");
     bool is_compressed = text_ends_with(name, ".xz") || text_ends_with(name, ".gz");
     int stem_bytes = (int)(strlen(name) - (is_compressed ? strlen(".xz") : is_binary ? strlen("z") : 0));
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        char *path =
-            text_format("%.*s%.*s%s%s", folder_bytes, list_path, stem_bytes, name, is_binary ? "g" : "", endings[i]);
+    for (const char *const *ending = is_binary ? binary_endings : text_endings; *ending; ending++) {
+        char *path = text_format("%.*s%.*s%s", folder_bytes, list_path, stem_bytes, name, *ending);
         struct stat status;
         if (path && stat(path, &status) == 0 && S_ISREG(status.st_mode))
             return path;
@@ -109,8 +109,6 @@ static bool import_listed_kernel(struct import *import, const struct text_file *
                                  struct error *error)
 {
     char *path = find_kernel_file(text_file_path(list), name);
-    if (!path && text_ends_with(name, ".tracez"))
-        return fail_in(list, error, "%.200s" IS_BINARY, name);
     if (!path)
         return fail_in(list, error, "cannot find %.200s, plain, .xz or .gz; put it beside the list or remove this line",
                        name);
@@ -164,8 +162,6 @@ static bool import_lines(struct import *import, struct text_file *list, struct e
 
 static bool import_path(struct import *import, const char *path, struct error *error)
 {
-    if (text_ends_with(path, ".tracez"))
-        return fail(error, "%s" IS_BINARY, path);
     char *found = list_in_folder(path);
     struct text_file *list = text_file_open(found ? found : path, error);
     bool is_done = list && import_lines(import, list, error);

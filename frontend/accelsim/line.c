@@ -9,7 +9,7 @@
 enum { MASK_DIGITS = 8, MAX_PREFIX_FIELDS = 16, MAX_LISTED_REGISTERS = 16, MAX_OPCODE_BYTES = 96 };
 #define MAX_PC (UINT64_C(1) << 28)
 
-enum address_mode { MODE_LIST, MODE_STRIDE, MODE_DELTAS, MODE_BULK_LIST, MODE_BULK_DELTAS };
+enum address_mode { MODE_LIST, MODE_STRIDE, MODE_DELTAS };
 
 /* The tracer's own comment on the layout is wrong in several versions, but the mask always stands out. */
 bool line_layout_find(const char *text, const struct kernel_header *header, struct line_layout *layout)
@@ -28,19 +28,19 @@ static bool take_prefix(const char **at, const struct line_layout *layout, struc
     for (unsigned i = 0; i < layout->prefix_fields; i++) {
         if (!take_decimal(at, &number))
             return false;
-        if (i < ID_FIELDS)
+        if (i < CLUSTER_ID_FIELDS)
             line->ids[i] = number;
     }
     line->source_line = layout->has_line_number && number <= INT32_MAX ? (uint32_t)number : 0;
     return true;
 }
 
-static bool skip_registers(const char **at)
+static bool skip_registers(const char **at, unsigned *listed)
 {
     uint64_t count;
     if (!take_decimal(at, &count) || count > MAX_LISTED_REGISTERS)
         return false;
-    for (; count; count--)
+    for (*listed = (unsigned)count; count; count--)
         if (!strchr("RUP", **at) || !skip_field(at))
             return false;
     return true;
@@ -66,33 +66,39 @@ static bool take_lane_addresses(const char **at, uint64_t mode, struct trace_lin
     return true;
 }
 
-/* Keeps the first address and the size. */
-static bool take_bulk_copy(const char **at, struct trace_line *line)
+/* Each register has "1 VALUE" if all lanes agree, and else "32 VALUE...". */
+static bool take_values(const char *at, struct trace_line *line)
 {
-    uint64_t ignored, is_multicast, bytes, mode, count;
-    if (!take_hex(at, &ignored) || !take_decimal(at, &is_multicast) || (is_multicast && !take_hex(at, &ignored)) ||
-        !take_decimal(at, &bytes) || !take_decimal(at, &ignored) || !take_decimal(at, &mode) || bytes > 16 * MIB)
-        return false;
-    bool is_read = mode == MODE_BULK_LIST
-                       ? take_decimal(at, &count) && (!count || take_hex(at, line->addresses))
-                       : mode == MODE_BULK_DELTAS && take_hex(at, line->addresses) && take_decimal(at, &count);
-    if (!is_read)
-        return false;
-    line->address_count = count && line->mask;
-    line->bulk_bytes = (uint32_t)bytes;
-    *at += strlen(*at);
+    for (unsigned i = 0; i < line->destination_count + line->source_count; i++) {
+        uint64_t count;
+        if (!take_decimal(&at, &count) || (count != 1 && count != WARP_LANES))
+            return false;
+        for (unsigned lane = count > 1 && line->mask ? lowest_bit(line->mask) : 0; lane; lane--, count--)
+            skip_field(&at);
+        if (!take_hex(&at, &line->last_value))
+            return false;
+        while (--count)
+            skip_field(&at);
+        if (!i)
+            line->first_value = line->last_value;
+    }
     return true;
 }
 
 static void take_tail(const char *at, const struct line_layout *layout, bool may_have_more_lanes,
                       struct trace_line *line)
 {
-    uint64_t second;
-    if (layout->tracer_version >= 4 && take_decimal(&at, &line->immediate) && layout->tracer_version >= 5)
-        take_decimal(&at, &second);
+    unsigned most_immediates = (layout->tracer_version >= 4) + (layout->tracer_version >= 5);
+    while (line->immediate_count < most_immediates && take_decimal(&at, &line->immediates[line->immediate_count]))
+        line->immediate_count++;
+    if (text_starts_with(at, "Val")) {
+        skip_field(&at);
+        line->has_values = take_values(at, line);
+        return;
+    }
     if (text_starts_with(at, "NoVal"))
         skip_field(&at);
-    line->has_extra_fields = *at && !may_have_more_lanes && !text_starts_with(at, "Val");
+    line->has_extra_fields = *at && !may_have_more_lanes;
 }
 
 /* Only 2.0 writes the flag, so in version 5 it is there if a width and an immediate still follow it. */
@@ -115,8 +121,11 @@ static const char *parse_operands(const char *at, const char *opcode, const stru
     uint64_t width, mode = MODE_STRIDE;
     if ((text_starts_with(opcode + 1, "GMMA") && !take_commit_flag(&at, layout, line)) || !take_decimal(&at, &width))
         return "access width";
-    if ((text_starts_with(opcode, "UTMA") || text_starts_with(opcode, "UBLK")) && text_starts_with(at, "0x"))
-        return take_bulk_copy(&at, line) ? NULL : "bulk copy";
+    if ((text_starts_with(opcode, "UTMA") || text_starts_with(opcode, "UBLK")) && text_starts_with(at, "0x")) {
+        line->bulk_fields = at;
+        line->width_bytes = width;
+        return NULL;
+    }
     if (width && (!take_decimal(&at, &mode) || !take_lane_addresses(&at, mode, line)))
         return "addresses";
     /* Early tracers listed the lanes that a predicate turned off, too. */
@@ -124,11 +133,12 @@ static const char *parse_operands(const char *at, const char *opcode, const stru
     return NULL;
 }
 
-const char *trace_line_parse(const char *text, const struct line_layout *layout, struct trace_line *line)
+static const char *parse_instruction(const char *text, const struct line_layout *layout, struct trace_line *line)
 {
     uint64_t pc, mask;
-    line->commits_group = line->has_extra_fields = false;
-    line->immediate = line->address_count = line->bulk_bytes = 0;
+    line->commits_group = line->has_extra_fields = line->has_values = false;
+    line->immediates[0] = line->immediates[1] = line->last_value = line->immediate_count = line->address_count = 0;
+    line->bulk_fields = NULL;
     if (!take_prefix(&text, layout, line))
         return "leading numbers";
     if (!take_hex(&text, &pc) || pc >= MAX_PC)
@@ -138,16 +148,23 @@ const char *trace_line_parse(const char *text, const struct line_layout *layout,
     line->pc = (uint32_t)pc;
     line->mask = (uint32_t)mask;
     line->spelling = text;
-    if (!skip_registers(&text))
+    if (!skip_registers(&text, &line->destination_count))
         return "destinations";
     const char *opcode = text;
     if (!isalpha((unsigned char)*opcode) || field_bytes(opcode) > MAX_OPCODE_BYTES || !skip_field(&text))
         return "opcode";
-    line->is_marker = text_starts_with(opcode, "REPLAY_");
-    if (line->is_marker)
-        return NULL;
-    if (!skip_registers(&text))
+    if (text_starts_with(opcode, "REPLAY_"))
+        return "opcode";
+    if (!skip_registers(&text, &line->source_count))
         return "sources";
     line->spelling_bytes = (size_t)(text - line->spelling);
     return parse_operands(text, opcode, layout, line);
+}
+
+/* A raw marker lacks some of the numbers that the file's other lines start with, so it fails anywhere. */
+const char *trace_line_parse(const char *text, const struct line_layout *layout, struct trace_line *line)
+{
+    const char *fault = parse_instruction(text, layout, line);
+    line->is_marker = fault && strstr(text, " REPLAY_");
+    return line->is_marker ? NULL : fault;
 }

@@ -7,7 +7,9 @@
 
 #include <stddef.h>
 
-enum { ID_FIELDS = 4 }; /* block x, y, z and warp */
+/* A raw line starts with its block's x, y and z and its warp. Tracer 2.0 goes on with the cluster's place in the grid,
+ * the block's place in the cluster, and its rank. */
+enum { ID_FIELDS = 4, FIRST_PLACE_IN_CLUSTER = 7, CLUSTER_ID_FIELDS = 11 };
 
 /* What all lines of a file share. */
 struct line_layout {
@@ -17,16 +19,21 @@ struct line_layout {
 };
 
 struct trace_line {
-    uint64_t ids[ID_FIELDS];
+    uint64_t ids[CLUSTER_ID_FIELDS];
     uint32_t source_line, pc, mask;
     const char *spelling; /* destinations, opcode and sources, as in the line; not terminated */
     size_t spelling_bytes;
     bool is_marker;     /* of a replayed loop, and no instruction */
     bool commits_group; /* of a wgmma */
-    uint64_t immediate;
-    unsigned address_count; /* the bits of the mask, or 0; for a bulk copy, 1 */
+    unsigned destination_count, source_count;
+    unsigned immediate_count; /* 2 from tracer 2.0 on */
+    uint64_t immediates[2];
+    bool has_values;                  /* of its registers */
+    uint64_t first_value, last_value; /* of the first and last register listed, in the lowest executing lane */
+    unsigned address_count;           /* the bits of the mask, or 0 */
     uint64_t addresses[WARP_LANES];
-    uint32_t bulk_bytes;
+    const char *bulk_fields; /* of a bulk copy, what follows its width; or NULL */
+    uint64_t width_bytes;
     bool has_extra_fields;
 };
 

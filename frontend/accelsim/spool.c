@@ -10,10 +10,10 @@
 
 enum { READ_BYTES = 32 << 10 };
 
-/* Its addresses follow it: all of them, or the first two where they have one stride. */
+/* Its values follow it, and then its addresses: all of them, or the first two where they have one stride. */
 struct record {
     uint32_t warp, id, mask;
-    uint32_t bulk_bytes : 25, address_count : 6, is_strided : 1;
+    uint32_t value_count : 3, address_count : 6, is_strided : 1;
 };
 
 /* Records sorted by warp: a stretch of the file, or the last ones, which never leave memory. */
@@ -62,6 +62,16 @@ static size_t address_bytes(struct record record)
     return sizeof(uint64_t) * (record.is_strided ? 2 : record.address_count);
 }
 
+static size_t value_bytes(struct record record)
+{
+    return sizeof(uint32_t) * record.value_count;
+}
+
+static size_t record_bytes(struct record record)
+{
+    return sizeof record + value_bytes(record) + address_bytes(record);
+}
+
 static struct record record_at(const uint8_t *bytes)
 {
     struct record record;
@@ -98,7 +108,7 @@ static bool sort_held(struct spool *spool)
     qsort(spool->keys.items, spool->keys.count, sizeof *spool->keys.items, compare_keys);
     for (size_t i = 0; i < spool->keys.count; i++) {
         const uint8_t *from = spool->held.items + (uint32_t)spool->keys.items[i];
-        to = mempcpy(to, from, sizeof(struct record) + address_bytes(record_at(from)));
+        to = mempcpy(to, from, record_bytes(record_at(from)));
     }
     free(spool->held.items);
     spool->held.items = sorted;
@@ -134,18 +144,18 @@ bool spool_add(struct spool *spool, uint32_t warp, const struct execution *execu
     struct record record = {warp,
                             execution->id,
                             execution->mask,
-                            execution->bulk_bytes,
+                            execution->value_count,
                             execution->address_count,
                             has_one_stride(execution)};
-    size_t bytes = sizeof record + address_bytes(record);
+    size_t bytes = record_bytes(record);
     if (spool->held.count && spool->held.count + bytes > spool->memory_bytes && !write_run(spool, error))
         return false;
     uint64_t key = (uint64_t)warp << 32 | spool->held.count;
     spool->is_unsorted |= spool->keys.count && key < spool->keys.items[spool->keys.count - 1];
     if (!array_reserve(&spool->held, spool->held.count + bytes) || !array_push(&spool->keys, key))
         return fail_out_of_memory(error);
-    void *addresses = mempcpy(spool->held.items + spool->held.count, &record, sizeof record);
-    memcpy(addresses, execution->addresses, address_bytes(record));
+    void *values = mempcpy(spool->held.items + spool->held.count, &record, sizeof record);
+    memcpy(mempcpy(values, execution->values, value_bytes(record)), execution->addresses, address_bytes(record));
     spool->held.count += bytes;
     return true;
 }
@@ -163,7 +173,7 @@ bool spool_rewind(struct spool *spool, struct error *error)
 static bool top_up(struct spool *spool, struct sorted_run *run, struct error *error)
 {
     size_t left = run->filled - run->at;
-    if (run->offset == run->end || left >= sizeof(struct record) + WARP_LANES * sizeof(uint64_t))
+    if (run->offset == run->end || left >= sizeof(struct record) + sizeof(struct execution))
         return true;
     if (!run->buffer && !(run->buffer = malloc(READ_BYTES)))
         return fail_out_of_memory(error);
@@ -182,13 +192,15 @@ static void take_record(struct sorted_run *run, struct execution *execution)
     struct record record = record_at(run->buffer + run->at);
     execution->id = record.id;
     execution->mask = record.mask;
-    execution->bulk_bytes = record.bulk_bytes;
+    execution->value_count = record.value_count;
     execution->address_count = record.address_count;
     uint64_t *addresses = execution->addresses;
-    memcpy(addresses, run->buffer + run->at + sizeof record, address_bytes(record));
+    const uint8_t *values = run->buffer + run->at + sizeof record;
+    memcpy(execution->values, values, value_bytes(record));
+    memcpy(addresses, values + value_bytes(record), address_bytes(record));
     for (unsigned i = 2; record.is_strided && i < record.address_count; i++)
         addresses[i] = addresses[i - 1] + addresses[1] - addresses[0];
-    run->at += sizeof record + address_bytes(record);
+    run->at += record_bytes(record);
 }
 
 bool spool_next(struct spool *spool, uint32_t warp, struct execution *execution, bool *is_found, struct error *error)

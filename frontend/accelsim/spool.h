@@ -4,15 +4,15 @@
 #define FRONTEND_ACCELSIM_SPOOL_H
 
 #include "common/error.h"
-#include "common/numbers.h"
+#include "traces/operands.h"
 
 #include <stddef.h>
 
 struct execution {
     uint32_t id; /* in the code table */
     uint32_t mask;
-    uint32_t bulk_bytes;
-    uint32_t address_count;
+    uint32_t address_count, value_count;
+    uint32_t values[BULK_PLAIN_VALUE_COUNT];
     uint64_t addresses[WARP_LANES]; /* of the executing lanes, lowest first */
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 #include "common/text.h"
+#include "frontend/accelsim/tracez.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -13,11 +14,13 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { LINE_LIMIT_BYTES = 1 << 20, INPUT_BYTES = 64 << 10 };
+/* A bulk copy may list an address for each byte of shared memory. */
+enum { LINE_LIMIT_BYTES = 8 << 20, PIECE_BYTES = 1 << 20, INPUT_BYTES = 64 << 10 };
 #define XZ_MEMORY_LIMIT_BYTES (128 * MIB) /* twice what xz -9 needs */
 
 struct text_file {
     const char *path;
+    struct tracez *tracez;
     gzFile input; /* passes on what is not gzip as it is */
     bool is_xz, is_used_up, repeats;
     lzma_stream xz;
@@ -69,12 +72,13 @@ static bool refill(struct text_file *file, struct error *error)
     file->end -= file->start;
     memmove(file->text, file->text + file->start, file->end);
     file->start = 0;
-    size_t room = LINE_LIMIT_BYTES - file->end, bytes;
+    size_t room = min_u64(LINE_LIMIT_BYTES - file->end, PIECE_BYTES), bytes;
     if (!room)
-        return fail(error, "%s:%" PRIu64 ": a line of over 1 MiB; give an Accel-Sim text trace", file->path,
+        return fail(error, "%s:%" PRIu64 ": a line of over 8 MiB; give an Accel-Sim text trace", file->path,
                     file->line_number + 1);
-    if (!(file->is_xz ? read_xz(file, room, &bytes, error)
-                      : read_input(file, file->text + file->end, room, &bytes, error)))
+    if (!(file->tracez  ? tracez_read(file->tracez, file->text + file->end, room, &bytes, error)
+          : file->is_xz ? read_xz(file, room, &bytes, error)
+                        : read_input(file, file->text + file->end, room, &bytes, error)))
         return false;
     file->end += bytes;
     file->is_used_up = bytes == 0 || (file->is_xz && bytes < room);
@@ -84,6 +88,8 @@ static bool refill(struct text_file *file, struct error *error)
 static bool start_reading(struct text_file *file, struct error *error)
 {
     static const uint8_t xz_magic[] = {0xfd, '7', 'z', 'X', 'Z', 0};
+    if (!(file->input = gzopen(file->path, "rbe")))
+        return fail_to_read(error, file->path, errno);
     size_t bytes;
     if (!read_input(file, file->compressed, sizeof file->compressed, &bytes, error))
         return false;
@@ -108,10 +114,8 @@ struct text_file *text_file_open(const char *path, struct error *error)
         return NULL;
     }
     file->path = path;
-    file->input = gzopen(path, "rbe");
-    if (!file->input)
-        (void)fail_to_read(error, path, errno);
-    else if (start_reading(file, error))
+    if (text_ends_with(path, ".tracez") ? (file->tracez = tracez_open(path, error)) != NULL
+                                        : start_reading(file, error))
         return file;
     text_file_close(file);
     return NULL;
@@ -123,6 +127,7 @@ void text_file_close(struct text_file *file)
         return;
     if (file->input)
         gzclose(file->input);
+    tracez_close(file->tracez);
     lzma_end(&file->xz);
     free(file);
 }
@@ -150,9 +155,9 @@ static bool read_line(struct text_file *file, struct error *error)
     end = end ? end : file->text + file->end;
     file->line_number++;
     if (memchr(start, '\0', (size_t)(end - start)))
-        return fail_in(file, error,
-                       "this is not plain text; Accel-Sim's traceDsm turns a .tracez into a .traceg, and UTF-16 "
-                       "must be saved as UTF-8");
+        return fail_in(
+            file, error,
+            "this is not plain text; a .tracez file must have that ending, and UTF-16 must be saved as UTF-8");
     file->line = trimmed(start, end);
     return file->line_number > 1 || !strchr(file->line, '\r') ||
            fail_in(file, error, "lines end with a lone CR; save the file with LF or CRLF");

@@ -1,4 +1,4 @@
-/* Reads lines from a file that is plain, gzip or xz, whatever its name says. */
+/* Reads lines from a file that is plain, gzip or xz, whatever its name says; or from one that is named .tracez. */
 #ifndef FRONTEND_ACCELSIM_TEXT_FILE_H
 #define FRONTEND_ACCELSIM_TEXT_FILE_H
 

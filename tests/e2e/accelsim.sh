@@ -87,7 +87,6 @@ grouped 6 '0000 ffffffff 0 REPLAY_START 0 0' '0010 ffffffff 1 UR4 UMOV 1 UR63 0 
     '0040 00000001 0 UTMALDG.2D 0 128 0x400 0 256 0 4 0x7000 2 128 0 0 NoVal' >kernel-1.traceg
 round_trip .
 contains notes 'kernel-1.traceg:20: unknown fields'
-contains notes 'mbarrier'
 contains $exported '^insts = 5$'
 contains $exported '^0030 ffffffff 1 R3 IADD3 1 R3 0 0 $'
 contains stderr 'HGMMA.* no counterpart'
@@ -116,7 +115,7 @@ for file in 'gzip [x]/kernel-1.traceg.gz' 'xz [x]/kernel-1.traceg.xz'; do
     bad 'damaged or cut short' "$file"
 done
 echo kernel-1.tracez >kernelslist.g
-bad 'kernelslist.g:1: .*traceDsm'
+bad 'kernelslist.g:1: cannot find kernel-1.tracez'
 bad 'not plain text' clean.wct
 refuses 1 'cannot make the folder' warpclock export clean.wct -o no/such/folder
 

@@ -14,7 +14,9 @@ static uint32_t warp_of(uint32_t turn)
 
 static struct execution execution_of(uint32_t turn)
 {
-    struct execution execution = {.id = turn, .mask = ~turn, .bulk_bytes = turn, .address_count = turn % 33};
+    struct execution execution = {.id = turn, .mask = ~turn, .address_count = turn % 33, .value_count = turn % 5};
+    for (unsigned i = 0; i < execution.value_count; i++)
+        execution.values[i] = turn + i;
     for (unsigned lane = 0; lane < execution.address_count; lane++)
         execution.addresses[lane] = turn % 2 ? mix_bits(turn + lane) : (uint64_t)turn - 8 * lane;
     return execution;
@@ -29,6 +31,7 @@ static void check_warp(struct spool *spool, uint32_t warp)
         if (warp_of(turn) != warp)
             continue;
         struct execution wanted = execution_of(turn);
+        got = (struct execution){0};
         CU_ASSERT(spool_next(spool, warp, &got, &is_found, &error) && is_found &&
                   !memcmp(&got, &wanted, offsetof(struct execution, addresses) + 8 * wanted.address_count));
     }
