@@ -3,10 +3,15 @@
 #include "model/planners.h"
 
 #include "common/numbers.h"
+#include "model/streams.h"
 
 #include <math.h>
 
-enum { MAX_SPLITS = 128, BACKWARD_PRODUCTS = 5, TF32_PRODUCTS = 3 };
+enum { MAX_SPLITS = 128, TF32_PRODUCTS = 3 };
+
+/* Instructions for each score, counted and not measured. A bias is loaded, widened and added. Dropout takes a sixteenth
+ * of a Philox call, and then compares and selects. */
+enum { BIAS_INSTRUCTIONS = 2, DROPOUT_INSTRUCTIONS = 7 };
 
 struct tiling {
     double queries, keys;          /* a tile's sides */
@@ -19,19 +24,25 @@ static double shared_heads(const struct op *op)
     return op->heads / op->kv_heads;
 }
 
+/* Of a key and a value. */
+static double mean_row_bytes(const struct op *op)
+{
+    return (op->head_dim + attention_value_dim(op)) / 2 * type_bytes(op->dtype);
+}
+
 /* Two tiles of keys and values, and one of queries, must fit in shared memory. */
 static struct tiling choose_tiling(const struct task *task)
 {
     const struct op *op = task->op;
     const struct arch *arch = task->machine->arch;
-    double rows = op->seq_q * shared_heads(op), row_bytes = op->head_dim * type_bytes(op->dtype);
+    double rows = op->seq_q * shared_heads(op), row_bytes = mean_row_bytes(op);
     struct tiling tiling = {.queries = rows <= 64 && arch->tensor.has_wgmma ? 64 : 128, .keys = 128};
     double buffers = arch->tensor.has_wgmma ? 4 : 2;
     while (tiling.keys > 16 &&
            (tiling.queries + buffers * tiling.keys) * row_bytes > (double)arch->shared.max_per_block_bytes)
         tiling.keys /= 2;
     tiling.tiles = op->batch * op->kv_heads * ceil(rows / tiling.queries);
-    tiling.most_steps = tiling.mean_steps = ceil(op->seq_kv / tiling.keys);
+    tiling.most_steps = tiling.mean_steps = ceil(attention_keys(op) / tiling.keys);
     if (op->causal && op->seq_q > 1) {
         /* A tile goes on to its last query's last key, and then to the end of that tile of keys. */
         double span = fmin(op->seq_q, tiling.queries / shared_heads(op));
@@ -63,7 +74,8 @@ static struct multiplier attention_multiplier(const struct task *task)
 }
 
 /* The two products take turns with the softmax, unless wgmma lets one warpgroup's hide another's. */
-static void add_arithmetic(const struct task *task, const struct tiling *tiling, double steps, struct work *work)
+static void add_products_and_softmax(const struct task *task, const struct tiling *tiling, double steps,
+                                     struct work *work)
 {
     const struct constants *constants = task->machine->constants;
     const struct arch *arch = task->machine->arch;
@@ -71,7 +83,8 @@ static void add_arithmetic(const struct task *task, const struct tiling *tiling,
     bool is_asynchronous = arch->tensor.has_wgmma && type_bytes(task->op->dtype) <= 2;
     bool is_backward = task->op->kind == OP_ATTENTION_BACKWARD;
     double scores = steps * tiling->queries * tiling->keys;
-    double multiply_adds = (is_backward ? BACKWARD_PRODUCTS : 2) * scores * task->op->head_dim;
+    double pairs = task->op->batch * task->op->heads * attention_pairs(task->op);
+    double multiply_adds = scores * task->amounts.flops / 2 / pairs;
     double softmax_cycles = scores / arch->pipes.sfu.lanes;
     work->pipe = unit.pipe;
     work->sfu_cycles = softmax_cycles;
@@ -84,6 +97,8 @@ static void add_arithmetic(const struct task *task, const struct tiling *tiling,
     work->round_trips = steps * (is_asynchronous ? constants->attention_wgmma_trips : constants->attention_mma_trips);
     if (is_backward && !takes_older_kernel(task))
         work->math_cycles /= constants->attention_backward_efficiency;
+    work->math_cycles += issue_cycles(
+        arch, scores * ((task->op->bias_bytes ? BIAS_INSTRUCTIONS : 0) + task->op->dropout * DROPOUT_INSTRUCTIONS));
     double filled = fmin(1, task->op->seq_q * shared_heads(task->op) / tiling->queries);
     work->math_j =
         2e-12 * constants->attention_energy * unit.pj_per_flop * work->blocks * multiply_adds * (1 + filled) / 2;
@@ -94,11 +109,14 @@ static struct work attention_work(const struct task *task, const struct tiling *
     const struct op *op = task->op;
     const struct machine *machine = task->machine;
     double steps = splits > 1 ? ceil(tiling->mean_steps / splits) : tiling->mean_steps;
-    double row_bytes = op->head_dim * type_bytes(op->dtype);
-    double query_bytes = op->batch * op->heads * op->seq_q * row_bytes / tiling->tiles;
+    double row_bytes = mean_row_bytes(op);
+    double query_bytes = op->batch * op->heads * op->seq_q * op->head_dim * type_bytes(op->dtype) / tiling->tiles;
     struct work work = {.blocks = tiling->tiles * splits, .blocks_per_sm = 1, .idle_trips = 1};
-    add_arithmetic(task, tiling, steps, &work);
-    work.read_bytes = query_bytes + 2 * fmin(steps * tiling->keys, op->seq_kv) * row_bytes;
+    add_products_and_softmax(task, tiling, steps, &work);
+    work.read_bytes = query_bytes + 2 * fmin(steps * tiling->keys, attention_keys(op)) * row_bytes;
+    /* Each block loads the bias of its own scores, though heads may share it in memory. */
+    if (op->bias_bytes)
+        work.read_bytes += op->batch * op->heads * attention_pairs(op) * type_bytes(op->dtype) / work.blocks;
     work.written_bytes =
         splits > 1 ? query_bytes / type_bytes(op->dtype) * SUM_BYTES : task->amounts.output_bytes / work.blocks;
     work.idle_cycles +=

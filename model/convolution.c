@@ -16,7 +16,7 @@ static struct product implicit_product(const struct task *task)
     bool is_tensor = uses_tensor_cores(task);
     double unit = is_tensor ? WIDE_LOAD_BYTES / type_bytes(op->dtype) : 1;
     double channels = padded(op->channels / op->groups, unit), filters = padded(op->filters / op->groups, unit);
-    double taps = op->filter_h * op->filter_w, pixels = op->batch * conv_output_height(op) * conv_output_width(op);
+    double taps = conv_taps(op), pixels = conv_output_pixels(op);
     struct product product = {
         op->groups,
         pixels,
@@ -37,8 +37,8 @@ static struct product implicit_product(const struct task *task)
         product.efficiency *= constants->conv_few_channels;
     if (op->kind == OP_CONV_DGRAD) {
         /* With a stride, most taps of an input pixel meet no output, and older kernels skip only some of them. */
-        double spread = op->stride_h * op->stride_w;
-        product.m = op->batch * op->height * op->width;
+        double spread = conv_stride_product(op);
+        product.m = op->batch * op->depth * op->height * op->width;
         product.n = channels;
         bool skips = is_tensor && task->machine->arch->library.skips_strides;
         product.k = ceil(filters * taps / pow(spread, skips ? 1 : constants->conv_stride_skipping));
@@ -65,8 +65,9 @@ static void add_layout_change(const struct task *task, double bytes, double cach
 static void plan_implicit(const struct task *task, struct plan *plan)
 {
     const struct op *op = task->op;
-    bool is_plain_product = op->filter_h * op->filter_w * op->stride_h * op->stride_w == 1 &&
-                            aligned_bytes(op->height * op->width * type_bytes(op->dtype)) == WIDE_LOAD_BYTES;
+    bool is_plain_product =
+        conv_taps(op) * conv_stride_product(op) == 1 &&
+        aligned_bytes(op->depth * op->height * op->width * type_bytes(op->dtype)) == WIDE_LOAD_BYTES;
     bool changes_layout = uses_tensor_cores(task) && !op->is_channels_last && !is_plain_product;
     struct product product = implicit_product(task);
     /* Without that change, a 1 x 1 filter is a plain product for each image, which takes the older kernels. */
@@ -181,7 +182,7 @@ static void plan_one_pass(const struct task *task, struct plan *plan)
         double slots = op->is_channels_last ? constants->depthwise_nhwc_slots : constants->depthwise_nchw_slots;
         /* The input's gradient tries every tap at every pixel, whatever the stride. */
         plan_stencil(task,
-                     op->kind == OP_CONV_DGRAD   ? slots * constants->depthwise_gradient * op->stride_h * op->stride_w
+                     op->kind == OP_CONV_DGRAD   ? slots * constants->depthwise_gradient * conv_stride_product(op)
                      : op->kind == OP_CONV_WGRAD ? slots * constants->depthwise_filter_gradient
                                                  : slots,
                      plan);
@@ -191,7 +192,8 @@ static void plan_one_pass(const struct task *task, struct plan *plan)
     if (op->kind == OP_CONV_DGRAD && !uses_tensor_cores(task))
         keep_faster(task, plan_direct_gradient, plan);
     bool is_dense = op->stride_h * op->stride_w * op->dilation_h * op->dilation_w * op->groups == 1;
-    if (!is_dense || uses_tensor_cores(task) || op->dtype == TYPE_FP64 || op->filter_h != op->filter_w)
+    bool is_planar = op->depth * op->filter_d == 1 && op->pad_d == 0;
+    if (!is_dense || !is_planar || uses_tensor_cores(task) || op->dtype == TYPE_FP64 || op->filter_h != op->filter_w)
         return;
     if (op->filter_h == 3 && op->kind != OP_CONV_WGRAD)
         keep_faster(task, plan_fused_winograd, plan);

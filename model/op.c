@@ -83,25 +83,35 @@ static const struct size_row {
     SIZE(cols, ROW_KINDS, REQUIRED),
     SIZE(vector, 1 << OP_RMSNORM | 1 << OP_ELEMENTWISE, DERIVED),
     SIZE(outer, 1 << OP_REDUCE, 0),
-    SIZE(read_bytes, 1 << OP_ELEMENTWISE, 0),
-    SIZE(written_bytes, 1 << OP_ELEMENTWISE, 0),
+    SIZE(read_bytes, GEMM_KINDS | ROW_KINDS, 0),
+    SIZE(weight_bytes, GEMM_KINDS | 1 << OP_EMBEDDING, 0),
+    SIZE(written_bytes, GEMM_KINDS | ROW_KINDS, 0),
     SIZE(block_elements, 1 << OP_ELEMENTWISE, 0),
     SIZE(heads, ATTENTION_KINDS, REQUIRED),
     SIZE(kv_heads, ATTENTION_KINDS, DERIVED),
     SIZE(head_dim, ATTENTION_KINDS, REQUIRED),
+    SIZE(value_dim, ATTENTION_KINDS, 0),
     SIZE(seq_q, ATTENTION_KINDS, REQUIRED),
     SIZE(seq_kv, ATTENTION_KINDS, DERIVED),
     SIZE(causal, ATTENTION_KINDS, 0),
+    SIZE(top_left, ATTENTION_KINDS, 0),
+    SIZE(bias_bytes, ATTENTION_KINDS, 0),
+    SIZE(dropout, ATTENTION_KINDS, 0),
     SIZE(channels, CONV_KINDS, REQUIRED),
+    SIZE(depth, CONV_KINDS, 1),
     SIZE(height, CONV_KINDS, REQUIRED),
     SIZE(width, CONV_KINDS, DERIVED),
     SIZE(filters, CONV_KINDS, REQUIRED),
+    SIZE(filter_d, CONV_KINDS, 1),
     SIZE(filter_h, CONV_KINDS, REQUIRED),
     SIZE(filter_w, CONV_KINDS, DERIVED),
+    SIZE(pad_d, CONV_KINDS, 0),
     SIZE(pad_h, CONV_KINDS, 0),
     SIZE(pad_w, CONV_KINDS, 0),
+    SIZE(stride_d, CONV_KINDS, 1),
     SIZE(stride_h, CONV_KINDS, 1),
     SIZE(stride_w, CONV_KINDS, 1),
+    SIZE(dilation_d, CONV_KINDS, 1),
     SIZE(dilation_h, CONV_KINDS, 1),
     SIZE(dilation_w, CONV_KINDS, 1),
     SIZE(groups, CONV_KINDS, 1),
@@ -154,7 +164,8 @@ bool ops_equal(const struct op *a, const struct op *b)
             return false;
     return a->kind == b->kind && a->dtype == b->dtype && a->timing == b->timing && a->epilogue == b->epilogue &&
            a->function == b->function && a->a_is_transposed == b->a_is_transposed &&
-           a->b_is_transposed == b->b_is_transposed && a->is_channels_last == b->is_channels_last;
+           a->b_is_transposed == b->b_is_transposed && a->is_channels_last == b->is_channels_last &&
+           a->allows_tf32 == b->allows_tf32;
 }
 
 bool op_is_key(const char *key)
@@ -237,7 +248,8 @@ static bool set_layout(struct op *op, const char *value, struct error *error)
 static bool set_size(struct op *op, const struct size_row *row, const char *value, struct error *error)
 {
     static const char *const truths[] = {"true", "1", "yes", "1", "false", "0", "no", "0", NULL};
-    bool is_flag = row->offset == offsetof(struct op, causal) || row->offset == offsetof(struct op, outer);
+    bool is_flag = row->offset == offsetof(struct op, causal) || row->offset == offsetof(struct op, outer) ||
+                   row->offset == offsetof(struct op, top_left) || row->offset == offsetof(struct op, dropout);
     double least = row->fallback == 0 ? 0 : 1, most = is_flag ? 1 : MAX_SIZE, size;
     if (!parse_quantity(is_flag ? own_name(value, truths) : value, DIMENSION_NONE, &size) || size != floor(size) ||
         size < least || size > most)
@@ -332,7 +344,7 @@ static bool check_convolution(const struct op *op, struct error *error)
 {
     if (fmod(op->channels, op->groups) != 0 || fmod(op->filters, op->groups) != 0)
         return fail(error, "groups (%.0f) does not divide both channels and filters; change it", op->groups);
-    if (conv_output_height(op) < 1 || conv_output_width(op) < 1)
+    if (conv_output_depth(op) < 1 || conv_output_height(op) < 1 || conv_output_width(op) < 1)
         return fail(error, "the filter is larger than the padded image; lower filter or raise pad");
     return true;
 }
@@ -348,6 +360,7 @@ bool op_complete(struct op *op, struct error *error)
     }
     fill_in(&op->kv_heads, op->heads);
     fill_in(&op->seq_kv, op->seq_q);
+    fill_in(&op->causal, op->top_left);
     fill_in(&op->width, op->height);
     fill_in(&op->filter_w, op->filter_h);
     if (op->kind == OP_ELEMENTWISE && !op->function)

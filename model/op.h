@@ -62,11 +62,17 @@ struct op {
     bool allows_tf32; /* in place of FP32, on a card that has it */
     double batch, m, n, k;
     double rows, cols, vector, outer;
-    double heads, kv_heads, head_dim, seq_q, seq_kv, causal;
+    double heads, kv_heads, head_dim, seq_q, seq_kv;
+    double value_dim;        /* 0 if it equals head_dim */
+    double causal, top_left; /* the last query sees every key; with top_left, the first query sees only the first */
+    double bias_bytes;       /* of a mask or bias that is added to the scores */
+    double dropout;
     double channels, height, width, filters, filter_h, filter_w;
     double pad_h, pad_w, stride_h, stride_w, dilation_h, dilation_w, groups;
-    /* For an elementwise kernel whose tensors differ in size or type. With both 0, the function says. */
-    double read_bytes, written_bytes;
+    double depth, filter_d, pad_d, stride_d, dilation_d; /* of a convolution in three dimensions */
+    /* For tensors that differ in size or type from what the other sizes imply; else 0. An elementwise kernel with
+     * only one of the first two has no bytes of the other. */
+    double read_bytes, written_bytes, weight_bytes;
     double block_elements; /* that each block of such a kernel loops over, if not the usual few */
 };
 
@@ -120,8 +126,17 @@ static inline bool op_multiplies_matrices(enum op_kind kind)
     return kind <= OP_ATTENTION_BACKWARD;
 }
 
+double conv_output_depth(const struct op *op);
 double conv_output_height(const struct op *op);
 double conv_output_width(const struct op *op);
+double conv_output_pixels(const struct op *op); /* of all the batch */
+double conv_taps(const struct op *op);
+double conv_stride_product(const struct op *op);
+
+double attention_value_dim(const struct op *op);
+
+/* The keys of one head that any query sees. */
+double attention_keys(const struct op *op);
 
 /* Pairs of a query and a key in one head that the mask leaves. */
 double attention_pairs(const struct op *op);

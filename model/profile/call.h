@@ -6,23 +6,38 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_RANK = 6, MAX_ARGUMENTS = 24 };
+enum { MAX_RANK = 10, MAX_ARGUMENTS = 24 };
 
 enum element {
-    ELEMENT_NONE,
+    ELEMENT_NONE, /* None, or what the profiler does not record: a string, a nested tensor, a list of indices */
     ELEMENT_FP64,
     ELEMENT_FP32,
     ELEMENT_FP16,
     ELEMENT_BF16,
     ELEMENT_FP8,
-    ELEMENT_BYTE,
+    ELEMENT_BOOL,
+    ELEMENT_UINT8,
+    ELEMENT_INT8,
+    ELEMENT_INT16,
     ELEMENT_INT32,
     ELEMENT_INT64,
-    ELEMENT_LIST
+    ELEMENT_COMPLEX32,
+    ELEMENT_COMPLEX64,
+    ELEMENT_COMPLEX128,
+    ELEMENT_UNKNOWN, /* quantized, packed or new */
+    ELEMENT_LIST,    /* of tensors, whose type is not recorded */
+    ELEMENT_VALUES   /* a number or a list of them */
 };
 
-/* LIST_SLACK is above 0 if the outermost strides leave gaps. */
-enum list_size { LIST_ELEMENTS, LIST_TENSORS, LIST_SLACK };
+/* What is kept of a list of tensors. PyTorch records a list of over 30 as empty. */
+enum list_size {
+    LIST_ELEMENTS,
+    LIST_TENSORS,
+    LIST_SLACK,          /* above 0 if the outermost strides leave gaps */
+    LIST_RANK,           /* the highest */
+    LIST_FIRST_ELEMENTS, /* of the first tensor */
+    LIST_LAST_SIZE       /* of the last tensor's last dimension */
+};
 
 /* A tensor, a list of tensors, or up to MAX_RANK plain values. Dimensions past MAX_RANK are folded into the last. */
 struct argument {
@@ -30,13 +45,25 @@ struct argument {
     float strides[MAX_RANK];
     uint16_t element; /* enum element */
     uint16_t rank;    /* or the number of values */
-    uint32_t has_strides;
+    bool has_strides;
+    bool is_folded;
+    bool is_fractional; /* a value was written as a floating-point number */
+    bool is_recorded;   /* values are there, though they may be an empty list */
 };
 
 struct call {
-    size_t count;
+    uint32_t count;
+    bool has_values, has_strides; /* older releases of PyTorch record neither */
+    uint16_t padding;             /* so that equal calls have equal bytes */
     struct argument arguments[];
 };
+
+/* Past the last one, and without a call, an argument is empty. */
+static inline const struct argument *call_argument(const struct call *call, size_t index)
+{
+    static const struct argument none;
+    return call && index < call->count ? &call->arguments[index] : &none;
+}
 
 /* Takes the JSON under each event's "args", token by token, and keeps one copy of each different call. */
 struct call_reader;

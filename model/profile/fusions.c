@@ -12,6 +12,10 @@ enum { MAX_USES = 8, SEQUENCE_SEARCH = 64 };
 void merge_into_loop(struct walk *walk, const struct translation *translation)
 {
     const struct op *op = &translation->ops[0];
+    if (op->block_elements) { /* it goes over a list already */
+        add_step(walk, (struct step){.op = *op, translation->rule->name, OPTIMIZER});
+        return;
+    }
     size_t at = 0;
     while (at < walk->merged_count && at + 1 < MAX_MERGED && walk->merged[at].rule != translation->rule)
         at++;

@@ -16,7 +16,4 @@ void tensor_group_add(struct tensor_group *group, double elements, double tensor
 bool tensor_group_op(const struct tensor_group *group, const struct function *function, double read_share,
                      double written_share, struct op *op);
 
-/* For "_foreach_mul" and "_fused_adam". A profile leaves long lists empty, and `parameters` then stands for them. */
-bool list_operator_op(const char *name, const struct call *call, const struct tensor_group *parameters, struct op *op);
-
 #endif

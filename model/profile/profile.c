@@ -126,19 +126,12 @@ static bool take_whole(struct walk *walk, size_t index, struct translation *tran
 {
     const struct event *event = &walk->events[index];
     struct meaning meaning = *meaning_of(walk, event->name);
-    struct op op;
     if (text_starts_with(event->name, BACKWARD_PREFIX))
         return apply_fused_gradient(walk, index);
-    if (!event->call || (!meaning.rule && !meaning.takes_lists) || only_wraps(walk, index))
+    if (!event->call || !meaning.rule || meaning.rule->defers_to_children || only_wraps(walk, index))
         return false;
-    if (meaning.rule)
-        return !(walk->is_of_gpu && meaning.rule->translate_gradient && is_explained_below(walk, index)) &&
-               apply_rule(walk, index, translation, context);
-    if (!list_operator_op(meaning.short_name, event->call, &walk->parameters, &op))
-        return false;
-    double measured_us = take_explained_activities(walk, index, context.range);
-    add_step(walk, (struct step){op, "foreach", context.range, .measured_us = measured_us});
-    return true;
+    return !(walk->is_of_gpu && meaning.rule->translate_gradient && is_explained_below(walk, index)) &&
+           apply_rule(walk, index, translation, context);
 }
 
 static bool has_list_without_sizes(const struct translation *translation)
@@ -193,7 +186,13 @@ static void take_own_work(struct walk *walk, size_t index, struct translation *t
                                      OMISSION_MISSING, 1, own_us});
         return;
     }
-    if (meaning.may_work && (!children_work || (is_busy && !only_wraps(walk, index))))
+    bool defers = meaning.rule && meaning.rule->defers_to_children;
+    if (!meaning.may_work ||
+        (children_work && (!is_busy || defers || translation->only_wraps || only_wraps(walk, index))))
+        return;
+    if (defers && event->call && apply_rule(walk, index, translation, context))
+        walk->calls_taken++;
+    else
         bound_call(walk, index, translation, context);
 }
 

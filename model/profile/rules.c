@@ -1,62 +1,181 @@
-/* What rules read their arguments and emit their operators with. */
+/* Finds a call's rule, checks the call against it, and gives rules their arguments and a way to emit operators. */
 #include "model/profile/rules.h"
+
+#include "common/text.h"
+#include "model/profile/context.h"
 
 #include <math.h>
 #include <string.h>
 
-const struct argument *argument_at(const struct translation *translation, size_t index)
+const struct rule *rule_named(const char *short_name)
 {
-    static const struct argument none;
-    return index < translation->call->count ? &translation->call->arguments[index] : &none;
+    const struct rule *const tables[] = {product_rules,     convolution_rules, attention_rules, recurrent_rules,
+                                         elementwise_rules, reduction_rules,   norm_rules,      image_rules,
+                                         index_rules,       composite_rules,   list_rules};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct rule *rule = tables[i]; rule->name; rule++)
+            if (!strcmp(rule->name, short_name))
+                return rule;
+    return NULL;
 }
 
-/* A list of one value stands for all dimensions. */
-double argument_value(const struct translation *translation, size_t index, size_t position, double fallback)
+void decline(struct translation *translation, const char *reason)
+{
+    translation->declined = translation->declined ? translation->declined : reason;
+}
+
+void leave_to_children(struct translation *translation)
+{
+    translation->only_wraps |= !translation->declined && has_children(translation);
+    decline(translation, "the operators that it calls are not recorded");
+}
+
+static bool fits_letter(const struct argument *argument, char letter)
+{
+    switch (letter) {
+    case 'T':
+        return is_tensor(argument);
+    case 't':
+        return is_tensor(argument) || argument->element == ELEMENT_NONE;
+    case 'x':
+        return argument->element != ELEMENT_LIST;
+    case '*':
+        return true;
+    case 'L':
+        return argument->element == ELEMENT_LIST;
+    default:
+        return !is_tensor(argument);
+    }
+}
+
+/* Only the tensors that take its results may follow an overload's arguments. */
+static bool fits_overload(const struct translation *translation, const char *letters, size_t count)
+{
+    for (size_t i = 0; i < count || i < translation->call->count; i++)
+        if (!fits_letter(argument_at(translation, i), (char)(i < count ? letters[i] : 't')))
+            return false;
+    return true;
+}
+
+static void check_signature(struct translation *translation)
+{
+    for (const char *at = translation->rule->signature; *at; at += translation->inputs, at += *at == '|') {
+        translation->inputs = strcspn(at, "|");
+        if (fits_overload(translation, at, translation->inputs))
+            return;
+    }
+    bool lacks_tensor = *translation->rule->signature == 'T' && argument_at(translation, 0)->element == ELEMENT_NONE;
+    decline(translation, lacks_tensor ? "a nested tensor, whose sizes are not recorded" : "unknown arguments");
+}
+
+/* Where a profile has no strides, a sparse tensor shows in what the operator asks of it. */
+bool has_other_layout(const struct translation *translation, const struct argument *tensor)
+{
+    if (!is_tensor(tensor) || !tensor->rank || tensor->has_strides)
+        return false;
+    return translation->call->has_strides || find_descendant(translation, "aten::_nnz") ||
+           find_descendant(translation, "aten::_values") || find_descendant(translation, "aten::values") ||
+           profile_has_strides(translation);
+}
+
+static void check_tensor(struct translation *translation, const struct argument *tensor)
+{
+    unsigned types = translation->rule->types;
+    if (tensor->element == ELEMENT_UNKNOWN)
+        decline(translation, "a quantized or unknown type");
+    else if (is_complex(tensor->element) && !(types & TAKES_COMPLEX))
+        decline(translation, "a complex type");
+    else if (is_integral(tensor->element) && !(types & TAKES_INTEGERS))
+        decline(translation, "an integer type");
+    else if (tensor->element == ELEMENT_FP8 && !(types & TAKES_FP8))
+        decline(translation, "an 8-bit type");
+    else if (tensor->is_folded)
+        decline(translation, "a tensor of over 10 dimensions");
+    else if (has_other_layout(translation, tensor))
+        decline(translation, "a sparse or opaque layout");
+}
+
+static bool apply(struct translation *translation, void (*rule)(struct translation *))
+{
+    check_signature(translation);
+    for (size_t i = 0; i < translation->inputs && !translation->declined; i++)
+        if (is_tensor(argument_at(translation, i)))
+            check_tensor(translation, argument_at(translation, i));
+    if (!translation->declined)
+        rule(translation);
+    if (translation->declined)
+        translation->count = translation->repeats = 0;
+    return !translation->declined;
+}
+
+bool translate(struct translation *translation)
+{
+    return apply(translation, translation->rule->translate);
+}
+
+bool translate_gradient(struct translation *translation)
+{
+    return apply(translation, translation->rule->translate_gradient);
+}
+
+const struct argument *argument_at(const struct translation *translation, size_t index)
+{
+    return call_argument(translation->call, index);
+}
+
+/* A profile without values still tells None from a number, but not from a list in its oldest releases. */
+double argument_value(struct translation *translation, size_t index, size_t position, double if_none)
 {
     const struct argument *argument = argument_at(translation, index);
-    if (argument->element != ELEMENT_NONE || !argument->rank)
-        return fallback;
+    bool is_none =
+        argument->element == ELEMENT_NONE && (translation->call->has_values || index >= translation->call->count);
+    if (!argument->is_recorded && !is_none && !translation->infers_settings)
+        decline(translation, "its settings are not recorded, as before PyTorch 2.1");
+    if (!argument->is_recorded || !argument->rank)
+        return if_none;
     return argument->sizes[position < argument->rank ? position : argument->rank - 1U];
 }
 
-double tensor_elements(const struct argument *tensor)
+bool argument_flag(struct translation *translation, size_t index)
 {
-    if (!is_tensor(tensor))
-        return tensor->element == ELEMENT_LIST ? tensor->sizes[LIST_ELEMENTS] : 0;
-    double elements = 1;
-    for (unsigned i = 0; i < tensor->rank; i++)
-        elements *= tensor->sizes[i];
-    return elements;
+    return argument_value(translation, index, 0, 0) != 0;
 }
 
-double tensor_size(const struct argument *tensor, int dimension)
+int argument_dimension(struct translation *translation, size_t index)
 {
-    dimension += dimension < 0 ? tensor->rank : 0;
-    return dimension >= 0 && dimension < tensor->rank ? tensor->sizes[dimension] : 1;
+    return (int)fmax(-MAX_RANK, fmin(argument_value(translation, index, 0, -1), MAX_RANK));
 }
 
-bool tensor_runs_along(const struct argument *tensor, int dimension)
+enum element argument_element(struct translation *translation, size_t index, enum element if_none)
 {
-    dimension += dimension < 0 ? tensor->rank : 0;
-    if (dimension < 0 || dimension >= tensor->rank)
-        return false;
-    return tensor->has_strides ? tensor->strides[dimension] == 1 : dimension == tensor->rank - 1;
+    if (argument_at(translation, index)->element != ELEMENT_VALUES)
+        return if_none;
+    enum element element = element_numbered(argument_value(translation, index, 0, -1));
+    if (element == ELEMENT_UNKNOWN)
+        decline(translation, "a quantized or unknown type");
+    return element;
 }
 
-static bool is_floating(const struct argument *tensor)
+double argument_product(struct translation *translation, size_t index)
 {
-    return tensor->element >= ELEMENT_FP64 && tensor->element <= ELEMENT_FP8;
+    double product = argument_value(translation, index, 0, 1);
+    for (unsigned i = 1; i < argument_at(translation, index)->rank; i++)
+        product *= argument_value(translation, index, i, 1);
+    return product;
+}
+
+bool is_in_place(const struct translation *translation)
+{
+    return translation->event && text_ends_with(translation->event->name, "_");
 }
 
 enum data_type product_type(const struct translation *translation, const struct argument *tensor)
 {
-    static const enum data_type types[ELEMENT_LIST + 1] = {[ELEMENT_FP64] = TYPE_FP64,
-                                                           [ELEMENT_FP16] = TYPE_FP16,
-                                                           [ELEMENT_BF16] = TYPE_BF16,
-                                                           [ELEMENT_FP8] = TYPE_FP8,
-                                                           [ELEMENT_BYTE] = TYPE_INT8};
-    return translation->dtype && (is_floating(tensor) || tensor->element == ELEMENT_LIST) ? *translation->dtype
-                                                                                          : types[tensor->element];
+    static const enum data_type types[ELEMENT_VALUES + 1] = {
+        [ELEMENT_FP64] = TYPE_FP64, [ELEMENT_FP16] = TYPE_FP16,  [ELEMENT_BF16] = TYPE_BF16, [ELEMENT_FP8] = TYPE_FP8,
+        [ELEMENT_BOOL] = TYPE_INT8, [ELEMENT_UINT8] = TYPE_INT8, [ELEMENT_INT8] = TYPE_INT8};
+    bool is_replaced = translation->dtype && (is_floating(tensor->element) || tensor->element == ELEMENT_LIST);
+    return is_replaced ? *translation->dtype : types[element_real_part(tensor->element)];
 }
 
 enum data_type storage_type(const struct translation *translation, const struct argument *tensor)
@@ -67,9 +186,9 @@ enum data_type storage_type(const struct translation *translation, const struct 
 
 double element_bytes(const struct translation *translation, const struct argument *tensor)
 {
-    if (tensor->element == ELEMENT_BYTE || tensor->element == ELEMENT_FP8)
-        return 1;
-    return tensor->element == ELEMENT_INT64 ? 8 : type_bytes(storage_type(translation, tensor));
+    bool follows_dtype =
+        tensor->element == ELEMENT_LIST || (is_floating(tensor->element) && tensor->element != ELEMENT_FP8);
+    return follows_dtype ? type_bytes(storage_type(translation, tensor)) : element_size(tensor->element);
 }
 
 double tensor_bytes(const struct translation *translation, const struct argument *tensor)
@@ -77,12 +196,44 @@ double tensor_bytes(const struct translation *translation, const struct argument
     return tensor_elements(tensor) * element_bytes(translation, tensor);
 }
 
+double stored_bytes(const struct translation *translation, const struct argument *tensor)
+{
+    return tensor_stored_elements(tensor) * element_bytes(translation, tensor);
+}
+
+static bool has_empty_tensor(const struct translation *translation)
+{
+    for (size_t i = 0; i < translation->inputs; i++)
+        if (is_tensor(argument_at(translation, i)) && !tensor_elements(argument_at(translation, i)))
+            return true;
+    return false;
+}
+
+/* Byte counts that the sizes imply anyway would only lengthen the operator's description. */
+static void drop_implied_bytes(struct op *op)
+{
+    struct op plain = *op;
+    plain.read_bytes = plain.weight_bytes = plain.written_bytes = 0;
+    struct op_amounts implied = op_amounts(&plain);
+    op->read_bytes = op->read_bytes == implied.input_bytes ? 0 : op->read_bytes;
+    op->weight_bytes = op->weight_bytes == implied.weight_bytes ? 0 : op->weight_bytes;
+    op->written_bytes = op->written_bytes == implied.output_bytes ? 0 : op->written_bytes;
+}
+
 void emit(struct translation *translation, struct op op)
 {
     struct error ignored;
-    bool has_no_rows = ROW_KINDS >> op.kind & 1 ? !(op.rows >= 1) : !(op.batch >= 1);
-    if (translation->count < MAX_EMITTED && !has_no_rows && op_complete(&op, &ignored))
-        translation->ops[translation->count++] = op;
+    bool takes_rows = ROW_KINDS >> op.kind & 1;
+    if (takes_rows && (op.rows == 0 || op.cols == 0))
+        return;
+    if (!((takes_rows ? op.rows : op.batch) >= 1) || !op_complete(&op, &ignored) || translation->count == MAX_EMITTED) {
+        if (!has_empty_tensor(translation))
+            decline(translation, "impossible sizes");
+        return;
+    }
+    if (op.kind != OP_ELEMENTWISE)
+        drop_implied_bytes(&op);
+    translation->ops[translation->count++] = op;
 }
 
 void emit_pass(struct translation *translation, const struct argument *like, struct pass pass)
@@ -97,6 +248,12 @@ void emit_pass(struct translation *translation, const struct argument *like, str
                                   .written_bytes = ceil(pass.written_bytes)});
 }
 
+void emit_fill(struct translation *translation, const struct argument *like, double elements)
+{
+    emit_pass(translation, like,
+              (struct pass){"fill", elements, 0, elements * element_bytes(translation, like), false});
+}
+
 void emit_sum_of_columns(struct translation *translation, const struct argument *like, double columns, double length)
 {
     emit(translation,
@@ -104,54 +261,14 @@ void emit_sum_of_columns(struct translation *translation, const struct argument 
              .kind = OP_REDUCE, .dtype = storage_type(translation, like), .rows = columns, .cols = length, .outer = 1});
 }
 
-const struct rule *rule_named(const char *short_name)
+struct op linear_op(const struct translation *translation, const struct argument *like, double m, double n, double k)
 {
-    const struct rule *const tables[] = {library_rules, native_rules};
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
-        for (const struct rule *rule = tables[i]; rule->name; rule++)
-            if (!strcmp(rule->name, short_name))
-                return rule;
-    return NULL;
-}
-
-bool launches_nothing(const char *short_name)
-{
-    static const char names[] =
-        " alias as_strided broadcast_tensors chunk detach empty empty_like empty_strided expand expand_as flatten "
-        "is_nonzero item lift_fresh _local_scalar_dense mT narrow new_empty new_empty_strided _nnpack_available "
-        "numpy_T permute record_stream reshape _reshape_alias resize resolve_conj resolve_neg result_type "
-        "scalar_tensor select set slice split split_with_sizes squeeze t to _to_copy transpose type_as unbind "
-        "unflatten unfold _unsafe_view unsqueeze view view_as contiguous feature_dropout is_same_size "
-        "_has_compatible_shallow_copy_type view_as_real view_as_complex _fused_sdp_choice movedim ";
-    size_t length = strlen(short_name);
-    for (const char *at = names; length && (at = strstr(at + 1, short_name));)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
-
-bool translate(struct translation *translation)
-{
-    translation->rule->translate(translation);
-    return !translation->declined;
-}
-
-bool translate_gradient(struct translation *translation)
-{
-    translation->rule->translate_gradient(translation);
-    return !translation->declined;
-}
-
-double call_tensor_bytes(const struct translation *translation)
-{
-    double bytes = 0;
-    for (size_t i = 0; i < translation->call->count; i++)
-        bytes += tensor_bytes(translation, argument_at(translation, i));
-    return bytes;
-}
-
-double call_least_flops(const char *short_name, const struct translation *translation)
-{
-    const struct argument *a = argument_at(translation, 0), *b = argument_at(translation, 1);
-    return strcmp(short_name, "mm") ? 0 : 2 * tensor_elements(a) * tensor_size(b, -1);
+    return (struct op){.kind = OP_GEMM,
+                       .dtype = product_type(translation, like),
+                       .epilogue = EPILOGUE_BIAS,
+                       .batch = 1,
+                       .m = m,
+                       .n = n,
+                       .k = k,
+                       .b_is_transposed = true};
 }

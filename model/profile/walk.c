@@ -35,29 +35,21 @@ const struct meaning *meaning_of(struct walk *walk, const char *name)
                 name + strlen("aten::"));
     meaning->rule = rule_named(own);
     meaning->may_work = !launches_nothing(own);
-    meaning->takes_lists = text_starts_with(own, "_foreach_") || text_starts_with(own, "_fused_adam") ||
-                           text_starts_with(own, "_fused_sgd");
+    meaning->takes_lists = text_starts_with(own, "_foreach_");
     return meaning;
 }
 
-/* A list of tensors carries no type, so it takes the one last seen. */
 struct translation translation_of(struct walk *walk, const struct event *event, const struct rule *rule)
 {
-    struct translation translation = {.call = event->call,
-                                      .rule = rule,
-                                      .event = event,
-                                      .events_begin = walk->events,
-                                      .events_end = walk->events + walk->list->events.count,
-                                      .dtype = walk->dtype,
-                                      .is_autocast = walk->is_autocast && !walk->dtype};
-    if (!event->call)
-        return translation;
-    const struct argument *first = argument_at(&translation, 0);
-    if (first->element == ELEMENT_LIST && !walk->dtype)
-        translation.dtype = &walk->recent_dtype;
-    else if (is_tensor(first) && first->rank > 1 && first->element <= ELEMENT_BF16)
-        walk->recent_dtype = storage_type(&translation, first);
-    return translation;
+    return (struct translation){.call = event->call,
+                                .rule = rule,
+                                .event = event,
+                                .events_begin = walk->events,
+                                .events_end = walk->events + walk->list->events.count,
+                                .dtype = walk->dtype,
+                                .parameters = &walk->parameters,
+                                .is_of_gpu = walk->is_of_gpu,
+                                .is_autocast = walk->is_autocast && !walk->dtype};
 }
 
 /* With another type asked for, a measured time is not of the predicted work. */

@@ -57,7 +57,6 @@ struct walk {
     bool is_autocast;                   /* on a CPU, whose rules differ from a GPU's */
     size_t calls_taken;                 /* that are accounted for, whether or not they gave a step */
     size_t profiler_step, counted_step; /* from 1: the one that the walk is in, and the last that had work */
-    enum data_type recent_dtype;
     struct meaning meanings[NAME_SLOTS];
     ARRAY(struct omission) omissions;
     ARRAY(struct fused_gradient) gradients;

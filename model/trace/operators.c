@@ -3,6 +3,7 @@
 #include "model/trace/operators.h"
 
 #include "common/text.h"
+#include "model/entry.h"
 #include "model/estimate.h"
 #include "model/profile/rules.h"
 #include "traces/opcode.h"
@@ -29,25 +30,42 @@ struct executed {
     enum data_type dtype;
 };
 
-/* The innermost range that has a rule. Layers that hold several operators are left to those. */
+/* The outer call of attention is always there, but a gradient has only its back end's. */
+static bool is_back_end(const struct rule *rule)
+{
+    bool is_gradient = text_starts_with(rule->name, "_scaled_dot") && text_ends_with(rule->name, "_backward");
+    return *rule->name == '_' && strstr(rule->name, "attention") && !is_gradient;
+}
+
+/* Products, convolutions and attention. Layers that hold several operators are left to those. */
+static const struct rule *library_rule(const char *name, size_t length)
+{
+    const struct rule *const tables[] = {product_rules, convolution_rules, attention_rules};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct rule *rule = tables[i]; rule->name; rule++)
+            if (strlen(rule->name) == length && !strncmp(name, rule->name, length))
+                return is_back_end(rule) ? NULL : rule;
+    return NULL;
+}
+
+/* The innermost range that has such a rule. */
 static struct range find_range(const char *text)
 {
     struct range found = {0};
     for (const char *at = text; at && *at; at += strcspn(at, "/"), at += *at == '/') {
         const char *sizes = strstr(at, ", sizes = [");
         size_t length = strcspn(at, "/");
-        for (const struct rule *rule = library_rules;
-             rule->name && sizes && sizes < at + length && text_starts_with(at, "aten::"); rule++) {
-            const char *name = at + strlen("aten::");
-            if (text_starts_with(name, rule->name) && name[strlen(rule->name)] == ',' &&
-                !strstr(rule->name, "multi_head"))
-                found = (struct range){rule, (size_t)(at + length - text), sizes + strlen(", sizes = [")};
-        }
+        if (!sizes || sizes >= at + length || !text_starts_with(at, "aten::"))
+            continue;
+        const char *name = at + strlen("aten::");
+        const struct rule *rule = library_rule(name, strcspn(name, ","));
+        if (rule)
+            found = (struct range){rule, (size_t)(at + length - text), sizes + strlen(", sizes = [")};
     }
     return found;
 }
 
-static void read_sizes(const char *at, struct call *call)
+static void read_sizes(const char *at, const char *signature, struct call *call)
 {
     for (; *at == '[' && call->count < RANGE_ARGUMENTS; at += strspn(at, ", ")) {
         struct argument *argument = &call->arguments[call->count++];
@@ -59,6 +77,10 @@ static void read_sizes(const char *at, struct call *call)
         argument->element = argument->rank ? ELEMENT_FP32 : ELEMENT_NONE;
         at = end + (*end == ']');
     }
+    /* A tensor with no dimensions looks like a number. */
+    for (size_t i = 0; i < call->count && signature[i] && signature[i] != '|'; i++)
+        if (signature[i] == 'T')
+            call->arguments[i].element = ELEMENT_FP32;
 }
 
 static bool add_executed(struct trace *trace, uint32_t index, struct executed *executed, struct error *error)
@@ -92,6 +114,7 @@ static void infer_settings(struct op *op, const struct call *call, const struct 
     double share = 2 * executed->most / op_amounts(op).flops;
     if (ATTENTION_KINDS >> op->kind & 1) {
         op->causal = share < CAUSAL_SHARE;
+        op->top_left = op->causal && op->seq_q != op->seq_kv;
     } else if (op_is_convolution(op->kind)) {
         /* A gradient's first argument has the output's shape. Few channels are padded to eight. */
         bool is_flat = op->height == 1;
@@ -124,9 +147,10 @@ static bool find_call(struct trace *trace, struct range range, uint32_t first, u
     struct call *call = calloc(1, sizeof *call + RANGE_ARGUMENTS * sizeof(struct argument));
     if (!call)
         return fail_out_of_memory(error);
-    read_sizes(range.sizes, call);
-    struct translation translation = {.call = call, .rule = range.rule, .dtype = &executed.dtype};
-    range.rule->translate(&translation);
+    read_sizes(range.sizes, range.rule->signature, call);
+    struct translation translation = {
+        .call = call, .rule = range.rule, .dtype = &executed.dtype, .infers_settings = true};
+    translate(&translation);
     *found = (struct library_call){translation.count && executed.most > 0, translation.ops[0], executed.main};
     if (found->is_found)
         infer_settings(&found->op, call, &executed);
