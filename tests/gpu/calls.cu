@@ -3,17 +3,15 @@
 
 #include <cstdlib>
 #include <cuda.h>
-#include <dlfcn.h>
 
 constexpr unsigned WORDS = 256, BYTES = WORDS * sizeof(unsigned);
 
 extern "C" __global__ void add_one(unsigned *words) { words[grid_thread()]++; }
 extern "C" __global__ void add_two(unsigned *words) { words[grid_thread()] += 2; }
 
-// By name, since the headers at hand may be older than the driver.
 template <typename... Arguments> static void driver(const char *name, Arguments... arguments)
 {
-    auto function = reinterpret_cast<CUresult (*)(Arguments...)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+    auto function = reinterpret_cast<CUresult (*)(Arguments...)>(driver_function(name));
     CUresult result = function ? function(arguments...) : CUDA_ERROR_NOT_FOUND;
     if (result != CUDA_SUCCESS) {
         fprintf(stderr, "%s: %d\n", name, result);
@@ -137,7 +135,7 @@ SCENARIO(cache_configs)
     add_one<<<1, WORDS>>>(words);
     check(cudaDeviceSetCacheConfig(cudaFuncCachePreferEqual));
     add_one<<<1, WORDS>>>(words);
-    check(cudaGetKernel(&kernel, add_one));
+    check(cudaGetKernel(&kernel, (const void *)add_one));
     driver("cuKernelSetCacheConfig", kernel, CU_FUNC_CACHE_PREFER_SHARED, 0);
     add_one<<<1, WORDS>>>(words);
     check(cudaFuncSetCacheConfig(add_one, cudaFuncCachePreferL1));

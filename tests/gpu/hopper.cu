@@ -42,9 +42,8 @@ SCENARIO(tensor_copies)
     unsigned *words = counting_words(SIDE * SIDE + TILE);
     const cuuint64_t sizes[] = {SIDE, SIDE}, strides[] = {SIDE * sizeof *words};
     const cuuint32_t box[] = {TILE, TILE}, steps[] = {1, 1};
-    decltype(&cuTensorMapEncodeTiled) encode = nullptr;
+    auto encode = (decltype(&cuTensorMapEncodeTiled))driver_function("cuTensorMapEncodeTiled");
     CUtensorMap map;
-    check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", (void **)&encode, 12000, cudaEnableDefault));
     encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2, words, sizes, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
            CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     tiling<<<dim3(SIDE / TILE, SIDE / TILE), 128>>>(map, words);

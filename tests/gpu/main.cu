@@ -2,6 +2,7 @@
 #include "scenario.cuh"
 
 #include <cstdlib>
+#include <dlfcn.h>
 #include <map>
 #include <numeric>
 #include <string>
@@ -22,6 +23,8 @@ void check(cudaError_t status)
         exit(EXIT_FAILURE);
     }
 }
+
+void *driver_function(const char *name) { return dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name); }
 
 unsigned *counting_words(size_t count)
 {

@@ -15,6 +15,9 @@ bool add_scenario(const char *name, void (*run)());
 
 void check(cudaError_t status);
 
+// By name, since the headers at hand may be older than the driver. Null if the driver lacks it.
+void *driver_function(const char *name);
+
 // Device memory whose words count up from 0.
 unsigned *counting_words(size_t count);
 
