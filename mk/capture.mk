@@ -29,8 +29,8 @@ ifdef HAVE_CUPTI
 capture-library: $(CAPTURE_LIBRARY)
 else
 capture-library:
-	@echo "capture and measure are left out: they need CUDA 12.4 or later with CUPTI, and" \
-	    "$(if $(cuda_root),$(cuda_root) has $(CUDA_NAME)$(if $(call cuda_header,$(cuda_root),cupti.h),, without it),no toolkit was found)." \
+	@echo "capture and measure are left out: they need CUDA 12.4 or later with the headers of CUPTI and NVTX, and" \
+	    "$(if $(cuda_root),$(cuda_root) has $(CUDA_NAME)$(if $(call cuda_roots_since,12040), without them),no toolkit was found)." \
 	    "'make cuda-tools' installs one."
 endif
 

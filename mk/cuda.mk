@@ -18,11 +18,17 @@ cuda_release = $(if $(call cuda_header,$(1),cuda.h),$(shell awk '$$2 == "CUDA_VE
                                                                 $(call cuda_header,$(1),cuda.h)))
 cuda_roots_since = $(foreach root,$(CUDA_ROOTS),$(shell [ 0$(call cuda_release,$(root)) -ge $(1) ] && echo $(root)))
 
-# The best toolkit builds everything: capture needs 12.4 and CUPTI, and emulate needs 13.
+cuda_includes = $(filter-out /usr/include,$(wildcard $(addsuffix /include,$(call cuda_parts,$(1)))))
+# Package managers split a toolkit into many parts, so the compiler is asked whether these headers find all of theirs.
+has_capture_headers = $(and $(call cuda_header,$(1),cupti.h),$(shell \
+    $(CC) $(CPPFLAGS) $(addprefix -isystem ,$(call cuda_includes,$(1))) -include cupti.h -include nvtx3/nvToolsExt.h \
+    -M -x c /dev/null >/dev/null 2>&1 && echo yes))
+
+# The best toolkit builds everything: capture needs 12.4 with CUPTI and NVTX, and emulate needs 13.
 roots_for_emulate := $(call cuda_roots_since,13000)
-roots_for_capture := $(foreach root,$(call cuda_roots_since,12040),$(if $(call cuda_header,$(root),cupti.h),$(root)))
+roots_for_capture := $(foreach root,$(call cuda_roots_since,12040),$(if $(call has_capture_headers,$(root)),$(root)))
 cuda_root := $(firstword $(filter $(roots_for_emulate),$(roots_for_capture)) $(roots_for_capture) $(roots_for_emulate) \
-                         $(call cuda_roots_since,1))
+                         $(call cuda_roots_since,12040) $(call cuda_roots_since,1))
 
 CUDA_VERSION := $(call cuda_release,$(cuda_root))
 CUDA_NAME := CUDA $(shell echo $$(($(or $(CUDA_VERSION),0) / 1000)).$$(($(or $(CUDA_VERSION),0) % 1000 / 10)))
@@ -32,7 +38,7 @@ HAVE_CUDA := $(if $(and $(NVCC),$(filter $(cuda_root),$(roots_for_emulate))),yes
 HAVE_CUPTI := $(if $(filter $(cuda_root),$(roots_for_capture)),yes)
 
 cuda_folders := $(call cuda_parts,$(cuda_root))
-CUDA_INCLUDE_DIRS := $(filter-out /usr/include,$(wildcard $(cuda_folders:%=%/include)))
+CUDA_INCLUDE_DIRS := $(call cuda_includes,$(cuda_root))
 CUDA_LIBRARY_DIRS := $(wildcard $(cuda_folders:%=%/lib64) $(cuda_folders:%=%/lib))
 CUDA_CPPFLAGS := $(CUDA_INCLUDE_DIRS:%=-isystem %)
 CUDA_LDFLAGS := $(CUDA_LIBRARY_DIRS:%=-L%)

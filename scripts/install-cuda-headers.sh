@@ -6,9 +6,9 @@ set -euo pipefail
 release=$1 folder=$2
 [[ ! -d $folder ]] || exit 0
 if [[ $release == 12.* ]]; then
-    wheels=(nvidia-cuda-{runtime,cupti,nvcc}-cu12)
+    wheels=(nvidia-cuda-{runtime,cupti,nvcc}-cu12 nvidia-nvtx-cu12)
 else
-    wheels=(nvidia-cuda-{runtime,cupti,crt})
+    wheels=(nvidia-cuda-{runtime,cupti,crt} nvidia-nvtx)
 fi
 
 mkdir -p "$(dirname "$folder")"

@@ -6,7 +6,8 @@ needs make
 
 # toolkit NAME RELEASE [FOLDER_OF_CUDA_H [FOLDER_OF_CUPTI_H]]
 toolkit() {
-    mkdir -p "$1/bin" "$1/${3:-include}" "$1/${4:-include}"
+    mkdir -p "$1/bin" "$1/${4:-include}"
+    install -D /dev/null "$1/${3:-include}/nvtx3/nvToolsExt.h"
     install /dev/null "$1/bin/nvcc"
     echo "#define CUDA_VERSION $2" >"$1/${3:-include}/cuda.h"
     [[ -z ${4:-} ]] || touch "$1/$4/cupti.h"
@@ -45,6 +46,6 @@ prints 'emulate is left out'
 with ubuntu -- capture-library
 prints 'need CUDA 12\.4 or later.*ubuntu has CUDA 12\.0\. '
 with bare -- capture-library
-prints 'bare has CUDA 12\.6 without it'
+prints 'bare has CUDA 12\.6 without them'
 with -- capture-library
 prints 'no toolkit was found'
