@@ -65,6 +65,12 @@ static struct totals review(const struct trace_writer *writer)
     return totals;
 }
 
+/* What capture cannot follow stands in the trace as a launch, but a real kernel has registers. */
+static bool is_mark(const struct launch *launch)
+{
+    return !launch->registers_per_thread;
+}
+
 static void attach_timings(struct trace_writer *writer, struct timings *timings)
 {
     size_t start = 0, missed = 0;
@@ -74,7 +80,7 @@ static void attach_timings(struct trace_writer *writer, struct timings *timings)
         if (operation->kind != OPERATION_HOST_WAIT && timings_take(timings, operation, &start, &duration_ns))
             trace_writer_set_measured(writer, i, duration_ns);
         else
-            missed += operation->kind == OPERATION_LAUNCH;
+            missed += operation->kind == OPERATION_LAUNCH && !is_mark(&operation->launch);
     }
     if (missed)
         print_message("warning: %zu of the launches did not recur in the second run, and have no measured time",

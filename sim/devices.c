@@ -21,7 +21,7 @@ bool devices_init(struct devices *devices, const struct trace_summary *summary, 
         if (!options->replays_nothing && !gpu_init(gpu, arch, &divided, result, error))
             return false;
         gpu->options = options;
-        gpu->trace_ran_on_hardware = !strcmp(summary->producer, "capture");
+        gpu->trace_ran_on_hardware = !strcmp(summary->producer, "capture") || !strcmp(summary->producer, "import");
     }
     return true;
 }

@@ -45,6 +45,8 @@ json_holds '[.kernels[].name] == ["first", "cuMemcpy4DAsync", "cuMemPrefetchAsyn
 contains capture.txt 'warning: cuMemcpy4DAsync was not traced'
 captures env MOCK_CUPTI=22 calls omissions
 contains capture.txt "CUPTI is older than the program's CUDA"
+captures env MOCK_CUPTI=22 MOCK_DRIVER=12060 calls omissions
+lacks capture.txt 'CUPTI is older'
 
 # Each process calls its own GPU number 0. They share a host thread only if one runs after the other.
 captures calls one_launch env MOCK_FIRST_GPU=1 calls one_launch

@@ -16,7 +16,7 @@ prints 'LDG.* values 3$'
 
 if ((${#hopper[@]})); then
     traces_alike plain tensor_copies
-    json_holds '.kernels[0].tensor_maps == 1'
+    json_holds '.kernels[0] | .tensor_maps == 1 and .barriers == 1'
     succeeds warpclock info --warp 6,0 T.wct
     prints 'SYNCS.ARRIVE.* values 1 4224$'
     prints 'UTMALDG.* values [0-9]+ [0-9]+ 0 0 64 32 0'

@@ -158,6 +158,18 @@ static bool store_code(struct kernel *kernel, struct error *error)
     return trace_writer_add_code(recording_writer(), &code->code, &kernel->code_id, error);
 }
 
+/* 0 also stands for a count that is not known. */
+static uint32_t count_barriers(const struct cubin *cubin, const char *name)
+{
+    struct cubin_kernel info;
+    struct error ignored;
+    if (!cubin_kernel_open(cubin, name, &info, &ignored))
+        return 0;
+    uint32_t count = info.barrier_count;
+    cubin_kernel_close(&info);
+    return count;
+}
+
 static bool make_copy(struct kernel *kernel, const struct context *context, struct error *error)
 {
     CUmodule module = NULL;
@@ -165,6 +177,7 @@ static bool make_copy(struct kernel *kernel, const struct context *context, stru
     const struct cubin *cubin = module ? modules_cubin(module, kernel->name, &kernel->cubin_serial) : NULL;
     if (!cubin)
         return fail(error, "the driver did not show which code it was loaded from");
+    kernel->barrier_count = count_barriers(cubin, kernel->name);
     uint64_t *addresses = calloc(cubin->symbol_count, sizeof *addresses);
     bool is_done =
         (addresses || fail_out_of_memory(error)) && locate_variables(cubin, module, addresses, error) &&

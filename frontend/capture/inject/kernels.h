@@ -22,7 +22,7 @@ struct kernel {
     CUmodule copy_module;
     CUfunction copy; /* NULL until it is first launched */
     struct instrumented_kernel instrumented;
-    uint32_t code_id;
+    uint32_t code_id, barrier_count;
     ARRAY(struct mirrored_constant) constants;
 };
 

@@ -79,6 +79,7 @@ static bool start_reading(const struct kernel *kernel, const CUlaunchConfig *con
 {
     struct rings *rings = &current.context->rings;
     current.operation.launch.code_id = kernel->code_id;
+    current.operation.launch.barrier_count = kernel->barrier_count;
     current.decoder = decoder_create(&kernel->instrumented, &current.operation.launch, kept_grid(kernel, config), rings,
                                      recording_writer(), error);
     if (current.decoder && !drain_start(&current.drain, current.decoder, rings, error)) {

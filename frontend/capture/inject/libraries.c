@@ -41,7 +41,7 @@ static bool resolve(void *library, const struct function *functions, size_t coun
     return true;
 }
 
-static unsigned driver_release(void)
+unsigned driver_release(void)
 {
     int release = 0;
     cuda.cuDriverGetVersion(&release);

@@ -37,7 +37,8 @@ extern struct cuda_functions {
 
 bool libraries_open(struct error *error);
 
-/* The CUDA release of the CUPTI in use, as cuda.h numbers them. */
+/* Their CUDA releases, as cuda.h numbers them. */
+unsigned driver_release(void);
 unsigned cupti_release(void);
 
 /* False, with an error, unless the result is success. `action` follows "cannot". */

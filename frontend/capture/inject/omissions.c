@@ -1,9 +1,8 @@
 #include "frontend/capture/inject/omissions.h"
 
-#include <stdatomic.h>
+#include "frontend/capture/inject/unseen_calls.h"
 
 static ARRAY(const char *) marked; /* literals, and CUPTI's names of calls */
-static atomic_bool cupti_is_old;
 
 void omissions_mark(const struct target *target, const char *name, const char *reason)
 {
@@ -42,11 +41,6 @@ void omissions_on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     }
 }
 
-void omissions_note_old_cupti(void)
-{
-    cupti_is_old = true;
-}
-
 /* A launch's own window goes before its stream's. */
 static bool has_l2_window(CUstream stream, const CUlaunchConfig *config)
 {
@@ -60,11 +54,13 @@ static bool has_l2_window(CUstream stream, const CUlaunchConfig *config)
 
 void omissions_check_launch(const struct target *target, const CUlaunchConfig *config)
 {
+    static bool has_looked_for_unseen_calls;
     if (has_l2_window(target->stream, config))
         omissions_mark_once(target, "an L2 access policy window", "its lines are replayed like any others");
     if (stream_is_green(target->stream))
         omissions_mark_once(target, "a green context", "its kernels are replayed on all SMs");
-    if (cupti_is_old)
-        omissions_mark_once(target, "any call that is newer than CUPTI",
-                            "CUPTI is older than the program's CUDA; set CUDA_HOME to the program's toolkit");
+    if (!has_looked_for_unseen_calls && program_may_make_unseen_calls())
+        omissions_mark(target, "any call that is newer than CUPTI",
+                       "CUPTI is older than the program's CUDA; set CUDA_HOME to the program's toolkit");
+    has_looked_for_unseen_calls = true;
 }

@@ -16,7 +16,4 @@ void omissions_mark_once(const struct target *target, const char *name, const ch
 /* Marks the settings under which this launch runs otherwise than it will be replayed. */
 void omissions_check_launch(const struct target *target, const CUlaunchConfig *config);
 
-/* The program may make calls that CUPTI does not show. The next launch marks that. This needs no lock. */
-void omissions_note_old_cupti(void);
-
 #endif

@@ -22,8 +22,6 @@ static void on_profiler_call(CUpti_CallbackId id, const CUpti_CallbackData *call
     recording_set_open(id == CALL(cuProfilerStart));
 }
 
-static call_handler on_lookup;
-
 /* The first row that a call's name starts with counts. */
 static const struct {
     const char *prefix;
@@ -55,7 +53,6 @@ static const struct {
     {"cuStreamWriteValue", flags_on_call},
     {"cuFuncSetCacheConfig", cache_config_on_call},
     {"cuKernelSetCacheConfig", cache_config_on_call},
-    {"cuGetProcAddress", on_lookup},
     {"cuMemBatchDecompress", omissions_on_call},
     {"cuMemDiscardAndPrefetch", omissions_on_call},
     {"cuMemPrefetch", omissions_on_call},
@@ -77,24 +74,6 @@ static const struct {
 
 static call_handler *handlers[MAX_CALL_ID];
 
-static call_handler *handler_named(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(watched); i++)
-        if (text_starts_with(name, watched[i].prefix))
-            return watched[i].handler;
-    return NULL;
-}
-
-/* CUPTI shows no call that is newer than itself. A CUDA runtime looks each call up with the release that brought it. */
-static void on_lookup(CUpti_CallbackId id, const CUpti_CallbackData *call)
-{
-    (void)id;
-    const cuGetProcAddress_params *lookup = call->functionParams;
-    if (call_has_succeeded(call) && *lookup->pfn && (unsigned)lookup->cudaVersion > cupti_release() &&
-        handler_named(lookup->symbol))
-        omissions_note_old_cupti();
-}
-
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
     static _Thread_local bool is_inside;
@@ -113,8 +92,12 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
 static call_handler *handler_of(CUpti_CallbackId id)
 {
     const char *name = NULL;
-    bool is_known = cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS && name;
-    return is_known ? handler_named(name) : NULL;
+    if (cuda.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || !name)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(watched); i++)
+        if (text_starts_with(name, watched[i].prefix))
+            return watched[i].handler;
+    return NULL;
 }
 
 bool tracer_start(struct error *error)

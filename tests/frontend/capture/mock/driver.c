@@ -9,7 +9,6 @@ static const char *const names[CALL_OF_THE_FUTURE + 1] = {
     NAMED(cuCtxSynchronize),
     NAMED(cuEventRecord),
     NAMED(cuFuncSetCacheConfig),
-    NAMED(cuGetProcAddress_v2),
     NAMED(cuKernelSetCacheConfig),
     NAMED(cuLaunchKernel),
     NAMED(cuMemcpyAsync),
