@@ -21,6 +21,8 @@ enum counter {
     COUNTER_L1_LOAD_SECTORS,
     COUNTER_L1_STORE_REQUESTS,
     COUNTER_L1_STORE_SECTORS,
+    COUNTER_L1_LOCAL_LOAD_SECTORS,
+    COUNTER_L1_LOCAL_STORE_SECTORS,
     COUNTER_L1_SECTORS,
     COUNTER_L1_HITS,
     COUNTER_L1_HIT_RATE,
@@ -63,5 +65,24 @@ struct counter_row {
 };
 
 extern const struct counter_row counter_rows[COUNTER_COUNT];
+
+/* Global and local. */
+static inline double l1_read_sectors(const double *counters)
+{
+    return counters[COUNTER_L1_LOAD_SECTORS] + counters[COUNTER_L1_LOCAL_LOAD_SECTORS];
+}
+
+static inline double l1_written_sectors(const double *counters)
+{
+    return counters[COUNTER_L1_STORE_SECTORS] + counters[COUNTER_L1_LOCAL_STORE_SECTORS];
+}
+
+/* Atomics pass through L1 to L2, and count as neither reads nor writes. A scaled count may be off by a little. */
+static inline double atomic_sectors(const double *counters)
+{
+    double all = counters[COUNTER_L2_SM_SECTORS];
+    double rest = all - counters[COUNTER_L2_READ_SECTORS] - counters[COUNTER_L2_WRITE_SECTORS];
+    return rest > all / 1000 ? rest : 0;
+}
 
 #endif

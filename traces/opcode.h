@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { NEWEST_KNOWN_TARGET_SM = 90 }; /* of those whose opcodes the table has */
+
 enum opcode_class {
     CLASS_ALU,
     CLASS_FP32,

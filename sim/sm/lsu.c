@@ -149,13 +149,19 @@ static uint64_t lookup_ticks(const struct arch_l1 *l1, const struct op *op, cons
                    (uint64_t)footprint->tag_passes * l1->lookup_cycles * TICKS_PER_CYCLE);
 }
 
-static void count_global(struct tally *tally, const struct op *op, const struct footprint *footprint)
+static void count_access(const struct l1_access *access)
 {
+    const struct op *op = access->op;
+    uint64_t *counts = access->tally->counts, sectors = access->footprint->sector_count;
     bool is_store = op->class == CLASS_STORE;
     if (!is_store && op->class != CLASS_LOAD && op->class != CLASS_ASYNC_COPY)
         return;
-    tally->counts[is_store ? COUNTER_L1_STORE_REQUESTS : COUNTER_L1_LOAD_REQUESTS]++;
-    tally->counts[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += footprint->sector_count;
+    if (access->is_local) {
+        counts[is_store ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_LOCAL_LOAD_SECTORS] += sectors;
+    } else {
+        counts[is_store ? COUNTER_L1_STORE_REQUESTS : COUNTER_L1_LOAD_REQUESTS]++;
+        counts[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += sectors;
+    }
 }
 
 /* A warp ends only once its stores have left the SM. */
@@ -235,8 +241,7 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .is_local = is_local};
     uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
     access.cycle = take_data_path(sm, warp, lookup_ticks(&sm->timing->arch->l1, op, access.footprint, passes));
-    if (!is_local)
-        count_global(access.tally, op, access.footprint);
+    count_access(&access);
     if (warp->grid->observer) {
         warp->record.last->requests++;
         warp->record.last->sectors += access.footprint->sector_count;

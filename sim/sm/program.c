@@ -229,11 +229,9 @@ static void copy_control(struct op *op, const struct control *control)
     op->read_scoreboard = scoreboard_or_none(control->read_scoreboard);
 }
 
-static bool note_stand_ins(const struct opcode *opcode, const char *mnemonic, const struct decoder *decoder)
+static bool note_stand_ins(const struct opcode *opcode, const struct decoder *decoder)
 {
-    if (!opcode->is_known)
-        return result_add_note(decoder->result, "The opcode %.*s is unknown, and is timed as an integer add.",
-                               (int)strcspn(mnemonic, "."), mnemonic);
+    decoder->result->unknown_opcodes += !opcode->is_known;
     return opcode->class != CLASS_TEXTURE ||
            result_add_note(decoder->result, "Texture and surface accesses are timed as hits in L1.");
 }
@@ -273,7 +271,7 @@ static bool decode_op(struct op *op, uint32_t index, const struct decoder *decod
         decode_wgmma(op, &opcode, instruction, decoder->arch);
     if (opcode.class == CLASS_MMA && !decode_mma(op, &opcode, instruction->mnemonic, decoder))
         return false;
-    return note_stand_ins(&opcode, instruction->mnemonic, decoder) || fail_out_of_memory(decoder->error);
+    return note_stand_ins(&opcode, decoder) || fail_out_of_memory(decoder->error);
 }
 
 /* Only commits are kept apart as groups. A counted wait for anything else waits for all of it. */
@@ -326,6 +324,18 @@ static bool has_compiled_latencies(const struct arch_pipes *pipes)
            pipes->imad.latency_cycles == COMPILED_LATENCY_CYCLES;
 }
 
+static bool note_other_target(const struct decoder *decoder)
+{
+    const struct code *code = decoder->code;
+    return code->target_sm == decoder->arch->target_sm ||
+           result_add_note(
+               decoder->result,
+               "The code was compiled for sm_%u, another target%s: %sthis GPU's compiler might choose other "
+               "code.",
+               code->target_sm, code->target_sm > NEWEST_KNOWN_TARGET_SM ? ", which is unknown to warpclock" : "",
+               code->has_control_bits ? "its stall counts are worked out again from registers, and " : "");
+}
+
 static bool retime(struct program *program, const struct decoder *decoder)
 {
     const struct code *code = program->code;
@@ -339,12 +349,9 @@ static bool retime(struct program *program, const struct decoder *decoder)
                                                 "its stall counts are worked out again from registers.") ||
                fail_out_of_memory(decoder->error);
     bool is_noted =
-        code->has_control_bits
-            ? result_add_note(decoder->result,
-                              "The code was compiled for sm_%u, another target: its stall counts are worked out "
-                              "again from registers, and this GPU's compiler might choose other code.",
-                              code->target_sm)
-            : result_add_note(decoder->result, "The trace has no control bits, so dependences come from registers.");
+        note_other_target(decoder) &&
+        (code->has_control_bits ||
+         result_add_note(decoder->result, "The trace has no control bits, so dependences come from registers."));
     return is_noted || fail_out_of_memory(decoder->error);
 }
 

@@ -57,7 +57,8 @@ struct program {
     uint32_t first_line; /* where the code lies in memory; its constant banks follow */
 };
 
-/* Notes each approximation in `result`. Fails if the GPU lacks a unit that has no stand-in. */
+/* Notes each approximation in `result`, but only counts unknown opcodes. Fails if the GPU lacks a unit that has no
+ * stand-in. */
 bool program_decode(struct program *program, const struct code *code, uint32_t code_id, const struct arch *arch,
                     struct result *result, struct error *error);
 void program_free(struct program *program);
