@@ -5,11 +5,12 @@ REAL_RUNTIME := $(firstword $(wildcard $(CUDA_LIBRARY_DIRS:%=%/libcudart.so.13))
 RUNTIME_LISTS := $(addprefix $(BUILD)/runtime/,call_list.h error_list.h)
 
 RUNTIME_OBJECTS := $(call capture_objects,frontend/emulate/runtime/*.c frontend/host/ranges.c)
-RUNTIME_SUPPORT := $(call capture_objects,archs/occupancy.c frontend/emulate/*.c frontend/emulate/machine/*.c \
-                                           frontend/emulate/machine/isa/*.c)
+RUNTIME_SUPPORT := $(call capture_objects,archs/gpcs.c archs/occupancy.c frontend/emulate/*.c \
+                                           frontend/emulate/machine/*.c frontend/emulate/machine/isa/*.c)
 
 $(BUILD)/frontend/emulate/program.o $(BUILD)/pic/frontend/emulate/program.o: frontend/emulate/legacy.cuh
-$(RUNTIME_OBJECTS) $(patsubst %.c,$(BUILD)/lint/tidy/%.passed,$(wildcard frontend/emulate/runtime/*.c)): | $(RUNTIME_LISTS)
+$(filter-out %/ranges.o,$(RUNTIME_OBJECTS)) \
+    $(patsubst %.c,$(BUILD)/lint/tidy/%.passed,$(wildcard frontend/emulate/runtime/*.c)): | $(RUNTIME_LISTS)
 
 $(BUILD)/runtime/symbols.txt: $(REAL_RUNTIME)
 	@mkdir -p $(@D)
@@ -18,9 +19,10 @@ $(BUILD)/runtime/symbols.txt: $(REAL_RUNTIME)
 $(BUILD)/runtime/call_list.h: $(BUILD)/runtime/symbols.txt
 	sed '/_pt[sd][sz]$$/d; s/.*/RUNTIME_SYMBOL(&)/' $< >$@
 
-$(BUILD)/runtime/error_list.h: $(BUILD)/runtime/symbols.txt
-	echo '#include <driver_types.h>' | $(CC) $(CUDA_CPPFLAGS) -E -x c - | \
-	    sed -n 's/^ *\(cudaSuccess\|cudaError[A-Za-z0-9]*\) *=.*/ERROR_CODE(\1)/p' >$@
+$(BUILD)/runtime/error_list.h: frontend/emulate/tools/list_errors.c $(REAL_RUNTIME)
+	@mkdir -p $(@D)
+	$(CC) $(CUDA_CPPFLAGS) $^ -Wl,-rpath,$(dir $(REAL_RUNTIME)) -o $(@D)/list-errors
+	$(@D)/list-errors >$@
 
 # The calls for per-thread default streams are the same functions: a setting tells the runtime which stream is meant.
 $(BUILD)/runtime/exports.ld: $(BUILD)/runtime/symbols.txt

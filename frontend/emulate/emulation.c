@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@
 
 #define LIBRARY_NAME "libwarpclock-runtime.so"
 
-enum { MAX_PAYLOAD_BYTES = 1 << 24 };
+enum { MAX_PAYLOAD_BYTES = 1 << 24, PATIENCE_MILLISECONDS = 5000 };
 
 struct profiler_switch {
     uint32_t position;
@@ -27,7 +28,7 @@ struct server {
     struct emulation *emulation;
     struct stopwatch stopwatch;
     int channel;
-    bool was_greeted, has_skipped_work;
+    bool was_greeted, has_skipped_work, has_failed_kernel;
     ARRAY(struct profiler_switch) switches;
     struct error failure;     /* why the program did not reach its end; or empty */
     bool failure_is_expected; /* a program that checks its results finds what sampling left out */
@@ -74,9 +75,23 @@ static bool answer(struct server *server, struct message_header header, const vo
         return true;
     case MESSAGE_ELAPSED:
         return answer_elapsed(server, payload, header.payload_bytes);
+    case MESSAGE_KERNEL_FAILED:
+        error_set(&server->failure, "%s", (const char *)payload);
+        server->has_failed_kernel = true;
+        return true;
     default:
-        return fail(&server->failure, "%s", (const char *)payload);
+        return !server->has_failed_kernel && fail(&server->failure, "%s", (const char *)payload);
     }
+}
+
+/* A failure is told when the program ends. One that waits for the kernel's result may never end. */
+static void tell_failure_if_slow(const struct server *server)
+{
+    if (poll(&(struct pollfd){server->channel, POLLIN, 0}, 1, PATIENCE_MILLISECONDS) != 0)
+        return;
+    struct error note;
+    error_set(&note, "the program is still running after a kernel failed: %s", server->failure.message);
+    server->emulation->show_note(note.message);
 }
 
 /* Hanging up stops the program at its next question. */
@@ -91,6 +106,8 @@ static void *serve(void *context)
         goes_on = payload && channel_receive(server->channel, payload, header.payload_bytes) &&
                   answer(server, header, payload);
         free(payload);
+        if (header.kind == MESSAGE_KERNEL_FAILED)
+            tell_failure_if_slow(server);
     }
     shutdown(server->channel, SHUT_RDWR);
     return NULL;
@@ -138,7 +155,7 @@ static bool run_program(struct server *server, const char *library, int channel,
     pthread_join(thread, NULL);
     emulation->was_interrupted = child.was_interrupted;
     server->failure_is_expected = server->has_skipped_work && !child.was_interrupted && !server->failure.message[0];
-    if (child.was_interrupted || !server->failure.message[0])
+    if ((child.was_interrupted && !server->has_failed_kernel) || !server->failure.message[0])
         server->failure = child.ending;
     else if (server->has_skipped_work)
         text_append(server->failure.message, sizeof server->failure.message, "; --sample may be the cause");

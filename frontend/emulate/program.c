@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_REGISTERS = 255 };
+enum { MOST_REGISTERS = 255, LEAST_CUDA_MAJOR = 13 };
 
 /* nvcc hands file names to a shell, and splits them at commas. */
 #define UNSAFE_FOR_NVCC "$`\"\\,;"
@@ -314,6 +314,22 @@ static bool check_files(const struct program_inputs *inputs, struct error *error
     return true;
 }
 
+/* The stand-in runtime is that of CUDA 13, so an older compiler's programs cannot use it. */
+static char *find_compiler(struct error *error)
+{
+    char *nvcc = cuda_tool_find("nvcc", error);
+    unsigned release = nvcc ? cuda_tool_release(nvcc) : 0;
+    if (!release || RELEASE_MAJOR(release) >= LEAST_CUDA_MAJOR)
+        return nvcc;
+    error_set(
+        error,
+        "emulate needs the nvcc of CUDA %d, and the newest here is %s, of CUDA %u.%u; run `make cuda-tools && make` "
+        "in warpclock's source folder, which needs no GPU and leaves that toolkit as it is",
+        LEAST_CUDA_MAJOR, nvcc, RELEASE_MAJOR(release), RELEASE_MINOR(release));
+    free(nvcc);
+    return NULL;
+}
+
 bool program_build(const struct program_inputs *inputs, struct compiler_target target, int messages,
                    struct program *program, bool *was_interrupted, struct error *error)
 {
@@ -323,7 +339,7 @@ bool program_build(const struct program_inputs *inputs, struct compiler_target t
     if (is_executable_file(first))
         return open_executable(first, first, program, error);
     struct compilation compilation = {.inputs = inputs, .target = target};
-    compilation.nvcc = check_files(inputs, error) ? cuda_tool_find("nvcc", error) : NULL;
+    compilation.nvcc = check_files(inputs, error) ? find_compiler(error) : NULL;
     bool ok = compilation.nvcc && folder_create(&compilation.folder, error);
     if (ok) {
         ok = write_headers(&compilation.folder, error) && compile(&compilation, messages, error) &&

@@ -14,6 +14,7 @@ enum message_kind {
     MESSAGE_HELLO,          /* answered by a struct runtime_settings */
     MESSAGE_NOTE,           /* a string for the user; answered by a byte once it is shown */
     MESSAGE_FAILURE,        /* a string: why the program stops */
+    MESSAGE_KERNEL_FAILED,  /* a string: why it did. The program goes on, but gets no more work done */
     MESSAGE_PROFILER_START, /* a uint32_t: the number of operations so far */
     MESSAGE_PROFILER_STOP,  /* the same */
     MESSAGE_SKIPPED,        /* nothing: sampling has left work undone */

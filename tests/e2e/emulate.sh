@@ -1,7 +1,7 @@
 #!/bin/bash
 # What emulate takes, and sim from source.
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 TEXTBOOK=$REPOSITORY/tests/runtime/programs/textbook.cu
 
 # The card's properties come from its data sheet, and events add a gap on each side of a queued kernel.

@@ -1,7 +1,7 @@
 #!/bin/bash
 # A bad program stops with a message that says where and why.
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 SOURCE=$REPOSITORY/tests/runtime/programs/faults.cu
 nvcc -arch=sm_80 -lineinfo -cudart shared "$SOURCE" -o faults
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The stand-in runtime, through programs that check themselves or whose output was recorded on an H100.
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 PROGRAMS=$REPOSITORY/tests/runtime/programs
 
 # emulates PROGRAM ARCH [WORD]...

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The emulator stops at a mistake in any memory space or wait, and at an instruction that it lacks.
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 SOURCE=$REPOSITORY/tests/emulate/programs/faults.cu
 succeeds nvcc -arch=sm_90 -lineinfo -cudart shared "$SOURCE" -o faults
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Programs that check their own results, on the targets whose code differs most. Their traces must also simulate.
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 
 # passes PROGRAM CARD [NVCC FLAG]...
 passes() {

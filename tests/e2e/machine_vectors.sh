@@ -2,7 +2,7 @@
 # Every target's instructions compute what an H100 did for the same PTX, and lanes diverge in the H100's order.
 # `make machine-vectors` records both files again on a GPU.
 source "$(dirname "$0")/../support/e2e.sh"
-needs nvcc nvdisasm
+needs_emulator
 TESTS=$REPOSITORY/tests/emulate
 
 for card in t4 a100 rtx3090 orin-agx l4 h100; do

@@ -97,6 +97,7 @@ static bool make_stack_room(struct warp *warp, uint32_t mask)
         uint32_t own = has_lane(mask, lane) ? stack_depth(warp, lane) : 0;
         depth = own > depth ? own : depth;
     }
+    warp->grid->launch->stack_bytes = (uint32_t)max_u64(warp->grid->launch->stack_bytes, depth);
     if (depth <= warp->stack_bytes || grow_stacks(warp, depth))
         return true;
     warp_fault(warp, FAULT_HOST, lowest_bit(mask), "out of memory for the threads' stacks");

@@ -15,6 +15,7 @@ struct system_call {
     uint32_t arguments[12]; /* R4 on; one of 64 bits takes an even-numbered pair, low word first */
     uint64_t result;
     struct dimensions block, thread; /* the caller's indices */
+    bool is_assertion;               /* set by a handler that stops the launch for a failed one */
 };
 
 /* False stops the launch, with the error as the cause; the machine adds the kernel, the thread and the line. */
@@ -72,7 +73,8 @@ enum machine_fault {
     FAULT_UNSUPPORTED,
     FAULT_INSTRUCTION_LIMIT, /* the message gives the limit; the caller adds how to raise it */
     FAULT_TRAP,
-    FAULT_SYSTEM_CALL, /* the handler said to stop, as for an assertion */
+    FAULT_ASSERTION,
+    FAULT_SYSTEM_CALL, /* the handler said to stop */
     FAULT_HOST,        /* no memory, no nvdisasm, or the trace could not be written */
 };
 
@@ -86,6 +88,7 @@ struct machine_launch {
     struct dimensions whole_grid;   /* what the code sees, of which the launch's grid is the start; zeros if the same */
     struct trace_writer *writer;    /* gets the code and the operation; NULL to run without a trace */
     uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
+    uint32_t stack_bytes;           /* set by the machine: some thread used at least this much */
     bool is_repeatable;             /* set by the machine: it read no clock and not its grid's number */
     bool has_read_cycles;           /* set by the machine: by clock() or clock64() */
 };

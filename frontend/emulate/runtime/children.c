@@ -35,9 +35,9 @@ bool child_prepare(struct system_call *call, struct error *error)
     if (!function)
         return fail(error, "a launch from the device names 0x%" PRIx64 ", which is none of the program's kernels",
                     wide_argument(call, 0));
-    struct child child = {.request = {function, dimensions_at(call, 2), dimensions_at(call, 5), .cluster = {1, 1, 1},
-                                      .carveout_percent = function->carveout_percent,
-                                      .dynamic_shared_bytes = call->arguments[8]}};
+    struct child child = {.request = launch_of_block(function, 0, call->arguments[8])};
+    child.request.grid = dimensions_at(call, 2);
+    child.request.block = dimensions_at(call, 5);
     if (launch_check(&child.request, error))
         return false;
     call->result = child.buffer = machine_allocate(runtime.machine, launch_parameter_bytes(&child.request) + 1);

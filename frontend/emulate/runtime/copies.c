@@ -1,26 +1,32 @@
 /* The cudaMemcpy and cudaMemset families. */
+#include "frontend/emulate/runtime/device.h"
 #include "frontend/emulate/runtime/memory.h"
 #include "frontend/emulate/runtime/streams.h"
 
 enum blocking { ASYNCHRONOUS, SYNCHRONOUS };
 
-/* Whatever the call's name, the host waits for a copy into pageable memory, and never for one within the device. */
+/* Whatever the call's name, the host waits for a copy into pageable memory or between two buffers of its own, and does
+ * not wait for work that stays on the device. */
 static bool host_waits(const struct transfer *transfer, enum blocking blocking)
 {
     enum cudaMemoryType to = memory_type(transfer->to.address), from = memory_type(transfer->from.address);
-    if (transfer->fill_bytes || (to == cudaMemoryTypeDevice && from == cudaMemoryTypeDevice))
+    if (transfer_is_empty(transfer))
         return false;
-    return blocking == SYNCHRONOUS || to == cudaMemoryTypeUnregistered;
+    if (blocking == ASYNCHRONOUS)
+        return !transfer->fill_bytes &&
+               (to == cudaMemoryTypeUnregistered || (to == cudaMemoryTypeHost && from <= cudaMemoryTypeHost));
+    bool stays_on_device =
+        transfer->fill_bytes ? to != cudaMemoryTypeHost : to == cudaMemoryTypeDevice && from == cudaMemoryTypeDevice;
+    return !stays_on_device || device_waits_for_all_transfers();
 }
 
 static cudaError_t submit(struct transfer transfer, cudaStream_t stream, enum blocking blocking)
 {
     struct work work = {transfer.fill_bytes ? cudaGraphNodeTypeMemset : cudaGraphNodeTypeMemcpy, .transfer = transfer};
-    cudaError_t status = transfer_check(&transfer);
-    status = status ? status : work_submit(stream, &work);
-    if (status || stream_find(stream)->capture.graph || !host_waits(&transfer, blocking))
-        return status;
-    return cudaStreamSynchronize(stream);
+    RETURN_IF_REFUSED(transfer_check(&transfer));
+    RETURN_IF_REFUSED(work_submit(stream, &work));
+    struct CUstream_st *found = stream_find(stream);
+    return !found->capture.graph && host_waits(&transfer, blocking) ? stream_wait(found) : cudaSuccess;
 }
 
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
@@ -132,48 +138,61 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t coun
     return submit_symbol(transfer_of_bytes(dst, NULL, count, kind), false, symbol, offset, stream, ASYNCHRONOUS);
 }
 
-cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent,
-                              cudaStream_t stream)
+static cudaError_t submit_fill(struct cudaPitchedPtr volume, int value, struct cudaExtent extent, cudaStream_t stream,
+                               enum blocking blocking)
 {
-    RUNTIME_CALL;
-    struct transfer fill = {
-        .to = {(uintptr_t)pitchedDevPtr.ptr, pitchedDevPtr.pitch, pitchedDevPtr.pitch * pitchedDevPtr.ysize},
-        .row_bytes = extent.width,
-        .rows = extent.height,
-        .slices = extent.depth,
-        .direction = cudaMemcpyHostToDevice,
-        .fill_bytes = 1,
-        .fill = (uint8_t)value};
-    return submit(fill, stream, ASYNCHRONOUS);
+    if (volume.ysize && extent.height > volume.ysize)
+        return refuse(cudaErrorInvalidValue, "a slice has %zu rows, not %zu", volume.ysize, extent.height);
+    struct transfer fill = {.to = {(uintptr_t)volume.ptr, volume.pitch, volume.pitch * volume.ysize},
+                            .row_bytes = extent.width,
+                            .rows = extent.height,
+                            .slices = extent.depth,
+                            .direction = cudaMemcpyHostToDevice,
+                            .fill_bytes = 1,
+                            .fill = (uint8_t)value};
+    return submit(fill, stream, blocking);
+}
+
+static cudaError_t submit_rows_fill(void *first, size_t pitch_bytes, int value, size_t row_bytes, size_t rows,
+                                    cudaStream_t stream, enum blocking blocking)
+{
+    return submit_fill((struct cudaPitchedPtr){first, pitch_bytes, row_bytes, rows}, value,
+                       (struct cudaExtent){row_bytes, rows, 1}, stream, blocking);
 }
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent)
 {
     RUNTIME_CALL;
-    return cudaMemset3DAsync(pitchedDevPtr, value, extent, NULL);
+    return submit_fill(pitchedDevPtr, value, extent, NULL, SYNCHRONOUS);
 }
 
-cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent,
+                              cudaStream_t stream)
 {
     RUNTIME_CALL;
-    return cudaMemset3DAsync((struct cudaPitchedPtr){devPtr, pitch, width, height}, value,
-                             (struct cudaExtent){width, height, 1}, stream);
+    return submit_fill(pitchedDevPtr, value, extent, stream, ASYNCHRONOUS);
 }
 
 cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)
 {
     RUNTIME_CALL;
-    return cudaMemset2DAsync(devPtr, pitch, value, width, height, NULL);
+    return submit_rows_fill(devPtr, pitch, value, width, height, NULL, SYNCHRONOUS);
 }
 
-cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream)
 {
     RUNTIME_CALL;
-    return cudaMemset2DAsync(devPtr, count, value, count, 1, stream);
+    return submit_rows_fill(devPtr, pitch, value, width, height, stream, ASYNCHRONOUS);
 }
 
 cudaError_t cudaMemset(void *devPtr, int value, size_t count)
 {
     RUNTIME_CALL;
-    return cudaMemsetAsync(devPtr, value, count, NULL);
+    return submit_rows_fill(devPtr, count, value, count, 1, NULL, SYNCHRONOUS);
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    RUNTIME_CALL;
+    return submit_rows_fill(devPtr, count, value, count, 1, stream, ASYNCHRONOUS);
 }

@@ -1,91 +1,78 @@
 /* Choosing the device, and its settings. */
 #include "frontend/emulate/runtime/device.h"
 
+#include "frontend/emulate/runtime/failure.h"
+#include "frontend/emulate/runtime/limits.h"
 #include "frontend/emulate/runtime/memory.h"
 #include "frontend/emulate/runtime/order.h"
 
 #include <stdio.h>
 
-static size_t limits[] = {
-    [cudaLimitStackSize] = KIB,
-    [cudaLimitPrintfFifoSize] = MIB,
-    [cudaLimitMallocHeapSize] = 8 * MIB,
-    [cudaLimitDevRuntimeSyncDepth] = 2,
-    [cudaLimitDevRuntimePendingLaunchCount] = 2048,
-    [cudaLimitMaxL2FetchGranularity] = 64,
-    [cudaLimitPersistingL2CacheSize] = 0,
-};
 static unsigned device_flags;
 static enum cudaFuncCache cache_preference;
 
-size_t device_limit(enum cudaLimit limit)
+enum cache_preference device_cache_preference(void)
 {
-    return limits[limit];
+    return (enum cache_preference)cache_preference;
 }
 
-cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
+bool device_waits_for_all_transfers(void)
 {
-    RUNTIME_CALL;
-    if ((size_t)limit >= COUNT_OF(limits))
-        return refuse(cudaErrorUnsupportedLimit, "there is no limit %d", limit);
-    return answer(pValue, limits[limit]);
-}
-
-cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
-{
-    RUNTIME_CALL;
-    size_t before;
-    cudaError_t status = cudaDeviceGetLimit(&before, limit);
-    return status ? status : answer(&limits[limit], value);
+    return device_flags & cudaDeviceSyncMemops;
 }
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return answer(count, 1);
 }
 
 cudaError_t cudaGetDevice(int *device)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return answer(device, 0);
 }
 
 cudaError_t cudaSetDevice(int device)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return device ? refuse(cudaErrorInvalidDevice, "there is no device %d; one GPU is emulated", device) : cudaSuccess;
 }
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags)
 {
     RUNTIME_CALL;
-    device_flags = flags & cudaInitDeviceFlagsAreValid ? deviceFlags : device_flags;
-    return cudaSetDevice(device);
+    RETURN_IF_REFUSED(cudaSetDevice(device));
+    return flags & cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(deviceFlags) : cudaSuccess;
 }
 
 cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *prop)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return prop ? answer(device, 0) : refuse_null();
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags)
 {
     RUNTIME_CALL;
-    device_flags = flags;
-    return cudaSuccess;
+    RETURN_IF_REFUSED(check_flags(flags, cudaDeviceMask));
+    if (count_bits(flags & cudaDeviceScheduleMask) > 1)
+        return refuse(cudaErrorInvalidValue, "0x%x names more than one way of scheduling", flags);
+    bool changes_transfers = (flags ^ device_flags) & cudaDeviceSyncMemops;
+    device_flags = flags & (cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops);
+    return changes_transfers ? host_wait_for_all() : cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return answer(flags, device_flags | cudaDeviceMapHost);
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
 {
     RUNTIME_CALL;
+    RETURN_IF_REFUSED(check_range("a cache preference", (int)cacheConfig, 0, cudaFuncCachePreferEqual));
     cache_preference = cacheConfig;
     return cudaSuccess;
 }
@@ -99,8 +86,8 @@ cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *pCacheConfig)
 /* Banks have had one width since Maxwell. */
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 {
-    (void)config;
-    return cudaSuccess;
+    RUNTIME_CALL;
+    return check_range("a bank size", (int)config, 0, cudaSharedMemBankSizeEightByte);
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig)
@@ -111,24 +98,31 @@ cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *pConfig)
 
 cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     cudaError_t status = cudaSetDevice(device ? device : peerDevice);
     return status ? status : answer(canAccessPeer, 0);
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)
 {
-    RUNTIME_CALL;
-    if (!pciBusId || len <= 0)
-        return refuse_null();
-    snprintf(pciBusId, (size_t)len, "0000:00:00.0");
-    return cudaSetDevice(device);
+    RUNTIME_CALL_WITHOUT_DEVICE;
+    RETURN_IF_REFUSED(cudaSetDevice(device));
+    if (!pciBusId || len <= 0 || snprintf(pciBusId, (size_t)len, "0000:00:00.0") >= len)
+        return refuse(cudaErrorInvalidValue, "the text needs room for 13 characters");
+    return cudaSuccess;
 }
 
+/* What the program has set for its kernels stays, as it does on a GPU. */
 cudaError_t cudaDeviceReset(void)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
+    cudaError_t last_error = cudaPeekAtLastError();
     host_wait_for_all();
+    refuse_quietly(last_error);
+    failure_after_reset();
+    limits_reset();
+    device_flags = 0;
+    cache_preference = cudaFuncCachePreferNone;
     memory_release_all();
     variables_reset();
     return cudaSuccess;
@@ -136,13 +130,13 @@ cudaError_t cudaDeviceReset(void)
 
 cudaError_t cudaRuntimeGetVersion(int *runtimeVersion)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return answer(runtimeVersion, CUDART_VERSION);
 }
 
 cudaError_t cudaDriverGetVersion(int *driverVersion)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return cudaRuntimeGetVersion(driverVersion);
 }
 
@@ -154,7 +148,7 @@ struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, e
 
 static cudaError_t switch_profiler(enum message_kind kind)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     uint32_t position = trace_writer_operation_count(runtime.writer);
     runtime_send(kind, &position, sizeof position);
     return cudaSuccess;

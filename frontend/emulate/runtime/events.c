@@ -1,4 +1,5 @@
 /* Events. Their times are simulated: `warpclock` is asked for them. */
+#include "frontend/emulate/runtime/failure.h"
 #include "frontend/emulate/runtime/streams.h"
 
 #define EVENT_MARK UINT64_C(0x746e657645637721)
@@ -26,8 +27,9 @@ void event_record(struct CUevent_st *event, const struct queue *queue)
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
 {
     RUNTIME_CALL;
-    if (flags & ~(unsigned)(cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess))
-        return refuse(cudaErrorInvalidValue, "0x%x is not an event's flag", flags);
+    RETURN_IF_REFUSED(check_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
+    if ((flags & cudaEventInterprocess) && !(flags & cudaEventDisableTiming))
+        return refuse(cudaErrorInvalidValue, "cudaEventInterprocess needs cudaEventDisableTiming");
     if (!event)
         return refuse_null();
     *event = must_have(malloc(sizeof **event));
@@ -52,14 +54,25 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
     return cudaSuccess;
 }
 
+/* Recording and waiting have one flag, of the same value, which makes the call a node of the stream's capture. */
+static cudaError_t check_external(unsigned flags, const struct CUstream_st *stream)
+{
+    RETURN_IF_REFUSED(check_flags(flags, cudaEventRecordExternal));
+    if (flags && !stream->capture.graph)
+        return refuse(cudaErrorIllegalState, "an event can be external only to a capture");
+    return cudaSuccess;
+}
+
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags)
 {
     RUNTIME_CALL;
     const struct CUstream_st *found = event_find(event) ? stream_find(stream) : NULL;
     if (!found)
         return cudaErrorInvalidResourceHandle;
-    if (!found->capture.graph || (flags & cudaEventRecordExternal))
+    RETURN_IF_REFUSED(check_external(flags, found));
+    if (!found->capture.graph || flags)
         return work_submit(stream, &(struct work){cudaGraphNodeTypeEventRecord, .event = event});
+    RETURN_IF_REFUSED(capture_check_intact(found->capture.graph));
     event->is_recorded = false;
     event->capture.graph = found->capture.graph;
     event->capture.nodes.count = 0;
@@ -73,39 +86,77 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
     return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
 }
 
+static cudaError_t refuse_stale(void)
+{
+    return refuse(cudaErrorInvalidValue,
+                  "the event was recorded in a capture that has ended or failed; record it again");
+}
+
 /* Waiting for a captured event draws the stream into that capture. */
+static cudaError_t join_capture(struct CUstream_st *stream, const struct CUevent_st *event)
+{
+    cudaGraph_t graph = event->capture.graph, own = stream->capture.graph;
+    if (!graph->is_being_captured || graph->is_spoiled)
+        return capture_spoil(own, refuse_stale());
+    if (own && own != graph)
+        return capture_spoil(
+            own, capture_spoil(graph, refuse(cudaErrorStreamCaptureMerge, "the event belongs to another capture")));
+    if (stream_is_legacy(stream))
+        return capture_spoil(graph,
+                             refuse(cudaErrorStreamCaptureImplicit, "the legacy default stream cannot join a capture"));
+    stream->capture.graph = graph;
+    node_set_join(&stream->capture.nodes, &event->capture.nodes);
+    return cudaSuccess;
+}
+
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
 {
     RUNTIME_CALL;
-    (void)flags;
     struct CUstream_st *found = event_find(event) ? stream_find(stream) : NULL;
     if (!found)
         return cudaErrorInvalidResourceHandle;
-    cudaGraph_t graph = event->capture.graph;
-    if (!graph || !graph->is_being_captured)
+    RETURN_IF_REFUSED(check_external(flags, found));
+    if (event->capture.graph && !flags)
+        return join_capture(found, event);
+    if (!found->capture.graph || flags)
         return work_submit(stream, &(struct work){cudaGraphNodeTypeWaitEvent, .event = event});
-    if (found->capture.graph && found->capture.graph != graph)
-        return refuse(cudaErrorStreamCaptureMerge, "the event belongs to another capture");
-    if (found == stream_find(cudaStreamLegacy)) // NOLINT(performance-no-int-to-ptr)
-        return refuse(cudaErrorStreamCaptureImplicit, "the legacy default stream cannot join a capture");
-    found->capture.graph = graph;
-    node_set_join(&found->capture.nodes, &event->capture.nodes);
-    return cudaSuccess;
+    if (!event->is_recorded)
+        return cudaSuccess;
+    return capture_spoil(found->capture.graph,
+                         refuse(cudaErrorStreamCaptureIsolation,
+                                "the event was recorded outside the capture; wait with cudaEventWaitExternal"));
+}
+
+static cudaError_t check_not_captured(const struct CUevent_st *event)
+{
+    if (!event->capture.graph)
+        return cudaSuccess;
+    return event->capture.graph->is_being_captured
+               ? refuse(cudaErrorCapturedEvent, "the event was recorded in a capture, where no work runs")
+               : refuse_stale();
+}
+
+static cudaError_t check_for_waiting(cudaEvent_t event)
+{
+    if (!event_find(event))
+        return cudaErrorInvalidResourceHandle;
+    return event->capture.graph ? capture_spoil(event->capture.graph, check_not_captured(event))
+                                : capture_check_unsafe_call();
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
     RUNTIME_CALL;
-    if (!event_find(event))
-        return cudaErrorInvalidResourceHandle;
-    host_wait(&event->recorded);
-    return cudaSuccess;
+    RETURN_IF_REFUSED(check_for_waiting(event));
+    return host_wait(&event->recorded);
 }
 
+/* A host function may ask this. */
 cudaError_t cudaEventQuery(cudaEvent_t event)
 {
-    RUNTIME_CALL;
-    return cudaEventSynchronize(event);
+    RUNTIME_ENTRY;
+    RETURN_IF_REFUSED(check_for_waiting(event));
+    return polling_answer(&event->polling, &event->recorded);
 }
 
 static bool has_work_between(const struct CUevent_st *start, const struct CUevent_st *end)
@@ -136,8 +187,13 @@ static double ask_elapsed_us(const struct CUevent_st *start, const struct CUeven
 cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
 {
     RUNTIME_CALL;
+    if (!ms)
+        return refuse_null();
     if (!event_find(start) || !event_find(end))
         return cudaErrorInvalidResourceHandle;
+    RETURN_IF_REFUSED(failure_reveal());
+    RETURN_IF_REFUSED(check_not_captured(start));
+    RETURN_IF_REFUSED(check_not_captured(end));
     if (!start->is_recorded || !end->is_recorded || ((start->flags | end->flags) & cudaEventDisableTiming))
         return refuse(cudaErrorInvalidResourceHandle, "both events must be recorded, and have timing");
     /* Programs time their CPU version with events too. An idle GPU stamps each as it arrives. */

@@ -1,8 +1,8 @@
-/* Kernels' attributes, and occupancy queries. */
+/* Kernels' attributes. */
 #include "frontend/emulate/runtime/functions.h"
 
-#include "archs/occupancy.h"
-#include "frontend/emulate/runtime/launch.h"
+#include "frontend/emulate/runtime/device.h"
+#include "frontend/emulate/runtime/residency.h"
 
 static uint64_t shared_bytes_left(const struct CUkern_st *function, uint64_t per_block_bytes)
 {
@@ -22,26 +22,20 @@ uint32_t function_max_cluster_blocks(const struct CUkern_st *function)
     return function->allows_large_clusters ? most : (uint32_t)min_u64(most, PORTABLE_CLUSTER_BLOCKS);
 }
 
-uint32_t function_blocks_per_sm(const struct CUkern_st *function, uint64_t threads, uint64_t dynamic_shared_bytes,
-                                struct error *cause)
+int function_carveout_percent(const struct CUkern_st *function)
 {
-    struct occupancy occupancy;
-    struct block_demand demand = {(uint32_t)min_u64(threads, UINT32_MAX),
-                                  machine_kernel_info(function->kernel)->registers,
-                                  machine_kernel_static_shared_bytes(function->kernel) + dynamic_shared_bytes,
-                                  machine_kernel_info(function->kernel)->barrier_count};
-    if (dynamic_shared_bytes > function_max_dynamic_shared_bytes(function))
-        return fail(cause, "it needs more shared memory than cudaFuncSetAttribute has allowed");
-    bool fits = occupancy_of(&runtime.settings.arch, demand, function->carveout_percent, &occupancy, cause);
-    return fits ? occupancy.blocks_per_sm : 0;
+    enum cache_preference own = (enum cache_preference)function->cache_preference;
+    return occupancy_carveout_percent(&runtime.settings.arch, function->carveout_percent,
+                                      own != PREFER_NOTHING ? own : device_cache_preference());
 }
 
 static int max_threads_per_block(const struct CUkern_st *function)
 {
     struct error cause;
-    uint32_t threads = runtime.settings.arch.sm.max_threads_per_block;
-    while (threads > WARP_LANES && !function_blocks_per_sm(function, threads, 0, &cause))
-        threads -= WARP_LANES;
+    struct launch_request request = launch_of_block(function, runtime.settings.arch.sm.max_threads_per_block, 0);
+    while (request.block.x > WARP_LANES && !launch_blocks_per_sm(&request, &cause))
+        request.block.x -= WARP_LANES;
+    uint32_t threads = request.block.x;
     uint32_t bound = machine_kernel_info(function->kernel)->max_threads;
     return (int)(bound && bound < threads ? bound : threads);
 }
@@ -69,9 +63,18 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
         .requiredClusterWidth = (int)function->cluster.x,
         .requiredClusterHeight = (int)function->cluster.y,
         .requiredClusterDepth = (int)function->cluster.z,
+        .clusterSchedulingPolicyPreference = function->cluster_policy,
         .nonPortableClusterSizeAllowed = function->allows_large_clusters,
     };
     return answer(attr, attributes);
+}
+
+static cudaError_t set_cluster_side(const struct CUkern_st *function, uint32_t *side, int value)
+{
+    RETURN_IF_REFUSED(check_range("a cluster's side", value, 0, INT_MAX));
+    if (machine_kernel_info(function->kernel)->cluster[0] && *side != (uint32_t)value)
+        return refuse(cudaErrorNotPermitted, "__cluster_dims__ has fixed the kernel's cluster");
+    return answer(side, (uint32_t)value);
 }
 
 cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value)
@@ -88,22 +91,21 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
                           runtime.settings.arch.name, (size_t)most_bytes, value);
         return answer(&function->max_dynamic_shared_bytes, value);
     case cudaFuncAttributePreferredSharedMemoryCarveout:
-        if (value < CARVEOUT_DEFAULT || value > 100)
-            return refuse(cudaErrorInvalidValue, "a carve-out is a percentage, not %d", value);
+        RETURN_IF_REFUSED(check_range("a carve-out's percentage", value, CARVEOUT_DEFAULT, 100));
         return answer(&function->carveout_percent, value);
     case cudaFuncAttributeRequiredClusterWidth:
-        return answer(&function->cluster.x, (uint32_t)value);
+        return set_cluster_side(function, &function->cluster.x, value);
     case cudaFuncAttributeRequiredClusterHeight:
-        return answer(&function->cluster.y, (uint32_t)value);
+        return set_cluster_side(function, &function->cluster.y, value);
     case cudaFuncAttributeRequiredClusterDepth:
-        return answer(&function->cluster.z, (uint32_t)value);
+        return set_cluster_side(function, &function->cluster.z, value);
     case cudaFuncAttributeNonPortableClusterSizeAllowed:
-        return answer(&function->allows_large_clusters, value != 0);
-    case cudaFuncAttributeClusterDimMustBeSet:
+        return answer(&function->allows_large_clusters, value);
     case cudaFuncAttributeClusterSchedulingPolicyPreference:
-        return cudaSuccess;
+        RETURN_IF_REFUSED(check_range("a scheduling policy", value, 0, cudaClusterSchedulingPolicyLoadBalancing));
+        return answer(&function->cluster_policy, value);
     default:
-        return refuse(cudaErrorInvalidValue, "there is no attribute %d", attr);
+        return refuse(cudaErrorInvalidValue, "attribute %d cannot be set", attr);
     }
 }
 
@@ -117,26 +119,24 @@ cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAt
 cudaError_t cudaFuncSetCacheConfig(const void *func, enum cudaFuncCache cacheConfig)
 {
     RUNTIME_CALL;
-    static const int percents[] = {[cudaFuncCachePreferNone] = CARVEOUT_DEFAULT,
-                                   [cudaFuncCachePreferShared] = 100,
-                                   [cudaFuncCachePreferL1] = 0,
-                                   [cudaFuncCachePreferEqual] = 50};
-    if ((size_t)cacheConfig >= COUNT_OF(percents))
-        return refuse(cudaErrorInvalidValue, "there is no cache preference %d", cacheConfig);
-    return cudaFuncSetAttribute(func, cudaFuncAttributePreferredSharedMemoryCarveout, percents[cacheConfig]);
+    struct CUkern_st *function = function_find(func);
+    if (!function)
+        return cudaErrorInvalidDeviceFunction;
+    RETURN_IF_REFUSED(check_range("a cache preference", (int)cacheConfig, 0, cudaFuncCachePreferEqual));
+    return answer(&function->cache_preference, cacheConfig);
 }
 
 /* Banks have had one width since Maxwell. */
 cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfig config)
 {
     RUNTIME_CALL;
-    (void)config;
-    return function_find(func) ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+    return function_find(func) ? check_range("a bank size", (int)config, 0, cudaSharedMemBankSizeEightByte)
+                               : cudaErrorInvalidDeviceFunction;
 }
 
 cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)
 {
-    RUNTIME_CALL;
+    RUNTIME_ENTRY;
     struct CUkern_st *function = function_find(entryFuncAddr);
     return function ? answer(kernelPtr, function) : cudaErrorInvalidDeviceFunction;
 }
@@ -160,71 +160,4 @@ cudaError_t cudaFuncGetParamInfo(const void *func, size_t paramIndex, size_t *pa
     if (paramSize)
         *paramSize = kernel->parameters[paramIndex].bytes;
     return answer(paramOffset, kernel->parameters[paramIndex].offset_bytes);
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize,
-                                                          size_t dynamicSMemSize)
-{
-    RUNTIME_CALL;
-    struct error cause;
-    const struct CUkern_st *function = function_find(func);
-    if (!function)
-        return cudaErrorInvalidDeviceFunction;
-    if (blockSize <= 0)
-        return refuse(cudaErrorInvalidValue, "a block cannot have %d threads", blockSize);
-    return answer(numBlocks, (int)function_blocks_per_sm(function, (uint64_t)blockSize, dynamicSMemSize, &cause));
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func, int blockSize,
-                                                                   size_t dynamicSMemSize, unsigned flags)
-{
-    (void)flags;
-    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks, func, blockSize, dynamicSMemSize);
-}
-
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks,
-                                                      int blockSize)
-{
-    RUNTIME_CALL;
-    struct error cause;
-    const struct CUkern_st *function = function_find(func);
-    if (!function)
-        return cudaErrorInvalidDeviceFunction;
-    if (numBlocks <= 0 || function_blocks_per_sm(function, (uint64_t)blockSize, 0, &cause) < (uint32_t)numBlocks)
-        return refuse(cudaErrorInvalidValue, "an SM cannot hold %d blocks of %d threads", numBlocks, blockSize);
-    uint64_t fitting = 0, too_many = function_max_dynamic_shared_bytes(function) + 1;
-    while (too_many - fitting > 1) {
-        uint64_t middle = (fitting + too_many) / 2;
-        bool fits = function_blocks_per_sm(function, (uint64_t)blockSize, middle, &cause) >= (uint32_t)numBlocks;
-        *(fits ? &fitting : &too_many) = middle;
-    }
-    return answer(dynamicSmemSize, fitting);
-}
-
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func,
-                                                 const cudaLaunchConfig_t *launchConfig)
-{
-    RUNTIME_CALL;
-    (void)launchConfig;
-    const struct CUkern_st *function = function_find(func);
-    return function ? answer(clusterSize, (int)function_max_cluster_blocks(function)) : cudaErrorInvalidDeviceFunction;
-}
-
-/* A cluster lies within one GPC. */
-cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *launchConfig)
-{
-    RUNTIME_CALL;
-    struct error cause;
-    struct launch_request request;
-    cudaError_t status = launch_describe(launchConfig, func, &request);
-    if (status)
-        return status;
-    const struct arch_sm *sm = &runtime.settings.arch.sm;
-    uint64_t per_sm = function_blocks_per_sm(request.function, dimensions_volume(request.block),
-                                             request.dynamic_shared_bytes, &cause);
-    uint64_t blocks = dimensions_volume(request.cluster),
-             clusters = sm->gpc_sizes.count ? 0 : sm->count * per_sm / blocks;
-    for (uint32_t i = 0; i < sm->gpc_sizes.count; i++)
-        clusters += sm->gpc_sizes.items[i] * per_sm / blocks;
-    return answer(numClusters, (int)clusters);
 }

@@ -8,9 +8,7 @@ enum { DEFAULT_SHARED_BYTES = 48 * 1024, PORTABLE_CLUSTER_BLOCKS = 8 };
 
 uint64_t function_max_dynamic_shared_bytes(const struct CUkern_st *function);
 uint32_t function_max_cluster_blocks(const struct CUkern_st *function);
-
-/* 0, with the cause, if not even one block fits. */
-uint32_t function_blocks_per_sm(const struct CUkern_st *function, uint64_t threads, uint64_t dynamic_shared_bytes,
-                                struct error *cause);
+/* By its own wishes, or else the device's cache preference. */
+int function_carveout_percent(const struct CUkern_st *function);
 
 #endif

@@ -1,4 +1,4 @@
-/* A graph's nodes and edges. */
+/* Making, copying and destroying graphs and their nodes. */
 #include "frontend/emulate/runtime/graph.h"
 
 #include <string.h>
@@ -11,9 +11,14 @@ static size_t position_in(const struct node_set *set, cudaGraphNode_t node)
     return position;
 }
 
+bool node_set_has(const struct node_set *set, cudaGraphNode_t node)
+{
+    return position_in(set, node) < set->count;
+}
+
 static void insert(struct node_set *set, cudaGraphNode_t node)
 {
-    if (position_in(set, node) == set->count)
+    if (!node_set_has(set, node))
         must_push(set, node);
 }
 
@@ -52,6 +57,7 @@ static void free_node(cudaGraphNode_t node)
 {
     forget_work(node);
     array_free(&node->dependences);
+    array_free(&node->special_edges);
     array_free(&node->queue.awaited);
     free(node);
 }
@@ -90,15 +96,35 @@ cudaGraphNode_t graph_add(cudaGraph_t graph, const cudaGraphNode_t *dependences,
     return node;
 }
 
+bool node_remove_dependence(cudaGraphNode_t node, cudaGraphNode_t dependence)
+{
+    for (size_t i = 0; i < node->special_edges.count; i++)
+        if (node->special_edges.items[i].from == dependence)
+            node->special_edges.items[i] = node->special_edges.items[--node->special_edges.count];
+    return take_out(&node->dependences, dependence);
+}
+
 static bool is_ready(cudaGraphNode_t node, const cudaGraphNode_t *copies)
 {
     for (size_t i = 0; i < node->dependences.count; i++)
         if (!copies[node->dependences.items[i]->index])
             return false;
-    return !copies[node->index];
+    return true;
 }
 
-cudaGraph_t graph_copy(cudaGraph_t graph)
+static void copy_edges(cudaGraphNode_t node, const cudaGraphNode_t *copies)
+{
+    cudaGraphNode_t copy = copies[node->index];
+    for (size_t i = 0; i < node->dependences.count; i++)
+        must_push(&copy->dependences, copies[node->dependences.items[i]->index]);
+    for (size_t i = 0; i < node->special_edges.count; i++) {
+        struct special_edge edge = node->special_edges.items[i];
+        must_push(&copy->special_edges, (struct special_edge){copies[edge.from->index], edge.data});
+    }
+}
+
+/* Without sorting, the nodes keep their order and a cycle is copied too. */
+static cudaGraph_t copy_nodes(cudaGraph_t graph, bool sorts)
 {
     cudaGraph_t copy = graph_create();
     cudaGraphNode_t *copies = must_have(calloc(graph->nodes.count + 1, sizeof(cudaGraphNode_t)));
@@ -106,19 +132,25 @@ cudaGraph_t graph_copy(cudaGraph_t graph)
         before = copy->nodes.count;
         for (size_t i = 0; i < graph->nodes.count; i++) {
             cudaGraphNode_t node = graph->nodes.items[i];
-            if (!is_ready(node, copies))
+            if (copies[i] || (sorts && !is_ready(node, copies)))
                 continue;
             copies[i] = graph_add(copy, NULL, 0, &node->work);
             copies[i]->original = node;
-            for (size_t j = 0; j < node->dependences.count; j++)
-                must_push(&copies[i]->dependences, copies[node->dependences.items[j]->index]);
         }
     }
+    bool is_whole = copy->nodes.count == graph->nodes.count;
+    for (size_t i = 0; is_whole && i < copy->nodes.count; i++)
+        copy_edges(copy->nodes.items[i]->original, copies);
     free(copies);
-    if (copy->nodes.count == graph->nodes.count)
+    if (is_whole)
         return copy;
     graph_free(copy);
     return NULL;
+}
+
+cudaGraph_t graph_copy(cudaGraph_t graph)
+{
+    return copy_nodes(graph, true);
 }
 
 cudaGraphNode_t graph_find_copy(cudaGraph_t graph, cudaGraphNode_t original)
@@ -132,7 +164,7 @@ cudaGraphNode_t graph_find_copy(cudaGraph_t graph, cudaGraphNode_t original)
 
 cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned flags)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     return flags ? refuse(cudaErrorInvalidValue, "the flags must be 0") : answer(pGraph, graph_create());
 }
 
@@ -141,6 +173,8 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph)
     RUNTIME_CALL;
     if (!graph)
         return refuse_null();
+    if (graph->is_being_captured)
+        return refuse(cudaErrorIllegalState, "the graph is still being captured");
     graph_free(graph);
     return cudaSuccess;
 }
@@ -150,8 +184,7 @@ cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
     RUNTIME_CALL;
     if (!pGraphClone || !originalGraph)
         return refuse_null();
-    *pGraphClone = graph_copy(originalGraph);
-    return *pGraphClone ? cudaSuccess : refuse(cudaErrorInvalidValue, "the nodes depend on each other in a cycle");
+    return answer(pGraphClone, copy_nodes(originalGraph, false));
 }
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t originalNode, cudaGraph_t clonedGraph)
@@ -170,114 +203,9 @@ cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node)
     take_out(nodes, node);
     for (size_t i = 0; i < nodes->count; i++) {
         nodes->items[i]->index = i;
-        take_out(&nodes->items[i]->dependences, node);
+        node_remove_dependence(nodes->items[i], node);
     }
     free_node(node);
-    return cudaSuccess;
-}
-
-static cudaError_t change_edges(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to, size_t count,
-                                bool adds)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (!from || !to || !from[i] || !to[i] || from[i]->graph != graph || to[i]->graph != graph)
-            return refuse(cudaErrorInvalidValue, "edge %zu has an end outside the graph", i);
-        if (adds)
-            insert(&to[i]->dependences, from[i]);
-        else if (!take_out(&to[i]->dependences, from[i]))
-            return refuse(cudaErrorInvalidValue, "edge %zu is not in the graph", i);
-    }
-    return cudaSuccess;
-}
-
-/* Every kind of edge is taken as a full dependence. */
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
-                                     const cudaGraphEdgeData *edgeData, size_t numDependencies)
-{
-    RUNTIME_CALL;
-    (void)edgeData;
-    return change_edges(graph, from, to, numDependencies, true);
-}
-
-cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
-                                        const cudaGraphEdgeData *edgeData, size_t numDependencies)
-{
-    RUNTIME_CALL;
-    (void)edgeData;
-    return change_edges(graph, from, to, numDependencies, false);
-}
-
-/* As all such queries do: without an array, only the count; with one, as many as fit and then nulls. */
-static cudaError_t give_out(const struct node_set *set, cudaGraphNode_t *nodes, cudaGraphEdgeData *edges, size_t *count)
-{
-    if (!count)
-        return refuse_null();
-    for (size_t i = 0; nodes && i < *count; i++)
-        nodes[i] = i < set->count ? set->items[i] : NULL;
-    if (nodes && edges)
-        memset(edges, 0, *count * sizeof *edges);
-    *count = nodes ? min_u64(*count, set->count) : set->count;
-    return cudaSuccess;
-}
-
-/* The nodes that depend on `dependence`, or on nothing if it is NULL. */
-static cudaError_t give_dependents(cudaGraph_t graph, cudaGraphNode_t dependence, cudaGraphNode_t *nodes,
-                                   cudaGraphEdgeData *edges, size_t *count)
-{
-    struct node_set found = {0};
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        const struct node_set *dependences = &graph->nodes.items[i]->dependences;
-        if (dependence ? position_in(dependences, dependence) < dependences->count : !dependences->count)
-            must_push(&found, graph->nodes.items[i]);
-    }
-    cudaError_t status = give_out(&found, nodes, edges, count);
-    array_free(&found);
-    return status;
-}
-
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
-{
-    RUNTIME_CALL;
-    return graph ? give_out(&graph->nodes, nodes, NULL, numNodes) : refuse_null();
-}
-
-cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes, size_t *pNumRootNodes)
-{
-    RUNTIME_CALL;
-    return graph ? give_dependents(graph, NULL, pRootNodes, NULL, pNumRootNodes) : refuse_null();
-}
-
-cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *pDependencies,
-                                         cudaGraphEdgeData *edgeData, size_t *pNumDependencies)
-{
-    RUNTIME_CALL;
-    return node ? give_out(&node->dependences, pDependencies, edgeData, pNumDependencies) : refuse_null();
-}
-
-cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t *pDependentNodes,
-                                           cudaGraphEdgeData *edgeData, size_t *pNumDependentNodes)
-{
-    RUNTIME_CALL;
-    return node ? give_dependents(node->graph, node, pDependentNodes, edgeData, pNumDependentNodes) : refuse_null();
-}
-
-cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
-                              cudaGraphEdgeData *edgeData, size_t *numEdges)
-{
-    RUNTIME_CALL;
-    if (!graph || !numEdges)
-        return refuse_null();
-    struct node_set starts = {0}, ends = {0};
-    for (size_t i = 0; i < graph->nodes.count; i++) {
-        for (size_t j = 0; j < graph->nodes.items[i]->dependences.count; j++) {
-            must_push(&starts, graph->nodes.items[i]->dependences.items[j]);
-            must_push(&ends, graph->nodes.items[i]);
-        }
-    }
-    give_out(&starts, from, edgeData, &(size_t){*numEdges});
-    give_out(&ends, to, NULL, numEdges);
-    array_free(&starts);
-    array_free(&ends);
     return cudaSuccess;
 }
 

@@ -4,9 +4,17 @@
 
 #include "frontend/emulate/runtime/work.h"
 
+#include <pthread.h>
+
 struct node_set {
     cudaGraphNode_t *items;
     size_t count, capacity;
+};
+
+/* An edge that is not a plain dependence, such as a programmatic one. */
+struct special_edge {
+    cudaGraphNode_t from;
+    cudaGraphEdgeData data;
 };
 
 struct CUgraphNode_st {
@@ -14,7 +22,8 @@ struct CUgraphNode_st {
     size_t index;     /* in the graph's nodes */
     struct work work; /* owns a launch's parameters and a child graph */
     struct node_set dependences;
-    cudaGraphNode_t original; /* of which it is a copy; only for comparing */
+    ARRAY(struct special_edge) special_edges; /* among them */
+    cudaGraphNode_t original;                 /* of which it is a copy; only for comparing */
     bool is_disabled;
     void **arguments;   /* what cudaGraphKernelNodeGetParams gave out, or NULL */
     struct queue queue; /* while it runs */
@@ -25,14 +34,22 @@ struct CUgraph_st {
     struct node_set nodes;
     bool is_being_captured, is_spoiled;
     unsigned long long capture_id;
+    enum cudaStreamCaptureMode capture_mode;
+    pthread_t capture_thread;
 };
 
+bool node_set_has(const struct node_set *set, cudaGraphNode_t node);
 void node_set_join(struct node_set *into, const struct node_set *other);
 
 cudaGraph_t graph_create(void);
 void graph_free(cudaGraph_t graph);
 cudaGraphNode_t graph_add(cudaGraph_t graph, const cudaGraphNode_t *dependences, size_t count, const struct work *work);
 void node_set_work(cudaGraphNode_t node, const struct work *work);
+/* False if there is no such edge. */
+bool node_remove_dependence(cudaGraphNode_t node, cudaGraphNode_t dependence);
+
+/* Why an executable graph's node cannot take this work in place of its own, if it cannot. */
+enum cudaGraphExecUpdateResult node_check_update(cudaGraphNode_t node, const struct work *work);
 
 /* Each node of the copy comes after its dependences. NULL if they form a cycle. */
 cudaGraph_t graph_copy(cudaGraph_t graph);

@@ -23,7 +23,8 @@ static struct description of_kernel(const struct cudaKernelNodeParams *kernel)
 static struct description of_transfer(struct transfer transfer)
 {
     return (struct description){
-        transfer_check(&transfer),
+        transfer_is_empty(&transfer) ? refuse(cudaErrorInvalidValue, "a node cannot copy or set 0 bytes")
+                                     : transfer_check(&transfer),
         {transfer.fill_bytes ? cudaGraphNodeTypeMemset : cudaGraphNodeTypeMemcpy, .transfer = transfer}};
 }
 
@@ -41,8 +42,9 @@ static struct description of_volume(const struct cudaMemcpy3DParms *volume)
 
 static struct description of_memset(const struct cudaMemsetParams *fill)
 {
-    if (!fill || (fill->elementSize != 1 && fill->elementSize != 2 && fill->elementSize != 4))
-        return of_refusal(refuse(cudaErrorInvalidValue, "a memset's elements have 1, 2 or 4 bytes"));
+    if (!fill || (fill->elementSize != 1 && fill->elementSize != 2 && fill->elementSize != 4) ||
+        (uintptr_t)fill->dst % fill->elementSize)
+        return of_refusal(refuse(cudaErrorInvalidValue, "a memset's elements have 1, 2 or 4 bytes, and are aligned"));
     return of_transfer((struct transfer){.to = {(uintptr_t)fill->dst, .row_pitch_bytes = fill->pitch},
                                          .row_bytes = fill->width * fill->elementSize,
                                          .rows = fill->height,
@@ -61,6 +63,8 @@ static struct description of_host(const struct cudaHostNodeParams *host)
 
 static struct description of_event(enum cudaGraphNodeType kind, cudaEvent_t event)
 {
+    if (!event)
+        return of_refusal(refuse_null());
     return (struct description){event_find(event) ? cudaSuccess : cudaErrorInvalidResourceHandle,
                                 {kind, .event = event}};
 }
@@ -76,22 +80,47 @@ static cudaError_t add(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraph
                        struct description made)
 {
     cudaError_t status = made.status;
-    for (size_t i = 0; !status && i < count; i++)
-        if (!dependences || !dependences[i] || dependences[i]->graph != graph)
-            status = refuse(cudaErrorInvalidValue, "dependence %zu is not a node of the graph", i);
+    for (size_t i = 0; !status && i < count; i++) {
+        const struct node_set earlier = {(cudaGraphNode_t *)dependences, .count = i};
+        if (!dependences || !dependences[i] || dependences[i]->graph != graph || node_set_has(&earlier, dependences[i]))
+            status = refuse(cudaErrorInvalidValue, "dependence %zu is not a node of the graph, or is given twice", i);
+    }
     if (!status)
         status = graph ? answer(node, graph_add(graph, dependences, count, &made.work)) : refuse_null();
     return used_up(made, status);
 }
 
-static cudaError_t change(cudaGraphNode_t node, struct description made)
+/* A kernel's parameters say nothing of its node's attributes, which stay. */
+static void keep_attributes(const struct launch_request *old, struct launch_request *new)
 {
-    cudaError_t status = made.status;
-    if (!status && (!node || node->work.kind != made.work.kind))
-        status = refuse(cudaErrorInvalidValue, "the node is missing, or of another kind");
-    else if (!status)
-        node_set_work(node, &made.work);
-    return used_up(made, status);
+    new->flags = old->flags;
+    if (new->function == old->function)
+        new->carveout_percent = old->carveout_percent;
+    if (!dimensions_volume(new->function->cluster) && !dimensions_volume(old->function->cluster))
+        new->cluster = old->cluster;
+}
+
+static cudaError_t replace_work(cudaGraphNode_t node, struct work *work, bool is_executable)
+{
+    struct error cause;
+    if (!node || node->work.kind != work->kind)
+        return refuse(cudaErrorInvalidValue, "the node is missing, or of another kind");
+    if (work->kind == cudaGraphNodeTypeKernel) {
+        keep_attributes(&node->work.launch, &work->launch);
+        cudaError_t status = launch_check(&work->launch, &cause);
+        if (status)
+            return refuse(status, "%s", cause.message);
+    }
+    if (is_executable && node_check_update(node, work) != cudaGraphExecUpdateSuccess)
+        return refuse(cudaErrorInvalidValue,
+                      "in an executable graph, only a copy or memset of one row can change shape");
+    node_set_work(node, work);
+    return cudaSuccess;
+}
+
+static cudaError_t change(cudaGraphNode_t node, struct description made, bool is_executable)
+{
+    return used_up(made, made.status ? made.status : replace_work(node, &made.work, is_executable));
 }
 
 /* The calls differ only in how they describe the work. */
@@ -103,16 +132,16 @@ static cudaError_t change(cudaGraphNode_t node, struct description made)
         return add(pGraphNode, graph, pDependencies, numDependencies, (description));                      \
     }
 
-#define CHANGING_CALLS(name, executable_name, description, ...)                                \
-    cudaError_t name(cudaGraphNode_t node, __VA_ARGS__)                                        \
-    {                                                                                          \
-        RUNTIME_CALL;                                                                          \
-        return change(node, (description));                                                    \
-    }                                                                                          \
-    cudaError_t executable_name(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, __VA_ARGS__) \
-    {                                                                                          \
-        RUNTIME_CALL;                                                                          \
-        return change(graph_find_copy(graph_of_executable(hGraphExec), node), (description));  \
+#define CHANGING_CALLS(name, executable_name, description, ...)                                     \
+    cudaError_t name(cudaGraphNode_t node, __VA_ARGS__)                                             \
+    {                                                                                               \
+        RUNTIME_CALL;                                                                               \
+        return change(node, (description), false);                                                  \
+    }                                                                                               \
+    cudaError_t executable_name(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, __VA_ARGS__)      \
+    {                                                                                               \
+        RUNTIME_CALL;                                                                               \
+        return change(graph_find_copy(graph_of_executable(hGraphExec), node), (description), true); \
     }
 
 ADDING_CALL(cudaGraphAddKernelNode, of_kernel(pNodeParams), const struct cudaKernelNodeParams *pNodeParams)

@@ -1,117 +1,106 @@
-/* Calls that steer where memory lies or is kept, and change no result: prefetches, advice and pools. */
+#include "frontend/emulate/runtime/hints.h"
+
+#include "frontend/emulate/runtime/device.h"
 #include "frontend/emulate/runtime/memory.h"
 #include "frontend/emulate/runtime/streams.h"
 
-struct CUmemPoolHandle_st {
-    uint64_t release_threshold_bytes;
-};
-
-static struct CUmemPoolHandle_st default_pool, *current_pool = &default_pool;
-
-static cudaError_t check_managed(const void *pointer, cudaStream_t stream)
+static cudaError_t check_window(const struct cudaAccessPolicyWindow *window)
 {
+    const struct arch *arch = &runtime.settings.arch;
+    if (window->num_bytes > arch->l2.policy_window_bytes)
+        return refuse(cudaErrorInvalidValue, "an access policy window on %s has at most %zu B, not %zu B", arch->name,
+                      (size_t)arch->l2.policy_window_bytes, window->num_bytes);
+    if (!(window->hitRatio >= 0 && window->hitRatio <= 1) || window->missProp >= cudaAccessPropertyPersisting ||
+        window->hitProp > cudaAccessPropertyPersisting)
+        return refuse(cudaErrorInvalidValue, "a window's hit ratio is from 0 to 1, and its misses cannot persist");
+    if (window->num_bytes)
+        runtime_note_once("the trace does not hold L2 access policy windows, so predictions leave out their effect");
+    return cudaSuccess;
+}
+
+void hint_note_priority(int priority)
+{
+    if (priority < 0)
+        runtime_note_once("the trace does not hold priorities, so kernels that share the GPU start in launch order");
+}
+
+cudaError_t hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
+{
+    switch (id) {
+    case cudaLaunchAttributeAccessPolicyWindow:
+        return check_window(&value->accessPolicyWindow);
+    case cudaLaunchAttributePriority:
+        hint_note_priority(value->priority);
+        return cudaSuccess;
+    case cudaLaunchAttributeMemSyncDomain:
+        return check_range("a synchronization domain", (int)value->memSyncDomain, 0, cudaLaunchMemSyncDomainRemote);
+    case cudaLaunchAttributeMemSyncDomainMap:
+    case cudaLaunchAttributeNvlinkUtilCentricScheduling:
+        return cudaSuccess;
+    default:
+        return refuse(cudaErrorInvalidValue, "attribute %d cannot be set here", id);
+    }
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache(void)
+{
+    RUNTIME_CALL;
+    return cudaSuccess;
+}
+
+static cudaError_t check_managed(const void *pointer, size_t bytes)
+{
+    const struct machine_region *region = machine_find_region(runtime.machine, (uintptr_t)pointer);
     if (memory_type((uintptr_t)pointer) != cudaMemoryTypeManaged)
         return refuse(cudaErrorInvalidValue, "%p is not managed memory", pointer);
-    return stream_find(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    /* The driver widens a range to whole pages. */
+    if (!bytes || bytes > round_up(region->address + region->bytes, 4 * KIB) - (uintptr_t)pointer)
+        return refuse(cudaErrorInvalidValue, "%zu B from %p are not within one managed allocation", bytes, pointer);
+    return cudaSuccess;
+}
+
+static cudaError_t check_location(struct cudaMemLocation location, enum cudaMemLocationType last_type)
+{
+    RETURN_IF_REFUSED(check_range("the type of a location", (int)location.type, cudaMemLocationTypeDevice, last_type));
+    if (location.type != cudaMemLocationTypeDevice)
+        return cudaSuccess;
+    if (!device_migrates_pages())
+        return refuse(cudaErrorInvalidDevice, "%s lacks concurrentManagedAccess", runtime.settings.arch.name);
+    return cudaSetDevice(location.id);
 }
 
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, struct cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream)
 {
     RUNTIME_CALL;
-    (void)count, (void)location, (void)flags;
-    return check_managed(devPtr, stream);
+    RETURN_IF_REFUSED(check_flags(flags, 0));
+    RETURN_IF_REFUSED(check_managed(devPtr, count));
+    RETURN_IF_REFUSED(check_location(location, cudaMemLocationTypeHostNumaCurrent));
+    RETURN_IF_REFUSED(
+        check_location((struct cudaMemLocation){cudaMemLocationTypeDevice, 0}, cudaMemLocationTypeDevice));
+    return stream_find(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location)
 {
     RUNTIME_CALL;
-    (void)count, (void)advice, (void)location;
-    return check_managed(devPtr, NULL);
+    RETURN_IF_REFUSED(check_range("the advice", (int)advice, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetAccessedBy));
+    RETURN_IF_REFUSED(check_managed(devPtr, count));
+    if (advice == cudaMemAdviseSetPreferredLocation)
+        return check_location(location, cudaMemLocationTypeHostNumaCurrent);
+    return advice >= cudaMemAdviseSetAccessedBy ? check_location(location, cudaMemLocationTypeHost) : cudaSuccess;
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned flags)
 {
     RUNTIME_CALL;
-    (void)length, (void)flags;
-    return check_managed(devPtr, stream);
-}
-
-cudaError_t cudaCtxResetPersistingL2Cache(void)
-{
+    const struct CUstream_st *found = stream_find(stream);
+    RETURN_IF_REFUSED(found ? check_managed(devPtr, 1) : cudaErrorInvalidResourceHandle);
+    if (length && length != machine_find_region(runtime.machine, (uintptr_t)devPtr)->bytes)
+        return refuse(cudaErrorInvalidValue, "the length must be 0 or that of the whole allocation");
+    if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost &&
+        (flags != cudaMemAttachSingle || stream_is_legacy(found)))
+        return refuse(cudaErrorInvalidValue, "memory is attached globally, to the host, or to one created stream");
     return cudaSuccess;
-}
-
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)
-{
-    RUNTIME_CALL;
-    cudaError_t status = cudaSetDevice(device);
-    return status ? status : answer(memPool, &default_pool);
-}
-
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)
-{
-    RUNTIME_CALL;
-    cudaError_t status = cudaSetDevice(device);
-    return status ? status : answer(memPool, current_pool);
-}
-
-cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)
-{
-    RUNTIME_CALL;
-    current_pool = memPool ? memPool : current_pool;
-    return memPool ? cudaSetDevice(device) : refuse_null();
-}
-
-cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps)
-{
-    RUNTIME_CALL;
-    if (!memPool || !poolProps)
-        return refuse_null();
-    if (poolProps->location.type != cudaMemLocationTypeDevice)
-        runtime_unsupported("a memory pool on the host");
-    *memPool = must_have(calloc(1, sizeof **memPool));
-    return cudaSuccess;
-}
-
-cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool)
-{
-    RUNTIME_CALL;
-    if (!memPool || memPool == &default_pool)
-        return refuse(cudaErrorInvalidValue, "only a pool from cudaMemPoolCreate can be destroyed");
-    current_pool = current_pool == memPool ? &default_pool : current_pool;
-    free(memPool);
-    return cudaSuccess;
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value)
-{
-    RUNTIME_CALL;
-    if (!memPool || !value)
-        return refuse_null();
-    if (attr == cudaMemPoolAttrReleaseThreshold)
-        memPool->release_threshold_bytes = *(const uint64_t *)value;
-    return cudaSuccess;
-}
-
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void *value)
-{
-    RUNTIME_CALL;
-    if (attr != cudaMemPoolAttrReleaseThreshold)
-        runtime_unsupported("cudaMemPoolGetAttribute for more than the release threshold");
-    return memPool ? answer((uint64_t *)value, memPool->release_threshold_bytes) : refuse_null();
-}
-
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep)
-{
-    RUNTIME_CALL;
-    (void)minBytesToKeep;
-    return memPool ? cudaSuccess : refuse_null();
-}
-
-cudaError_t cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream)
-{
-    RUNTIME_CALL;
-    return memPool ? cudaMallocAsync(ptr, size, stream) : refuse_null();
 }

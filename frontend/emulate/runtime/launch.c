@@ -3,11 +3,15 @@
 #include "common/names.h"
 #include "frontend/emulate/runtime/children.h"
 #include "frontend/emulate/runtime/device.h"
+#include "frontend/emulate/runtime/failure.h"
 #include "frontend/emulate/runtime/functions.h"
+#include "frontend/emulate/runtime/hints.h"
+#include "frontend/emulate/runtime/limits.h"
 #include "frontend/emulate/runtime/repeats.h"
+#include "frontend/emulate/runtime/residency.h"
 #include "frontend/emulate/runtime/sampling.h"
+#include "frontend/emulate/runtime/streams.h"
 #include "frontend/emulate/runtime/system_calls.h"
-#include "frontend/emulate/runtime/work.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,64 +27,105 @@ static struct dimensions dimensions_of(dim3 size)
     return (struct dimensions){size.x, size.y, size.z};
 }
 
-static void take_attribute(const cudaLaunchAttribute *attribute, struct launch_request *request)
+/* All zeros mean that the launch names no cluster. */
+static void take_cluster(struct dimensions cluster, struct launch_request *request)
+{
+    if (cluster.x || cluster.y || cluster.z)
+        request->cluster = cluster;
+}
+
+static cudaError_t take_attribute(const cudaLaunchAttribute *attribute, struct launch_request *request)
 {
     const cudaLaunchAttributeValue *value = &attribute->val;
-    if (attribute->id == cudaLaunchAttributeCooperative && value->cooperative)
-        request->flags |= LAUNCH_COOPERATIVE;
-    if (attribute->id == cudaLaunchAttributeProgrammaticStreamSerialization &&
-        value->programmaticStreamSerializationAllowed)
-        request->flags |= LAUNCH_PROGRAMMATIC;
-    if (attribute->id == cudaLaunchAttributeClusterDimension)
-        request->cluster = (struct dimensions){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
-    if (attribute->id == cudaLaunchAttributePreferredSharedMemoryCarveout)
-        request->carveout_percent = (int)min_u64(value->sharedMemCarveout, 100);
-    if (attribute->id == cudaLaunchAttributeProgrammaticEvent ||
-        attribute->id == cudaLaunchAttributeLaunchCompletionEvent)
+    switch (attribute->id) {
+    case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributePreferredClusterDimension:
+    case cudaLaunchAttributeDeviceUpdatableKernelNode:
+        return cudaSuccess;
+    case cudaLaunchAttributeCooperative:
+        request->flags |= value->cooperative ? LAUNCH_COOPERATIVE : 0;
+        return cudaSuccess;
+    case cudaLaunchAttributeProgrammaticStreamSerialization:
+        request->flags |= value->programmaticStreamSerializationAllowed ? LAUNCH_PROGRAMMATIC : 0;
+        return cudaSuccess;
+    case cudaLaunchAttributeClusterDimension:
+        take_cluster((struct dimensions){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z}, request);
+        return cudaSuccess;
+    case cudaLaunchAttributeClusterSchedulingPolicyPreference:
+        request->balances_load = value->clusterSchedulingPolicyPreference == cudaClusterSchedulingPolicyLoadBalancing;
+        return check_range("a scheduling policy", (int)value->clusterSchedulingPolicyPreference, 0,
+                           cudaClusterSchedulingPolicyLoadBalancing);
+    case cudaLaunchAttributePreferredSharedMemoryCarveout:
+        request->carveout_percent = (int)value->sharedMemCarveout;
+        return check_range("a carve-out's percentage", request->carveout_percent, 0, 100);
+    case cudaLaunchAttributeProgrammaticEvent:
+    case cudaLaunchAttributeLaunchCompletionEvent:
         runtime_unsupported("an event as a launch attribute");
+    default:
+        return hint_check(attribute->id, value);
+    }
+}
+
+struct launch_request launch_of_block(const struct CUkern_st *function, uint32_t threads, uint64_t dynamic_shared_bytes)
+{
+    struct launch_request request = {function,
+                                     {1, 1, 1},
+                                     {threads, 1, 1},
+                                     {1, 1, 1},
+                                     .carveout_percent = function_carveout_percent(function),
+                                     .balances_load =
+                                         function->cluster_policy == cudaClusterSchedulingPolicyLoadBalancing,
+                                     .dynamic_shared_bytes = dynamic_shared_bytes};
+    take_cluster(function->cluster, &request);
+    return request;
 }
 
 cudaError_t launch_describe(const cudaLaunchConfig_t *config, const void *function, struct launch_request *request)
 {
     *request = (struct launch_request){.function = function_find(function)};
     if (!request->function)
-        return refuse(cudaErrorInvalidResourceHandle, "%p is not a __global__ function", function);
+        return refuse_quietly(function ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction);
     if (!config || (config->numAttrs && !config->attrs))
         return refuse_null();
+    *request = launch_of_block(request->function, 0, config->dynamicSmemBytes);
     request->grid = dimensions_of(config->gridDim);
     request->block = dimensions_of(config->blockDim);
-    request->cluster = request->function->cluster;
-    request->dynamic_shared_bytes = config->dynamicSmemBytes;
-    request->carveout_percent = request->function->carveout_percent;
     for (unsigned i = 0; i < config->numAttrs; i++)
-        take_attribute(&config->attrs[i], request);
-    if (!dimensions_volume(request->cluster))
-        request->cluster = (struct dimensions){1, 1, 1};
+        RETURN_IF_REFUSED(take_attribute(&config->attrs[i], request));
     return cudaSuccess;
 }
 
 #define reject(status, cause, ...) (error_set((cause), __VA_ARGS__), (status))
 
+cudaError_t launch_check_cluster(const struct launch_request *request, uint32_t most_blocks, struct error *cause)
+{
+    struct dimensions grid = request->grid, cluster = request->cluster, required = request->function->cluster;
+    if (dimensions_volume(required) && memcmp(&required, &cluster, sizeof cluster) != 0)
+        return reject(cudaErrorInvalidClusterSize, cause, "its cluster is %u x %u x %u, but it requires %u x %u x %u",
+                      cluster.x, cluster.y, cluster.z, required.x, required.y, required.z);
+    if (!cluster.x || !cluster.y || !cluster.z || dimensions_volume(cluster) > most_blocks || grid.x % cluster.x ||
+        grid.y % cluster.y || grid.z % cluster.z)
+        return reject(cudaErrorInvalidClusterSize, cause,
+                      "its cluster is %u x %u x %u; it must divide the grid and have 1 to %u blocks", cluster.x,
+                      cluster.y, cluster.z, most_blocks);
+    return cudaSuccess;
+}
+
 static cudaError_t check_shape(const struct launch_request *request, struct error *cause)
 {
-    struct dimensions grid = request->grid, block = request->block, cluster = request->cluster;
+    struct dimensions grid = request->grid, block = request->block;
     uint32_t most = runtime.settings.arch.sm.max_threads_per_block;
     uint32_t bound = machine_kernel_info(request->function->kernel)->max_threads;
     most = bound && bound < most ? bound : most;
-    if (!grid.x || !grid.y || !grid.z || grid.x > MAX_GRID_X || grid.y > MAX_GRID_YZ || grid.z > MAX_GRID_YZ)
+    if (!grid.x || !grid.y || !grid.z || grid.x > device_max_grid_x() || grid.y > MAX_GRID_YZ || grid.z > MAX_GRID_YZ)
         return reject(cudaErrorInvalidValue, cause,
-                      "its grid is %u x %u x %u; each side is at least 1, and y and z are at most %d", grid.x, grid.y,
-                      grid.z, MAX_GRID_YZ);
+                      "its grid is %u x %u x %u; each side is at least 1, x at most %u, and y and z at most %d", grid.x,
+                      grid.y, grid.z, device_max_grid_x(), MAX_GRID_YZ);
     if (block.x > most || block.y > most || block.z > MAX_BLOCK_Z || dimensions_volume(block) - 1 >= most)
         return reject(cudaErrorInvalidValue, cause,
                       "its block is %u x %u x %u; it may have 1 to %u threads, and z is at most %d", block.x, block.y,
                       block.z, most, MAX_BLOCK_Z);
-    if (dimensions_volume(cluster) > function_max_cluster_blocks(request->function) || grid.x % cluster.x ||
-        grid.y % cluster.y || grid.z % cluster.z)
-        return reject(cudaErrorInvalidClusterSize, cause,
-                      "its cluster is %u x %u x %u; it must divide the grid and have at most %u blocks", cluster.x,
-                      cluster.y, cluster.z, function_max_cluster_blocks(request->function));
-    return cudaSuccess;
+    return launch_check_cluster(request, function_max_cluster_blocks(request->function), cause);
 }
 
 static cudaError_t check_resources(const struct launch_request *request, struct error *cause)
@@ -91,11 +136,13 @@ static cudaError_t check_resources(const struct launch_request *request, struct 
                       "it asks for %" PRIu64 " B of dynamic shared memory and may have %" PRIu64
                       " B; cudaFuncSetAttribute can raise that to %" PRIu64 " B in all",
                       request->dynamic_shared_bytes, allowed_bytes, runtime.settings.arch.shared.max_per_block_bytes);
-    uint64_t resident_blocks = (uint64_t)runtime.settings.arch.sm.count *
-                               function_blocks_per_sm(request->function, dimensions_volume(request->block),
-                                                      request->dynamic_shared_bytes, cause);
+    uint64_t resident_blocks = (uint64_t)runtime.settings.arch.sm.count * launch_blocks_per_sm(request, cause);
     if (!resident_blocks)
         return cudaErrorLaunchOutOfResources;
+    if (dimensions_volume(request->cluster) > 1)
+        resident_blocks = dimensions_volume(request->cluster) * launch_resident_clusters(request);
+    if ((request->flags & LAUNCH_COOPERATIVE) && !device_is_at_least(SM_PASCAL))
+        return reject(cudaErrorNotSupported, cause, "%s has no cooperative launches", runtime.settings.arch.name);
     if ((request->flags & LAUNCH_COOPERATIVE) && dimensions_volume(request->grid) > resident_blocks)
         return reject(cudaErrorCooperativeLaunchTooLarge, cause,
                       "it is cooperative and has %" PRIu64 " blocks, but only %" PRIu64 " fit %s at once",
@@ -141,7 +188,7 @@ cudaError_t launch_prepare(const cudaLaunchConfig_t *config, const void *functio
     return cudaSuccess;
 }
 
-static void run_or_stop(struct machine_launch *launch)
+static bool run(struct machine_launch *launch)
 {
     struct error error;
     enum machine_fault fault = machine_run(runtime.machine, launch, &error);
@@ -149,14 +196,20 @@ static void run_or_stop(struct machine_launch *launch)
         runtime_note_once(
             "warning: a kernel reads clock() or clock64(), which here count instructions and not simulated "
             "time; what it measures or waits for that way is wrong, so time it with CUDA events");
-    if (fault == FAULT_INSTRUCTION_LIMIT)
-        runtime_stop("%s; if it is only long, raise --max-instructions", error.message);
     if (fault != FAULT_NONE)
-        runtime_stop("%s", error.message);
+        failure_record(fault, error.message);
+    else if (launch->stack_bytes > device_limit(cudaLimitStackSize))
+        runtime_note_once("warning: a thread uses at least %u B of stack, which overflows the %zu B that it has on a "
+                          "GPU; raise cudaLimitStackSize with cudaDeviceSetLimit",
+                          launch->stack_bytes, device_limit(cudaLimitStackSize));
+    return fault == FAULT_NONE;
 }
 
 uint32_t launch_run(struct queue *queue, const struct launch_request *request, uint32_t parent)
 {
+    if (failure_status())
+        return NO_OPERATION;
+    limits_note_launch(request->function);
     struct machine_launch launch = {.kernel = request->function->kernel,
                                     .parameters = request->parameters,
                                     .dynamic_shared_bytes = (uint32_t)request->dynamic_shared_bytes,
@@ -174,7 +227,8 @@ uint32_t launch_run(struct queue *queue, const struct launch_request *request, u
         uint64_t calls_before = system_call_count();
         if (runtime.settings.samples)
             sample_blocks(request, &launch);
-        run_or_stop(&launch);
+        if (!run(&launch))
+            return NO_OPERATION;
         if (repeat)
             repeat_learn(repeat, launch.executed_instructions,
                          launch.is_repeatable && system_call_count() == calls_before);
@@ -187,13 +241,38 @@ void launch_perform(struct queue *queue, const struct launch_request *request)
     children_run(queue, launch_run(queue, request, NO_OPERATION));
 }
 
+static cudaError_t check_for_stream(const cudaLaunchConfig_t *config, const struct CUstream_st *stream)
+{
+    for (unsigned i = 0; i < config->numAttrs && !stream->capture.graph; i++)
+        if (config->attrs[i].id == cudaLaunchAttributeDeviceUpdatableKernelNode &&
+            config->attrs[i].val.deviceUpdatableKernelNode.deviceUpdatable)
+            return refuse(cudaErrorNotSupported, "only a kernel that is being captured can be updatable");
+    return cudaSuccess;
+}
+
+static bool launches_block(void)
+{
+    const char *setting = getenv("CUDA_LAUNCH_BLOCKING");
+    return setting && strcmp(setting, "1") == 0;
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)
 {
     RUNTIME_CALL;
+    if (!config)
+        return refuse_null();
+    struct CUstream_st *stream = stream_find(config->stream);
+    if (!stream)
+        return cudaErrorInvalidResourceHandle;
     struct work work = {.kind = cudaGraphNodeTypeKernel};
     cudaError_t status = launch_prepare(config, func, args, &work.launch);
+    status = status ? status : check_for_stream(config, stream);
     status = status ? status : work_submit(config->stream, &work);
     free(work.launch.parameters);
+    if (stream->capture.graph)
+        stream->capture.graph->is_spoiled |= status != cudaSuccess;
+    else if (!status && launches_block())
+        return stream_wait(stream);
     return status;
 }
 
@@ -221,7 +300,7 @@ EXPORTED unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shar
 
 EXPORTED cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, cudaStream_t *stream)
 {
-    RUNTIME_CALL;
+    RUNTIME_ENTRY;
     if (!configuration_count)
         return refuse(cudaErrorMissingConfiguration, "a kernel was called without <<<grid, block>>>");
     const cudaLaunchConfig_t *config = &configurations[--configuration_count % MAX_NESTED_CALLS];

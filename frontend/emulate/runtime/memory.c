@@ -2,6 +2,8 @@
 
 #include "common/units.h"
 #include "frontend/emulate/runtime/device.h"
+#include "frontend/emulate/runtime/limits.h"
+#include "frontend/emulate/runtime/pools.h"
 #include "frontend/emulate/runtime/streams.h"
 
 #include <search.h>
@@ -16,6 +18,8 @@ struct allocation {
     uint64_t address, bytes;
     enum allocation_kind kind;
     unsigned flags;
+    cudaMemPool_t pool; /* NULL unless it is stream-ordered */
+    bool is_for_graph;
 };
 
 static void *allocations; /* a tree of <search.h> */
@@ -55,6 +59,8 @@ static void release(struct allocation *allocation)
     machine_release(runtime.machine, allocation->address);
     if (allocation->kind == MANAGED || allocation->kind == PINNED)
         munmap(as_pointer(allocation->address), allocation->bytes);
+    if (allocation->pool)
+        allocation->pool->used_bytes -= allocation->bytes;
     used_bytes[allocation->kind] -= allocation->bytes;
     layout_version++;
     tdelete(allocation, &allocations, compare_ranges);
@@ -158,24 +164,62 @@ static cudaError_t allocate(void **pointer, size_t bytes, enum allocation_kind k
     uint64_t address = kind == DEVICE ? machine_allocate(runtime.machine, bytes) : map_host_memory(bytes);
     if (!address)
         return refuse(cudaErrorMemoryAllocation, "this computer has no room for %s", format_bytes((double)bytes).text);
-    *pointer = as_pointer(keep((struct allocation){address, bytes, kind, flags}));
+    *pointer = as_pointer(keep((struct allocation){address, bytes, kind, .flags = flags}));
     return cudaSuccess;
 }
 
-static cudaError_t release_pointer(void *pointer, enum allocation_kind first, enum allocation_kind last,
-                                   const char *giver)
+/* All but the stream-ordered allocations are unsafe during a capture. */
+static cudaError_t allocate_now(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags)
 {
+    RETURN_IF_REFUSED(bytes ? capture_check_unsafe_call() : cudaSuccess);
+    return allocate(pointer, bytes, kind, flags);
+}
+
+static cudaError_t refuse_unknown(const void *pointer, const char *giver)
+{
+    return pointer ? refuse(cudaErrorInvalidValue, "%p is not from %s, or was freed before", pointer, giver)
+                   : cudaSuccess;
+}
+
+/* Releasing waits for all work, unless the memory came from a pool. */
+static cudaError_t release_now(void *pointer, enum allocation_kind first, enum allocation_kind last, const char *giver)
+{
+    RETURN_IF_REFUSED(capture_check_unsafe_call());
     struct allocation *found = find_start(pointer, first, last);
-    if (found)
+    if (!found)
+        return refuse_unknown(pointer, giver);
+    RETURN_IF_REFUSED(found->pool ? cudaSuccess : host_wait_for_all());
+    release(found);
+    return cudaSuccess;
+}
+
+cudaError_t memory_allocate_from_pool(void **pointer, size_t bytes, cudaMemPool_t pool, bool is_for_graph)
+{
+    RETURN_IF_REFUSED(allocate(pointer, bytes, DEVICE, 0));
+    struct allocation *made = find_start(*pointer, DEVICE, DEVICE);
+    if (made) {
+        made->pool = pool;
+        made->is_for_graph = is_for_graph;
+        pool->used_bytes += bytes;
+        pool->most_used_bytes = max_u64(pool->most_used_bytes, pool->used_bytes);
+    }
+    return cudaSuccess;
+}
+
+cudaError_t memory_release_in_stream(void *pointer, bool is_for_graph)
+{
+    struct allocation *found = find_start(pointer, DEVICE, DEVICE);
+    if (!found || (is_for_graph && !found->is_for_graph))
+        return refuse_unknown(pointer, is_for_graph ? "cudaMallocAsync in a capture" : "cudaMallocAsync");
+    if (!is_for_graph)
         release(found);
-    return found || !pointer ? cudaSuccess
-                             : refuse(cudaErrorInvalidValue, "%p is not from %s, or was freed before", pointer, giver);
+    return cudaSuccess;
 }
 
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
     RUNTIME_CALL;
-    return allocate(devPtr, size, DEVICE, 0);
+    return allocate_now(devPtr, size, DEVICE, 0);
 }
 
 cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t height)
@@ -184,9 +228,10 @@ cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t h
     size_t bytes;
     if (!pitch)
         return refuse_null();
-    *pitch = round_up(width, TEXTURE_ALIGNMENT_BYTES);
-    return allocate(devPtr, *pitch < width || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes, DEVICE,
-                    0);
+    *pitch = height ? round_up(width, TEXTURE_ALIGNMENT_BYTES) : 0;
+    return allocate_now(devPtr,
+                        (height && *pitch < width) || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes,
+                        DEVICE, 0);
 }
 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent extent)
@@ -204,50 +249,38 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent
 cudaError_t cudaMallocManaged(void **devPtr, size_t size, unsigned flags)
 {
     RUNTIME_CALL;
+    if (!device_is_at_least(SM_KEPLER))
+        return refuse(cudaErrorNotSupported, "%s has no managed memory", runtime.settings.arch.name);
+    if (!size || (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost))
+        return refuse(cudaErrorInvalidValue, "it needs a size above 0, and cudaMemAttachGlobal or cudaMemAttachHost");
     runtime_note_once("managed memory is timed as if it were on the GPU already, with no page faults");
-    return allocate(devPtr, size, MANAGED, flags);
+    return allocate_now(devPtr, size, MANAGED, flags);
 }
 
 cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
 {
     RUNTIME_CALL;
-    return allocate(pHost, size, PINNED, flags);
+    RETURN_IF_REFUSED(
+        check_flags(size ? flags : 0, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined));
+    return allocate_now(pHost, size, PINNED, flags);
 }
 
 cudaError_t cudaMallocHost(void **ptr, size_t size)
 {
     RUNTIME_CALL;
-    return allocate(ptr, size, PINNED, cudaHostAllocDefault);
+    return allocate_now(ptr, size, PINNED, cudaHostAllocDefault);
 }
 
 cudaError_t cudaFree(void *devPtr)
 {
     RUNTIME_CALL;
-    if (devPtr)
-        host_wait_for_all();
-    return release_pointer(devPtr, DEVICE, MANAGED, "cudaMalloc");
+    return release_now(devPtr, DEVICE, MANAGED, "cudaMalloc");
 }
 
 cudaError_t cudaFreeHost(void *ptr)
 {
     RUNTIME_CALL;
-    return release_pointer(ptr, PINNED, PINNED, "cudaMallocHost");
-}
-
-cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t hStream)
-{
-    RUNTIME_CALL;
-    return stream_find(hStream) ? allocate(devPtr, size, DEVICE, 0) : cudaErrorInvalidResourceHandle;
-}
-
-/* What a graph frees must stay, for all of its launches. */
-cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t hStream)
-{
-    RUNTIME_CALL;
-    const struct CUstream_st *stream = stream_find(hStream);
-    if (!stream)
-        return cudaErrorInvalidResourceHandle;
-    return stream->capture.graph ? cudaSuccess : release_pointer(devPtr, DEVICE, DEVICE, "cudaMallocAsync");
+    return release_now(ptr, PINNED, PINNED, "cudaMallocHost");
 }
 
 cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
@@ -255,20 +288,29 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
     RUNTIME_CALL;
     if (!ptr || !size)
         return refuse(cudaErrorInvalidValue, "the range is empty");
-    if (find_overlap((uintptr_t)ptr, size) || !machine_map(runtime.machine, ptr, size))
+    RETURN_IF_REFUSED(check_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
+                                             cudaHostRegisterReadOnly));
+    RETURN_IF_REFUSED(capture_check_unsafe_call());
+    if ((flags & cudaHostRegisterReadOnly) && runtime.settings.arch.host.is_integrated)
+        return refuse(cudaErrorNotSupported, "%s cannot register memory as read-only", runtime.settings.arch.name);
+    const struct allocation *known = find_overlap((uintptr_t)ptr, size);
+    if (known && known->kind != REGISTERED)
+        return refuse(cudaErrorInvalidValue, "CUDA itself allocated the memory at %p", ptr);
+    if (known || !machine_map(runtime.machine, ptr, size))
         return refuse(cudaErrorHostMemoryAlreadyRegistered, "CUDA knows some of the memory at %p already", ptr);
-    keep((struct allocation){(uintptr_t)ptr, size, REGISTERED, flags});
+    keep((struct allocation){(uintptr_t)ptr, size, REGISTERED, .flags = flags});
     return cudaSuccess;
 }
 
 cudaError_t cudaHostUnregister(void *ptr)
 {
     RUNTIME_CALL;
-    struct allocation *found = find_start(ptr, REGISTERED, REGISTERED);
-    if (!found)
+    RETURN_IF_REFUSED(capture_check_unsafe_call());
+    if (!ptr)
+        return refuse_null();
+    if (!find_overlap((uintptr_t)ptr, 1))
         return refuse(cudaErrorHostMemoryNotRegistered, "%p was not given to cudaHostRegister", ptr);
-    release(found);
-    return cudaSuccess;
+    return release_now(ptr, REGISTERED, REGISTERED, "cudaHostRegister");
 }
 
 cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
@@ -282,6 +324,7 @@ cudaError_t cudaHostGetFlags(unsigned *pFlags, void *pHost)
 cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags)
 {
     RUNTIME_CALL;
+    RETURN_IF_REFUSED(check_flags(flags, 0));
     runtime_note_once("a kernel's accesses to mapped host memory are timed as if it were on the GPU");
     cudaError_t status = cudaHostGetFlags(&flags, pHost);
     return status ? status : answer(pDevice, pHost);
@@ -289,7 +332,7 @@ cudaError_t cudaHostGetDevicePointer(void **pDevice, void *pHost, unsigned flags
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *ptr)
 {
-    RUNTIME_CALL;
+    RUNTIME_CALL_WITHOUT_DEVICE;
     enum cudaMemoryType type = memory_type((uintptr_t)ptr);
     bool is_known = type != cudaMemoryTypeUnregistered;
     struct cudaPointerAttributes found = {.type = type,

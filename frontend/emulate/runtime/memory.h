@@ -11,6 +11,10 @@ enum cudaMemoryType memory_type(uint64_t address);
 uint64_t memory_heap_allocate(uint64_t bytes);
 bool memory_heap_release(uint64_t address);
 
+/* Stream-ordered allocations. What a graph allocates or frees stays, for all of its launches. */
+cudaError_t memory_allocate_from_pool(void **pointer, size_t bytes, cudaMemPool_t pool, bool is_for_graph);
+cudaError_t memory_release_in_stream(void *pointer, bool is_for_graph);
+
 void memory_add_managed_variable(uint8_t *data, uint64_t bytes);
 void memory_visit(memory_visitor *visit, void *context);
 /* Changes with every allocation and release. */

@@ -113,7 +113,7 @@ cudaError_t variable_address(const void *symbol, size_t offset, size_t bytes, vo
     const struct variable *variable = find_variable(symbol);
     if (!variable)
         return cudaErrorInvalidSymbol;
-    if (offset > variable->bytes || bytes > variable->bytes - offset)
+    if (bytes && (offset > variable->bytes || bytes > variable->bytes - offset))
         return refuse(cudaErrorInvalidValue, "%zu B from offset %zu do not fit %s, which has %zu B", bytes, offset,
                       variable->name, (size_t)variable->bytes);
     return answer(address, as_pointer(variable->address + offset));
@@ -193,7 +193,7 @@ EXPORTED void __cudaRegisterManagedVar(struct module *module, void **pointer, co
 
 EXPORTED char __cudaInitModule(struct module *module)
 {
-    RUNTIME_CALL;
+    RUNTIME_ENTRY;
     load(module);
     return true;
 }

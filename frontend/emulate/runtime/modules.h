@@ -18,8 +18,9 @@ struct CUkern_st {
     struct machine_kernel *kernel; /* NULL until function_find has given it out */
     int max_dynamic_shared_bytes;  /* negative for the default */
     int carveout_percent;
+    enum cudaFuncCache cache_preference;
     struct dimensions cluster; /* zeros if none is required */
-    bool allows_large_clusters;
+    int cluster_policy, allows_large_clusters;
 };
 
 /* By its host stub or its handle. If NULL, the call has been refused with cudaErrorInvalidDeviceFunction. */

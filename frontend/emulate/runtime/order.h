@@ -7,9 +7,12 @@
 /* The queue's next operation, with its stream, dependences and range. It must be the next that the writer gets. */
 struct operation queue_next(struct queue *queue, enum operation_kind kind);
 
-/* The host blocks: until a point in time, or until all work has ended. */
-void host_wait(const frontier *awaited);
-void host_wait_for_all(void);
+/* How long the program has run its own code since it asked for the operation. */
+double host_time_since_us(uint32_t operation);
+
+/* The host blocks: until a point in time, or until all work has ended. Refuses if a kernel has failed. */
+cudaError_t host_wait(const frontier *awaited);
+cudaError_t host_wait_for_all(void);
 /* So far, counting those that found nothing to wait for. */
 uint64_t host_wait_count(void);
 

@@ -2,6 +2,7 @@
 #include "frontend/emulate/runtime/runtime.h"
 
 #include "frontend/emulate/runtime/device_printf.h"
+#include "frontend/emulate/runtime/failure.h"
 #include "frontend/emulate/runtime/system_calls.h"
 
 #include <fcntl.h>
@@ -170,6 +171,13 @@ const char *runtime_enter(const char *call)
     return outer_call;
 }
 
+cudaError_t runtime_admit(bool needs_device)
+{
+    if (runtime.is_in_host_function)
+        return refuse(cudaErrorNotPermitted, "a host function or a stream's callback must not call CUDA");
+    return needs_device ? failure_if_revealed() : cudaSuccess;
+}
+
 void runtime_leave(const char *const *outer_call)
 {
     current_call = *outer_call;
@@ -195,6 +203,24 @@ cudaError_t refuse(cudaError_t status, const char *format, ...)
     }
     previous = cause;
     return last_error = status;
+}
+
+cudaError_t refuse_quietly(cudaError_t status)
+{
+    return last_error = status;
+}
+
+cudaError_t check_flags(unsigned flags, unsigned known_flags)
+{
+    return flags & ~known_flags ? refuse(cudaErrorInvalidValue, "it has no flag 0x%x", flags & ~known_flags)
+                                : cudaSuccess;
+}
+
+cudaError_t check_range(const char *what, int value, int least, int most)
+{
+    if (value < least || value > most)
+        return refuse(cudaErrorInvalidValue, "%s is from %d to %d, not %d", what, least, most, value);
+    return cudaSuccess;
 }
 
 cudaError_t cudaPeekAtLastError(void)

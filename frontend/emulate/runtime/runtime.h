@@ -21,13 +21,29 @@ struct runtime {
     struct trace_writer *writer;
     struct order order;
     int channel;
+    bool is_in_host_function;
 };
 
 extern struct runtime runtime;
 
-/* The first statement of an entry point: starts the runtime if need be, and holds the lock until the function ends. */
-#define RUNTIME_CALL __attribute__((cleanup(runtime_leave), unused)) const char *outer_call = runtime_enter(__func__)
+#define RETURN_IF_REFUSED(check)       \
+    do {                               \
+        cudaError_t refusal = (check); \
+        if (refusal != cudaSuccess)    \
+            return refusal;            \
+    } while (0)
+
+/* The first statement of an entry point: starts the runtime if need be, and holds the lock until the function ends.
+ * Nearly all calls are refused inside a host function and, if they need the device, after a kernel has failed. */
+#define RUNTIME_ENTRY __attribute__((cleanup(runtime_leave), unused)) const char *outer_call = runtime_enter(__func__)
+#define RUNTIME_CALL_WITHOUT_DEVICE \
+    RUNTIME_ENTRY;                  \
+    RETURN_IF_REFUSED(runtime_admit(false))
+#define RUNTIME_CALL \
+    RUNTIME_ENTRY;   \
+    RETURN_IF_REFUSED(runtime_admit(true))
 const char *runtime_enter(const char *call);
+cudaError_t runtime_admit(bool needs_device);
 void runtime_leave(const char *const *outer_call);
 
 /* During a call: how long the program has run outside the runtime, from some fixed moment on. */
@@ -39,6 +55,12 @@ void runtime_unlock(void);
 /* Makes `status` the thread's last error and returns it. Many programs never look, so the user gets the cause. */
 cudaError_t refuse(cudaError_t status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #define refuse_null() refuse(cudaErrorInvalidValue, "a pointer that it needs is null")
+/* The same with no cause, for an error that the user hears of otherwise. */
+cudaError_t refuse_quietly(cudaError_t status);
+
+/* These refuse with cudaErrorInvalidValue. */
+cudaError_t check_flags(unsigned flags, unsigned known_flags);
+cudaError_t check_range(const char *what, int value, int least, int most);
 
 /* Stores a result through a pointer that the program gave. */
 #define answer(pointer, value) ((pointer) ? (*(pointer) = (value), cudaSuccess) : refuse_null())

@@ -1,6 +1,6 @@
 #include "frontend/emulate/runtime/sampling.h"
 
-#include "frontend/emulate/runtime/functions.h"
+#include "frontend/emulate/runtime/residency.h"
 #include "frontend/grid_start.h"
 
 #include <errno.h>
@@ -39,6 +39,7 @@ static uint64_t first_cluster_instructions(struct machine_launch launch)
         runtime.machine = machine;
         runtime.channel = -1;
         close(STDOUT_FILENO);
+        close(STDERR_FILENO);
         launch.writer = NULL;
         launch.operation.launch.grid = launch.operation.launch.cluster;
         machine_run(machine, &launch, &error);
@@ -58,9 +59,7 @@ void sample_blocks(const struct launch_request *request, struct machine_launch *
     struct error cause;
     const struct arch *arch = &runtime.settings.arch;
     uint64_t all = dimensions_volume(request->grid);
-    uint64_t least = (uint64_t)LEAST_WAVES * arch->sm.count *
-                     function_blocks_per_sm(request->function, dimensions_volume(request->block),
-                                            request->dynamic_shared_bytes, &cause);
+    uint64_t least = (uint64_t)LEAST_WAVES * arch->sm.count * launch_blocks_per_sm(request, &cause);
     if (least > all / 2)
         return;
     launch->whole_grid = request->grid;

@@ -1,17 +1,24 @@
 #include "frontend/emulate/runtime/streams.h"
 
+#include "frontend/emulate/runtime/failure.h"
+#include "frontend/emulate/runtime/hints.h"
+
 enum { GREATEST_PRIORITY = -5 };
 
 static struct CUstream_st legacy = {.id = 1};
 static ARRAY(struct CUstream_st *) live; /* ends with NULL once it has any */
 static frontier destroyed_work;          /* of blocking streams: the legacy stream still waits for it */
 
+static int clamp_priority(int priority)
+{
+    return priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority > 0 ? 0 : priority;
+}
+
 static struct CUstream_st *create(unsigned flags, int priority)
 {
     static unsigned long long last_id = 1;
     struct CUstream_st *stream = must_have(malloc(sizeof *stream));
-    priority = priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority;
-    *stream = (struct CUstream_st){flags, priority < 0 ? priority : 0, .id = ++last_id};
+    *stream = (struct CUstream_st){flags, clamp_priority(priority), .id = ++last_id};
     live.count -= live.count > 0;
     must_push(&live, stream);
     must_push(&live, NULL);
@@ -40,41 +47,44 @@ struct CUstream_st *stream_find(cudaStream_t handle)
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
-static bool is_blocking(const struct CUstream_st *stream)
+bool stream_is_legacy(const struct CUstream_st *stream)
+{
+    return stream == &legacy;
+}
+
+bool stream_is_blocking(const struct CUstream_st *stream)
 {
     return !(stream->flags & cudaStreamNonBlocking);
 }
 
-struct queue *stream_queue(struct CUstream_st *stream)
+static void join_blocking_streams(frontier *awaited)
 {
-    frontier *awaited = &stream->queue.awaited;
-    if (stream != &legacy) {
-        if (is_blocking(stream))
-            order_join(&runtime.order, awaited, &legacy.queue.awaited);
-        return &stream->queue;
-    }
     for (struct CUstream_st *const *other = stream_list(); *other; other++)
-        if (is_blocking(*other))
+        if (stream_is_blocking(*other))
             order_join(&runtime.order, awaited, &(*other)->queue.awaited);
     order_join(&runtime.order, awaited, &destroyed_work);
-    array_free(&destroyed_work);
+}
+
+struct queue *stream_queue(struct CUstream_st *stream)
+{
+    if (stream == &legacy) {
+        join_blocking_streams(&legacy.queue.awaited);
+        array_free(&destroyed_work);
+    } else if (stream_is_blocking(stream)) {
+        order_join(&runtime.order, &stream->queue.awaited, &legacy.queue.awaited);
+    }
     return &stream->queue;
 }
 
-cudaError_t stream_check_not_capturing(struct CUstream_st *stream)
+cudaError_t stream_wait(struct CUstream_st *stream)
 {
-    for (struct CUstream_st *const *other = stream_list(); *other; other++) {
-        if (!(*other)->capture.graph || (*other != stream && (stream != &legacy || !is_blocking(*other))))
-            continue;
-        (*other)->capture.graph->is_spoiled = true;
-        return refuse(stream == &legacy ? cudaErrorStreamCaptureImplicit : cudaErrorStreamCaptureUnsupported,
-                      "it cannot be part of the graph that is being captured");
-    }
-    return cudaSuccess;
+    return host_wait(&stream_queue(stream)->awaited);
 }
 
 void work_perform(struct queue *queue, const struct work *work)
 {
+    if (failure_status())
+        return;
     switch (work->kind) {
     case cudaGraphNodeTypeKernel:
         launch_perform(queue, &work->launch);
@@ -84,7 +94,7 @@ void work_perform(struct queue *queue, const struct work *work)
         transfer_perform(queue, &work->transfer);
         break;
     case cudaGraphNodeTypeHost:
-        work->host.fn(work->host.userData);
+        host_function_run(work->host);
         break;
     case cudaGraphNodeTypeGraph:
         graph_perform(queue, work->graph);
@@ -107,22 +117,22 @@ cudaError_t work_submit(cudaStream_t handle, const struct work *work)
         return cudaErrorInvalidResourceHandle;
     struct capture_point *capture = &stream->capture;
     if (capture->graph) {
+        RETURN_IF_REFUSED(capture_check_intact(capture->graph));
         cudaGraphNode_t node = graph_add(capture->graph, capture->nodes.items, capture->nodes.count, work);
         capture->nodes.count = 0;
         must_push(&capture->nodes, node);
         return cudaSuccess;
     }
-    cudaError_t status = stream_check_not_capturing(stream);
-    if (!status)
-        work_perform(stream_queue(stream), work);
-    return status;
+    RETURN_IF_REFUSED(capture_check_stream(stream));
+    work_perform(stream_queue(stream), work);
+    return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, int priority)
 {
     RUNTIME_CALL;
-    if (flags & ~(unsigned)cudaStreamNonBlocking)
-        return refuse(cudaErrorInvalidValue, "0x%x is not a stream's flag", flags);
+    RETURN_IF_REFUSED(check_flags(flags, cudaStreamNonBlocking));
+    hint_note_priority(priority);
     return answer(pStream, create(flags, priority));
 }
 
@@ -147,7 +157,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     if (!stream_list()[index])
         return refuse(cudaErrorInvalidResourceHandle, "the stream %p is not one that is left to destroy",
                       (void *)stream);
-    if (is_blocking(stream))
+    if (stream_is_blocking(stream))
         order_join(&runtime.order, &destroyed_work, &stream->queue.awaited);
     array_free(&stream->queue.awaited);
     live.items[index] = live.items[--live.count - 1];
@@ -155,49 +165,41 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     return cudaSuccess;
 }
 
+static cudaError_t check_for_waiting(const struct CUstream_st *stream)
+{
+    RETURN_IF_REFUSED(stream ? capture_check_stream(stream) : cudaErrorInvalidResourceHandle);
+    return capture_check_unsafe_call();
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     RUNTIME_CALL;
     struct CUstream_st *found = stream_find(stream);
-    cudaError_t status = found ? stream_check_not_capturing(found) : cudaErrorInvalidResourceHandle;
-    if (!status)
-        host_wait(&stream_queue(found)->awaited);
-    return status;
+    RETURN_IF_REFUSED(check_for_waiting(found));
+    return stream_wait(found);
 }
 
-/* The work is done already. A program that has seen so has waited for it. */
+/* It leaves the queues as they are: asking about the legacy stream must not order the others. */
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
     RUNTIME_CALL;
-    return cudaStreamSynchronize(stream);
+    struct CUstream_st *found = stream_find(stream);
+    RETURN_IF_REFUSED(check_for_waiting(found));
+    frontier awaited = {0};
+    order_join(&runtime.order, &awaited, &found->queue.awaited);
+    if (found == &legacy)
+        join_blocking_streams(&awaited);
+    cudaError_t status = polling_answer(&found->polling, &awaited);
+    array_free(&awaited);
+    return status;
 }
 
 cudaError_t cudaDeviceSynchronize(void)
 {
     RUNTIME_CALL;
     for (struct CUstream_st *const *stream = stream_list(); *stream; stream++)
-        if ((*stream)->capture.graph)
-            return stream_check_not_capturing(*stream);
-    host_wait_for_all();
-    return cudaSuccess;
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void *userData)
-{
-    RUNTIME_CALL;
-    return fn ? work_submit(stream, &(struct work){cudaGraphNodeTypeHost, .host = {fn, userData}}) : refuse_null();
-}
-
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned flags)
-{
-    RUNTIME_CALL;
-    struct CUstream_st *found = stream_find(stream);
-    cudaError_t status = found ? stream_check_not_capturing(found) : cudaErrorInvalidResourceHandle;
-    if (!status && (!callback || flags))
-        return refuse(cudaErrorInvalidValue, "it needs a function, and flags of 0");
-    if (!status)
-        callback(stream, cudaSuccess, userData);
-    return status;
+        RETURN_IF_REFUSED(capture_check_stream(*stream));
+    return host_wait_for_all();
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
@@ -220,7 +222,9 @@ cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned *flags)
 {
     RUNTIME_CALL;
     const struct CUstream_st *found = stream_find(hStream);
-    return found ? answer(flags, found->flags) : cudaErrorInvalidResourceHandle;
+    if (!found)
+        return cudaErrorInvalidResourceHandle;
+    return found->capture.graph ? capture_check_stream(found) : answer(flags, found->flags);
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)
@@ -236,14 +240,18 @@ cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int *device)
     return stream_find(hStream) ? answer(device, 0) : cudaErrorInvalidResourceHandle;
 }
 
-/* A stream's attributes are hints, such as which lines L2 should keep. */
 cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID attr,
                                    const cudaLaunchAttributeValue *value)
 {
     RUNTIME_CALL;
-    if (attr == cudaLaunchAttributeAccessPolicyWindow)
-        runtime_note_once("the trace does not hold L2 access policy windows, so predictions leave out their effect");
+    struct CUstream_st *found = stream_find(hStream);
+    if (!found)
+        return cudaErrorInvalidResourceHandle;
     if (!value)
         return refuse_null();
-    return stream_find(hStream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    if (attr == cudaLaunchAttributeSynchronizationPolicy)
+        return check_range("a policy", (int)value->syncPolicy, cudaSyncPolicyAuto, cudaSyncPolicyBlockingSync);
+    if (attr == cudaLaunchAttributePriority)
+        found->priority = clamp_priority(value->priority);
+    return hint_check(attr, value);
 }

@@ -3,6 +3,7 @@
 #define FRONTEND_EMULATE_RUNTIME_STREAMS_H
 
 #include "frontend/emulate/runtime/graph.h"
+#include "frontend/emulate/runtime/polling.h"
 
 /* Where a stream or an event stands in a graph that is being captured. */
 struct capture_point {
@@ -17,6 +18,7 @@ struct CUstream_st {
     struct queue queue;
     struct capture_point capture;
     bool began_capture;
+    struct polling polling;
 };
 
 struct CUevent_st {
@@ -28,6 +30,7 @@ struct CUevent_st {
     double host_time_us;
     frontier recorded;
     struct capture_point capture;
+    struct polling polling;
 };
 
 /* If NULL, the call has been refused with cudaErrorInvalidResourceHandle. */
@@ -42,7 +45,19 @@ struct CUstream_st *const *stream_list(void);
 
 void event_record(struct CUevent_st *event, const struct queue *queue);
 
-/* Refuses, and spoils the capture, if the stream is capturing. */
-cudaError_t stream_check_not_capturing(struct CUstream_st *stream);
+bool stream_is_legacy(const struct CUstream_st *stream);
+/* Whether it and the legacy default stream wait for each other. */
+bool stream_is_blocking(const struct CUstream_st *stream);
+cudaError_t stream_wait(struct CUstream_st *stream);
+
+void host_function_run(struct cudaHostNodeParams host);
+
+/* The rules of stream capture. A call that breaks one is refused, and spoils the capture. */
+cudaError_t capture_spoil(cudaGraph_t graph, cudaError_t status);
+cudaError_t capture_check_intact(cudaGraph_t graph);
+/* For a call on the stream that no graph can hold. */
+cudaError_t capture_check_stream(const struct CUstream_st *stream);
+/* For a call such as cudaMalloc, which the capture mode of the thread may forbid. */
+cudaError_t capture_check_unsafe_call(void);
 
 #endif

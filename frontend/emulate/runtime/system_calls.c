@@ -5,6 +5,7 @@
 #include "frontend/emulate/runtime/memory.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static uint64_t call_count;
@@ -19,11 +20,22 @@ static bool print(struct system_call *call, struct error *error)
     return device_printf(wide_argument(call, 0), wide_argument(call, 2), &call->result, error);
 }
 
+static const char *string_argument(const struct system_call *call, unsigned first)
+{
+    const char *text = device_string(wide_argument(call, first));
+    return text ? text : "";
+}
+
+/* The program's own stderr gets the driver's line, which tests may look for. */
 static bool fail_assertion(struct system_call *call, struct error *error)
 {
-    const char *condition = device_string(wide_argument(call, 0)), *file = device_string(wide_argument(call, 2));
-    return fail(error, "assertion `%s' failed at %s:%u", condition ? condition : "", file ? file : "",
-                call->arguments[4]);
+    const char *condition = string_argument(call, 0), *file = string_argument(call, 2);
+    uint32_t line = call->arguments[4];
+    struct dimensions block = call->block, thread = call->thread;
+    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line,
+            string_argument(call, 6), block.x, block.y, block.z, thread.x, thread.y, thread.z, condition);
+    call->is_assertion = true;
+    return fail(error, "assertion `%s' failed at %s:%u", condition, file, line);
 }
 
 static bool allocate(struct system_call *call, struct error *error)
@@ -40,7 +52,7 @@ static bool release(struct system_call *call, struct error *error)
                 wide_argument(call, 0));
 }
 
-/* A failure on the device stops the program, so there is never an error to keep or to fetch. */
+/* A call that fails on the device stops the program, so there is never an error to keep or to fetch. */
 static bool succeed(struct system_call *call, struct error *error)
 {
     (void)call, (void)error;

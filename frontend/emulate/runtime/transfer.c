@@ -18,6 +18,21 @@ static struct transfer_side side_of_volume(struct cudaPitchedPtr volume, struct 
                                   volume.pitch, slice_bytes};
 }
 
+/* A pitch or a height of 0 stands for that of the box, where it has only one row or slice. */
+static cudaError_t check_box(struct cudaPitchedPtr volume, struct cudaPos corner, struct cudaExtent extent)
+{
+    bool is_too_wide = extent.width > volume.pitch && (extent.height > 1 || extent.depth > 1);
+    if (is_too_wide || (extent.height > volume.ysize && extent.depth > 1))
+        return refuse(cudaErrorInvalidPitchValue,
+                      "the box is wider or higher than a volume of pitch %zu B and %zu rows", volume.pitch,
+                      volume.ysize);
+    if ((volume.pitch && corner.x + extent.width > volume.pitch) ||
+        (volume.ysize && corner.y + extent.height > volume.ysize))
+        return refuse(cudaErrorInvalidValue, "the box leaves a volume of pitch %zu B and %zu rows", volume.pitch,
+                      volume.ysize);
+    return cudaSuccess;
+}
+
 cudaError_t transfer_of_volume(const struct cudaMemcpy3DParms *volume, struct transfer *transfer)
 {
     if (!volume)
@@ -28,10 +43,13 @@ cudaError_t transfer_of_volume(const struct cudaMemcpy3DParms *volume, struct tr
                                   volume->extent.height,
                                   volume->extent.depth,
                                   .direction = volume->kind};
-    return cudaSuccess;
+    if (transfer_is_empty(transfer))
+        return cudaSuccess;
+    RETURN_IF_REFUSED(check_box(volume->srcPtr, volume->srcPos, volume->extent));
+    return check_box(volume->dstPtr, volume->dstPos, volume->extent);
 }
 
-static bool is_empty(const struct transfer *transfer)
+bool transfer_is_empty(const struct transfer *transfer)
 {
     return !transfer->row_bytes || !transfer->rows || !transfer->slices;
 }
@@ -39,8 +57,9 @@ static bool is_empty(const struct transfer *transfer)
 static cudaError_t check_side(const struct transfer *transfer, struct transfer_side side, bool is_said_to_be_device,
                               const char *role)
 {
-    if (transfer->rows > 1 && side.row_pitch_bytes < transfer->row_bytes)
-        return refuse(transfer->fill_bytes ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue,
+    bool uses_pitch = transfer->rows > 1 || (side.row_pitch_bytes && !transfer->fill_bytes);
+    if (uses_pitch && side.row_pitch_bytes < transfer->row_bytes)
+        return refuse(transfer->fill_bytes || transfer->rows == 1 ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue,
                       "the %s's pitch of %" PRIu64 " B is less than a row of %" PRIu64 " B", role, side.row_pitch_bytes,
                       transfer->row_bytes);
     const struct machine_region *region = machine_find_region(runtime.machine, side.address);
@@ -60,10 +79,10 @@ static cudaError_t check_side(const struct transfer *transfer, struct transfer_s
 cudaError_t transfer_check(const struct transfer *transfer)
 {
     enum cudaMemcpyKind direction = transfer->direction;
+    if (transfer_is_empty(transfer))
+        return cudaSuccess;
     if ((unsigned)direction > cudaMemcpyDefault)
         return refuse(cudaErrorInvalidMemcpyDirection, "%d is not a direction", direction);
-    if (is_empty(transfer))
-        return cudaSuccess;
     bool is_within = direction == cudaMemcpyDeviceToDevice;
     cudaError_t status =
         check_side(transfer, transfer->to, is_within || direction == cudaMemcpyHostToDevice, "destination");
@@ -120,7 +139,7 @@ void transfer_perform(struct queue *queue, const struct transfer *transfer)
 {
     struct copy copy;
     struct error error;
-    if (is_empty(transfer))
+    if (transfer_is_empty(transfer))
         return;
     if (transfer_check(transfer))
         runtime_stop("a graph copies or sets memory that has been freed");

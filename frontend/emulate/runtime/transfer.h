@@ -19,6 +19,7 @@ struct transfer {
 
 struct transfer transfer_of_bytes(void *to, const void *from, size_t bytes, enum cudaMemcpyKind direction);
 cudaError_t transfer_of_volume(const struct cudaMemcpy3DParms *volume, struct transfer *transfer);
+bool transfer_is_empty(const struct transfer *transfer);
 
 /* Refuses a range that leaves its allocation, or a direction that the pointers belie. */
 cudaError_t transfer_check(const struct transfer *transfer);

@@ -58,7 +58,7 @@ static bool call_system_for(struct warp *warp, unsigned lane, const char *name)
     machine->caller = warp;
     machine->caller_lane = lane;
     if (!machine->options.on_system_call(machine->options.context, machine, &call, &cause))
-        warp_fault(warp, FAULT_SYSTEM_CALL, lane, "%s", cause.message);
+        warp_fault(warp, call.is_assertion ? FAULT_ASSERTION : FAULT_SYSTEM_CALL, lane, "%s", cause.message);
     machine->caller = NULL;
     grid->recent_region = (struct machine_region){0}; /* it may have been freed */
     warp->rows[FIRST_ARGUMENT_ROW].u[lane] = (uint32_t)call.result;
@@ -84,10 +84,11 @@ static bool resolve(struct warp *warp, const struct op *op, uint32_t lanes, uint
         return false;
     }
     *target = warp->paths.pc;
+    /* Every lane whose assertion fails prints its own message. */
     FOR_LANES_IN (lanes)
-        if (!call_system_for(warp, lane, name))
-            return false;
-    return true;
+        if (!call_system_for(warp, lane, name) && warp->grid->fault != FAULT_ASSERTION)
+            break;
+    return !warp->grid->fault;
 }
 
 /* BRX, RET and the calls that are no plain branches. Each lane may have its own target. */
