@@ -1,5 +1,6 @@
 #include "traces/copy.h"
 
+#include "traces/barriers.h"
 #include "traces/operation_record.h"
 #include "traces/reader_state.h"
 #include "traces/writer_state.h"
@@ -149,6 +150,10 @@ static bool add_renumbered(struct copier *copier, uint32_t index, const index_se
         const struct copied_operation *parent = &copier->operations[launch->parent];
         launch->parent = parent->is_kept ? parent->stand_ins.items[0] : NO_OPERATION;
     }
+    /* An older trace's count of barriers comes from the listing, so it is stored before that is dropped. */
+    if (operation_is_traced(&operation) && copier->options.drops_listing &&
+        !trace_barrier_count(copier->source, index, &launch->barrier_count, error))
+        return false;
     uint64_t offset = operation_is_traced(&operation) ? copier->source->directory_offsets.items[index] : 0;
     if (operation_is_traced(&operation) &&
         !(copy_code(copier, &launch->code_id, error) && copy_blocks(copier, launch, &offset, error)))

@@ -27,10 +27,11 @@ static bool names_kernel_file(const char *path)
     return strcasestr(path_base_name(path), ".trace") && !text_ends_with(path, ".wct");
 }
 
-/* A new string, or NULL. The grouped list comes first, since a folder often has both. */
-static char *list_in_folder(const char *folder)
+/* A new string, or NULL. The grouped list comes first, since a folder often has both. The tracer writes a list for
+ * each CUDA context, and `*count` is how many there are of that kind. */
+static char *list_in_folder(const char *folder, size_t *count)
 {
-    static const char *const patterns[] = {"kernelslist.g", "kernelslist*.g", "kernelslist*"};
+    static const char *const patterns[] = {"kernelslist*.g", "kernelslist*"};
     char *escaped = malloc(2 * strlen(folder) + 1), *to = escaped, *list = NULL;
     for (const char *from = folder; escaped && *from; from++)
         to += sprintf(to, strchr("\\*?[", *from) ? "\\%c" : "%c", *from);
@@ -39,6 +40,7 @@ static char *list_in_folder(const char *folder)
         glob_t found = {0};
         if (pattern && glob(pattern, 0, NULL, &found) == 0)
             list = strdup(found.gl_pathv[0]);
+        *count = found.gl_pathc;
         globfree(&found);
         free(pattern);
     }
@@ -48,7 +50,8 @@ static char *list_in_folder(const char *folder)
 
 bool accelsim_takes(const char *path)
 {
-    char *list = list_in_folder(path);
+    size_t count;
+    char *list = list_in_folder(path, &count);
     bool is_list = list || text_ends_with(path, ".g") || text_starts_with(path_base_name(path), "kernelslist");
     free(list);
     return (is_list && !text_ends_with(path, ".wct")) || names_kernel_file(path);
@@ -162,7 +165,12 @@ static bool import_lines(struct import *import, struct text_file *list, struct e
 
 static bool import_path(struct import *import, const char *path, struct error *error)
 {
-    char *found = list_in_folder(path);
+    size_t count = 0;
+    char *found = list_in_folder(path, &count);
+    if (found && count > 1)
+        accelsim_note(import->notes, NOTE_MISSING_WORK,
+                      "%s is one of %zu lists in its folder, and the others are left out; name each list by itself",
+                      found, count);
     struct text_file *list = text_file_open(found ? found : path, error);
     bool is_done = list && import_lines(import, list, error);
     text_file_close(list);
@@ -175,7 +183,7 @@ bool accelsim_import(const char *path, const char *trace_path, struct accelsim_n
     struct import import = {.trace_path = trace_path, .writer = trace_writer_create(trace_path, error), .notes = notes};
     bool is_done = import.writer && import_path(&import, path, error);
     array_free(&import.stream_handles);
-    const char *missing = notes->texts[NOTE_MISSING_WARPS];
+    const char *missing = notes->texts[NOTE_MISSING_WORK];
     if (is_done)
         return trace_writer_seal(import.writer, "import", *missing ? missing : NULL, error);
     trace_writer_discard(import.writer);

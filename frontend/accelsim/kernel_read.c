@@ -58,6 +58,7 @@ static void read_barrier(struct body *body, const struct trace_line *line, enum 
                          struct execution *execution)
 {
     struct imported_kernel *kernel = body->kernel;
+    kernel->barrier_count = (uint32_t)max_u64(kernel->barrier_count, 1);
     if (barrier_values(line, execution->values)) {
         execution->value_count = BARRIER_VALUE_COUNT;
         kernel->barrier_count = (uint32_t)max_u64(kernel->barrier_count, execution->values[BARRIER_ID] + 1);

@@ -258,11 +258,11 @@ static bool record_warps(struct replay *replay, struct launch_writer *launch, st
         if (!record_warp(replay, launch, (uint32_t)i, error))
             return false;
     if (replay->missing_warps)
-        accelsim_note(kernel->notes, NOTE_MISSING_WARPS, "%s has no lines for %" PRIu64 " of its %" PRIu64 " warps",
+        accelsim_note(kernel->notes, NOTE_MISSING_WORK, "%s has no lines for %" PRIu64 " of its %" PRIu64 " warps",
                       kernel->path, replay->missing_warps, warp_count);
     /* Nothing else tells that a raw file lost its last lines. */
     if (replay->unfinished_warps && !kernel->is_grouped)
-        accelsim_note(kernel->notes, NOTE_MISSING_WARPS, "%s ends before %" PRIu64 " of its %" PRIu64 " warps exit",
+        accelsim_note(kernel->notes, NOTE_MISSING_WORK, "%s ends before %" PRIu64 " of its %" PRIu64 " warps exit",
                       kernel->path, replay->unfinished_warps, warp_count);
     return true;
 }
@@ -317,7 +317,7 @@ bool kernel_record(struct imported_kernel *kernel, struct trace_writer *writer, 
     struct code code = {.name = header->name, .target_sm = (uint32_t)header->target_sm};
     operation.launch = (struct launch){.name = header->name,
                                        .cluster = kernel->cluster,
-                                       .barrier_count = kernel->has_named_barriers ? kernel->barrier_count : 0,
+                                       .barrier_count = kernel->barrier_count,
                                        .registers_per_thread = (uint32_t)header->registers_per_thread,
                                        .shared_bytes = (uint32_t)header->shared_bytes,
                                        .carveout_percent = CARVEOUT_DEFAULT,

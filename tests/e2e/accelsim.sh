@@ -66,6 +66,9 @@ for file in kernelslist.g kernel-1.traceg; do
     { printf '\xef\xbb\xbf' && sed 's/$/\r/' $file | head -c -2; } >windows/$file
 done
 same_trace windows/kernelslist.g
+cp windows/kernelslist.g windows/kernelslist_ctx_0x55.g
+succeeds warpclock import windows -o t.wct
+contains stderr 'kernelslist.g is one of 2 lists'
 
 # Raw lines with source lines, in any order of warps; lanes that a branch leaves behind.
 {
