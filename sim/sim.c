@@ -6,6 +6,7 @@
 #include "sim/config.h"
 #include "sim/coverage.h"
 #include "sim/devices.h"
+#include "sim/fast/left_out.h"
 #include "sim/fast/memo.h"
 #include "sim/fast/unseen.h"
 #include "sim/repeats.h"
@@ -29,6 +30,7 @@ struct replay {
     struct kin *kin;                /* by operation */
     struct memo *memo;              /* NULL without --fast */
     struct unseen_lines *unseen;    /* by GPU */
+    struct left_out left_out;
 };
 
 static bool is_kept_launch(const struct replay *replay, const struct operation *operation)
@@ -117,25 +119,48 @@ static const struct program *program_for(struct replay *replay, const struct lau
                : NULL;
 }
 
-/* Call before anything else uses L2. */
+/* Launches that are not replayed leave their lines only once something else is about to use L2. */
 static void catch_up_with_repeats(struct replay *replay)
 {
     for (uint32_t i = 0; i < replay->devices.count && !replay->options->replays_nothing; i++)
         unseen_leave_lines(&replay->unseen[i], &replay->devices.gpus[i]);
 }
 
-static void run_copy(struct replay *replay, uint32_t index, double ready_ns)
+static void catch_up_with_all(struct replay *replay)
+{
+    catch_up_with_repeats(replay);
+    left_out_leave_lines(&replay->left_out, replay->trace, &replay->devices);
+}
+
+/* The next three give false when memory ran out. */
+static bool leave_out(struct replay *replay, uint32_t index)
+{
+    const struct operation *operation = &replay->summary->operations[index];
+    timeline_skip(&replay->timeline, index);
+    return operation->kind != OPERATION_LAUNCH || operation->launch.untraced_reason ||
+           replay->options->replays_nothing || array_push(&replay->left_out.operations, index);
+}
+
+static bool leave_copied_lines(struct replay *replay, uint32_t index)
+{
+    if (replay->options->cache != CACHE_PROGRAM || replay->options->replays_nothing)
+        return true;
+    if (replay->left_out.operations.count)
+        return array_push(&replay->left_out.operations, index);
+    catch_up_with_repeats(replay);
+    devices_leave_lines(&replay->devices, &replay->summary->operations[index]);
+    return true;
+}
+
+static bool run_copy(struct replay *replay, uint32_t index, double ready_ns)
 {
     const struct operation *copy = &replay->summary->operations[index];
     struct copy_span span = copy_take_turn(replay->gpu->arch, copy, ready_ns, replay->devices.engines);
-    if (replay->options->cache == CACHE_PROGRAM && !replay->options->replays_nothing) {
-        catch_up_with_repeats(replay);
-        devices_leave_lines(&replay->devices, copy);
-    }
     struct copy_result *result = &replay->result->copies.items[replay->result_indices[index]];
     result->start_us = span.start_ns / 1e3;
     result->time_us = (span.end_ns - span.start_ns) / 1e3;
     timeline_end(&replay->timeline, index, span.start_ns, span.end_ns);
+    return leave_copied_lines(replay, index);
 }
 
 static struct kernel_result *result_of(const struct replay *replay, uint32_t operation)
@@ -185,13 +210,15 @@ static bool runs_alone(const struct replay *replay, uint32_t index)
 }
 
 /* Takes the kernel just launched off the GPU again, if it can have an earlier one's result. */
-static void try_to_recall(struct replay *replay, uint32_t index, double ready_ns)
+static bool try_to_recall(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
 {
     struct gpu *gpu = replay->gpu;
     struct kernel *kernel = gpu->kernels[0];
     struct recalled recalled;
-    if (!runs_alone(replay, index) || !memo_recall(replay->memo, gpu, kernel, &recalled))
-        return;
+    if (!stand_in_prepare(gpu, kernel, error)) /* so that the pass places blocks as a replay would */
+        return false;
+    if (!memo_recall(replay->memo, gpu, kernel, &recalled))
+        return true;
     repeat_launch(replay, index, recalled.original, ready_ns);
     memo_correct_counters(&recalled, kernel->grid.launch, result_of(replay, index));
     /* The GPU's clock stands still meanwhile, so this launch ends when the last replayed one did. */
@@ -199,7 +226,9 @@ static void try_to_recall(struct replay *replay, uint32_t index, double ready_ns
                      duration_ns(gpu->arch->launch.end_latency, gpu->arch->sm.clock_hz) -
                      replay->timeline.entries[index].end_ns;
     gpu->kernel_count = 0;
+    stand_in_leave(gpu, kernel);
     kernel_free(gpu, kernel);
+    return true;
 }
 
 static bool start_launch(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
@@ -216,14 +245,21 @@ static bool start_launch(struct replay *replay, uint32_t index, double ready_ns,
         run_untraced(replay, index, ready_ns);
         return true;
     }
-    catch_up_with_repeats(replay);
+    catch_up_with_all(replay);
     struct kernel_start start = {replay->trace, index, program_for(replay, launch, error),
                                  replay->gpu->origin_ns + ready_ns};
     if (!start.program || !gpu_launch(replay->gpu, start, error))
         return false;
-    if (replay->memo)
-        try_to_recall(replay, index, ready_ns);
-    return true;
+    return !replay->memo || !runs_alone(replay, index) || try_to_recall(replay, index, ready_ns, error);
+}
+
+static bool start_operation(struct replay *replay, uint32_t index, double ready_ns, struct error *error)
+{
+    if (replay->result_indices[index] == NO_OPERATION)
+        return leave_out(replay, index) || fail_out_of_memory(error);
+    if (replay->summary->operations[index].kind == OPERATION_COPY)
+        return run_copy(replay, index, ready_ns) || fail_out_of_memory(error);
+    return start_launch(replay, index, ready_ns, error);
 }
 
 static bool start_ready_operations(struct replay *replay, struct error *error)
@@ -232,11 +268,7 @@ static bool start_ready_operations(struct replay *replay, struct error *error)
     for (uint32_t index; devices_have_room(&replay->devices) &&
                          (index = timeline_take(&replay->timeline, &ready_ns)) != NO_OPERATION;) {
         replay->gpu = &replay->devices.gpus[replay->summary->operations[index].device];
-        if (replay->result_indices[index] == NO_OPERATION)
-            timeline_skip(&replay->timeline, index);
-        else if (replay->summary->operations[index].kind == OPERATION_COPY)
-            run_copy(replay, index, ready_ns);
-        else if (!start_launch(replay, index, ready_ns, error))
+        if (!start_operation(replay, index, ready_ns, error))
             return false;
     }
     return true;
@@ -289,7 +321,8 @@ static bool warm_caches(struct replay *replay, struct error *error)
                                 .context = replay->options->context};
     devices_begin_warming(&replay->devices, &quiet);
     bool is_done = run_pass(replay, error);
-    catch_up_with_repeats(replay);
+    if (is_done)
+        catch_up_with_all(replay);
     if (replay->memo)
         memo_forget(replay->memo);
     double end_ns = 0;
@@ -299,19 +332,11 @@ static bool warm_caches(struct replay *replay, struct error *error)
     return is_done;
 }
 
-/* A launch that is left out would have filled L2 for those after it, and with warm caches for all. */
 static bool note_filtering(const struct replay *replay)
 {
-    const struct result *result = replay->result;
-    if (!result->kernels.count)
-        return true;
-    uint32_t end = replay->options->cache == CACHE_WARM ? replay->summary->operation_count
-                                                        : result->kernels.items[result->kernels.count - 1].operation;
-    for (uint32_t i = 0; i < end; i++)
-        if (replay->summary->operations[i].kind == OPERATION_LAUNCH && replay->result_indices[i] == NO_OPERATION)
-            return result_add_note(replay->result, "Launches that were not chosen leave nothing in L2, so times may "
-                                                   "differ from those in the whole program.");
-    return true;
+    return !replay->left_out.lacks_some || replay->result->was_interrupted ||
+           result_add_note(replay->result, "Some launches that were not chosen cannot run on this GPU. They leave "
+                                           "nothing in L2, so times may differ from those in the whole program.");
 }
 
 static bool note_sampling(struct result *result)
@@ -360,5 +385,6 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
     free(replay.kin);
     memo_free(replay.memo);
     free(replay.unseen);
+    array_free(&replay.left_out.operations);
     return is_done;
 }

@@ -19,7 +19,7 @@ struct sim_options {
     enum cache_start cache;
     uint32_t threads; /* the most to use; 0 means 1. Results do not depend on it */
     bool is_fast;     /* time repeated launches and steady waves once, and only pass over the rest */
-    /* Launches for which this is false are left out, as if the program had not made them. NULL keeps all. */
+    /* Launches for which this is false take no time, and only leave their lines in L2. NULL keeps all. */
     bool (*keeps_kernel)(void *context, const char *mangled_name);
     /* Called now and then with the share of warp instructions replayed. May be NULL. */
     void (*report_progress)(void *context, double done);

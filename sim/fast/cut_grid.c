@@ -56,6 +56,7 @@ void cut_grid_mark(const struct gpu *gpu, struct kernel *kernel, double now_ns)
         double blocks = (double)(now.blocks - cut->base.blocks);
         cut->ns_per_block = (now.ns - cut->base.ns) / blocks;
         cut->dram_read_bytes_per_block = (double)(now.dram_read_bytes - cut->base.dram_read_bytes) / blocks;
+        cut->dram_written_bytes_per_block = (double)(now.dram_written_bytes - cut->base.dram_written_bytes) / blocks;
     }
     cut->base = has_pace && has_settled(gpu->arch, cut, &now) ? cut->base : now;
     cut->last = now;
@@ -127,6 +128,23 @@ bool cut_grid_pass_rest(struct gpu *gpu, const struct kernel *kernel, struct dem
     return is_done;
 }
 
+/* The missing blocks may have other traffic than the traced ones, which met what the kernel before left in L2. That
+ * changes the pace as far as DRAM set it. */
+static double paced_ns(const struct arch *arch, const struct kernel *kernel)
+{
+    const struct cut_grid *cut = &kernel->sampling.cut;
+    const double *amounts = kernel->sampling.skipped.amounts;
+    if (cut->ns_per_block <= 0) /* a trace of too few waves to show a pace is stretched as a whole */
+        return (kernel->grid.launch->weight - 1) * (kernel->end_ns - kernel->first_ns);
+    double bytes_per_ns = arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency * 1e-9;
+    double traced_dram_ns = (cut->dram_read_bytes_per_block + cut->dram_written_bytes_per_block) / bytes_per_ns;
+    double missing_dram_ns =
+        (amounts[DEMAND_DRAM_READ_BYTES] + amounts[DEMAND_DRAM_WRITE_BYTES]) / bytes_per_ns / missing_blocks(kernel);
+    return (cut->ns_per_block +
+            time_share_of_work(traced_dram_ns / cut->ns_per_block) * (missing_dram_ns - traced_dram_ns)) *
+           missing_blocks(kernel);
+}
+
 bool cut_grid_finish(struct gpu *gpu, struct kernel *kernel)
 {
     struct sampling *sampling = &kernel->sampling;
@@ -135,18 +153,15 @@ bool cut_grid_finish(struct gpu *gpu, struct kernel *kernel)
         return false;
     bool is_done = cut_grid_pass_rest(gpu, kernel, &sampling->skipped);
     functional_end(gpu, true);
-    double *amounts = sampling->skipped.amounts, added_share = kernel->grid.launch->weight - 1;
+    double *amounts = sampling->skipped.amounts;
     if (amounts[DEMAND_BLOCKS] <= 0) { /* a single block or cluster shows no step */
         struct demands replayed = demands_of_tally(gpu->arch, &kernel->tally);
-        demands_add(&sampling->skipped, &replayed, added_share);
+        demands_add(&sampling->skipped, &replayed, kernel->grid.launch->weight - 1);
     }
     /* A gather from a large table does not move on, but other blocks would not find the same lines again. */
     amounts[DEMAND_DRAM_READ_BYTES] =
         fmax(amounts[DEMAND_DRAM_READ_BYTES], cut->dram_read_bytes_per_block * missing_blocks(kernel));
-    /* A trace of too few waves to show a pace is stretched as a whole. */
-    double paced_ns = cut->ns_per_block > 0 ? cut->ns_per_block * missing_blocks(kernel)
-                                            : added_share * (kernel->end_ns - kernel->first_ns);
-    sampling->skipped_ns = fmax(paced_ns, amounts[DEMAND_DRAM_NS]);
+    sampling->skipped_ns = fmax(paced_ns(gpu->arch, kernel), amounts[DEMAND_DRAM_NS]);
     struct error damage; /* which the caller reports */
     return is_done || sim_is_interrupted(gpu->options) || !launch_stayed_intact(kernel->reader, &damage);
 }

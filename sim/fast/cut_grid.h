@@ -18,7 +18,7 @@ struct cut_mark {
 
 struct cut_grid {
     struct cut_mark first, base, last; /* the kernel's start; where its pace is measured from; the latest */
-    double ns_per_block, dram_read_bytes_per_block;
+    double ns_per_block, dram_read_bytes_per_block, dram_written_bytes_per_block;
 };
 
 /* See sampling_mark and sampling_finish. */

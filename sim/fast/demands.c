@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-#define ALIKE_TRAFFIC 0.08 /* the share by which bytes of DRAM may differ */
+/* The shares by which bytes of DRAM may differ: between two passes, and between a pass and its replay. */
+#define ALIKE_MISSES 0.08
+#define AGREED_TRAFFIC 0.04
 
 static double idle_latency_ns(const struct arch *arch, const uint64_t *counts)
 {
@@ -42,11 +44,23 @@ void demands_add(struct demands *sum, const struct demands *part, double weight)
     sum->longest_warp = max_u64(sum->longest_warp, part->longest_warp);
 }
 
-/* By how much `other` differs, when it is scaled to the blocks of `known`. */
+double busiest_unit_ns(const struct demands *demands)
+{
+    double ns = 0;
+    for (enum demand demand = DEMAND_SLICE_NS; demand <= DEMAND_ACTIVATE_NS; demand++)
+        ns = fmax(ns, demands->amounts[demand]);
+    return ns;
+}
+
+/* What `other` would ask if it had the blocks of `known`. */
+static double scaled(const struct demands *known, const struct demands *other, enum demand demand)
+{
+    return other->amounts[demand] * (known->amounts[DEMAND_BLOCKS] / other->amounts[DEMAND_BLOCKS]);
+}
+
 static double difference(const struct demands *known, const struct demands *other, enum demand demand)
 {
-    double scale = known->amounts[DEMAND_BLOCKS] / other->amounts[DEMAND_BLOCKS];
-    return fabs(other->amounts[demand] * scale - known->amounts[demand]);
+    return fabs(scaled(known, other, demand) - known->amounts[demand]);
 }
 
 /* The bytes that would cost too little to matter, even if the kernel waited for each line of them in turn. */
@@ -56,14 +70,16 @@ static double negligible_bytes(const struct arch *arch, double time_ns)
 }
 
 static double allowed_difference(const struct arch *arch, const struct demands *known, double known_ns,
-                                 enum demand demand)
+                                 const struct demands *other, enum demand demand)
 {
     double amount = known->amounts[demand];
-    if (demand >= DEMAND_SLICE_NS && demand <= DEMAND_ACTIVATE_NS)
-        return ALIKE_TIME * fmax(amount, known_ns);
+    if (demand >= DEMAND_SLICE_NS && demand <= DEMAND_ACTIVATE_NS) {
+        double limit_ns = fmax(amount, known_ns), most_ns = fmax(amount, scaled(known, other, demand));
+        return most_ns > 0 && limit_ns > 0 ? ALIKE_TIME * limit_ns / time_share_of_work(most_ns / limit_ns) : 0;
+    }
     /* A warp waits for its slowest load, so a few misses can weigh more than their share of the latency. */
     if (demand == DEMAND_DRAM_READ_BYTES)
-        return ALIKE_TRAFFIC * amount + negligible_bytes(arch, known_ns);
+        return ALIKE_MISSES * amount + negligible_bytes(arch, known_ns);
     return ALIKE_TIME * amount;
 }
 
@@ -71,7 +87,7 @@ bool demands_are_alike(const struct arch *arch, const struct demands *known, dou
                        const struct demands *other)
 {
     for (enum demand demand = DEMAND_INSTRUCTIONS; demand <= DEMAND_DRAM_READ_BYTES; demand++)
-        if (difference(known, other, demand) > allowed_difference(arch, known, known_ns, demand))
+        if (difference(known, other, demand) > allowed_difference(arch, known, known_ns, other, demand))
             return false;
     return true;
 }
@@ -82,5 +98,5 @@ bool pass_agrees_with_replay(const struct arch *arch, const struct demands *pass
     double bytes = replayed->amounts[DEMAND_DRAM_READ_BYTES] + replayed->amounts[DEMAND_DRAM_WRITE_BYTES];
     return difference(replayed, passed, DEMAND_DRAM_READ_BYTES) +
                difference(replayed, passed, DEMAND_DRAM_WRITE_BYTES) <=
-           ALIKE_TRAFFIC * bytes + negligible_bytes(arch, replayed_ns);
+           AGREED_TRAFFIC * bytes + negligible_bytes(arch, replayed_ns);
 }

@@ -8,6 +8,10 @@
 
 #define ALIKE_TIME 0.02 /* the share by which any one difference may move the time */
 
+/* Chance, such as a refresh of DRAM, moves a replay of this length by a tenth. Its error falls as it gets longer, so a
+ * replay of N times this length may stand for N times its own. */
+#define SHORT_REPLAY_NS 2e3
+
 enum demand {
     DEMAND_BLOCKS,
     /* Work within the SMs, which does not depend on the caches. */
@@ -41,6 +45,15 @@ struct demands {
 struct demands demands_of_tally(const struct arch *arch, const struct tally *tally);
 
 void demands_add(struct demands *sum, const struct demands *part, double weight);
+
+/* How much of a change in a unit's work shows in the time: all of it at full load, and little at a light one. */
+static inline double time_share_of_work(double load)
+{
+    return load < 1 ? load * load : 1;
+}
+
+/* How long the busiest unit of the memory system is busy. */
+double busiest_unit_ns(const struct demands *demands);
 
 /* Whether, block for block, `other` would take the time of `known`, whose blocks take `known_ns` in all. */
 bool demands_are_alike(const struct arch *arch, const struct demands *known, double known_ns,

@@ -83,13 +83,19 @@ bool functional_begin(struct gpu *gpu)
         }
         gpu->functional = functional;
     }
-    if (functional->sms.count != gpu->sm_count) {
+    if (functional->sms.count < gpu->sm_count) { /* a stand-in may have more than the GPU */
         functional->serial = 0;
         if (!make_sms(&functional->sms, &gpu->arch->l1.cache, gpu->sm_count))
             return false;
     }
     untimed_begin(&functional->l2);
     return true;
+}
+
+bool functional_has_turned_l2_over(const struct gpu *gpu)
+{
+    uint32_t new_lines = l2_allocations(&gpu->functional->l2.twin) - l2_allocations(&gpu->interconnect.l2);
+    return new_lines >= L2_TURNOVERS * gpu->arch->l2.cache.size_bytes / LINE_BYTES;
 }
 
 void functional_end(struct gpu *gpu, bool is_kept)
@@ -115,7 +121,7 @@ static void order_sms_for_clusters(struct passing_sms *sms, const struct gpu *gp
 /* As dispatch.c fills an empty GPU. A kernel of one wave finds its lines again only if its blocks land as before. */
 static void order_sms(struct passing_sms *sms, const struct gpu *gpu, const struct kernel *kernel)
 {
-    if (kernel->cluster_blocks > 1) {
+    if (kernel->cluster_blocks > 1 && kernel->cluster_blocks <= gpu->largest_gpc) {
         order_sms_for_clusters(sms, gpu, kernel->cluster_blocks);
         return;
     }
@@ -140,7 +146,7 @@ static void prepare_for_kernel(struct passing_sms *sms, const struct gpu *gpu, c
 /* After the first wave, a block goes wherever another happens to end. */
 static uint32_t sm_for_block(const struct passing_sms *sms, const struct kernel *kernel, uint64_t position)
 {
-    uint64_t size = kernel->cluster_blocks, cluster = position / size;
+    uint64_t size = min_u64(kernel->cluster_blocks, sms->order_count), cluster = position / size;
     if (position >= kernel->wave_blocks)
         cluster = mix_bits(mix_bits(kernel->grid.serial) + cluster);
     return sms->order[cluster % (sms->order_count / size) * size + position % size];
@@ -244,9 +250,11 @@ bool functional_pass(struct gpu *gpu, const struct kernel *kernel, struct pass_p
     if (functional->serial != kernel->grid.serial)
         prepare_for_kernel(sms, gpu, kernel);
     functional->serial = kernel->grid.serial;
+    functional->l2.twin.spares_home =
+        gpu->is_warming && blocks_stay_on_all_sides(kernel->block_count, kernel->wave_blocks, gpu->sm_count);
     struct touch touch = {.gpu = gpu, .kernel = kernel, .plan = plan, .l2 = &functional->l2};
     uint64_t place_count =
-        min_u64((uint64_t)kernel->grid.occupancy.blocks_per_sm * sms->count, plan.end_block - plan.first_block);
+        min_u64((uint64_t)kernel->grid.occupancy.blocks_per_sm * gpu->sm_count, plan.end_block - plan.first_block);
     bool is_done = pass_blocks(sms, &touch, place_count);
     for (uint64_t place = 0; place < place_count; place++)
         close_block(&sms->blocks[place]);

@@ -11,6 +11,7 @@ enum { KEPT_ORIGINALS = 8 }; /* of one kind */
 /* A replayed launch, and all that its time depended on. */
 struct original {
     uint32_t operation;
+    uint32_t replays, uses;                 /* of it and of the like originals that it replaced */
     struct demands demands, traced_demands; /* the second lacks the blocks that a cut grid leaves out */
     double latency_ns, time_ns;             /* the first is longer after a kernel of other code */
     struct clock_history clock;
@@ -63,13 +64,20 @@ static bool can_stand_for(const struct gpu *gpu, const struct kernel *kernel, co
            demands_are_alike(gpu->arch, &original->demands, original->time_ns, &launch->demands);
 }
 
-static const struct original *find_original(const struct kind *kind, const struct gpu *gpu, const struct kernel *kernel,
-                                            const struct original *launch)
+static struct original *find_original(struct kind *kind, const struct gpu *gpu, const struct kernel *kernel,
+                                      const struct original *launch)
 {
     for (size_t i = kind->originals.count; i--;)
         if (can_stand_for(gpu, kernel, &kind->originals.items[i], launch))
             return &kind->originals.items[i];
     return NULL;
+}
+
+/* One replay's luck must not be copied to all. So like launches are replayed now and then: ever more rarely, and more
+ * rarely if they are long, since the error of a mean falls with the root of its count. */
+static bool is_used_up(const struct original *original)
+{
+    return sqrt(original->uses + 1) > original->replays * original->time_ns / SHORT_REPLAY_NS;
 }
 
 static bool pass_launch(struct gpu *gpu, const struct kernel *kernel, struct original *launch)
@@ -80,12 +88,16 @@ static bool pass_launch(struct gpu *gpu, const struct kernel *kernel, struct ori
     return cut_grid_pass_rest(gpu, kernel, &launch->demands);
 }
 
-/* If memory runs out, the launch only cannot stand for others. */
-static void remember(struct kind *kind, const struct original *launch)
+/* `replaced` may be NULL. If memory runs out, the launch only cannot stand for others. */
+static void remember(struct kind *kind, struct original launch, struct original *replaced)
 {
-    if (kind->originals.count == KEPT_ORIGINALS)
-        memmove(kind->originals.items, kind->originals.items + 1, --kind->originals.count * sizeof *launch);
-    (void)array_push(&kind->originals, *launch);
+    launch.replays = replaced ? replaced->replays + 1 : 1;
+    launch.uses = replaced ? replaced->uses : 0;
+    if (replaced || kind->originals.count == KEPT_ORIGINALS) {
+        struct original *gap = replaced ? replaced : kind->originals.items;
+        memmove(gap, gap + 1, (size_t)(kind->originals.items + --kind->originals.count - gap) * sizeof *gap);
+    }
+    (void)array_push(&kind->originals, launch);
 }
 
 bool memo_recall(struct memo *memo, struct gpu *gpu, const struct kernel *kernel, struct recalled *recalled)
@@ -98,13 +110,15 @@ bool memo_recall(struct memo *memo, struct gpu *gpu, const struct kernel *kernel
                               .latency_ns = kernel->first_ns - kernel->start_ns,
                               .clock.start = clock_load_at(gpu, kernel->first_ns)};
     bool is_passed = pass_launch(gpu, kernel, &launch);
-    const struct original *original = is_passed ? find_original(kind, gpu, kernel, &launch) : NULL;
-    functional_end(gpu, original);
-    if (!original) {
+    struct original *original = is_passed ? find_original(kind, gpu, kernel, &launch) : NULL;
+    bool is_recalled = original && !is_used_up(original);
+    functional_end(gpu, is_recalled);
+    if (!is_recalled) {
         if (is_passed)
-            remember(kind, &launch);
+            remember(kind, launch, original);
         return false;
     }
+    original->uses++;
     *recalled = (struct recalled){original->operation, launch.demands};
     demands_add(&recalled->change, &original->demands, -1);
     clock_repeat(gpu, &launch.clock.start, &original->clock);

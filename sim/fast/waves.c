@@ -22,13 +22,12 @@ static bool has_blocks_left(const struct kernel *kernel, uint64_t blocks)
 }
 
 /* Very short waves are taken several at a time. */
-static uint64_t stretch_blocks(const struct kernel *kernel, const struct wave_mark *now)
+static uint64_t stretch_blocks(const struct kernel *kernel)
 {
-    const struct wave_mark *last = &kernel->sampling.waves.last;
     uint64_t wave = wave_of(kernel);
-    if (now->blocks < FIRST_PACED_WAVE * wave)
+    if (kernel->started_blocks < FIRST_PACED_WAVE * wave)
         return wave;
-    double wave_ns = (now->ns - last->ns) / (double)(now->blocks - last->blocks) * (double)wave;
+    double wave_ns = kernel->sampling.waves.ns_per_block * (double)wave;
     return wave * (uint64_t)ceil(LEAST_STRETCH_NS / fmax(wave_ns, 1));
 }
 
@@ -41,24 +40,38 @@ static bool clock_has_settled(const struct gpu *gpu, const struct kernel *kernel
     return clock_difference(gpu, kernel, &gpu->clock_load, &settled) <= ALIKE_TIME;
 }
 
+/* A block that has run for several waves would go on beside the skipped ones, where here it would wait for them. */
+static bool has_block_since(const struct gpu *gpu, double ns)
+{
+    for (const struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count; sm++)
+        for (const struct block *block = sm->blocks; block < sm->blocks + gpu->arch->sm.max_blocks; block++)
+            if (block->trace && block->start_ns < ns)
+                return true;
+    return false;
+}
+
 /* Gives whether the pace can stand for blocks that are like the phase's. */
 static bool measure_pace(const struct gpu *gpu, struct kernel *kernel, const struct wave_mark *now)
 {
     struct waves *waves = &kernel->sampling.waves;
     if (waves->base.blocks < waves->settled_blocks || !now->blocks) {
+        waves->ns_per_block = (now->ns - waves->last.ns) / (double)max_u64(1, now->blocks - waves->last.blocks);
         waves->base = *now;
-        waves->ns_per_block = 0;
         return false;
     }
     double blocks = (double)(now->blocks - waves->base.blocks), ns = now->ns - waves->base.ns;
     double earlier_pace = waves->ns_per_block;
-    waves->ns_per_block = ns / blocks;
     struct demands replayed = now->traffic;
     demands_add(&replayed, &waves->base.traffic, -1);
     replayed.amounts[DEMAND_BLOCKS] = blocks;
-    return blocks >= PACE_WAVES * (double)wave_of(kernel) &&
+    /* While a queue grows, blocks start faster than its unit serves them. */
+    waves->ns_per_block = fmax(ns, busiest_unit_ns(&replayed)) / blocks;
+    double left_ns = (double)(kernel->block_count - now->blocks) * waves->ns_per_block;
+    return waves->last.blocks > waves->base.blocks && blocks >= PACE_WAVES * (double)wave_of(kernel) &&
+           ns * ns / SHORT_REPLAY_NS >= left_ns &&
            fabs(waves->ns_per_block - earlier_pace) < STEADY_PACE * earlier_pace &&
-           pass_agrees_with_replay(gpu->arch, &waves->phase, &replayed, ns) && clock_has_settled(gpu, kernel);
+           pass_agrees_with_replay(gpu->arch, &waves->phase, &replayed, ns) && clock_has_settled(gpu, kernel) &&
+           !has_block_since(gpu, waves->base.ns);
 }
 
 /* It is the mean of the phase, of what was skipped and of `next` that must stay alike. So the chance of a single
@@ -120,14 +133,15 @@ void waves_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
     if (!kernel->started_blocks && !has_blocks_left(kernel, (FIRST_PACED_WAVE + PACE_WAVES + 3) * wave))
         return;
     if (gpu->kernel_count > 1) {
-        *waves = (struct waves){.settled_blocks = UINT64_MAX, .last = {kernel->started_blocks, now_ns}};
+        *waves = (struct waves){.settled_blocks = UINT64_MAX, .last = {.blocks = kernel->started_blocks, .ns = now_ns}};
         kernel->sampling.next_mark_blocks = kernel->started_blocks + wave;
         return;
     }
     struct tally tally = kernel_tally(gpu, kernel);
     struct wave_mark now = {kernel->started_blocks, now_ns, demands_of_tally(gpu->arch, &tally)};
-    uint64_t stretch = stretch_blocks(kernel, &now);
-    if (pass_stretches(gpu, kernel, stretch, measure_pace(gpu, kernel, &now)))
+    bool has_pace = measure_pace(gpu, kernel, &now);
+    uint64_t stretch = stretch_blocks(kernel);
+    if (pass_stretches(gpu, kernel, stretch, has_pace))
         kernel->sampling.next_mark_blocks = kernel->started_blocks + stretch;
     waves->last = now;
     waves->last.blocks = kernel->started_blocks;

@@ -20,7 +20,7 @@ struct waves {
     struct demands phase;
     uint64_t settled_blocks; /* from here on, the replay shows the phase's pace */
     struct wave_mark base, last;
-    double ns_per_block; /* since `base` */
+    double ns_per_block; /* since `base`; until there is one, in the last stretch */
 };
 
 /* See sampling_mark. It may move the kernel on by whole waves. */

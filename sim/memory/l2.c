@@ -209,6 +209,10 @@ static inline void fill_from_dram(struct l2 *l2, struct l2_partition *home, stru
                                   struct visit *visit)
 {
     double wait_ns = dram_read(&l2->dram, visit->request->line, count_bits(sectors), visit->now_ns, visit->tally);
+    if (l2->undo) {
+        line->valid |= sectors;
+        return;
+    }
     stall_for_dram(l2, home, visit, wait_ns);
     wait_ns = later(later(wait_ns, visit->wait_ns), dram_read_delay_ns(&l2->dram, visit->request->line, visit->now_ns));
     if (l2->misses_in_flight)

@@ -42,7 +42,7 @@ struct l2 {
     uint32_t partial_capacity, partial_next;
     bool spares_home; /* half of the far reads leave no line at home; see l2_settle */
     struct dram dram;
-    struct l2_undo *undo; /* NULL, except in an untimed pass */
+    struct l2_undo *undo; /* NULL, except in the twin that serves untimed requests */
 };
 
 bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct error *error);
@@ -85,6 +85,12 @@ static inline uint32_t l2_allocations(const struct l2 *l2)
     for (uint32_t i = 0; i < l2->partition_count.value; i++)
         count += l2->partitions[i].cache.allocations;
     return count;
+}
+
+/* Whether a kernel's blocks stay put and fill all partitions, as `spares_home` assumes. */
+static inline bool blocks_stay_on_all_sides(uint64_t block_count, uint64_t wave_blocks, uint32_t sm_count)
+{
+    return block_count <= wave_blocks && 2 * block_count > sm_count;
 }
 
 /* Makes of one pass over some kernels what many passes leave. */

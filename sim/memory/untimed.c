@@ -22,7 +22,7 @@ bool untimed_init(struct untimed_l2 *untimed, struct l2 *real, const struct arch
     if (!undo->is_saved || !undo->saved_sets || !storage || !l2_init(twin, arch, &storage, &out_of_memory))
         return false;
     twin->undo = undo;
-    twin->miss_latency_ns = twin->far_latency_ns = -INFINITY; /* so that what it brings in has long arrived */
+    twin->far_latency_ns = -INFINITY; /* so that a copy from another partition has long arrived */
     return true;
 }
 
@@ -41,7 +41,6 @@ static void copy_bookkeeping(struct l2 *to, const struct l2 *from)
         to->partitions[i].cache = from->partitions[i].cache;
     memcpy(to->partial_lines, from->partial_lines, from->partial_capacity * sizeof *from->partial_lines);
     to->partial_next = from->partial_next;
-    to->spares_home = from->spares_home;
 }
 
 void untimed_begin(struct untimed_l2 *untimed)
