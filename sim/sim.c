@@ -11,6 +11,7 @@
 #include "sim/fast/unseen.h"
 #include "sim/repeats.h"
 #include "sim/timeline.h"
+#include "sim/unknown_opcodes.h"
 
 #include <math.h>
 #include <string.h>
@@ -374,6 +375,7 @@ bool sim_run(struct trace *trace, const struct arch *arch, const struct sim_opti
                    ((note_filtering(&replay) && account_for_launches(&replay.timeline, result) &&
                      timeline_sum_up(&replay.timeline, result) && note_sampling(result)) ||
                     fail_out_of_memory(error));
+    is_done = is_done && note_unknown_opcodes(trace, result, error);
     if (is_done)
         estimate_energy(arch, result);
     devices_free(&replay.devices);

@@ -357,6 +357,10 @@ static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_p
             use_link(l2, near, visit, sector_count - 1);
         count_lookup(visit->tally, request->sectors, 0);
     }
+    /* Further operations on a sector look it up again, in each partition, and hit. */
+    uint64_t lookups_again = (max_u64(request->repeats, sector_count) - sector_count) * (near != home ? 2 : 1);
+    visit->tally->counts[COUNTER_L2_SECTORS] += lookups_again;
+    visit->tally->counts[COUNTER_L2_HITS] += lookups_again;
     use_slice(l2, home, visit, 0);
     use_atomic_unit(l2, home, visit);
     struct cache_line *line = line_in(l2, home, visit);
