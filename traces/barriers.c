@@ -66,8 +66,10 @@ bool trace_barrier_count(struct trace *trace, uint32_t operation, uint32_t *coun
         const struct instruction *instruction = &code->instructions[i];
         if (!is_barrier(instruction))
             continue;
-        *count = (uint32_t)max_u64(*count, instruction->text ? count_in_text(instruction->text) : 1);
-        lacks_listing |= !instruction->text;
+        /* The text of an imported trace, which has no control bits, has no immediates either. */
+        bool is_listed = instruction->text && code->has_control_bits;
+        *count = (uint32_t)max_u64(*count, is_listed ? count_in_text(instruction->text) : 1);
+        lacks_listing |= !is_listed;
     }
     return code && (!lacks_listing || count_in_first_block(trace, operation, code, count, error));
 }

@@ -42,6 +42,12 @@ TEST(without_a_listing_the_barriers_that_ran_count)
     CU_ASSERT_EQUAL(count, 6);
 }
 
+TEST(an_imported_listing_names_no_barriers)
+{
+    struct test_kernel kernel = {lines, use_barriers, .threads = 64, .lacks_control_bits = true};
+    CU_ASSERT_EQUAL(count_of(build_trace(&kernel)), 6);
+}
+
 TEST(a_stored_count_wins)
 {
     struct test_kernel kernel = {lines, use_barriers, .threads = 64, .operation.launch.barrier_count = 7};
