@@ -15,7 +15,7 @@
 #include <yajl/yajl_parse.h>
 #include <zlib.h>
 
-enum { NAME_BYTES = 256, MAX_FILE_GIB = 4, MAX_DEPTH = 64 };
+enum { NAME_BYTES = 1024, MAX_FILE_GIB = 4, MAX_DEPTH = 64 };
 
 /* YAJL keeps a token that is not yet whole, and scans it again with each buffer. */
 enum { MAX_MIB_WITHOUT_KEY = 2 };
