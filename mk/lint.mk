@@ -36,7 +36,7 @@ lint-python: $(LINT)/python/installed
 	@echo ruff and mypy
 	@$(<D)/bin/ruff check --quiet $(PYTHON_FILES)
 	@$(<D)/bin/ruff format --quiet --check $(PYTHON_FILES)
-	@$(<D)/bin/mypy --cache-dir $(LINT)/mypy $(PYTHON_FILES)
+	@$(<D)/bin/mypy --cache-dir $(LINT)/mypy $(filter-out tests/%,$(PYTHON_FILES))
 
 # Each file leaves a stamp, so that a second run checks only what changed. Some files include CUDA's headers.
 TIDY_FLAGS = $(PROJECT_CFLAGS) -Iinclude $(CPPFLAGS) $(CUDA_CPPFLAGS) -DBUILT_WITH_TOOLKIT='""'

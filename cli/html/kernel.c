@@ -61,10 +61,12 @@ static void write_occupancy(FILE *page, const struct prediction *prediction, con
               counters[COUNTER_WAVES]),
         brief("%u a thread", launch->registers_per_thread),
         brief("%s a block, of %s", format_quantity(launch->shared_bytes, DIMENSION_BYTES).text,
-              format_quantity(counters[COUNTER_CARVEOUT], DIMENSION_BYTES).text)};
+              format_quantity(counters[COUNTER_CARVEOUT], DIMENSION_BYTES).text),
+        prediction->card->arch.sm.barriers ? brief("%u for all of an SM's blocks", prediction->card->arch.sm.barriers)
+                                           : brief("no limit on this GPU")};
     for (size_t i = 0; i < OCCUPANCY_LIMIT_COUNT; i++) {
         double blocks = counters[occupancy_limits[i].counter];
-        bar_row(page, occupancy_limits[i].name, needs[i].text, percent_of(blocks, counters[COUNTER_LIMIT_BLOCKS]),
+        bar_row(page, occupancy_limits[i].name, needs[i].text, fmin(100, percent_of(blocks, counters[COUNTER_LIMIT_BLOCKS])),
                 format_count(blocks).text, i == tightest_limit(kernel));
     }
     write_slots(page, kernel, prediction->card->arch.sm.max_warps);
