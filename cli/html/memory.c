@@ -50,6 +50,12 @@ static void write_access_quality(FILE *page, const struct kernel_result *kernel)
         markup(page, "A load takes %.1f sectors. ", counters[COUNTER_L1_LOAD_SECTORS] / loads);
     if (stores > 0)
         markup(page, "A store takes %.1f sectors. ", counters[COUNTER_L1_STORE_SECTORS] / stores);
+    double local_sectors = counters[COUNTER_L1_LOCAL_LOAD_SECTORS] + counters[COUNTER_L1_LOCAL_STORE_SECTORS];
+    if (local_sectors > 0)
+        markup(page, "Local memory makes %s of L1's traffic. ", format_bytes(BYTES_PER_SECTOR * local_sectors).text);
+    if (atomic_sectors(counters) > 0)
+        markup(page, "Atomics send another %s through L1 to L2. ",
+               format_bytes(BYTES_PER_SECTOR * atomic_sectors(counters)).text);
     if (shared_passes(kernel) > 0)
         markup(page, "Bank conflicts cause %.0f%% of shared memory's %s passes.", bank_conflict_percent(kernel),
                format_count(shared_passes(kernel)).text);
@@ -72,7 +78,7 @@ void write_memory_diagram(FILE *page, const struct arch *arch, const struct kern
         {"SMs",
          .detail = brief("%u, issuing in %.0f%% of their slots", arch->sm.count, counters[COUNTER_ISSUE_ACTIVE])},
         {"L1", describe_cache(&arch->l1.cache, " each", kernel, COUNTER_L1_SECTORS, COUNTER_L1_HIT_RATE),
-         BYTES_PER_SECTOR * counters[COUNTER_L1_LOAD_SECTORS], BYTES_PER_SECTOR * counters[COUNTER_L1_STORE_SECTORS],
+         BYTES_PER_SECTOR * l1_read_sectors(counters), BYTES_PER_SECTOR * l1_written_sectors(counters),
          kernel->limiter == LIMITER_L1},
         {"L2", describe_cache(&arch->l2.cache, "", kernel, COUNTER_L2_SECTORS, COUNTER_L2_HIT_RATE),
          BYTES_PER_SECTOR * counters[COUNTER_L2_READ_SECTORS], BYTES_PER_SECTOR * counters[COUNTER_L2_WRITE_SECTORS],

@@ -77,6 +77,8 @@ static void add_counters(struct difference_list *list, const double *a, const do
         {"Sectors a store", &RATIO, COUNTER_L1_STORE_SECTORS, COUNTER_L1_STORE_REQUESTS, 1},
         {"Bank conflicts of loads", &COUNT, COUNTER_SHARED_LOAD_CONFLICTS, COUNTER_COUNT, 1},
         {"Bank conflicts of stores", &COUNT, COUNTER_SHARED_STORE_CONFLICTS, COUNTER_COUNT, 1},
+        {"Local memory read", &BYTES, COUNTER_L1_LOCAL_LOAD_SECTORS, COUNTER_COUNT, BYTES_PER_SECTOR},
+        {"Local memory written", &BYTES, COUNTER_L1_LOCAL_STORE_SECTORS, COUNTER_COUNT, BYTES_PER_SECTOR},
         {"L1 hits", &PERCENT, COUNTER_L1_HITS, COUNTER_L1_SECTORS, 100},
         {"L2 read", &BYTES, COUNTER_L2_READ_SECTORS, COUNTER_COUNT, BYTES_PER_SECTOR},
         {"L2 written", &BYTES, COUNTER_L2_WRITE_SECTORS, COUNTER_COUNT, BYTES_PER_SECTOR},

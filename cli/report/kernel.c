@@ -47,27 +47,42 @@ static void add_sm_rows(struct table *table, const struct kernel_result *kernel)
     }
 }
 
-static struct sentence describe_requests(double sectors, double requests)
+static struct sentence describe_requests(double global_sectors, double requests, double local_sectors)
 {
     struct sentence traffic = {""};
-    text_append(traffic.text, sizeof traffic.text, "%s", format_bytes(sectors * BYTES_PER_SECTOR).text);
+    text_append(traffic.text, sizeof traffic.text, "%s",
+                format_bytes((global_sectors + local_sectors) * BYTES_PER_SECTOR).text);
+    if (local_sectors > 0)
+        text_append(traffic.text, sizeof traffic.text, " (%s local%s",
+                    format_bytes(local_sectors * BYTES_PER_SECTOR).text, requests > 0 ? "; " : ")");
     if (requests > 0)
-        text_append(traffic.text, sizeof traffic.text, " (%.1f sectors a request)", sectors / requests);
+        text_append(traffic.text, sizeof traffic.text,
+                    local_sectors > 0 ? "%.1f sectors a global request)" : " (%.1f sectors a request)",
+                    global_sectors / requests);
     return traffic;
 }
 
 static void add_memory_rows(struct table *table, const struct kernel_result *kernel, const struct arch *arch)
 {
     const double *counters = kernel->counters;
+    struct sentence atomics = {""};
+    if (atomic_sectors(counters) > 0)
+        text_append(atomics.text, sizeof atomics.text, ", %s of atomics",
+                    format_bytes(atomic_sectors(counters) * BYTES_PER_SECTOR).text);
     table_cell(table, "L1");
-    table_cell(table, "%s read, %s written, %.0f%% hits",
-               describe_requests(counters[COUNTER_L1_LOAD_SECTORS], counters[COUNTER_L1_LOAD_REQUESTS]).text,
-               describe_requests(counters[COUNTER_L1_STORE_SECTORS], counters[COUNTER_L1_STORE_REQUESTS]).text,
-               counters[COUNTER_L1_HIT_RATE]);
+    table_cell(table, "%s read, %s written%s, %.0f%% hits",
+               describe_requests(counters[COUNTER_L1_LOAD_SECTORS], counters[COUNTER_L1_LOAD_REQUESTS],
+                                 counters[COUNTER_L1_LOCAL_LOAD_SECTORS])
+                   .text,
+               describe_requests(counters[COUNTER_L1_STORE_SECTORS], counters[COUNTER_L1_STORE_REQUESTS],
+                                 counters[COUNTER_L1_LOCAL_STORE_SECTORS])
+                   .text,
+               atomics.text, counters[COUNTER_L1_HIT_RATE]);
     table_cell(table, "L2");
-    table_cell(table, "%s read, %s written, %.0f%% hits",
+    table_cell(table, "%s read, %s written%s, %.0f%% hits",
                format_bytes(counters[COUNTER_L2_READ_SECTORS] * BYTES_PER_SECTOR).text,
-               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * BYTES_PER_SECTOR).text, counters[COUNTER_L2_HIT_RATE]);
+               format_bytes(counters[COUNTER_L2_WRITE_SECTORS] * BYTES_PER_SECTOR).text, atomics.text,
+               counters[COUNTER_L2_HIT_RATE]);
     table_cell(table, "DRAM");
     table_cell(table, "%s read, %s written, %.0f GB/s (%.0f%% of the peak)",
                format_bytes(counters[COUNTER_DRAM_READ_BYTES]).text,
