@@ -66,8 +66,9 @@ static void write_occupancy(FILE *page, const struct prediction *prediction, con
                                            : brief("no limit on this GPU")};
     for (size_t i = 0; i < OCCUPANCY_LIMIT_COUNT; i++) {
         double blocks = counters[occupancy_limits[i].counter];
-        bar_row(page, occupancy_limits[i].name, needs[i].text, fmin(100, percent_of(blocks, counters[COUNTER_LIMIT_BLOCKS])),
-                format_count(blocks).text, i == tightest_limit(kernel));
+        bar_row(page, occupancy_limits[i].name, needs[i].text,
+                fmin(100, percent_of(blocks, counters[COUNTER_LIMIT_BLOCKS])), format_count(blocks).text,
+                i == tightest_limit(kernel));
     }
     write_slots(page, kernel, prediction->card->arch.sm.max_warps);
 }

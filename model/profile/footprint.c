@@ -53,7 +53,7 @@ void footprint_end_pass(struct footprint *footprint)
         turns = greatest_common_divisor(weights[i].uses, turns);
         uses += weights[i].uses;
     }
-    turns = turns && uses / turns >= LEAST_MODEL_WEIGHTS ? turns : 1;
+    turns = turns && !footprint->has_entry && uses / turns >= LEAST_MODEL_WEIGHTS ? turns : 1;
     for (size_t i = 0; i < footprint->weights.count; i++) {
         weights[i].most_uses =
             weights[i].uses / turns > weights[i].most_uses ? weights[i].uses / turns : weights[i].most_uses;
@@ -62,13 +62,14 @@ void footprint_end_pass(struct footprint *footprint)
     footprint->most_saved_bytes = fmax(footprint->most_saved_bytes, footprint->saved_bytes);
     footprint->most_gradient_bytes = fmax(footprint->most_gradient_bytes, footprint->gradient_bytes);
     footprint->saved_bytes = footprint->gradient_bytes = 0;
-    footprint->has_left_entry = false;
+    footprint->has_entry = footprint->has_left_entry = false;
 }
 
 static void add_weight(struct footprint *footprint, double bytes, bool is_entry)
 {
     if ((is_entry && footprint->has_left_entry) || footprint->saved_bytes > 0)
         footprint_end_pass(footprint);
+    footprint->has_entry |= is_entry;
     footprint->has_left_entry |= !is_entry;
     size_t at = 0;
     while (at < footprint->weights.count && footprint->weights.items[at].bytes != bytes)

@@ -14,7 +14,7 @@ struct weight_class {
 /* Starts zeroed, and needs footprint_free. */
 struct footprint {
     ARRAY(struct weight_class) weights;
-    bool has_left_entry; /* the pass is beyond the layers that take the model's input */
+    bool has_entry, has_left_entry; /* the pass has layers that take the model's input, and is beyond them */
     bool is_recomputed, is_out_of_memory;
     double largest_call_bytes;            /* beyond its weights */
     double saved_bytes, most_saved_bytes; /* that a backward pass reads from the forward one */

@@ -158,8 +158,9 @@ static void bound_call(struct walk *walk, size_t index, struct translation *tran
     struct error too_large;
     if (bytes >= 1 && op_complete(&step.op, &too_large)) {
         step.least_flops = call_least_flops(meaning_of(walk, event->name)->short_name, translation);
-        step.op.dtype =
-            step.least_flops > 0 && first->element <= ELEMENT_BF16 ? storage_type(translation, first) : TYPE_FP32;
+        step.op.dtype = step.least_flops > 0 && first && first->element <= ELEMENT_BF16
+                            ? storage_type(translation, first)
+                            : TYPE_FP32;
         add_step(walk, step);
         omit(walk, (struct omission){event->name, translation->declined, OMISSION_BOUNDED, 1, bytes});
         translation->count = 0;
@@ -278,14 +279,15 @@ static void visit_all(struct walk *walk)
         qsort(roots.items, roots.count, sizeof(const struct event *), compare_starts);
     struct activity_span unowned = unowned_activities(walk->list);
     for (size_t i = 0; i < roots.count || unowned.first != unowned.end;) {
-        bool is_activity =
-            unowned.first != unowned.end && (i == roots.count || unowned.first->asked_us < roots.items[i]->start_us);
+        const struct event *root = i < roots.count ? roots.items[i] : NULL;
+        bool is_activity = !root || (unowned.first != unowned.end && unowned.first->asked_us < root->start_us);
         size_t steps = walk->workload->steps.count;
-        enter_profiler_step(walk, is_activity ? unowned.first->asked_us : roots.items[i]->start_us);
+        enter_profiler_step(walk, is_activity ? unowned.first->asked_us : root->start_us);
         if (is_activity)
             add_activity(walk, unowned.first++, NULL, NULL);
         else
-            visit(walk, (size_t)(roots.items[i++] - walk->events), (struct context){.range = FORWARD});
+            visit(walk, (size_t)(root - walk->events), (struct context){.range = FORWARD});
+        i += !is_activity;
         /* The last step that a profiler marks is often empty. */
         if (walk->profiler_step > walk->counted_step && walk->workload->steps.count > steps) {
             walk->counted_step = walk->profiler_step;

@@ -97,7 +97,7 @@ void add_activity(struct walk *walk, const struct gpu_activity *activity, const 
 /* Lets FP32 products run in TF32 if the call's recorded kernels did. */
 void take_recorded_types(const struct walk *walk, size_t index, struct translation *translation);
 
-/* Sets the workload's device and the card to scale from, and gives that GPU's memory, or 0. */
+/* recording_gpu.c: sets the workload's device and the card to scale from, and gives that GPU's memory, or 0. */
 double identify_device(struct walk *walk);
 
 /* omissions.c: what the steps leave out */

@@ -9,6 +9,7 @@ for profile in "$gpu"/*.json.gz; do
     recorded_us=$(gzip -dc "$profile" | jq '[.traceEvents[] | select(.cat // "" | test("^(kernel|gpu_mem)")) | .dur] | add')
     succeeds warpclock model "$profile" --arch h200 --json
     json_holds ".results[0] | ([.kernels[], .copies[] | .measured_us] | add / $recorded_us - 1 | fabs) < 1e-9"
+    # shellcheck disable=SC2016 # jq's own variable
     json_holds '.results[0] | [.kernels[] | select(.method == "scaled")] as $scaled |
         ($scaled | all(.time_us / .measured_us - 1 | fabs < 1e-9)) and
         (.coverage - 1 + ([$scaled[].time_us] | add // 0) / .time_us | fabs) < 1e-9'

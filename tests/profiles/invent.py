@@ -37,8 +37,13 @@ def links(seed):
         correlation = rng.randrange(1, 40) + 40 * number  # so that it can equal another operator's id
         ids = {"correlation": correlation}
         if owner not in ("graph", "bare"):
-            profile.call("aten::mm" if owner == "host" else owner, [512, 512], [512, 512],
-                         external_id=41 * number, category=operator)
+            profile.call(
+                "aten::mm" if owner == "host" else owner,
+                [512, 512],
+                [512, 512],
+                external_id=41 * number,
+                category=operator,
+            )
             ids |= {id_key: 41 * number} if link.startswith("id") else {}
         if link == "repeated correlation":
             ids[id_key] = correlation
@@ -61,8 +66,15 @@ def decoder(layers, tokens, entry):
     layer = [(4096, 4096)] * 4 + [(4096, 16384), (16384, 4096)]
     for _ in range(int(tokens)):
         if entry == "embedding":
-            profile.add("cpu_op", "aten::embedding", 50, {"Input Dims": [[32000, 4096], [1, 1], [], [], []],
-                        "Input type": ["c10::BFloat16", "long int", "Scalar", "Scalar", "Scalar"]})
+            profile.add(
+                "cpu_op",
+                "aten::embedding",
+                50,
+                {
+                    "Input Dims": [[32000, 4096], [1, 1], [], [], []],
+                    "Input type": ["c10::BFloat16", "long int", "Scalar", "Scalar", "Scalar"],
+                },
+            )
             profile.now += 100
         for inputs, outputs in [*layer * int(layers), (4096, 32000)]:
             profile.call("aten::mm", [1, inputs], [inputs, outputs])

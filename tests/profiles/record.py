@@ -97,6 +97,7 @@ CASES = {
     "collective": (collective, {}),
 }
 
+
 def drop_paths(path):
     def without_paths(fields):
         return {key: value for key, value in fields.items() if key not in ("traceName", "kernel_file")}

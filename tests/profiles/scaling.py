@@ -24,8 +24,13 @@ def is_product(shape):
 def scaled_times_us(warpclock, source, target, rows):
     """The tables have no launch shapes, so each kernel fills the GPU, and a product's has tiles in shared memory."""
     events = [
-        {"cat": "kernel", "name": KERNEL_NAMES.get(shape["dtype"], "kernel"), "ts": i, "dur": times[source],
-         "args": {"grid": [100000], "shared memory": 32768 if is_product(shape) else 0}}
+        {
+            "cat": "kernel",
+            "name": KERNEL_NAMES.get(shape["dtype"], "kernel"),
+            "ts": i,
+            "dur": times[source],
+            "args": {"grid": [100000], "shared memory": 32768 if is_product(shape) else 0},
+        }
         for i, (shape, times) in enumerate(rows)
     ]
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
@@ -53,8 +58,10 @@ def main(warpclock, folder):
             errors["products" if is_product(shape) else "others"].append(both)
     for kind, pairs in errors.items():
         scaled, kept = zip(*pairs, strict=True)
-        print(f"{kind}: {len(pairs)} pairs; median error {statistics.median(scaled):.0%}, 90th percentile "
-              f"{statistics.quantiles(scaled, n=10)[-1]:.0%}; keeping the time, {statistics.median(kept):.0%}")
+        print(
+            f"{kind}: {len(pairs)} pairs; median error {statistics.median(scaled):.0%}, 90th percentile "
+            f"{statistics.quantiles(scaled, n=10)[-1]:.0%}; keeping the time, {statistics.median(kept):.0%}"
+        )
 
 
 if __name__ == "__main__":
