@@ -58,7 +58,7 @@ static bool note_unused_sms(struct gpu *gpu, const struct kernel *kernel)
     return !is_held_back || gpu->arch->sm.count == gpu->traced_card.sm.count ||
            result_add_note(gpu->result,
                            "A cluster must lie within one GPC, so clusters of %u blocks can use only %" PRIu64
-                           " of the %u SMs; see sm.gpc_sizes.",
+                           " of the %u SMs, and more SMs in smaller GPCs can be slower; see sm.gpc_sizes.",
                            kernel->cluster_blocks, divide_up(blocks, blocks_per_sm), gpu->arch->sm.count);
 }
 

@@ -104,10 +104,25 @@ static struct gpc_layout stand_in_layout(const struct fit *fit, uint64_t blocks_
     return even_gpc_layout((uint32_t)round_up(sms, step), largest_gpc_size(&fit->target) / step * step, step);
 }
 
-static double busiest_gpc_share(const struct gpc_layout *layout, uint64_t cluster_blocks)
+/* The share of the work that goes through one port, if clusters take `used_sms` by going round the GPCs. */
+static double busiest_gpc_share(const struct gpc_layout *layout, uint64_t cluster_blocks, uint64_t used_sms)
 {
-    uint64_t busy_sms = largest_gpc_size(layout) / cluster_blocks * cluster_blocks;
-    return (double)busy_sms / (double)usable_sms(layout, cluster_blocks);
+    uint64_t taken_sms = 0, busiest_sms = 0, largest = largest_gpc_size(layout);
+    while (taken_sms < used_sms && busiest_sms + cluster_blocks <= largest) {
+        busiest_sms += cluster_blocks;
+        for (uint32_t gpc = 0; gpc < layout->gpc_count; gpc++)
+            taken_sms += gpc_size(layout, gpc) >= busiest_sms ? cluster_blocks : 0;
+    }
+    return (double)busiest_sms / (double)min_u64(taken_sms, used_sms);
+}
+
+/* The target uses further SMs only as far as they shorten the work. */
+static double port_ratio(const struct fit *fit, const struct sizing *sizing)
+{
+    uint64_t stand_in_sms = divide_up(fit->blocks, sizing->blocks_per_sm);
+    uint64_t target_sms = (uint64_t)ceil((double)stand_in_sms / fmin(1, sizing->work_ratio));
+    return sizing->work_ratio * busiest_gpc_share(&sizing->stand_in, fit->cluster_blocks, stand_in_sms) /
+           busiest_gpc_share(&fit->target, fit->cluster_blocks, target_sms);
 }
 
 static double fixed_latency_ns(const struct arch *arch, uint64_t waits)
@@ -150,12 +165,14 @@ static bool resize_if_sized(const struct sizing_request *request, const struct f
     return true;
 }
 
-/* Clusters go round the GPCs, so which of them can share reads depends on how the number of GPCs falls against the
- * grid's rows. That luck is worth a fifth of a small product's time. Where each block has an SM to itself on both GPUs,
- * the traced GPU's GPCs stand in, and another count of SMs has the same luck. */
+/* A small grid goes round the GPCs, so their number decides which blocks share reads and which lie near their data.
+ * That luck is worth up to a fifth of the time. Where each block has an SM to itself on both GPUs, the traced GPU's
+ * GPCs stand in, so that another count of SMs has the same luck. Without clusters it is worth far less, and is kept
+ * only where SMs were added. */
 static bool keeps_traced_placement(const struct fit *fit)
 {
-    return fit->cluster_blocks > 1 && fit->target.sm_count != fit->traced.sm_count &&
+    bool has_added_sms = gpcs_are_even(&fit->target) && fit->target.sm_count > fit->traced.sm_count;
+    return (has_added_sms || (fit->cluster_blocks > 1 && fit->target.sm_count != fit->traced.sm_count)) &&
            fit->blocks <= min_u64(fit->target_sms, usable_sms(&fit->traced, fit->cluster_blocks));
 }
 
@@ -177,8 +194,7 @@ bool find_sizing(struct sizing_request request, struct sizing *sizing, struct er
                                   .work_ratio = 1};
     sizing->traced_sms = fit.traced.sm_count;
     if (sizing->needs_stand_in)
-        sizing->port_ratio = sizing->work_ratio * busiest_gpc_share(&sizing->stand_in, fit.cluster_blocks) /
-                             busiest_gpc_share(&fit.target, fit.cluster_blocks);
+        sizing->port_ratio = port_ratio(&fit, sizing);
     return true;
 }
 

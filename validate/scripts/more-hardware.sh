@@ -34,11 +34,13 @@ check_trace() {
 }
 export -f predict check_trace
 
+lines=$(mktemp)
+trap 'rm -f "$lines"' EXIT
 # shellcheck disable=SC2016 # the inner shell expands it
-printf '%s\0' "$@" | xargs -0 -n 1 -P "${JOBS:-$(nproc)}" bash -c 'check_trace "$1"' - | awk '
-    { print; fflush(); count[$1]++ }
+printf '%s\0' "$@" | xargs -0 -n 1 -P "${JOBS:-$(nproc)}" bash -c 'check_trace "$1"' - | tee "$lines"
+awk '{ count[$1]++ }
     END {
         printf "%d comparisons: %d slower with the mechanism named, %d slower without\n", NR, count["explained"],
             count["SLOWER"]
         exit count["SLOWER"] > 0
-    }'
+    }' "$lines"
