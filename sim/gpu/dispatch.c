@@ -106,9 +106,8 @@ static bool start_block(struct dispatch *dispatch, struct block_start start, str
 
 static void note_first_block(struct gpu *gpu, struct kernel *kernel, uint64_t cycle)
 {
-    bool stays_put = kernel->block_count <= kernel->wave_blocks,
-         uses_all_sides = 2 * kernel->block_count > gpu->sm_count;
-    gpu->interconnect.l2.spares_home = gpu->is_warming && stays_put && uses_all_sides;
+    gpu->interconnect.l2.spares_home =
+        gpu->is_warming && blocks_stay_on_all_sides(kernel->block_count, kernel->wave_blocks, gpu->sm_count);
     double first_ns = ns_at(&gpu->quantum, cycle);
     kernel->start_ns += fmax(0, first_ns - kernel->first_ns); /* the nearest cycle may be a little earlier */
     kernel->first_ns = first_ns;
