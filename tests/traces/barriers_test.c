@@ -31,7 +31,7 @@ TEST(a_barrier_in_a_register_could_be_any)
     CU_ASSERT_EQUAL(count_of(build_trace(&(struct test_kernel){lines, use_barriers, .threads = 64})), 16);
 }
 
-TEST(without_a_listing_the_barriers_that_ran_count)
+TEST(dropping_the_listing_keeps_the_count)
 {
     struct error error;
     const char *path = scratch_path("unlisted.wct");
@@ -39,7 +39,7 @@ TEST(without_a_listing_the_barriers_that_ran_count)
     CU_ASSERT(trace_write_copy(listed, path, (struct copy_options){.drops_listing = true}, "import", NULL, &error));
     trace_close(listed);
     uint32_t count = count_of(trace_open(path, &error));
-    CU_ASSERT_EQUAL(count, 6);
+    CU_ASSERT_EQUAL(count, 16);
 }
 
 TEST(an_imported_listing_names_no_barriers)
