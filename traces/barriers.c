@@ -61,13 +61,18 @@ bool trace_barrier_count(struct trace *trace, uint32_t operation, uint32_t *coun
     if (*count)
         return true;
     const struct code *code = trace_code(trace, launch->code_id, error);
-    bool lacks_listing = false;
+    bool lacks_listing = false, is_in_collective = false;
     for (uint32_t i = 0; code && i < code->instruction_count; i++) {
         const struct instruction *instruction = &code->instructions[i];
+        if (text_starts_with(instruction->mnemonic, "WARPSYNC.COLLECTIVE"))
+            is_in_collective = true;
+        else if (text_starts_with(instruction->mnemonic, "ENDCOLLECTIVE"))
+            is_in_collective = false;
         if (!is_barrier(instruction))
             continue;
-        /* The text of an imported trace, which has no control bits, has no immediates either. */
-        bool is_listed = instruction->text && code->has_control_bits;
+        /* The text of an imported trace, which has no control bits, has no immediates either. A collective is
+         * the path of a diverged warp, where the compiler puts even a constant barrier into a register. */
+        bool is_listed = instruction->text && code->has_control_bits && !is_in_collective;
         *count = (uint32_t)max_u64(*count, is_listed ? count_in_text(instruction->text) : 1);
         lacks_listing |= !is_listed;
     }

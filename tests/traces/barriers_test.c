@@ -48,6 +48,14 @@ TEST(an_imported_listing_names_no_barriers)
     CU_ASSERT_EQUAL(count_of(build_trace(&kernel)), 6);
 }
 
+/* ptxas adds such a path for grid.sync(), and still counts one barrier. */
+TEST(the_path_of_a_diverged_warp_does_not_take_all_barriers)
+{
+    static const char *const diverged[] = {"WARPSYNC.COLLECTIVE.ALL", "BAR.SYNC R2 R2 ; values=2", "ENDCOLLECTIVE",
+                                           "EXIT", NULL};
+    CU_ASSERT_EQUAL(count_of(build_trace(&(struct test_kernel){.lines = diverged})), 1);
+}
+
 TEST(a_stored_count_wins)
 {
     struct test_kernel kernel = {lines, use_barriers, .threads = 64, .operation.launch.barrier_count = 7};
