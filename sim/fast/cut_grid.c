@@ -136,10 +136,9 @@ static double paced_ns(const struct arch *arch, const struct kernel *kernel)
     const double *amounts = kernel->sampling.skipped.amounts;
     if (cut->ns_per_block <= 0) /* a trace of too few waves to show a pace is stretched as a whole */
         return (kernel->grid.launch->weight - 1) * (kernel->end_ns - kernel->first_ns);
-    double bytes_per_ns = arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency * 1e-9;
-    double traced_dram_ns = (cut->dram_read_bytes_per_block + cut->dram_written_bytes_per_block) / bytes_per_ns;
+    double traced_dram_ns = dram_busy_ns(arch, cut->dram_read_bytes_per_block + cut->dram_written_bytes_per_block);
     double missing_dram_ns =
-        (amounts[DEMAND_DRAM_READ_BYTES] + amounts[DEMAND_DRAM_WRITE_BYTES]) / bytes_per_ns / missing_blocks(kernel);
+        dram_busy_ns(arch, amounts[DEMAND_DRAM_READ_BYTES] + amounts[DEMAND_DRAM_WRITE_BYTES]) / missing_blocks(kernel);
     return (cut->ns_per_block +
             time_share_of_work(traced_dram_ns / cut->ns_per_block) * (missing_dram_ns - traced_dram_ns)) *
            missing_blocks(kernel);
@@ -161,7 +160,9 @@ bool cut_grid_finish(struct gpu *gpu, struct kernel *kernel)
     /* A gather from a large table does not move on, but other blocks would not find the same lines again. */
     amounts[DEMAND_DRAM_READ_BYTES] =
         fmax(amounts[DEMAND_DRAM_READ_BYTES], cut->dram_read_bytes_per_block * missing_blocks(kernel));
-    sampling->skipped_ns = fmax(paced_ns(gpu->arch, kernel), amounts[DEMAND_DRAM_NS]);
+    sampling->skipped_ns =
+        fmax(paced_ns(gpu->arch, kernel),
+             dram_busy_ns(gpu->arch, amounts[DEMAND_DRAM_READ_BYTES] + amounts[DEMAND_DRAM_WRITE_BYTES]));
     struct error damage; /* which the caller reports */
     return is_done || sim_is_interrupted(gpu->options) || !launch_stayed_intact(kernel->reader, &damage);
 }

@@ -24,7 +24,7 @@ struct demands demands_of_tally(const struct arch *arch, const struct tally *tal
                                   [DEMAND_SLICE_NS] = tally->l2_ns / arch->l2.slices,
                                   [DEMAND_WRITE_PORT_NS] = tally->l2_write_ns / arch->l2.slices,
                                   [DEMAND_LINK_NS] = tally->link_ns / arch->l2.partitions,
-                                  [DEMAND_DRAM_NS] = tally->dram_ns / arch->dram.channels,
+                                  [DEMAND_CHANNEL_NS] = tally->dram_ns / arch->dram.channels,
                                   [DEMAND_ACTIVATE_NS] = tally->activate_ns / arch->dram.channels,
                                   [DEMAND_LATENCY_NS] = idle_latency_ns(arch, tally->counts),
                                   [DEMAND_DRAM_READ_BYTES] = (double)tally->counts[COUNTER_DRAM_READ_BYTES],
@@ -92,11 +92,14 @@ bool demands_are_alike(const struct arch *arch, const struct demands *known, dou
     return true;
 }
 
+double dram_bytes_apart(const struct demands *passed, const struct demands *replayed)
+{
+    return difference(replayed, passed, DEMAND_DRAM_READ_BYTES) + difference(replayed, passed, DEMAND_DRAM_WRITE_BYTES);
+}
+
 bool pass_agrees_with_replay(const struct arch *arch, const struct demands *passed, const struct demands *replayed,
                              double replayed_ns)
 {
     double bytes = replayed->amounts[DEMAND_DRAM_READ_BYTES] + replayed->amounts[DEMAND_DRAM_WRITE_BYTES];
-    return difference(replayed, passed, DEMAND_DRAM_READ_BYTES) +
-               difference(replayed, passed, DEMAND_DRAM_WRITE_BYTES) <=
-           AGREED_TRAFFIC * bytes + negligible_bytes(arch, replayed_ns);
+    return dram_bytes_apart(passed, replayed) <= AGREED_TRAFFIC * bytes + negligible_bytes(arch, replayed_ns);
 }

@@ -19,12 +19,12 @@ enum demand {
     DEMAND_PIPE_TICKS,
     DEMAND_BANK_PASSES,
     DEMAND_SLEEP_NS,
-    /* How long one unit of each kind is busy. */
+    /* How long the busiest unit of each kind is busy. */
     DEMAND_SLICE_NS,
     DEMAND_WRITE_PORT_NS,
     DEMAND_LINK_NS,
     DEMAND_ATOMIC_NS,
-    DEMAND_DRAM_NS,
+    DEMAND_CHANNEL_NS,
     DEMAND_ACTIVATE_NS,
     /* The latency of each sector on an idle GPU, summed. */
     DEMAND_LATENCY_NS,
@@ -41,7 +41,7 @@ struct demands {
     uint64_t longest_warp; /* in instructions */
 };
 
-/* Those on the memory system, from its tally. */
+/* Those on the memory system, from its tally. That knows only the mean of most units. */
 struct demands demands_of_tally(const struct arch *arch, const struct tally *tally);
 
 void demands_add(struct demands *sum, const struct demands *part, double weight);
@@ -52,12 +52,20 @@ static inline double time_share_of_work(double load)
     return load < 1 ? load * load : 1;
 }
 
+static inline double dram_busy_ns(const struct arch *arch, double bytes)
+{
+    return bytes * 1e9 / (arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency);
+}
+
 /* How long the busiest unit of the memory system is busy. */
 double busiest_unit_ns(const struct demands *demands);
 
 /* Whether, block for block, `other` would take the time of `known`, whose blocks take `known_ns` in all. */
 bool demands_are_alike(const struct arch *arch, const struct demands *known, double known_ns,
                        const struct demands *other);
+
+/* By how many bytes, read or written, a pass differs from a replay, for the blocks of the replay. */
+double dram_bytes_apart(const struct demands *passed, const struct demands *replayed);
 
 /* Whether, block for block, a pass found the DRAM traffic that a replay had. A pass only approximates the order of
  * accesses and the places of blocks, and where data just about fits in L2, those decide. */

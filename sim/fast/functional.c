@@ -260,6 +260,11 @@ bool functional_pass(struct gpu *gpu, const struct kernel *kernel, struct pass_p
         close_block(&sms->blocks[place]);
     untimed_flush(&functional->l2);
     struct demands traffic = demands_of_tally(gpu->arch, &touch.tally);
+    struct busiest_units busiest = untimed_take_busiest(&functional->l2);
+    traffic.amounts[DEMAND_SLICE_NS] = busiest.slice_ns;
+    traffic.amounts[DEMAND_WRITE_PORT_NS] = busiest.write_port_ns;
+    traffic.amounts[DEMAND_LINK_NS] = busiest.link_ns;
+    traffic.amounts[DEMAND_CHANNEL_NS] = busiest.channel_ns;
     demands_add(demands, &traffic, 1);
     demands_add(demands, &touch.work, 1);
     struct error ignored;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { KEPT_ORIGINALS = 8 }; /* of one kind */
+#define LONG_REPLAY 4        /* times a short one; a still longer launch keeps a few percent of chance */
 #define ALIKE_LONGEST_WARP 0.03
 
 /* A replayed launch, and all that its time depended on. */
@@ -19,6 +20,9 @@ struct original {
 
 struct kind {
     ARRAY(struct original) originals; /* the latest last */
+    /* Where a pass was far from its replay, the order of accesses matters, and a pass may leave L2 wrong as well. So
+     * launches are then replayed for a while, and for twice as long each time. */
+    uint32_t doubts, doubted_launches;
 };
 
 struct memo {
@@ -77,7 +81,7 @@ static struct original *find_original(struct kind *kind, const struct gpu *gpu, 
  * rarely if they are long, since the error of a mean falls with the root of its count. */
 static bool is_used_up(const struct original *original)
 {
-    return sqrt(original->uses + 1) > original->replays * original->time_ns / SHORT_REPLAY_NS;
+    return sqrt(original->uses + 1) > original->replays * fmin(original->time_ns / SHORT_REPLAY_NS, LONG_REPLAY);
 }
 
 static bool pass_launch(struct gpu *gpu, const struct kernel *kernel, struct original *launch)
@@ -104,6 +108,10 @@ bool memo_recall(struct memo *memo, struct gpu *gpu, const struct kernel *kernel
 {
     const struct kin *kin = &memo->kin[kernel->operation];
     struct kind *kind = &memo->kinds[kin->kind];
+    if (kind->doubted_launches) {
+        kind->doubted_launches--;
+        return false;
+    }
     if ((kin->is_last_of_kind && !kind->originals.count) || !functional_begin(gpu))
         return false;
     struct original launch = {.operation = kernel->operation,
@@ -154,6 +162,10 @@ void memo_learn(struct memo *memo, const struct gpu *gpu, const struct kernel *k
     if (kernel->sampling.skipped_blocks)
         demands_add(&replayed, &kernel->sampling.skipped, 1);
     replayed.amounts[DEMAND_BLOCKS] = (double)kernel->block_count;
-    if (!pass_agrees_with_replay(gpu->arch, &launch->traced_demands, &replayed, launch->time_ns))
-        kind->originals.count--;
+    if (pass_agrees_with_replay(gpu->arch, &launch->traced_demands, &replayed, launch->time_ns))
+        return;
+    kind->originals.count--;
+    double wrong_bytes = dram_bytes_apart(&launch->traced_demands, &replayed);
+    if (dram_busy_ns(gpu->arch, wrong_bytes) > ALIKE_TIME * launch->time_ns)
+        kind->doubted_launches = 2U << min_u64(kind->doubts++, 30);
 }

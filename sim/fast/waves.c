@@ -9,16 +9,13 @@
 enum { PACE_WAVES = 3 };  /* the fewest that give a pace */
 /* The first wave starts all at once, and the second as it ends: neither has the kernel's pace. */
 enum { FIRST_PACED_WAVE = 2 };
+#define LEAST_PAYOFF \
+    4 /* times what must be replayed for a pace; in a shorter kernel, the passes cost more than is saved */
 
 /* Whole clusters, so that a skip splits none. */
 static uint64_t wave_of(const struct kernel *kernel)
 {
     return max_u64(kernel->wave_blocks - kernel->wave_blocks % kernel->cluster_blocks, kernel->cluster_blocks);
-}
-
-static bool has_blocks_left(const struct kernel *kernel, uint64_t blocks)
-{
-    return kernel->block_count - kernel->started_blocks >= blocks;
 }
 
 /* Very short waves are taken several at a time. */
@@ -50,11 +47,24 @@ static bool has_block_since(const struct gpu *gpu, double ns)
     return false;
 }
 
+static uint64_t blocks_left(const struct kernel *kernel)
+{
+    return kernel->block_count - kernel->started_blocks;
+}
+
+/* How many blocks must be replayed for their pace to stand for the rest of the kernel. */
+static double least_paced_blocks(const struct kernel *kernel)
+{
+    double ns_per_block = kernel->sampling.waves.ns_per_block;
+    double short_replay_blocks = ns_per_block > 0 ? SHORT_REPLAY_NS / ns_per_block : 0;
+    return fmax(PACE_WAVES * (double)wave_of(kernel), sqrt((double)blocks_left(kernel) * short_replay_blocks));
+}
+
 /* Gives whether the pace can stand for blocks that are like the phase's. */
 static bool measure_pace(const struct gpu *gpu, struct kernel *kernel, const struct wave_mark *now)
 {
     struct waves *waves = &kernel->sampling.waves;
-    if (waves->base.blocks < waves->settled_blocks || !now->blocks) {
+    if (waves->base.blocks < waves->settled_blocks) {
         waves->ns_per_block = (now->ns - waves->last.ns) / (double)max_u64(1, now->blocks - waves->last.blocks);
         waves->base = *now;
         return false;
@@ -66,9 +76,7 @@ static bool measure_pace(const struct gpu *gpu, struct kernel *kernel, const str
     replayed.amounts[DEMAND_BLOCKS] = blocks;
     /* While a queue grows, blocks start faster than its unit serves them. */
     waves->ns_per_block = fmax(ns, busiest_unit_ns(&replayed)) / blocks;
-    double left_ns = (double)(kernel->block_count - now->blocks) * waves->ns_per_block;
-    return waves->last.blocks > waves->base.blocks && blocks >= PACE_WAVES * (double)wave_of(kernel) &&
-           ns * ns / SHORT_REPLAY_NS >= left_ns &&
+    return waves->last.blocks > waves->base.blocks && blocks >= least_paced_blocks(kernel) &&
            fabs(waves->ns_per_block - earlier_pace) < STEADY_PACE * earlier_pace &&
            pass_agrees_with_replay(gpu->arch, &waves->phase, &replayed, ns) && clock_has_settled(gpu, kernel) &&
            !has_block_since(gpu, waves->base.ns);
@@ -104,7 +112,7 @@ static bool pass_stretches(struct gpu *gpu, struct kernel *kernel, uint64_t stre
 {
     struct waves *waves = &kernel->sampling.waves;
     struct demands skipped = {0};
-    for (uint64_t wave = wave_of(kernel); has_blocks_left(kernel, stretch + wave) && functional_begin(gpu);) {
+    for (uint64_t wave = wave_of(kernel); blocks_left(kernel) >= stretch + wave && functional_begin(gpu);) {
         struct demands next = {0};
         struct pass_plan plan = {.first_block = kernel->started_blocks, .end_block = kernel->started_blocks + stretch};
         bool is_passed = functional_pass(gpu, kernel, plan, &next);
@@ -129,10 +137,7 @@ void waves_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
 {
     struct waves *waves = &kernel->sampling.waves;
     uint64_t wave = wave_of(kernel);
-    /* Too few waves are left to find a pace, skip two and replay the last. */
-    if (!kernel->started_blocks && !has_blocks_left(kernel, (FIRST_PACED_WAVE + PACE_WAVES + 3) * wave))
-        return;
-    if (gpu->kernel_count > 1) {
+    if (gpu->kernel_count > 1 || !kernel->started_blocks) {
         *waves = (struct waves){.settled_blocks = UINT64_MAX, .last = {.blocks = kernel->started_blocks, .ns = now_ns}};
         kernel->sampling.next_mark_blocks = kernel->started_blocks + wave;
         return;
@@ -140,6 +145,9 @@ void waves_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
     struct tally tally = kernel_tally(gpu, kernel);
     struct wave_mark now = {kernel->started_blocks, now_ns, demands_of_tally(gpu->arch, &tally)};
     bool has_pace = measure_pace(gpu, kernel, &now);
+    bool begins_phase = waves->base.blocks == now.blocks;
+    if (begins_phase && (double)blocks_left(kernel) < LEAST_PAYOFF * least_paced_blocks(kernel))
+        return;
     uint64_t stretch = stretch_blocks(kernel);
     if (pass_stretches(gpu, kernel, stretch, has_pace))
         kernel->sampling.next_mark_blocks = kernel->started_blocks + stretch;

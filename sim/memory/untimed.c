@@ -22,6 +22,7 @@ bool untimed_init(struct untimed_l2 *untimed, struct l2 *real, const struct arch
     if (!undo->is_saved || !undo->saved_sets || !storage || !l2_init(twin, arch, &storage, &out_of_memory))
         return false;
     twin->undo = undo;
+    twin->queue_ns = INFINITY;        /* so that no slice stands still for DRAM */
     twin->far_latency_ns = -INFINITY; /* so that a copy from another partition has long arrived */
     return true;
 }
@@ -76,6 +77,30 @@ void untimed_flush(struct untimed_l2 *untimed)
         l2_serve(twin, untimed->routes[i], &untimed->requests[i], 0);
     }
     untimed->count = 0;
+}
+
+static void take_busy_time(double *busiest_ns, double *busy_until_ns)
+{
+    *busiest_ns = fmax(*busiest_ns, *busy_until_ns);
+    *busy_until_ns = 0;
+}
+
+/* All requests come at time 0, so a unit is busy until the sum of its work. */
+struct busiest_units untimed_take_busiest(struct untimed_l2 *untimed)
+{
+    struct l2 *twin = &untimed->twin;
+    struct busiest_units busiest = {0};
+    for (uint32_t i = 0; i < twin->partition_count.value; i++) {
+        struct l2_partition *partition = &twin->partitions[i];
+        take_busy_time(&busiest.link_ns, &partition->link_until_ns);
+        for (uint32_t slice = 0; slice < twin->slices_per_partition.value; slice++) {
+            take_busy_time(&busiest.slice_ns, &partition->slices[slice].busy_until_ns);
+            take_busy_time(&busiest.write_port_ns, &partition->slices[slice].write_until_ns);
+        }
+    }
+    for (uint32_t channel = 0; channel < twin->dram.channel_count.value; channel++)
+        take_busy_time(&busiest.channel_ns, &twin->dram.channels[channel].bus_until_ns);
+    return busiest;
 }
 
 void untimed_end(struct untimed_l2 *untimed, bool is_kept)

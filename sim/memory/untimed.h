@@ -34,6 +34,14 @@ void untimed_end(struct untimed_l2 *untimed, bool is_kept);
 /* A request is in its tally only after untimed_flush. */
 void untimed_flush(struct untimed_l2 *untimed);
 
+/* How long the busiest unit of each kind has been busy. */
+struct busiest_units {
+    double slice_ns, write_port_ns, link_ns, channel_ns;
+};
+
+/* Since it was last asked. Flush first. */
+struct busiest_units untimed_take_busiest(struct untimed_l2 *untimed);
+
 static inline void untimed_send(struct untimed_l2 *untimed, uint32_t partition, const struct request *request)
 {
     untimed->routes[untimed->count] = l2_route_of(&untimed->twin, partition, request->line);

@@ -8,9 +8,12 @@
 enum { USUAL_SEEDS = 30, MAX_OPERATIONS = 256 };
 #define MOST_TIME_ERROR 0.06
 #define MOST_DRAM_ERROR 0.15
+/* Where the data just fits in L2, a few sets overflow by the chance of where blocks land. Full replay moves those bytes
+ * by as much when the clock changes by half a percent, so an error below this share of L2's traffic is none. */
+#define STRAY_SHARE 0.01
 
 struct outcome {
-    double time_us, dram_bytes;
+    double time_us, dram_bytes, l2_bytes;
     uint64_t replayed_blocks[MAX_OPERATIONS];
 };
 
@@ -33,9 +36,11 @@ static struct outcome run_program(const struct random_program *program, bool is_
     struct error error;
     CU_ASSERT_FATAL(sim_run(program->trace, &arch, &options, &result, &error));
     outcome.time_us = result.time_us;
-    for (size_t i = 0; i < result.kernels.count; i++)
-        outcome.dram_bytes += result.kernels.items[i].counters[COUNTER_DRAM_READ_BYTES] +
-                              result.kernels.items[i].counters[COUNTER_DRAM_WRITE_BYTES];
+    for (size_t i = 0; i < result.kernels.count; i++) {
+        const double *counters = result.kernels.items[i].counters;
+        outcome.dram_bytes += counters[COUNTER_DRAM_READ_BYTES] + counters[COUNTER_DRAM_WRITE_BYTES];
+        outcome.l2_bytes += counters[COUNTER_L2_SM_SECTORS] * 32;
+    }
     result_free(&result);
     return outcome;
 }
@@ -58,8 +63,9 @@ static void check_program(uint64_t seed, struct savings *savings)
 {
     struct random_program program = random_program(seed);
     struct outcome full = run_program(&program, false, 1), fast = run_program(&program, true, 1);
-    bool is_near = fabs(fast.time_us - full.time_us) <= MOST_TIME_ERROR * full.time_us &&
-                   fabs(fast.dram_bytes - full.dram_bytes) <= MOST_DRAM_ERROR * full.dram_bytes;
+    bool is_near =
+        fabs(fast.time_us - full.time_us) <= MOST_TIME_ERROR * full.time_us &&
+        fabs(fast.dram_bytes - full.dram_bytes) <= fmax(MOST_DRAM_ERROR * full.dram_bytes, STRAY_SHARE * full.l2_bytes);
     if (!is_near)
         fprintf(stderr, "seed %" PRIu64 ": %.1f us and %.0f B of DRAM, but with --fast %.1f us and %.0f B\n", seed,
                 full.time_us, full.dram_bytes, fast.time_us, fast.dram_bytes);

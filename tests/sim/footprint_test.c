@@ -4,7 +4,8 @@
 #include <string.h>
 
 /* Each kernel reads or writes 4 KiB for each block. L2 holds 512 blocks' worth. */
-#define GPU "sm.count=4;sm.max_blocks=4;l1.size=64 KiB;l2.size=2 MiB;l2.partitions=1;dram.bandwidth=60 GB/s"
+#define GPU \
+    "sm.count=4;sm.max_blocks=2;l1.size=64 KiB;l2.size=2 MiB;l2.partitions=1;dram.channels=4;dram.bandwidth=30 GB/s"
 enum { BLOCK_WARPS = 8, WARP_BYTES = 512, BLOCK_BYTES = BLOCK_WARPS * WARP_BYTES, L2_BLOCKS = 512 };
 
 static const char *const lines[] = {"LDG.E.128 R4:4 = R2:2 ; sets=1 write=0", "STG.E.128 R2:2 R4:4 ; sets=1",

@@ -159,7 +159,7 @@ static void odd_warp(struct test_warp *warp)
     const struct oddity *odd = warp->data;
     bool is_odd = warp->block >= odd->first_block && warp->block < odd->end_block;
     warp_access(warp, 0, DATA_BASE + warp->index % 512 * 4096, is_odd ? odd->stride_bytes : 4);
-    for (uint64_t turn = 0; turn < (is_odd && warp->index % 8 == 3 ? odd->turns : 20); turn++)
+    for (uint64_t turn = 0; turn < (is_odd && warp->index % 8 == 3 ? odd->turns : 80); turn++)
         warp_run(warp, 1, 1);
     warp_run(warp, 4, 1);
 }
@@ -176,7 +176,7 @@ static struct test_kernel odd_kernel(uint32_t blocks, const struct oddity *odd)
 
 TEST(waves_with_a_long_warp_or_dearer_accesses_are_not_skipped)
 {
-    static const struct oddity oddities[] = {{4000, 4001, 20000, 4}, {3000, 5000, 20, 128}};
+    static const struct oddity oddities[] = {{4000, 4001, 20000, 4}, {3000, 5000, 80, 128}};
     for (const struct oddity *odd = oddities; odd < oddities + 2; odd++) {
         struct test_kernel kernel = odd_kernel(6000, odd);
         struct kernel_result fast = simulate(&kernel, (struct setup){.settings = SMALL_GPU, .is_fast = true});
@@ -188,7 +188,7 @@ TEST(waves_with_a_long_warp_or_dearer_accesses_are_not_skipped)
 static struct result widen_the_last_of_eight(bool is_fast)
 {
     struct test_kernel kernels[] = {odd_kernel(400, &(struct oddity){0}),
-                                    odd_kernel(400, &(struct oddity){0, 400, 20, 128})};
+                                    odd_kernel(400, &(struct oddity){0, 400, 80, 128})};
     struct trace_writer *writer = build_begin();
     for (int i = 0; i < 8; i++)
         build_kernel(writer, &kernels[i == 7]);
