@@ -40,6 +40,7 @@ struct launch {
     uint32_t local_bytes_per_thread;
     int32_t carveout_percent; /* the program's preference, or CARVEOUT_DEFAULT */
     uint32_t parent;          /* the operation that launched it from the device, or NO_OPERATION */
+    uint32_t priority;        /* 0 is the least and the default; the negative of CUDA's number */
     double weight;            /* the real grid's blocks over this one's: 1 unless sampled */
     uint64_t warp_instructions;
     uint32_t tensor_map_count;

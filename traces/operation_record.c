@@ -118,6 +118,7 @@ void operation_encode(const struct operation *operation, uint64_t directory_offs
     put_varint(sink, operation->thread);
     if (operation->kind == OPERATION_LAUNCH) {
         put_varint(sink, operation->launch.barrier_count);
+        put_varint(sink, operation->launch.priority);
     } else if (operation->kind == OPERATION_COPY && operation_is_peer_copy(operation)) {
         put_varint(sink, operation->destination_device);
         put_varint(sink, operation->source_device);
@@ -202,6 +203,7 @@ bool operation_decode(struct source source, struct operation *operation, uint64_
     operation->thread = get_optional_u32(&source);
     if (operation->kind == OPERATION_LAUNCH) {
         operation->launch.barrier_count = get_optional_u32(&source);
+        operation->launch.priority = get_optional_u32(&source);
     } else if (operation->kind == OPERATION_COPY) {
         operation->destination_device = get_optional_u32(&source);
         operation->source_device = get_optional_u32(&source);

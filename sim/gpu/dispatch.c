@@ -1,4 +1,5 @@
-/* Blocks start in order, each on the SM that has room first. A later kernel gets only what earlier ones leave. */
+/* Blocks start in order, each on the SM that has room first. A later kernel gets only what earlier ones leave,
+ * unless it has a higher priority. */
 #include "sim/gpu/gpu.h"
 
 #include <math.h>
@@ -178,9 +179,30 @@ static bool dispatch_kernel(struct gpu *gpu, struct kernel *kernel, struct error
     return true;
 }
 
+/* Of the kernels that are ready and have blocks left, the first of the highest priority; NULL if none has one. A kernel
+ * that needs a stand-in neither overtakes nor is overtaken. */
+static struct kernel *most_urgent(const struct gpu *gpu)
+{
+    struct kernel *urgent = NULL;
+    for (uint32_t i = 0; i < gpu->kernel_count && !gpu->kernels[i]->sizing.needs_stand_in; i++) {
+        struct kernel *kernel = gpu->kernels[i];
+        if (kernel->grid.launch->priority > (urgent ? urgent->grid.launch->priority : 0) &&
+            kernel->started_blocks < kernel->block_count &&
+            cycle_at(&gpu->quantum, kernel->first_ns) < gpu->quantum.end_cycle)
+            urgent = kernel;
+    }
+    return urgent;
+}
+
 bool dispatch_blocks(struct gpu *gpu, struct error *error)
 {
     gpu->next_dispatch_cycle = NEVER;
+    for (struct kernel *urgent; (urgent = most_urgent(gpu));) {
+        if (!dispatch_kernel(gpu, urgent, error))
+            return false;
+        if (urgent->started_blocks < urgent->block_count)
+            return true;
+    }
     for (uint32_t i = 0; i < gpu->kernel_count; i++) {
         struct kernel *kernel = gpu->kernels[i];
         if (kernel->started_blocks < kernel->block_count && !dispatch_kernel(gpu, kernel, error))

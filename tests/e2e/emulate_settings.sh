@@ -50,10 +50,16 @@ done
 runs h100 -- prefer-l1
 takes sim 8 --set sm.count=1
 
+# A block waits for all that were launched before it or, with a higher priority, at most for those that have started.
+runs h100 --set sm.count=1 -- overtake 0
+prints '^9 sleeps$'
+runs h100 --set sm.count=1 -- overtake -1
+prints '^[12] sleeps$'
+
 runs h100 -- recursion 1024
-contains stderr 'overflows the 1024 B.*cudaLimitStackSize'
+contains stderr 'overflow the 1024 B.*cudaLimitStackSize'
 runs h100 -- recursion 16384
-lacks stderr overflows
+lacks stderr overflow
 
 # The program gets a bad address as an error. It is stopped when it keeps ignoring that, and the cause is told.
 exits 1 warpclock emulate settings --arch h100 -o t.wct -- write-at 16

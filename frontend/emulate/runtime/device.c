@@ -4,7 +4,7 @@
 #include "frontend/emulate/runtime/failure.h"
 #include "frontend/emulate/runtime/limits.h"
 #include "frontend/emulate/runtime/memory.h"
-#include "frontend/emulate/runtime/order.h"
+#include "frontend/emulate/runtime/streams.h"
 
 #include <stdio.h>
 
@@ -120,6 +120,7 @@ cudaError_t cudaDeviceReset(void)
     host_wait_for_all();
     refuse_quietly(last_error);
     failure_after_reset();
+    capture_abandon_all();
     limits_reset();
     device_flags = 0;
     cache_preference = cudaFuncCachePreferNone;

@@ -96,6 +96,25 @@ static bool is_joined(cudaGraph_t graph, const struct node_set *ends)
     return reaches_all;
 }
 
+static void leave_capture(struct CUstream_st *origin)
+{
+    cudaGraph_t graph = origin->capture.graph;
+    graph->is_being_captured = origin->began_capture = false;
+    for (struct CUstream_st *const *other = stream_list(); *other; other++) {
+        if ((*other)->capture.graph == graph) {
+            (*other)->capture.graph = NULL;
+            array_free(&(*other)->capture.nodes);
+        }
+    }
+}
+
+void capture_abandon_all(void)
+{
+    for (struct CUstream_st *const *stream = stream_list(); *stream; stream++)
+        if ((*stream)->began_capture)
+            leave_capture(*stream);
+}
+
 static cudaError_t check_ending(const struct CUstream_st *stream)
 {
     cudaGraph_t graph = stream->capture.graph;
@@ -118,13 +137,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph)
         return capture_spoil(graph, refuse(graph ? cudaErrorStreamCaptureUnmatched : cudaErrorIllegalState,
                                            "no capture began on this stream"));
     cudaError_t status = check_ending(found);
-    graph->is_being_captured = found->began_capture = false;
-    for (struct CUstream_st *const *other = stream_list(); *other; other++) {
-        if ((*other)->capture.graph == graph) {
-            (*other)->capture.graph = NULL;
-            array_free(&(*other)->capture.nodes);
-        }
-    }
+    leave_capture(found);
     if (status)
         graph_free(graph);
     if (pGraph)

@@ -4,7 +4,11 @@
 struct CUgraphExec_st {
     cudaGraph_t graph;
     frontier last_launch; /* launches of one graph never overlap */
+    bool uses_node_priorities;
 };
+
+/* While a graph runs: the stream whose priority its kernels take, or NULL if they keep their own. */
+static const struct CUstream_st *priority_stream;
 
 cudaGraph_t graph_of_executable(cudaGraphExec_t executable)
 {
@@ -32,6 +36,8 @@ static void place_node(cudaGraphNode_t node, const struct queue *outer)
 static void perform_node(cudaGraphNode_t node)
 {
     struct work work = node->work;
+    if (work.kind == cudaGraphNodeTypeKernel && priority_stream)
+        work.launch.priority = priority_stream->priority;
     for (size_t i = 0; i < node->special_edges.count; i++)
         if (node->special_edges.items[i].data.type == cudaGraphDependencyTypeProgrammatic)
             work.launch.flags |= LAUNCH_PROGRAMMATIC;
@@ -62,6 +68,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
     struct queue *queue = stream_queue(found);
     order_join(&runtime.order, &queue->awaited, &graphExec->last_launch);
     queue->graph_launch = ++launch_count;
+    priority_stream = graphExec->uses_node_priorities ? NULL : found;
     graph_perform(queue, graphExec->graph);
     queue->graph_launch = 0;
     order_copy(&runtime.order, &graphExec->last_launch, &queue->awaited);
@@ -96,6 +103,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
         return refuse(cudaErrorInvalidValue, "the nodes depend on each other in a cycle");
     *pGraphExec = must_have(calloc(1, sizeof **pGraphExec));
     (*pGraphExec)->graph = copy;
+    (*pGraphExec)->uses_node_priorities = flags & cudaGraphInstantiateFlagUseNodePriority;
     return cudaSuccess;
 }
 

@@ -94,6 +94,7 @@ static cudaError_t add(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraph
 static void keep_attributes(const struct launch_request *old, struct launch_request *new)
 {
     new->flags = old->flags;
+    new->priority = old->priority;
     if (new->function == old->function)
         new->carveout_percent = old->carveout_percent;
     if (!dimensions_volume(new->function->cluster) && !dimensions_volume(old->function->cluster))

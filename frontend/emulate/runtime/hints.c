@@ -18,20 +18,11 @@ static cudaError_t check_window(const struct cudaAccessPolicyWindow *window)
     return cudaSuccess;
 }
 
-void hint_note_priority(int priority)
-{
-    if (priority < 0)
-        runtime_note_once("the trace does not hold priorities, so kernels that share the GPU start in launch order");
-}
-
 cudaError_t hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
 {
     switch (id) {
     case cudaLaunchAttributeAccessPolicyWindow:
         return check_window(&value->accessPolicyWindow);
-    case cudaLaunchAttributePriority:
-        hint_note_priority(value->priority);
-        return cudaSuccess;
     case cudaLaunchAttributeMemSyncDomain:
         return check_range("a synchronization domain", (int)value->memSyncDomain, 0, cudaLaunchMemSyncDomainRemote);
     case cudaLaunchAttributeMemSyncDomainMap:

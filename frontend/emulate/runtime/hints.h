@@ -6,6 +6,5 @@
 
 /* Checks an attribute that both streams and launches have, and refuses any other. Says so if predictions ignore it. */
 cudaError_t hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value);
-void hint_note_priority(int priority);
 
 #endif

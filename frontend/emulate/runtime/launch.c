@@ -27,6 +27,11 @@ static struct dimensions dimensions_of(dim3 size)
     return (struct dimensions){size.x, size.y, size.z};
 }
 
+uint32_t launch_priority_of(int cuda_priority)
+{
+    return cuda_priority >= 0 ? 0 : (uint32_t)min_u64((uint64_t) - (int64_t)cuda_priority, GREATEST_PRIORITY);
+}
+
 /* All zeros mean that the launch names no cluster. */
 static void take_cluster(struct dimensions cluster, struct launch_request *request)
 {
@@ -39,6 +44,7 @@ static cudaError_t take_attribute(const cudaLaunchAttribute *attribute, struct l
     const cudaLaunchAttributeValue *value = &attribute->val;
     switch (attribute->id) {
     case cudaLaunchAttributeIgnore:
+    case cudaLaunchAttributePriority: /* with the stream's, in take_stream */
     case cudaLaunchAttributePreferredClusterDimension:
     case cudaLaunchAttributeDeviceUpdatableKernelNode:
         return cudaSuccess;
@@ -199,9 +205,10 @@ static bool run(struct machine_launch *launch)
     if (fault != FAULT_NONE)
         failure_record(fault, error.message);
     else if (launch->stack_bytes > device_limit(cudaLimitStackSize))
-        runtime_note_once("warning: a thread uses at least %u B of stack, which overflows the %zu B that it has on a "
-                          "GPU; raise cudaLimitStackSize with cudaDeviceSetLimit",
-                          launch->stack_bytes, device_limit(cudaLimitStackSize));
+        runtime_note_once(
+            "warning: a thread uses at least %u B of stack, which may overflow the %zu B that it has on a "
+            "GPU; raise cudaLimitStackSize with cudaDeviceSetLimit",
+            launch->stack_bytes, device_limit(cudaLimitStackSize));
     return fault == FAULT_NONE;
 }
 
@@ -221,6 +228,7 @@ uint32_t launch_run(struct queue *queue, const struct launch_request *request, u
                                               .cluster = request->cluster,
                                               .carveout_percent = request->carveout_percent,
                                               .parent = parent,
+                                              .priority = request->priority,
                                               .weight = 1};
     struct repeat *repeat = parent == NO_OPERATION ? repeat_find(request) : NULL;
     if (!repeat || !repeat_replay(repeat, &launch.operation)) {
@@ -241,12 +249,19 @@ void launch_perform(struct queue *queue, const struct launch_request *request)
     children_run(queue, launch_run(queue, request, NO_OPERATION));
 }
 
-static cudaError_t check_for_stream(const cudaLaunchConfig_t *config, const struct CUstream_st *stream)
+/* The attributes whose meaning depends on the stream. */
+static cudaError_t take_stream(const cudaLaunchConfig_t *config, const struct CUstream_st *stream,
+                               struct launch_request *request)
 {
-    for (unsigned i = 0; i < config->numAttrs && !stream->capture.graph; i++)
-        if (config->attrs[i].id == cudaLaunchAttributeDeviceUpdatableKernelNode &&
-            config->attrs[i].val.deviceUpdatableKernelNode.deviceUpdatable)
+    request->priority = stream->priority;
+    for (unsigned i = 0; i < config->numAttrs; i++) {
+        const cudaLaunchAttribute *attribute = &config->attrs[i];
+        if (attribute->id == cudaLaunchAttributePriority)
+            request->priority = launch_priority_of(attribute->val.priority);
+        if (attribute->id == cudaLaunchAttributeDeviceUpdatableKernelNode &&
+            attribute->val.deviceUpdatableKernelNode.deviceUpdatable && !stream->capture.graph)
             return refuse(cudaErrorNotSupported, "only a kernel that is being captured can be updatable");
+    }
     return cudaSuccess;
 }
 
@@ -266,7 +281,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *fu
         return cudaErrorInvalidResourceHandle;
     struct work work = {.kind = cudaGraphNodeTypeKernel};
     cudaError_t status = launch_prepare(config, func, args, &work.launch);
-    status = status ? status : check_for_stream(config, stream);
+    status = status ? status : take_stream(config, stream, &work.launch);
     status = status ? status : work_submit(config->stream, &work);
     free(work.launch.parameters);
     if (stream->capture.graph)

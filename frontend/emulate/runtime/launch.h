@@ -10,10 +10,15 @@ struct launch_request {
     struct dimensions grid, block, cluster;
     uint32_t flags; /* enum launch_flag */
     int carveout_percent;
+    uint32_t priority;  /* as the trace counts it */
     bool balances_load; /* blocks of one cluster may share an SM */
     uint64_t dynamic_shared_bytes;
     uint8_t *parameters; /* launch_parameter_bytes of them */
 };
+
+/* CUDA counts priorities down from 0, and clamps them. */
+enum { GREATEST_PRIORITY = 5 };
+uint32_t launch_priority_of(int cuda_priority);
 
 /* One block with the kernel's own settings, and no parameters. */
 struct launch_request launch_of_block(const struct CUkern_st *function, uint32_t threads,

@@ -53,7 +53,7 @@ static bool is_same_launch(const struct launch_request *a, const struct launch_r
 {
     return a->function == b->function && !memcmp(&a->grid, &b->grid, sizeof a->grid) &&
            !memcmp(&a->block, &b->block, sizeof a->block) && !memcmp(&a->cluster, &b->cluster, sizeof a->cluster) &&
-           a->flags == b->flags && a->carveout_percent == b->carveout_percent &&
+           a->flags == b->flags && a->priority == b->priority && a->carveout_percent == b->carveout_percent &&
            a->dynamic_shared_bytes == b->dynamic_shared_bytes &&
            !memcmp(a->parameters, b->parameters, launch_parameter_bytes(a));
 }

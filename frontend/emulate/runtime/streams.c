@@ -3,22 +3,15 @@
 #include "frontend/emulate/runtime/failure.h"
 #include "frontend/emulate/runtime/hints.h"
 
-enum { GREATEST_PRIORITY = -5 };
-
 static struct CUstream_st legacy = {.id = 1};
 static ARRAY(struct CUstream_st *) live; /* ends with NULL once it has any */
 static frontier destroyed_work;          /* of blocking streams: the legacy stream still waits for it */
-
-static int clamp_priority(int priority)
-{
-    return priority < GREATEST_PRIORITY ? GREATEST_PRIORITY : priority > 0 ? 0 : priority;
-}
 
 static struct CUstream_st *create(unsigned flags, int priority)
 {
     static unsigned long long last_id = 1;
     struct CUstream_st *stream = must_have(malloc(sizeof *stream));
-    *stream = (struct CUstream_st){flags, clamp_priority(priority), .id = ++last_id};
+    *stream = (struct CUstream_st){flags, launch_priority_of(priority), .id = ++last_id};
     live.count -= live.count > 0;
     must_push(&live, stream);
     must_push(&live, NULL);
@@ -132,7 +125,6 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, 
 {
     RUNTIME_CALL;
     RETURN_IF_REFUSED(check_flags(flags, cudaStreamNonBlocking));
-    hint_note_priority(priority);
     return answer(pStream, create(flags, priority));
 }
 
@@ -207,7 +199,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPr
     if (leastPriority)
         *leastPriority = 0;
     if (greatestPriority)
-        *greatestPriority = GREATEST_PRIORITY;
+        *greatestPriority = -GREATEST_PRIORITY;
     return cudaSuccess;
 }
 
@@ -215,7 +207,7 @@ cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)
 {
     RUNTIME_CALL;
     const struct CUstream_st *found = stream_find(hStream);
-    return found ? answer(priority, found->priority) : cudaErrorInvalidResourceHandle;
+    return found ? answer(priority, -(int)found->priority) : cudaErrorInvalidResourceHandle;
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned *flags)
@@ -252,6 +244,6 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t hStream, cudaLaunchAttributeID a
     if (attr == cudaLaunchAttributeSynchronizationPolicy)
         return check_range("a policy", (int)value->syncPolicy, cudaSyncPolicyAuto, cudaSyncPolicyBlockingSync);
     if (attr == cudaLaunchAttributePriority)
-        found->priority = clamp_priority(value->priority);
+        return answer(&found->priority, launch_priority_of(value->priority));
     return hint_check(attr, value);
 }

@@ -13,7 +13,7 @@ struct capture_point {
 
 struct CUstream_st {
     unsigned flags;
-    int priority;
+    uint32_t priority; /* as the trace counts it */
     unsigned long long id;
     struct queue queue;
     struct capture_point capture;
@@ -59,5 +59,6 @@ cudaError_t capture_check_intact(cudaGraph_t graph);
 cudaError_t capture_check_stream(const struct CUstream_st *stream);
 /* For a call such as cudaMalloc, which the capture mode of the thread may forbid. */
 cudaError_t capture_check_unsafe_call(void);
+void capture_abandon_all(void);
 
 #endif

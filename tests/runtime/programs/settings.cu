@@ -64,6 +64,20 @@ static void overlap(const char *between)
     sleeping<0><<<1, 32, 0, second>>>();
 }
 
+// Prints how many sleeps pass until one block has ended, which is launched after eight waves of blocks on one SM.
+static void overtake(int priority)
+{
+    cudaStream_t first, second;
+    cudaEvent_t start, end;
+    float milliseconds;
+    cudaStreamCreate(&first), cudaStreamCreateWithPriority(&second, 0, priority);
+    cudaEventCreate(&start), cudaEventCreate(&end), cudaEventRecord(start, first);
+    sleeping<15><<<32, 32, 0, first>>>(), sleeping<15><<<1, 32, 0, second>>>();
+    cudaEventRecord(end, second), cudaDeviceSynchronize();
+    CHECK(cudaEventElapsedTime(&milliseconds, start, end));
+    printf("%d sleeps\n", int(milliseconds / 0.05));
+}
+
 int main(int, char **argv)
 {
     auto is = [=](const char *name) { return strcmp(argv[1], name) == 0; };
@@ -73,6 +87,8 @@ int main(int, char **argv)
         refuse_managed();
     if (is("overlap"))
         overlap(argv[2]);
+    if (is("overtake"))
+        overtake(atoi(argv[2]));
     if (is("barriers"))
         sleeping<15><<<16, 32>>>();
     if (is("prefer-l1"))
