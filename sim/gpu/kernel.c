@@ -1,6 +1,7 @@
 /* A launch, from the checks that it can run to its place among the running kernels. */
 #include "common/names.h"
 #include "sim/gpu/gpu.h"
+#include "sim/sizing/crowding.h"
 #include "sim/sizing/traced_card.h"
 #include "traces/barriers.h"
 
@@ -68,7 +69,7 @@ static bool size_for_gpu(struct gpu *gpu, struct kernel *kernel, struct trace *t
         gpu->traced_card = traced_card_of(trace_summary(trace), gpu->arch);
     struct sizing_request request = {trace,     kernel->operation,      kernel->grid.program, &gpu->traced_card,
                                      gpu->arch, &kernel->grid.occupancy};
-    if (!find_sizing(request, &kernel->sizing, error))
+    if (!find_sizing(request, &kernel->sizing, error) || !note_crowded_l2(request, gpu->result, error))
         return false;
     if (kernel->grid.launch->flags & LAUNCH_COOPERATIVE && kernel->block_count > kernel->wave_blocks &&
         !kernel->sizing.is_sized)

@@ -213,6 +213,6 @@ bool note_sizing(const struct sizing *sizing, const struct arch *target, struct 
                                        "of the same work, in a grid that is sized for this one.");
     return result_add_note(result,
                            "A persistent, grid-stride or cooperative grid was sized for the traced GPU's %u SMs; its "
-                           "time is that of the same work, in a grid that is sized for these %u.",
-                           sizing->traced_sms, target->sm.count);
+                           "time is that of the same work, in a grid that is sized for this one.",
+                           sizing->traced_sms);
 }

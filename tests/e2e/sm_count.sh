@@ -22,6 +22,10 @@ for trace in plain/switch_eight_ways plain/hash_table_probe; do
     json_holds '.results[0].notes | any(test("sized for")) | not'
 done
 
+# Each block reads 48 KiB twice. Eight on each of 146 SMs hold 55 MiB of it, and on 24 SMs 9 MiB.
+succeeds warpclock sweep "$corpus/unseen/quantize_9600_rows.wct" --arch h100 --vary sm.count=24,146 --json
+json_holds '.results | map(.notes | any(test("read their data again"))) == [false, true]'
+
 # The draw is among the traces that are quick to replay.
 RANDOM=4
 quick=()

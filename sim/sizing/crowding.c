@@ -1,0 +1,90 @@
+#include "sim/sizing/crowding.h"
+
+#include "sim/memory/cache.h"
+#include "traces/format.h"
+
+enum { MOST_SECTORS = 1 << 18 }; /* that are looked at in a block */
+#define KEPT_SHARE 0.5           /* of one partition; other data passes through as well */
+
+struct sector_list {
+    uint64_t *items; /* room for MOST_SECTORS */
+    size_t count;
+};
+
+/* Neighbouring lanes that share a sector read it once. */
+static void add_sectors(struct sector_list *sectors, const struct address_set *addresses)
+{
+    uint64_t previous = UINT64_MAX;
+    for (uint32_t lanes = addresses->mask; lanes && sectors->count < MOST_SECTORS; lanes &= lanes - 1) {
+        uint64_t address = addresses->base + (uint64_t)addresses->pattern->offsets_bytes[lowest_bit(lanes)];
+        if (address / SECTOR_BYTES != previous)
+            sectors->items[sectors->count++] = previous = address / SECTOR_BYTES;
+    }
+}
+
+static void list_loads(struct sector_list *sectors, const struct program *program, struct warp_cursor *cursor)
+{
+    struct operands operands;
+    for (struct run run; sectors->count < MOST_SECTORS && cursor_next_run(cursor, &run);)
+        for (const struct op *op = program->ops + run.first; op < program->ops + run.first + run.count; op++) {
+            if (!(op->flags & OP_RECORDED))
+                continue;
+            operands.addresses[0].mask = 0;
+            cursor_next_operands(cursor, &operands);
+            if (operands.mask && op->class == CLASS_LOAD && op->space == SPACE_GLOBAL)
+                add_sectors(sectors, &operands.addresses[0]);
+        }
+}
+
+static int compare_sectors(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static uint64_t repeated_bytes(struct sector_list *sectors)
+{
+    const uint64_t *items = sectors->items;
+    uint64_t count = 0;
+    qsort(sectors->items, sectors->count, sizeof *items, compare_sectors);
+    for (size_t i = 1; i < sectors->count; i++)
+        count += items[i] == items[i - 1] && (i == 1 || items[i] != items[i - 2]);
+    return count * SECTOR_BYTES;
+}
+
+/* By the grid's middle block. */
+static bool find_reread_bytes(const struct sizing_request *request, const struct launch *launch, uint64_t *bytes,
+                              struct error *error)
+{
+    struct sector_list sectors = {malloc(MOST_SECTORS * sizeof *sectors.items), 0};
+    if (!sectors.items)
+        return fail_out_of_memory(error);
+    struct launch_reader *reader = launch_open(request->trace, request->operation, error);
+    struct block_trace *block = reader ? launch_read_block(reader, dimensions_volume(launch->grid) / 2, error) : NULL;
+    bool is_read = block;
+    for (unsigned warp = 0; is_read && warp < warps_of_block(launch->block); warp++)
+        list_loads(&sectors, request->program, block_warp(block, warp));
+    *bytes = repeated_bytes(&sectors);
+    block_release(block);
+    launch_close(reader);
+    free(sectors.items);
+    return is_read;
+}
+
+bool note_crowded_l2(struct sizing_request request, struct result *result, struct error *error)
+{
+    const struct launch *launch = &trace_summary(request.trace)->operations[request.operation].launch;
+    const struct arch *arch = request.target;
+    struct gpc_layout layout = gpc_layout_of(arch);
+    uint64_t blocks = dimensions_volume(launch->grid), blocks_per_sm = request.occupancy->blocks_per_sm, block_bytes;
+    bool has_other_count = gpcs_are_even(&layout) || arch->sm.count > request.traced->sm.count;
+    if (!has_other_count || blocks <= blocks_per_sm * min_u64(arch->sm.count, request.traced->sm.count))
+        return true;
+    if (!find_reread_bytes(&request, launch, &block_bytes, error))
+        return false;
+    double bytes = (double)block_bytes * (double)min_u64(blocks, blocks_per_sm * arch->sm.count);
+    bool fits_l1 = block_bytes * blocks_per_sm <= arch->l1.cache.size_bytes / 2;
+    return fits_l1 || bytes <= KEPT_SHARE * (double)arch->l2.cache.size_bytes / arch->l2.partitions ||
+           result_add_note(result, "A kernel's blocks read their data again, and those that run at once have more of "
+                                   "it than L2 is sure to keep. More SMs run more at once, and so can be slower.") ||
+           fail_out_of_memory(error);
+}
