@@ -1,0 +1,1 @@
+"""A seeded sampler of PyTorch operators, for the analytic model. See docs/sampling.md."""

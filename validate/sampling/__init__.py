@@ -1,0 +1,1 @@
+"""What the operator sampler and the kernel generator share: seeds, timing and the stored tables."""
