@@ -162,11 +162,14 @@ bool measured_cards(const char *folder, char *names, size_t names_bytes, struct 
     *names = '\0';
     find_files(folder, "*/.", &folders);
     for (size_t i = 0; i < folders.gl_pathc; i++) {
+        glob_t suites; /* a card may have only sampled operators or kernels, which are scored apart */
         *strrchr(folders.gl_pathv[i], '/') = '\0';
-        text_append(names, names_bytes, "%s%s", i ? "," : "", strrchr(folders.gl_pathv[i], '/') + 1);
+        if (find_files(folders.gl_pathv[i], "*.times.csv", &suites))
+            text_append(names, names_bytes, "%s%s", *names ? "," : "", strrchr(folders.gl_pathv[i], '/') + 1);
+        globfree(&suites);
     }
     globfree(&folders);
-    return *names || fail(error, "%s has no folder for any card; 'make measurements' makes one", folder);
+    return *names || fail(error, "%s has no folder for any card's times; 'make measurements' makes one", folder);
 }
 
 bool cases_load(const char *folder, const struct arch *arch, const struct case_choice *choice, struct case_list *list,

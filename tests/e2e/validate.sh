@@ -27,6 +27,8 @@ slow,cold,0,$kernel,$grid,$block,$(jq -n "2 * $simulated_us")
 absent,cold,0,$kernel,$grid,$block,5
 other,cold,0,another_kernel,$grid,$block,5
 END
+mkdir 'my times/h200' # a card with only sampled operators is passed over
+cp "$REPOSITORY"/validate/measurements/h200/operators.* 'my times/h200'
 mine=(warpclock validate --measurements 'my times' --traces 'my traces')
 succeeds "${mine[@]}" --max-error 51
 prints '^h100-sxm +mine +slow:cold .* -50\.0% '
