@@ -46,10 +46,12 @@ struct arch_pipe {
     uint32_t latency_cycles;
 };
 
+enum { DP4A_PRODUCTS = 4 };
+
 struct arch_pipes {
     struct arch_pipe fp32, imad, alu, fp16, fp64, sfu, convert, convert64, uniform;
     uint32_t dp4a_lanes;
-    uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles;
+    uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles, guard_cycles;
     uint32_t queue_depth;
     bool alu_shares_fp32, fp16_in_halves;
 };

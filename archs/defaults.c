@@ -19,6 +19,7 @@ bool default_value(const struct parameter *parameter, const struct arch *arch, s
     } defaults[] = {
         {"sm.barriers", target >= HOPPER ? 2 * arch->sm.max_blocks : 0},
         {"pipes.dp4a_lanes", target >= FIRST_WITH_DP4A ? dp4a_lanes : 0},
+        {"pipes.guard_latency", 0},
         {"l2.persisting_share", target >= AMPERE ? 0.625 : 0},
         {"l2.policy_window", target >= AMPERE ? 128 * MIB : 0},
         {"dram.ecc", false},

@@ -12,7 +12,6 @@ enum { SECTOR_BYTES = 32, BANK_BYTES = 4, FLOPS_PER_MULTIPLY_ADD = 2, BISECTIONS
 static const double JOULES_PER_PJ = 1e-12;
 /* No card runs further below its stock clock, even if static power alone is over its limit. */
 static const double MOST_SLOWDOWN = 10;
-static const double NOTICEABLE_RATIO = 1.005;
 
 /* A bound is the time that a pipe needs at its full rate, so it gives back the pipe's work. */
 static double pipe_results(const struct arch *arch, const struct kernel_result *kernel, enum limiter pipe,
@@ -156,30 +155,13 @@ void estimate_kernel_energy(const struct arch *arch, struct kernel_result *kerne
 
 void estimate_energy(const struct arch *arch, struct result *result)
 {
-    double summed_us = 0;
+    double summed_us = 0, busy_us = fmax(result->time_us, result->busy_us); /* of all GPUs together */
     for (size_t i = 0; i < result->kernels.count; i++)
         summed_us += result->kernels.items[i].time_us;
     result->energy_j = 0;
     for (size_t i = 0; i < result->kernels.count; i++) {
         if (!result->kernels.items[i].op.text)
-            estimate_sharing(arch, &result->kernels.items[i],
-                             summed_us > result->time_us ? result->time_us / summed_us : 1);
+            estimate_sharing(arch, &result->kernels.items[i], summed_us > busy_us ? busy_us / summed_us : 1);
         result->energy_j += result->kernels.items[i].energy_j;
     }
-}
-
-bool note_static_power(const struct arch *arch, struct result *result)
-{
-    double static_w = limited_static_watts(arch, arch->stock.point.clock_hz);
-    bool is_limited = false;
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
-        is_limited |= kernel->op.is_power_limited || kernel->sustained_us > NOTICEABLE_RATIO * kernel->time_us;
-    }
-    if (!is_limited || static_w <= NOTICEABLE_RATIO * arch->power.active_w)
-        return true;
-    return result_add_note(result,
-                           "With more SMs or cache, static power is %.0f W in place of %.0f W. That leaves less of "
-                           "power.limit (%.0f W) for work, so a long run's clock falls further; raise the limit too.",
-                           static_w, arch->power.active_w, arch->power.limit_w);
 }

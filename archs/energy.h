@@ -12,7 +12,4 @@ void estimate_kernel_energy(const struct arch *arch, struct kernel_result *kerne
 /* The same for each kernel of a finished result, and their sum. Kernels that overlap share the static power. */
 void estimate_energy(const struct arch *arch, struct result *result);
 
-/* Says so if a card's added SMs and caches take power that its kernels then lack. False when memory ran out. */
-bool note_static_power(const struct arch *arch, struct result *result);
-
 #endif

@@ -77,6 +77,8 @@ const struct parameter parameters[] = {
         "Reading a thread or block index"),
     ROW("pipes.shuffle_latency", CYCLES, pipes.shuffle_cycles, 1, 1000, "A warp shuffle"),
     ROW("pipes.warp_reduce_latency", CYCLES, pipes.warp_reduce_cycles, 1, 1000, "A warp-wide match or reduction"),
+    ROW("pipes.guard_latency", CYCLES, pipes.guard_cycles, 0, 1000,
+        "Least time from a comparison to an instruction that it guards, where stall counts are worked out again"),
     ROW("pipes.queue_depth", COUNT, pipes.queue_depth, 0, 64,
         "Instructions that can wait for a pipe whose results use a scoreboard"),
     ROW("pipes.alu_shares_fp32", FLAG, pipes.alu_shares_fp32, 0, 1, "Whether integer work occupies the FP32 lanes"),

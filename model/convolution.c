@@ -124,7 +124,7 @@ static void plan_staged_winograd(const struct task *task, struct plan *plan)
 /* One kernel transforms 2 x 2 patches in registers. A block takes 32 patches and 32 filters through all 16 products. */
 static void plan_fused_winograd(const struct task *task, struct plan *plan)
 {
-    enum { TILE = 32, DEPTH = 8 };
+    enum { TILE = 32, DEPTH = 8, MOST_LANES = 128 };
     const struct machine *machine = task->machine;
     const struct op *op = task->op;
     struct product product = winograd_product(task, 2);
@@ -132,7 +132,8 @@ static void plan_fused_winograd(const struct task *task, struct plan *plan)
     double patches = op->batch * padded(conv_output_height(op), 4) * padded(conv_output_width(op), 4) / 4;
     double multiply_adds = product.batch * TILE * TILE * padded(product.k, DEPTH);
     struct work work = {.blocks = ceil(patches / TILE) * ceil(product.n / TILE), .blocks_per_sm = 2, .pipe = unit.pipe};
-    work.math_cycles = multiply_adds / fmin(unit.per_cycle, 128) / machine->constants->winograd_fused_efficiency;
+    work.has_fixed_rate = unit.per_cycle >= MOST_LANES;
+    work.math_cycles = multiply_adds / fmin(unit.per_cycle, MOST_LANES) / machine->constants->winograd_fused_efficiency;
     work.read_bytes =
         2 * product.batch * TILE * product.k * type_bytes(op->dtype) * machine->constants->winograd_fused_reads;
     work.written_bytes = task->amounts.output_bytes / work.blocks;
@@ -193,7 +194,8 @@ static void plan_one_pass(const struct task *task, struct plan *plan)
         keep_faster(task, plan_direct_gradient, plan);
     bool is_dense = op->stride_h * op->stride_w * op->dilation_h * op->dilation_w * op->groups == 1;
     bool is_planar = op->depth * op->filter_d == 1 && op->pad_d == 0;
-    if (!is_dense || !is_planar || uses_tensor_cores(task) || op->dtype == TYPE_FP64 || op->filter_h != op->filter_w)
+    if (!is_dense || !is_planar || uses_tensor_cores(task) || op->dtype == TYPE_FP64 || op->dtype == TYPE_INT8 ||
+        op->filter_h != op->filter_w)
         return;
     if (op->filter_h == 3 && op->kind != OP_CONV_WGRAD)
         keep_faster(task, plan_fused_winograd, plan);

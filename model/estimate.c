@@ -4,6 +4,7 @@
 #include "archs/ideal.h"
 #include "archs/power.h"
 #include "common/text.h"
+#include "model/limiter_key.h"
 
 #include <math.h>
 #include <string.h>
@@ -227,6 +228,7 @@ bool estimate_op(const struct arch *arch, const struct constants *constants, con
     estimate->is_power_limited = estimate->clock_hz < 0.99 * fastest.clock_hz;
     struct machine machine = machine_at(arch, constants, estimate->clock_hz);
     add_kernels(&machine, estimate);
+    estimate->limiter_key = operator_limiter_key(&machine, estimate->clock_hz / fastest.clock_hz, op->dtype, estimate);
     estimate->overhead_us = overhead_us(&machine, op, &estimate->plan, estimate->time_us);
     estimate->time_us += estimate->overhead_us;
     add_energy(&fastest, sustained_hz, energy, estimate);

@@ -15,6 +15,7 @@ struct estimate {
     bool is_power_limited;
     double tail_us, bounds_us[LIMITER_COUNT];
     enum limiter limiter;
+    const char *limiter_key;
     double l2_read_bytes, l2_written_bytes, dram_read_bytes, dram_written_bytes;
     struct plan plan;
 };

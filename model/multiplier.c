@@ -15,7 +15,8 @@ struct multiplier vector_unit_for(const struct arch *arch, enum data_type dtype)
                                arch->energy.fp32_pj_per_flop};
 }
 
-/* Without tensor cores, FP16 is only a format for storage, unless packed arithmetic is faster. */
+/* Without tensor cores, FP16 is only a format for storage, unless packed arithmetic is faster. INT8
+ * takes dot products of four pairs. */
 struct multiplier multiplier_for(const struct arch *arch, enum data_type dtype)
 {
     const struct arch_tensor *tensor = &arch->tensor;
@@ -35,6 +36,9 @@ struct multiplier multiplier_for(const struct arch *arch, enum data_type dtype)
         return (struct multiplier){LIMITER_TENSOR, passes ? tensor->bf16 / passes : 0,
                                    passes * arch->energy.tensor_pj_per_flop};
     }
+    if (dtype == TYPE_INT8 && !arch->baseline.threads)
+        return (struct multiplier){LIMITER_INTEGER, DP4A_PRODUCTS * arch->pipes.dp4a_lanes,
+                                   unit.pj_per_flop / DP4A_PRODUCTS};
     if (dtype == TYPE_FP16 && !arch->baseline.threads && 2 * arch->pipes.fp16.lanes > unit.per_cycle)
         return (struct multiplier){LIMITER_FP16, 2 * arch->pipes.fp16.lanes, unit.pj_per_flop / 2};
     return dtype == TYPE_FP64 || dtype == TYPE_FP32 || dtype == TYPE_FP16 ? unit : (struct multiplier){0};

@@ -37,6 +37,11 @@ static double edge_bytes(const struct search *search, struct tile tile)
     return (tile.rows + tile.columns) * search->element_bytes;
 }
 
+static double products_in_lane(const struct search *search)
+{
+    return search->multiplier.pipe == LIMITER_INTEGER ? DP4A_PRODUCTS : 1;
+}
+
 /* Each thread keeps a square of sums, and loads its edges from shared memory at every step along k. */
 static void add_fma_loop(const struct search *search, struct tile tile, double steps, struct work *work)
 {
@@ -53,8 +58,8 @@ static void add_fma_loop(const struct search *search, struct tile tile, double s
                            ? warp_lanes + constants->fma_paired_share * (lanes - warp_lanes)
                            : lanes;
     work->math_cycles = steps * area / fed_lanes / constants->fma_efficiency;
-    work->issue_cycles =
-        steps * (area / fmax(32, fed_lanes / arch->sm.sub_cores) + others) / arch->sm.sub_cores / arch->sm.issue_width;
+    double per_slot = fmax(32 * products_in_lane(search), fed_lanes / arch->sm.sub_cores);
+    work->issue_cycles = steps * (area / per_slot + others) / arch->sm.sub_cores / arch->sm.issue_width;
     work->shared_cycles =
         steps * (constants->fma_shared_passes * shared_loads + edge_bytes(search, tile) / SHARED_BYTES_PER_CYCLE);
     work->idle_cycles = constants->fma_fixed_cycles + steps / search->depth * constants->fma_step_cycles;
@@ -249,7 +254,8 @@ void plan_product(const struct machine *machine, const struct product *product, 
     bool takes_wgmma = machine->arch->tensor.has_wgmma && !product->avoids_wgmma &&
                        product->load_bytes == WIDE_LOAD_BYTES && product->dtype != TYPE_FP64;
     search.style = search.multiplier.pipe != LIMITER_TENSOR ? STYLE_FMA : takes_wgmma ? STYLE_WGMMA : STYLE_MMA;
-    search.depth = search.style == STYLE_FMA ? 8 : (search.style == STYLE_MMA ? 64 : 128) / search.element_bytes;
+    search.depth = search.style == STYLE_FMA ? 8 * products_in_lane(&search)
+                                             : (search.style == STYLE_MMA ? 64 : 128) / search.element_bytes;
     (search.style == STYLE_WGMMA && !product->is_implicit && search.element_bytes > 1 ? try_warpgroup_tiles
                                                                                       : try_square_tiles)(&search);
     if (!search.best.count)

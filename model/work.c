@@ -30,6 +30,12 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
+double work_miss_share(const struct work *work)
+{
+    double asked_bytes = work->blocks * work->read_bytes;
+    return work->dram_read_bytes < asked_bytes ? sqrt(work->dram_read_bytes / asked_bytes) : asked_bytes > 0;
+}
+
 /* What a block costs its SM, and how long it takes when alone there. */
 struct block_cycles {
     double busy, port, idle, alone;
@@ -39,9 +45,7 @@ static struct block_cycles block_cycles(const struct machine *machine, const str
 {
     const struct constants *constants = machine->constants;
     const struct arch_interconnect *interconnect = &machine->arch->interconnect;
-    double asked_bytes = work->blocks * work->read_bytes;
-    double miss_share =
-        work->dram_read_bytes < asked_bytes ? sqrt(work->dram_read_bytes / asked_bytes) : asked_bytes > 0;
+    double miss_share = work_miss_share(work);
     double latency =
         machine->l2_latency_cycles + miss_share * (machine->dram_latency_cycles - machine->l2_latency_cycles);
     struct block_cycles block;
@@ -127,6 +131,7 @@ struct work_time work_time(const struct machine *machine, const struct work *wor
 void work_add_energy(const struct machine *machine, const struct work *work, double parts_j[ENERGY_PART_COUNT])
 {
     static const enum energy_part math_parts[LIMITER_COUNT] = {[LIMITER_FP32] = ENERGY_FP32,
+                                                               [LIMITER_INTEGER] = ENERGY_INTEGER,
                                                                [LIMITER_FP16] = ENERGY_FP16,
                                                                [LIMITER_FP64] = ENERGY_FP64,
                                                                [LIMITER_TENSOR] = ENERGY_TENSOR};

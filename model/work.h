@@ -22,7 +22,8 @@ struct machine machine_at(const struct arch *arch, const struct constants *const
 
 struct work {
     double blocks, blocks_per_sm;
-    enum limiter pipe; /* of math_cycles */
+    enum limiter pipe;   /* of math_cycles */
+    bool has_fixed_rate; /* more lanes in that pipe would not shorten them */
 
     /* Of a mean block: SM cycles on each resource, and bytes to and from L2. */
     double math_cycles, issue_cycles, sfu_cycles, shared_cycles;
@@ -37,6 +38,9 @@ struct work {
     double final_trips; /* to L2, after the last block */
     double math_j;      /* at the voltage of the stock clock */
 };
+
+/* The share of its trips to memory that wait for DRAM. A trip waits for the slowest of its requests. */
+double work_miss_share(const struct work *work);
 
 struct work_time {
     double time_us;

@@ -30,6 +30,10 @@ void tally_add(struct tally *sum, const struct tally *part, double weight)
     sum->activate_ns += part->activate_ns * weight;
     for (unsigned i = 0; i < ATOMIC_TALLY_SLOTS; i++)
         sum->atomic_ns[i] += part->atomic_ns[i] * weight;
+    for (unsigned i = 0; i < SM_CAUSE_COUNT; i++)
+        add_count(&sum->cause_ticks[i], part->cause_ticks[i], weight);
+    for (unsigned i = 0; i < L2_CAUSE_COUNT; i++)
+        sum->cause_ns[i] += part->cause_ns[i] * weight;
     sum->open_requests += part->open_requests;
     sum->last_write_cycle = max_u64(sum->last_write_cycle, part->last_write_cycle);
 }

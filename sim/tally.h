@@ -27,6 +27,22 @@ enum pipe {
     PIPE_COUNT
 };
 
+/* Where several keys can set how long a request holds a unit, the time is also counted by the one that did. Causes are
+ * only compared with each other. */
+enum sm_cause {
+    CAUSE_BANK_CONFLICTS,
+    CAUSE_SHARED_ATOMICS,
+    CAUSE_SHARED_INTERVAL,
+    CAUSE_L1_DATA,
+    CAUSE_L1_TAGS,
+    CAUSE_L1_INTERVAL,
+    CAUSE_PORT_DATA,
+    CAUSE_FIXED, /* no key */
+    SM_CAUSE_COUNT
+};
+
+enum l2_cause { CAUSE_SLICE_DATA, CAUSE_SLICE_LOOKUPS, CAUSE_ATOMIC_UNIT, CAUSE_FLOAT_CHAIN, L2_CAUSE_COUNT };
+
 struct tally {
     uint64_t counts[COUNTER_COUNT];
     uint64_t pipe_ticks[PIPE_COUNT];
@@ -36,6 +52,8 @@ struct tally {
     double gpc_read_ns, gpc_write_ns, l2_ns, l2_write_ns, link_ns, dram_ns,
         activate_ns;                      /* busy time, summed over like units */
     double atomic_ns[ATOMIC_TALLY_SLOTS]; /* by slice, since one is often hot */
+    uint64_t cause_ticks[SM_CAUSE_COUNT];
+    double cause_ns[L2_CAUSE_COUNT];
     uint64_t open_requests;
     uint64_t last_write_cycle;
 };

@@ -11,6 +11,7 @@ enum opcode_class {
     CLASS_ALU,
     CLASS_FP32,
     CLASS_IMAD,
+    CLASS_DOT, /* of packed integers */
     CLASS_FP16,
     CLASS_FP64,
     CLASS_SFU,

@@ -47,6 +47,8 @@ static bool touch_line(struct sampler *sampler, const struct op *op, uint64_t li
         site->partial_bytes += is_partial && op->class == CLASS_STORE ? new_bytes : 0;
         site->lines += !recent->written_sectors && !recent->sectors;
         site->atomic_ns += touched->operations * interval_ns;
+        *(op->flags & OP_IS_FLOAT ? &sampler->float_atomic_ns : &sampler->integer_atomic_ns) +=
+            touched->operations * interval_ns;
         sample->l2_written_bytes += all_bytes;
         sample->l2_requests++;
         sample->l2_partial_writes += is_partial;

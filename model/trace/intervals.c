@@ -127,6 +127,7 @@ static void run_to_barrier(struct sampler *sampler, struct warp_state *warp, str
         warp->pipe_free[op->pipe] = start + op->hold_ticks * (1.0 / TICKS_PER_CYCLE);
         warp->now = later_of(warp->now, start - op->slack_ticks * (1.0 / TICKS_PER_CYCLE));
         phase->pipe_ticks[op->pipe] += op->hold_ticks;
+        sampler->class_ticks[op->class] += op->hold_ticks;
         phase->issues += !(op->flags & OP_PAIRS);
         is_at_barrier = op->flags & OP_ACTS && act(sampler, warp, op, start);
         warp->now += op->flags & OP_PAIRS ? 0 : op->stall_cycles;

@@ -1,17 +1,18 @@
 /* Waves of sampled blocks, as in model/work.c, with every demand counted from the trace. */
 #include "model/trace/kernel_time.h"
 
+#include "archs/limiter_key.h"
 #include "model/overlap.h"
 #include "sim/memory/cache.h"
 
 #include <math.h>
+#include <string.h>
 
-/* Chosen against the H100's validation kernels. A resource that is busy for less of the time than the last does not
- * explain it. */
+/* Chosen against the H100's validation kernels. */
 static const double SM_OVERLAP_LOSS = 0.25, WAVE_OVERLAP_LOSS = 0.4, PARTIAL_WRITE_REQUESTS = 1,
                     MEMORY_OVERLAP_LOSS = 0.2, DRAM_SHARE = 0.95, L2_SHARE = 0.95, START_TRIPS = 1.5;
 static const double DROOP_ONSET_NS = 60e3; /* as in the simulator */
-static const double LIMITING_SHARE = 0.55;
+static const double WAITING_RATIO = 1.3;
 
 /* Of a grid that was sized for another GPU, the traced blocks are timed as on its stand-in. */
 static double blocks_per_sm(const struct arch *arch, const struct launch_sample *sample)
@@ -38,7 +39,7 @@ static double tensor_clock_hz(const struct arch *arch, const struct launch_sampl
 }
 
 static void set_sm_bounds(const struct arch *arch, const struct launch_sample *sample, double us_per_cycle,
-                          double *bounds_us)
+                          double *bounds_us, const char **keys)
 {
     const double *pipes = sample->pipe_cycles;
     double scale = us_per_cycle / arch->sm.count;
@@ -50,28 +51,42 @@ static void set_sm_bounds(const struct arch *arch, const struct launch_sample *s
     bounds_us[LIMITER_SFU] = scale * pipes[PIPE_SFU];
     bounds_us[LIMITER_TENSOR] = scale * pipes[PIPE_TENSOR];
     bounds_us[LIMITER_L1] = scale * sample->l1_cycles;
-    bounds_us[LIMITER_INTERCONNECT] =
-        scale * fmax(fmax(sample->l2_read_bytes / arch->interconnect.sm_read_bytes_per_cycle,
-                          sample->l2_written_bytes / arch->interconnect.sm_write_bytes_per_cycle),
-                     sample->l2_requests / arch->interconnect.sm_requests_per_cycle);
+    double conflict_cycles =
+        sample->counters[COUNTER_SHARED_LOAD_CONFLICTS] + sample->counters[COUNTER_SHARED_STORE_CONFLICTS];
+    keys[LIMITER_ISSUE] = CLOCK_KEY;
+    keys[LIMITER_L1] = 2 * conflict_cycles > sample->l1_cycles ? "shared.banks" : CLOCK_KEY;
+    const struct arch_interconnect *ports = &arch->interconnect;
+    struct keyed_time port =
+        LONGEST_OF({sample->l2_read_bytes / ports->sm_read_bytes_per_cycle, "interconnect.sm_read"},
+                   {sample->l2_written_bytes / ports->sm_write_bytes_per_cycle, "interconnect.sm_write"},
+                   {sample->l2_requests / ports->sm_requests_per_cycle, "interconnect.sm_requests"});
+    bounds_us[LIMITER_INTERCONNECT] = scale * port.time;
+    keys[LIMITER_INTERCONNECT] = port.key;
 }
 
 static void set_shared_bounds(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
-                              double *bounds_us)
+                              double *bounds_us, const char **keys)
 {
     double clock_hz = arch->sm.clock_hz, dram_bytes = l2->dram_read_bytes + l2->dram_written_bytes;
     bounds_us[LIMITER_LAUNCH] =
         (duration_ns(arch->launch.latency, clock_hz) + duration_ns(arch->launch.end_latency, clock_hz)) / 1e3;
     bounds_us[LIMITER_BLOCK_RATE] = sample->blocks * duration_ns(arch->launch.block_interval, clock_hz) / 1e3;
-    bounds_us[LIMITER_L2] = 1e6 / L2_SHARE *
-                            fmax(fmax(sample->l2_read_bytes / arch->l2.read_bytes_per_s,
-                                      sample->l2_written_bytes / arch->l2.write_bytes_per_s),
-                                 (sample->l2_requests + PARTIAL_WRITE_REQUESTS * sample->l2_partial_writes) /
-                                     arch->l2.requests_per_s / arch->l2.slices);
+    double lookups = sample->l2_requests + PARTIAL_WRITE_REQUESTS * sample->l2_partial_writes;
+    struct keyed_time slices_s =
+        LONGEST_OF({sample->l2_read_bytes / arch->l2.read_bytes_per_s, "l2.bandwidth"},
+                   {sample->l2_written_bytes / arch->l2.write_bytes_per_s, "l2.write_bandwidth"},
+                   {lookups / arch->l2.requests_per_s / arch->l2.slices, "l2.request_rate"});
+    struct keyed_time dram_us = LONGEST_OF(
+        {1e6 * dram_bytes / (arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency * DRAM_SHARE), "dram.bandwidth"},
+        {l2->dram_rows * duration_ns(arch->dram.activate_interval, clock_hz) / arch->dram.channels / 1e3,
+         "dram.activate_interval"});
+    bounds_us[LIMITER_L2] = 1e6 / L2_SHARE * slices_s.time;
     bounds_us[LIMITER_ATOMICS] = l2->atomic_ns / 1e3;
-    bounds_us[LIMITER_DRAM] =
-        fmax(1e6 * dram_bytes / (arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency * DRAM_SHARE),
-             l2->dram_rows * duration_ns(arch->dram.activate_interval, clock_hz) / arch->dram.channels / 1e3);
+    bounds_us[LIMITER_DRAM] = dram_us.time;
+    keys[LIMITER_LAUNCH] = launch_key(arch);
+    keys[LIMITER_BLOCK_RATE] = "launch.block_interval";
+    keys[LIMITER_L2] = slices_s.key;
+    keys[LIMITER_DRAM] = dram_us.key;
 }
 
 /* The tightest of the bounds from `first` up to `end`, plus a little for the next tightest. */
@@ -133,8 +148,10 @@ void time_launch(const struct arch *arch, const struct launch_sample *sample, co
                  struct kernel_result *kernel)
 {
     double clock_hz = tensor_clock_hz(arch, sample), us_per_cycle = 1e6 / clock_hz, *bounds_us = kernel->bounds_us;
-    set_sm_bounds(arch, sample, us_per_cycle, bounds_us);
-    set_shared_bounds(arch, sample, l2, bounds_us);
+    const char *keys[LIMITER_COUNT];
+    memcpy(keys, sample->keys, sizeof keys);
+    set_sm_bounds(arch, sample, us_per_cycle, bounds_us, keys);
+    set_shared_bounds(arch, sample, l2, bounds_us, keys);
     /* A warp waits for the slowest of its requests, so a few misses count for more than their share. */
     double misses = sqrt(fmin(1, l2->dram_read_bytes / fmax(sample->l2_read_bytes, 1)));
     double alone_us = us_per_cycle / sample->blocks *
@@ -157,4 +174,8 @@ void time_launch(const struct arch *arch, const struct launch_sample *sample, co
     kernel->warp_instructions = (uint64_t)llround(sample->instructions);
     kernel->limiter = limiter_of(kernel);
     set_counters(arch, sample, l2, kernel);
+    /* A block that waits for memory takes far longer if its loads miss. */
+    if (sample->alone_cycles[IF_MISSES] > WAITING_RATIO * sample->alone_cycles[IF_HITS])
+        keys[LIMITER_LATENCY] = misses > 0.5 ? "dram.latency" : "l2.latency";
+    kernel->limiter_key = keys[limiter_on_busy_sms(kernel, fmin(1, sample->blocks / arch->sm.count))];
 }

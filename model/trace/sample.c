@@ -1,9 +1,12 @@
 #include "model/trace/sampler.h"
 
+#include "archs/limiter_key.h"
 #include "sim/memory/cache.h"
+#include "sim/sm/pipe_key.h"
 #include "traces/barriers.h"
 
 #include <math.h>
+#include <string.h>
 
 /* One block in a hundred, and always the first and the last, between which the grid's addresses mostly lie. */
 enum { BLOCKS_PER_SAMPLE = 100, MOST_SAMPLES = 16, CHEAP_INSTRUCTIONS = 20000 };
@@ -115,6 +118,18 @@ static void scale_sums(struct launch_sample *sample, double scale)
         sample->counters[counter] = round(sample->counters[counter] * scale);
 }
 
+/* Leaves the sums at zero for the next launch. */
+static void name_keys(struct sampler *sampler)
+{
+    const char **keys = sampler->sample->keys;
+    for (enum limiter pipe = LIMITER_FP32; pipe <= LIMITER_TENSOR; pipe++)
+        keys[pipe] = pipe_key(sampler->arch, sampler->program, pipe, sampler->class_ticks);
+    keys[LIMITER_ATOMICS] = KEY_OF_LONGEST({sampler->integer_atomic_ns, "l2.atomic_interval"},
+                                           {sampler->float_atomic_ns, "l2.float_atomic_interval"});
+    memset(sampler->class_ticks, 0, sizeof sampler->class_ticks);
+    sampler->integer_atomic_ns = sampler->float_atomic_ns = 0;
+}
+
 bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operation, const struct program *program,
                    struct launch_sample *sample, struct error *error)
 {
@@ -136,6 +151,7 @@ bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operat
         /* By instructions, whose total is known, since blocks can differ. */
         double scale = sample->instructions > 0 ? (double)sampler->launch->warp_instructions / sample->instructions : 1;
         scale_sums(sample, scale);
+        name_keys(sampler);
         ok = join_regions(sampler, scale) || fail_out_of_memory(error);
     }
     launch_close(reader);

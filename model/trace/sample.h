@@ -27,6 +27,7 @@ struct launch_sample {
     double blocks;
     double instructions, lane_instructions, issue_cycles;
     double pipe_cycles[PIPE_COUNT], l1_cycles;
+    const char *keys[LIMITER_COUNT]; /* that set the bounds of the pipes and of atomics */
     double alone_cycles[OUTCOMES], longest_cycles[OUTCOMES];
     double l2_read_bytes, l2_written_bytes, l2_requests, l2_partial_writes;
     double counters[COUNTER_COUNT];

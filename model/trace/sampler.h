@@ -43,7 +43,8 @@ struct sampler {
     const struct launch *launch;
     const struct program *program;
     struct launch_sample *sample;
-    struct region *sites; /* one for each instruction */
+    double class_ticks[CLASS_COUNT], integer_atomic_ns, float_atomic_ns; /* of the launch, for sample->keys */
+    struct region *sites;                                                /* one for each instruction */
     uint64_t stamp, block_stamp, reach_lines;
     bool has_bulk_loads;
 

@@ -1,10 +1,9 @@
 /* Turns a kernel's tally into its counters, the least time that each resource allows, and its limiter. */
+#include "archs/limiter_key.h"
 #include "sim/gpu/gpu.h"
+#include "sim/gpu/limiter_key.h"
 
 #include <math.h>
-
-/* A resource that is busy for less of the time than this does not explain it. */
-#define LIMITING_SHARE 0.55
 
 static double percent(double part, double whole)
 {
@@ -22,7 +21,8 @@ static bool is_sampled(const struct kernel *kernel)
 }
 
 /* What follows from how often each instruction ran. */
-static void add_static_costs(struct tally *tally, const struct kernel *kernel, uint32_t worker_count)
+static void add_static_costs(struct tally *tally, const struct kernel *kernel, uint32_t worker_count,
+                             double class_ticks[CLASS_COUNT])
 {
     const struct grid *grid = &kernel->grid;
     const struct program *program = grid->program;
@@ -33,6 +33,7 @@ static void add_static_costs(struct tally *tally, const struct kernel *kernel, u
         for (size_t worker = 0; worker < worker_count; worker++)
             executions += grid->execution_steps[worker * (program->code->instruction_count + 1) + i];
         tally->pipe_ticks[op->pipe] += (uint64_t)executions * op->hold_ticks;
+        class_ticks[op->class] += (double)executions * op->hold_ticks;
         wait_cycles += (uint64_t)executions * (op->stall_cycles - 1U);
         if (grid->observer && is_sampled(kernel))
             profile_scale(&grid->observer->instructions[i], (double)executions * sampling_weight(kernel));
@@ -116,7 +117,8 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     const struct arch *arch = gpu->arch;
     struct tally *tally = &kernel->tally;
     result->method = is_sampled(kernel) ? "sampled" : "sim";
-    add_static_costs(tally, kernel, gpu->worker_count);
+    double class_ticks[CLASS_COUNT] = {0};
+    add_static_costs(tally, kernel, gpu->worker_count, class_ticks);
     sampling_complete_tally(kernel);
     result->start_us = kernel->start_ns / 1e3;
     result->time_us = (kernel->end_ns - kernel->start_ns) / 1e3;
@@ -129,6 +131,7 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     fill_sm_bounds(arch, tally, result);
     fill_shared_bounds(gpu, kernel, result->bounds_us);
     result->limiter = limiter_of(result);
+    result->limiter_key = replayed_limiter_key(gpu, kernel, class_ticks, result);
     if (gpu->options->kernel_profiled)
         gpu->options->kernel_profiled(gpu->options->context, kernel->operation, kernel->grid.observer->instructions,
                                       kernel->grid.program->code->instruction_count);

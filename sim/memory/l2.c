@@ -98,6 +98,7 @@ static void use_slice(struct l2 *l2, struct l2_partition *partition, struct visi
     double wait_ns = resource_take(&partition->slices[visit->slice].busy_until_ns, visit->now_ns, hold_ns);
     visit->wait_ns = later(visit->wait_ns, wait_ns);
     visit->tally->l2_ns += hold_ns;
+    visit->tally->cause_ns[data_ns > l2->request_ns ? CAUSE_SLICE_DATA : CAUSE_SLICE_LOOKUPS] += hold_ns;
 }
 
 /* Writes have their own way into a slice, on which the address takes as long as a sector. */
@@ -334,17 +335,20 @@ static void use_atomic_unit(struct l2 *l2, struct l2_partition *home, struct vis
     struct l2_slice *slice = &home->slices[visit->slice];
     double hold_ns = request->repeats * l2->atomic_ns * (request->is_wide ? WIDE_ATOMIC_RATIO : 1);
     double done_ns = resource_take(&slice->atomic_until_ns, visit->now_ns, hold_ns) + hold_ns;
+    enum l2_cause cause = CAUSE_ATOMIC_UNIT;
     if (request->is_float) {
         uint64_t key = (uint64_t)request->line << LINE_SECTORS | request->sectors;
         double chain_ns = (double)divide_up(request->repeats, count_bits(request->sectors)) * l2->float_atomic_ns;
         slice->chain_until_ns = key == slice->chain_key ? slice->chain_until_ns : 0;
         slice->chain_key = key;
         done_ns = later(done_ns, resource_take(&slice->chain_until_ns, visit->now_ns, chain_ns) + chain_ns);
+        cause = chain_ns > hold_ns ? CAUSE_FLOAT_CHAIN : cause;
         hold_ns = later(hold_ns, chain_ns);
     }
     visit->wait_ns = later(visit->wait_ns, done_ns);
     size_t number = (size_t)(home - l2->partitions) * l2->slices_per_partition.value + visit->slice;
     visit->tally->atomic_ns[number % ATOMIC_TALLY_SLOTS] += hold_ns;
+    visit->tally->cause_ns[cause] += hold_ns;
 }
 
 static double serve_atomic(struct l2 *l2, struct l2_partition *near, struct l2_partition *home, struct visit *visit)

@@ -128,6 +128,7 @@ static void use_bandwidth(struct port *port, const struct request *request)
         outbound_ticks = max_u64(outbound_ticks, (uint64_t)request->repeats * port->write_sector_ticks);
     port->outbound_tick = max_u64(port->outbound_tick, now_tick) + outbound_ticks;
     request->tally->port_write_ticks += outbound_ticks;
+    request->tally->cause_ticks[CAUSE_PORT_DATA] += outbound_ticks > port->request_ticks ? outbound_ticks : 0;
     if (!returns_data(request))
         return;
     /* The receivers of a multicast each send their share, so an SM gets as much from them as it gives. */

@@ -8,8 +8,8 @@ enum { MAX_BANKS = 4, SLOT_COUNT = 3, NO_REGISTER = 255 };
 
 static bool reads_at_issue(const struct op *op)
 {
-    return op->class == CLASS_ALU || op->class == CLASS_FP32 || op->class == CLASS_IMAD || op->class == CLASS_FP16 ||
-           op->class == CLASS_MMA || op->class == CLASS_FP64;
+    return op->class == CLASS_ALU || op->class == CLASS_FP32 || op->class == CLASS_IMAD || op->class == CLASS_DOT ||
+           op->class == CLASS_FP16 || op->class == CLASS_MMA || op->class == CLASS_FP64;
 }
 
 static uint32_t pack_cycles(const unsigned reads[MAX_BANKS], uint32_t ports)

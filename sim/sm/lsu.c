@@ -28,18 +28,21 @@ void lsu_check_backlog(struct sm *sm)
 }
 
 /* Gives the cycle of the first pass. */
-static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_ticks)
+static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_ticks, enum sm_cause cause)
 {
     struct sub_core *sub_core = &sm->sub_cores[warp->sub_core];
     struct data_path *path = &sm->data_path;
     const struct arch *arch = sm->timing->arch;
     bool is_global = warp->op->pipe == PIPE_GLOBAL;
     uint64_t least_cycles = is_global ? arch->l1.least_cycles : arch->shared.least_cycles;
+    if (least_cycles > 1 && hold_ticks <= least_cycles * TICKS_PER_CYCLE)
+        cause = is_global ? CAUSE_L1_INTERVAL : CAUSE_SHARED_INTERVAL;
     hold_ticks = hold_ticks ? max_u64(hold_ticks, least_cycles * TICKS_PER_CYCLE) : 0;
     uint64_t address_cycle = max_u64(sm->cycle, sub_core->address_cycle);
     /* Sub-cores reach the path out of turn by up to their queue's length, so its idle gaps are not booked. */
     uint64_t start_tick = max_u64(path->free_tick, sm->cycle * TICKS_PER_CYCLE);
     warp->tally->l1_ticks += hold_ticks;
+    warp->tally->cause_ticks[cause] += hold_ticks;
     if (start_tick < path->wgmma_until_cycle * TICKS_PER_CYCLE)
         hold_ticks = (uint64_t)((double)hold_ticks / fmax(1 - path->wgmma_share, LEAST_SHARE));
     path->free_tick = start_tick + hold_ticks;
@@ -56,13 +59,14 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_t
 
 void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall)
 {
-    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, TICKS_PER_CYCLE) + latency_cycles,
-                      stall);
+    scoreboard_extend(warp, warp->op->write_scoreboard,
+                      take_data_path(sm, warp, TICKS_PER_CYCLE, CAUSE_FIXED) + latency_cycles, stall);
 }
 
 static void pass_without_lanes(struct sm *sm, struct warp *warp)
 {
-    scoreboard_extend(warp, warp->op->write_scoreboard, take_data_path(sm, warp, TICKS_PER_CYCLE) + SOURCE_READ_CYCLES,
+    scoreboard_extend(warp, warp->op->write_scoreboard,
+                      take_data_path(sm, warp, TICKS_PER_CYCLE, CAUSE_FIXED) + SOURCE_READ_CYCLES,
                       COUNTER_STALL_SHORT_SCOREBOARD);
 }
 
@@ -102,7 +106,10 @@ static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct add
     count_shared(warp->tally, op, footprint);
     if (warp->grid->observer)
         warp->record.last->bank_conflicts += footprint->passes - footprint->least_passes;
-    uint64_t cycle = take_data_path(sm, warp, passes * TICKS_PER_CYCLE);
+    enum sm_cause cause = is_atomic && !shared->atomics_by_lock && shared->atomic_cycles > 1 ? CAUSE_SHARED_ATOMICS
+                          : !is_atomic && footprint->passes > footprint->least_passes        ? CAUSE_BANK_CONFLICTS
+                                                                                             : CAUSE_FIXED;
+    uint64_t cycle = take_data_path(sm, warp, passes * TICKS_PER_CYCLE, cause);
     uint64_t done_cycle = cycle + LATENCY_PER_PASS * (max_u64(passes, 1) - 1) + shared->latency_cycles;
     if (is_atomic && shared->atomics_by_lock)
         warp_hold_until(warp, cycle + turn_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
@@ -147,6 +154,14 @@ static uint64_t lookup_ticks(const struct arch_l1 *l1, const struct op *op, cons
         return ticks;
     return max_u64(divide_up(ticks * LINE_BYTES, l1->bytes_per_cycle),
                    (uint64_t)footprint->tag_passes * l1->lookup_cycles * TICKS_PER_CYCLE);
+}
+
+static enum sm_cause lookup_cause(const struct arch_l1 *l1, const struct footprint *footprint, uint64_t ticks)
+{
+    if (ticks > (uint64_t)footprint->tag_passes * l1->lookup_cycles * NARROW_PASS_TICKS)
+        return CAUSE_L1_DATA;
+    return footprint->tag_passes > 1 && footprint->tag_passes * l1->lookup_cycles > footprint->passes ? CAUSE_L1_TAGS
+                                                                                                      : CAUSE_FIXED;
 }
 
 static void count_access(const struct l1_access *access)
@@ -240,7 +255,8 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .tally = warp->tally,
                                .is_local = is_local};
     uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
-    access.cycle = take_data_path(sm, warp, lookup_ticks(&sm->timing->arch->l1, op, access.footprint, passes));
+    uint64_t ticks = lookup_ticks(&sm->timing->arch->l1, op, access.footprint, passes);
+    access.cycle = take_data_path(sm, warp, ticks, lookup_cause(&sm->timing->arch->l1, access.footprint, ticks));
     count_access(&access);
     if (warp->grid->observer) {
         warp->record.last->requests++;
@@ -315,5 +331,5 @@ void lsu_copy_async(struct sm *sm, struct warp *warp, const struct operands *ope
     if (operands->mask && source->mask)
         access_l1(sm, warp, source, false, passes);
     else
-        take_data_path(sm, warp, passes * TICKS_PER_CYCLE);
+        take_data_path(sm, warp, passes * TICKS_PER_CYCLE, CAUSE_FIXED);
 }

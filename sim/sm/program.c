@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { CODE_LINES = 1 << 16, CODE_SLOTS = 1 << 12, WGMMA_ROW_BYTES = 32, DATA_PATH_BYTES = 128 };
-enum { SPECIAL_REGISTER_CYCLES = 8, LEAST_FP64_MMA_CYCLES = 16, USUAL_MMA_MULTIPLIES = 16 * 8 * 16 };
+enum { SPECIAL_REGISTER_CYCLES = 8, USUAL_MMA_MULTIPLIES = 16 * 8 * 16 };
 enum { COMPILED_LATENCY_CYCLES = 4 };
 #define FIRST_CODE_LINE 0xe0000000U
 
@@ -59,6 +59,10 @@ static void choose_pipe(struct op *op, const struct opcode *opcode, const struct
         return;
     case CLASS_IMAD:
         use_pipe(op, imad_pipe(arch), &pipes->imad, arch, opcode->passes);
+        return;
+    case CLASS_DOT:
+        use_pipe(op, pipes->dp4a_lanes < pipes->fp32.lanes ? PIPE_IMAD : PIPE_FP32,
+                 &(struct arch_pipe){pipes->dp4a_lanes, pipes->imad.latency_cycles}, arch, 1);
         return;
     case CLASS_FP16:
         use_pipe(op, PIPE_FP16, &pipes->fp16, arch, 1);
@@ -236,11 +240,25 @@ static bool note_stand_ins(const struct opcode *opcode, const struct decoder *de
            result_add_note(decoder->result, "Texture and surface accesses are timed as hits in L1.");
 }
 
+/* What this GPU's compiler would use in place of an instruction that it lacks, or has only for compatibility. */
+static struct opcode opcode_on(const struct arch *arch, const struct instruction *instruction)
+{
+    struct opcode opcode = opcode_of(instruction->mnemonic);
+    bool sets_constant = instruction->source_count == !!(instruction->flags & INSTRUCTION_GUARDED);
+    if (opcode.class == CLASS_FP16 && sets_constant && arch->pipes.fp16.lanes < arch->pipes.imad.lanes)
+        opcode.class = CLASS_ALU;
+    if (opcode.class == CLASS_DOT && !arch->pipes.dp4a_lanes) {
+        opcode.class = CLASS_IMAD;
+        opcode.passes = DP4A_PRODUCTS;
+    }
+    return opcode;
+}
+
 static bool decode_op(struct op *op, uint32_t index, const struct decoder *decoder)
 {
     static const struct control no_control = {.write_scoreboard = NO_SCOREBOARD, .read_scoreboard = NO_SCOREBOARD};
     const struct instruction *instruction = &decoder->code->instructions[index];
-    struct opcode opcode = opcode_of(instruction->mnemonic);
+    struct opcode opcode = opcode_on(decoder->arch, instruction);
     const char *missing = missing_unit(opcode.class, decoder->arch);
     if (missing)
         return fail(
@@ -302,9 +320,9 @@ static void mark_actions(struct program *program, const struct arch *arch)
         if (op->class == CLASS_MMA && op[1].class == CLASS_MMA &&
             arch->tensor.has_wgmma) /* one warp cannot fill the pipe */
             op->stall_cycles = (uint16_t)max_u64(op->stall_cycles, op->hold_ticks / TICKS_PER_CYCLE + 1);
-        if (has_fma_halves(arch) && (op->class == CLASS_FP32 || op->class == CLASS_IMAD)) {
+        if (has_fma_halves(arch) && (op->class == CLASS_FP32 || op->class == CLASS_IMAD || op->class == CLASS_DOT)) {
             op->flags |= OP_USES_FMA_HALF;
-            op->slack_ticks = op->class == CLASS_IMAD ? 2 * op->hold_ticks : 0;
+            op->slack_ticks = op->class == CLASS_FP32 ? 0 : 2 * op->hold_ticks;
         }
         if (is_scoreboarded && op->class != CLASS_WGMMA)
             op->slack_ticks = arch->pipes.queue_depth * op->hold_ticks;

@@ -94,15 +94,25 @@ static void pair_ops(struct program *program)
     }
 }
 
+/* A guard is the first source. It is read before the others, so it must be ready sooner. */
+static const struct register_range *guard_of(const struct instruction *instruction)
+{
+    bool is_guarded = instruction->flags & INSTRUCTION_GUARDED && instruction->source_count;
+    return is_guarded && instruction->sources[0].file >= REGISTERS_PREDICATE ? instruction->sources : NULL;
+}
+
 void derive_stalls(struct program *program, const struct arch *arch)
 {
-    uint64_t ready_cycles[REGISTER_COUNT] = {0}, pipe_ticks[PIPE_COUNT] = {0}, last_cycle = 0;
+    uint64_t ready_cycles[REGISTER_COUNT] = {0}, guard_cycles[REGISTER_COUNT] = {0};
+    uint64_t pipe_ticks[PIPE_COUNT] = {0}, last_cycle = 0;
     for (uint32_t i = 0; i < program->code->instruction_count; i++) {
         const struct instruction *instruction = &program->code->instructions[i];
         struct op *op = &program->ops[i];
         uint64_t cycle = last_cycle + 1;
         FOR_REGISTERS(number, instruction->sources, instruction->source_count)
         cycle = max_u64(cycle, ready_cycles[number]);
+        if (guard_of(instruction))
+            cycle = max_u64(cycle, guard_cycles[register_at(guard_of(instruction), 0)]);
         if (i)
             op[-1].stall_cycles = (uint16_t)min_u64(cycle - last_cycle, UINT16_MAX);
         op->stall_cycles = 1;
@@ -113,7 +123,10 @@ void derive_stalls(struct program *program, const struct arch *arch)
             pipe_ticks[op->pipe] = cycle * TICKS_PER_CYCLE + op->hold_ticks;
         }
         FOR_REGISTERS(number, instruction->destinations, instruction->destination_count)
-        ready_cycles[number] = is_fixed ? cycle + op->latency_cycles : 0;
+        {
+            ready_cycles[number] = is_fixed ? cycle + op->latency_cycles : 0;
+            guard_cycles[number] = is_fixed ? cycle + arch->pipes.guard_cycles : 0;
+        }
         last_cycle = cycle;
     }
     if (arch->sm.issue_width > 1)

@@ -20,6 +20,9 @@ static const char *const idle_keys[] = {"name",
                                         "cluster.blocks_per_sm",
                                         "cluster.lone_sms"};
 
+/* These need a trace of their own, and have it in the tests of occupancy, other targets and several GPUs. */
+static const char *const keys_tested_apart[] = {"sm.barriers", "pipes.guard_latency", "peer.bandwidth"};
+
 /* Texts and lists, by the end of their keys. Other values are worked out from their range. */
 static const char *const other_values[][2] = {
     {".scheduler", "lrr"},      {".replacement", "rrip"}, {".index", "modulo"},
@@ -46,6 +49,7 @@ static const struct {
       .filter_h = 3,
       .stride_h = 2}},
     {"t4", {.kind = OP_GEMM, .dtype = TYPE_FP16, .m = 4096, .n = 4096, .k = 4096}},
+    {"p4", {.kind = OP_GEMM, .dtype = TYPE_INT8, .m = 512, .n = 512, .k = 512}},
     {"xeon-8480", {.kind = OP_GEMM, .m = 1000, .n = 1000, .k = 1000}},
     {"xeon-8480", {.kind = OP_SOFTMAX, .rows = 512, .cols = 1000}},
 };
@@ -126,12 +130,17 @@ static bool changes_something(const struct parameter *parameter, const struct pr
     return false;
 }
 
-static bool is_idle(const char *key)
+static bool is_among(const char *key, const char *const *keys, size_t count)
 {
-    for (size_t i = 0; i < COUNT_OF(idle_keys); i++)
-        if (!strcmp(key, idle_keys[i]))
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(key, keys[i]))
             return true;
     return false;
+}
+
+static bool is_idle(const char *key)
+{
+    return is_among(key, idle_keys, COUNT_OF(idle_keys));
 }
 
 static void make_probes(struct probe *probes)
@@ -160,7 +169,8 @@ TEST(every_key_changes_a_prediction)
     struct probe probes[PROBE_COUNT] = {0};
     make_probes(probes);
     for (const struct parameter *parameter = parameters; parameter < parameters + parameter_count; parameter++)
-        if (changes_something(parameter, probes) == is_idle(parameter->key)) {
+        if (!is_among(parameter->key, keys_tested_apart, COUNT_OF(keys_tested_apart)) &&
+            changes_something(parameter, probes) == is_idle(parameter->key)) {
             fprintf(stderr, "%s %s\n", parameter->key, is_idle(parameter->key) ? "is not idle" : "changes nothing");
             CU_FAIL("a key has no effect on the samples of tests/sim/samples.c, or one that it should not have");
         }

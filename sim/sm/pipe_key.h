@@ -1,0 +1,12 @@
+/* The key of the config that sets how long a kernel holds one of the SM's arithmetic pipes. */
+#ifndef SIM_SM_PIPE_KEY_H
+#define SIM_SM_PIPE_KEY_H
+
+#include "sim/sm/program.h"
+
+/* `limiter` is one from LIMITER_FP32 to LIMITER_TENSOR. `class_ticks` is the time that each class of instructions held
+ * its pipe. */
+const char *pipe_key(const struct arch *arch, const struct program *program, enum limiter limiter,
+                     const double class_ticks[CLASS_COUNT]);
+
+#endif
