@@ -107,7 +107,8 @@ static cycles access_shared(struct sampler *sampler, const struct op *op, const 
     double passes = footprint->passes * (is_atomic ? sampler->arch->shared.atomic_cycles : 1),
            *counters = sampler->sample->counters;
     sampler->sample->l1_cycles += passes;
-    if (is_load || op->class == CLASS_STORE) {
+    if (!is_atomic) {
+        is_load |= op->class == CLASS_MATRIX_LOAD;
         counters[is_load ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] += footprint->passes;
         counters[is_load ? COUNTER_SHARED_LOAD_CONFLICTS : COUNTER_SHARED_STORE_CONFLICTS] +=
             footprint->passes - footprint->least_passes;
@@ -121,7 +122,12 @@ static cycles access_local(struct sampler *sampler, const struct op *op, const s
     const struct footprint *footprint =
         footprint_of(&sampler->footprints, sampler->serial, addresses, FOOTPRINT_LOCAL, op->access_bytes);
     sampler->sample->l1_cycles += fmax(footprint->passes, footprint->tag_passes);
-    sampler->sample->l2_written_bytes += op->class == CLASS_STORE ? footprint->sector_count * SECTOR_BYTES : 0;
+    bool is_store = op->class == CLASS_STORE;
+    sampler->sample->l2_written_bytes += is_store ? footprint->sector_count * SECTOR_BYTES : 0;
+    double *counters = sampler->sample->counters;
+    counters[is_store ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_LOCAL_LOAD_SECTORS] += footprint->sector_count;
+    counters[COUNTER_L1_SECTORS] += footprint->sector_count;
+    counters[COUNTER_L1_HITS] += footprint->sector_count;
     return both(sampler->l1_latency);
 }
 

@@ -126,7 +126,9 @@ static void set_counters(const struct arch *arch, const struct launch_sample *sa
                                            occupancy->warps_per_block / arch->sm.max_warps;
     counters[COUNTER_L1_HIT_RATE] = 100 * counters[COUNTER_L1_HITS] / fmax(counters[COUNTER_L1_SECTORS], 1);
     counters[COUNTER_L2_READ_SECTORS] = round(sample->l2_read_bytes / SECTOR_BYTES);
-    counters[COUNTER_L2_WRITE_SECTORS] = round(sample->l2_written_bytes / SECTOR_BYTES);
+    /* The sample's written bytes include those of atomics, which the counter leaves out. */
+    double atomics = counters[COUNTER_L1_SECTORS] - l1_read_sectors(counters) - l1_written_sectors(counters);
+    counters[COUNTER_L2_WRITE_SECTORS] = fmax(0, round(sample->l2_written_bytes / SECTOR_BYTES) - fmax(0, atomics));
     counters[COUNTER_L2_SECTORS] = counters[COUNTER_L2_SM_SECTORS] = round(l2_bytes / SECTOR_BYTES);
     counters[COUNTER_L2_HITS] = round(fmax(0, l2_bytes - l2->dram_read_bytes) / SECTOR_BYTES);
     counters[COUNTER_L2_HIT_RATE] = 100 * counters[COUNTER_L2_HITS] / fmax(counters[COUNTER_L2_SECTORS], 1);
