@@ -1,6 +1,9 @@
 /* Traces of several GPUs. The answers are worked out by hand from the settings, or from the same kernel run alone. */
+#include "common/numbers.h"
 #include "model/trace/trace_model.h"
 #include "tests/sim/simulate.h"
+
+#include <math.h>
 
 #define SETTINGS                                                                                                     \
     "sm.count=2;clock.pinned=true;host.launch_cost=4 us;host.copy_cost=2 us;host.wait_cost=3 us;launch.gap=1 us;"    \
@@ -182,4 +185,44 @@ TEST(a_host_wait_holds_back_its_own_thread_and_its_own_gpu)
     expect_after_wait(0, 1, serial_us, serial_wall_us);
     expect_after_wait(7, 0, serial_us, serial_wall_us);
     expect_after_wait(7, 1, HOST_COPY_US, 2 + HOST_COPY_US);
+}
+
+enum { RANDOM_GPUS = 3, RANDOM_STEPS = 6 };
+
+/* The GPUs' steps take turns in the trace. Each GPU has one stream and one thread, and its steps follow from the seed.
+ */
+static struct result run_random_programs(uint64_t seed, uint32_t first_gpu, uint32_t end_gpu, struct setup how)
+{
+    struct trace_writer *writer = build_begin();
+    for (uint64_t step = 0; step < RANDOM_STEPS; step++) {
+        for (uint32_t gpu = first_gpu; gpu < end_gpu; gpu++) {
+            struct operation operation = {.stream = gpu - first_gpu, .device = gpu, .thread = gpu};
+            uint64_t choice = mix_bits((seed * RANDOM_STEPS + step) * RANDOM_GPUS + gpu) % 3;
+            if (choice == 0)
+                add_upload(writer, operation.stream, gpu, gpu);
+            else
+                (choice == 1 ? add_tiny_kernel : add_reading_kernel)(writer, operation);
+        }
+    }
+    return simulate_trace(build_end(writer), how);
+}
+
+TEST(gpus_that_share_nothing_run_as_each_would_alone)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        struct setup how = {.settings = SETTINGS, .cache = seed % 3, .threads = 1 + seed};
+        struct result all = run_random_programs(seed, 0, RANDOM_GPUS, how);
+        double busy_us = 0, wall_us = 0, energy_j = 0;
+        for (uint32_t gpu = 0; gpu < RANDOM_GPUS; gpu++) {
+            struct result alone = run_random_programs(seed, gpu, gpu + 1, how);
+            busy_us += alone.time_us;
+            energy_j += alone.energy_j;
+            wall_us = fmax(wall_us, alone.wall_us);
+            result_free(&alone);
+        }
+        ASSERT_NEAR(all.busy_us, busy_us, 0.01);
+        ASSERT_NEAR(all.wall_us, wall_us, 0.01);
+        ASSERT_NEAR(all.energy_j, energy_j, 0.01);
+        result_free(&all);
+    }
 }
