@@ -43,10 +43,13 @@ bool port_init(struct port *port, const struct arch *arch, uint8_t **storage, st
     port->request_ticks = ticks_of(1 / arch->interconnect.sm_requests_per_cycle);
     port->read_sector_ticks = ticks_of(SECTOR_BYTES / arch->interconnect.sm_read_bytes_per_cycle);
     port->write_sector_ticks = ticks_of(SECTOR_BYTES / arch->interconnect.sm_write_bytes_per_cycle);
-    return (queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight, storage) &&
-            queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight, storage) &&
-            queue_init(&port->queues[QUEUE_FETCH], FETCHES_IN_FLIGHT, 1, storage)) ||
-           fail_out_of_memory(error);
+    bool is_done =
+        queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight, storage) &&
+        queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight, storage) &&
+        queue_init(&port->queues[QUEUE_FETCH], FETCHES_IN_FLIGHT, 1, storage);
+    /* Out of order, one late answer holds up the misses behind it, and the slots then never look scarce again. */
+    port->queues[QUEUE_L1].reads.is_kept_sorted = true;
+    return is_done || fail_out_of_memory(error);
 }
 
 void port_free(struct port *port)
@@ -223,7 +226,7 @@ static inline bool are_scarce(const struct slots *slots, const struct request *r
 {
     uint32_t ahead = slots->next_answered + slots->count / 4;
     return slots->count <= SCARCE_SLOTS &&
-           (is_posted(request) ||
+           (is_posted(request) || slots->is_kept_sorted ||
             slots->free_cycles[ahead < slots->count ? ahead : ahead - slots->count] > request->cycle);
 }
 

@@ -18,6 +18,7 @@ enum queue_name { QUEUE_L1, QUEUE_TMA, QUEUE_FETCH, QUEUE_COUNT };
 struct slots {
     uint64_t *free_cycles; /* NEVER until the answer's time is known */
     uint32_t count, next, next_answered;
+    bool is_kept_sorted;
 };
 
 struct request_queue {
