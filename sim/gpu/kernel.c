@@ -1,7 +1,7 @@
 /* A launch, from the checks that it can run to its place among the running kernels. */
 #include "common/names.h"
 #include "sim/gpu/gpu.h"
-#include "sim/sizing/crowding.h"
+#include "sim/sizing/slowdowns.h"
 #include "sim/sizing/traced_card.h"
 #include "traces/barriers.h"
 
@@ -173,6 +173,8 @@ bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
         added_ns = resized_ns(&kernel->sizing, busy_ns + added_ns) - busy_ns;
     if (added_ns != 0 && busy_ns > 0)
         stretch(gpu, kernel, busy_ns, added_ns);
+    if (!note_local_stores(&gpu->traced_card, gpu->arch, &kernel->tally, busy_ns, gpu->result))
+        return false;
     return saved_ns <= 0 || result_add_note(gpu->result, "Blocks claim their work from a counter, and did so unevenly "
                                                          "while traced; the time is that of even claims.");
 }

@@ -1,10 +1,11 @@
-#include "sim/sizing/crowding.h"
+#include "sim/sizing/slowdowns.h"
 
 #include "sim/memory/cache.h"
 #include "traces/format.h"
 
 enum { MOST_SECTORS = 1 << 18 }; /* that are looked at in a block */
 #define KEPT_SHARE 0.5           /* of one partition; other data passes through as well */
+#define BUSY_SHARE 0.4           /* of the time, for the average slice; the busiest then sets the pace */
 
 struct sector_list {
     uint64_t *items; /* room for MOST_SECTORS */
@@ -70,14 +71,19 @@ static bool find_reread_bytes(const struct sizing_request *request, const struct
     return is_read;
 }
 
+static bool may_have_added_sms(const struct arch *traced, const struct arch *target)
+{
+    struct gpc_layout layout = gpc_layout_of(target);
+    return gpcs_are_even(&layout) || target->sm.count > traced->sm.count;
+}
+
 bool note_crowded_l2(struct sizing_request request, struct result *result, struct error *error)
 {
     const struct launch *launch = &trace_summary(request.trace)->operations[request.operation].launch;
     const struct arch *arch = request.target;
-    struct gpc_layout layout = gpc_layout_of(arch);
     uint64_t blocks = dimensions_volume(launch->grid), blocks_per_sm = request.occupancy->blocks_per_sm, block_bytes;
-    bool has_other_count = gpcs_are_even(&layout) || arch->sm.count > request.traced->sm.count;
-    if (!has_other_count || blocks <= blocks_per_sm * min_u64(arch->sm.count, request.traced->sm.count))
+    if (!may_have_added_sms(request.traced, arch) ||
+        blocks <= blocks_per_sm * min_u64(arch->sm.count, request.traced->sm.count))
         return true;
     if (!find_reread_bytes(&request, launch, &block_bytes, error))
         return false;
@@ -87,4 +93,15 @@ bool note_crowded_l2(struct sizing_request request, struct result *result, struc
            result_add_note(result, "A kernel's blocks read their data again, and those that run at once have more of "
                                    "it than L2 is sure to keep. More SMs run more at once, and so can be slower.") ||
            fail_out_of_memory(error);
+}
+
+bool note_local_stores(const struct arch *traced, const struct arch *target, const struct tally *tally, double busy_ns,
+                       struct result *result)
+{
+    bool are_local = 2 * tally->counts[COUNTER_L1_LOCAL_STORE_SECTORS] > tally->counts[COUNTER_L2_WRITE_SECTORS];
+    bool is_bound = tally->l2_write_ns / target->l2.slices > BUSY_SHARE * busy_ns;
+    return !are_local || !is_bound || !may_have_added_sms(traced, target) ||
+           result_add_note(result,
+                           "A kernel is bound by its stores to local memory, whose addresses follow the SM. "
+                           "Another count of SMs spreads them differently over L2's slices, and can be slower.");
 }
