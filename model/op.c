@@ -84,7 +84,7 @@ static const struct size_row {
     SIZE(vector, 1 << OP_RMSNORM | 1 << OP_ELEMENTWISE, DERIVED),
     SIZE(outer, 1 << OP_REDUCE, 0),
     SIZE(read_bytes, GEMM_KINDS | ROW_KINDS, 0),
-    SIZE(weight_bytes, GEMM_KINDS | 1 << OP_EMBEDDING, 0),
+    SIZE(weight_bytes, GEMM_KINDS | 1 << OP_LAYERNORM | 1 << OP_RMSNORM | 1 << OP_EMBEDDING, 0),
     SIZE(written_bytes, GEMM_KINDS | ROW_KINDS, 0),
     SIZE(block_elements, 1 << OP_ELEMENTWISE, 0),
     SIZE(heads, ATTENTION_KINDS, REQUIRED),

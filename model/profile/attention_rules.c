@@ -128,11 +128,20 @@ static void emit_loose(struct translation *translation, const struct op *op)
     const struct argument *query = argument_at(translation, 0);
     bool is_backward = op->kind == OP_ATTENTION_BACKWARD;
     double heads = op->batch * op->heads, bytes = type_bytes(op->dtype), value_dim = attention_value_dim(op);
-    double scores = heads * op->seq_q * op->seq_kv, scaled = heads * (op->seq_q + op->seq_kv) * op->head_dim;
-    double shared = op->kv_heads < op->heads ? heads * op->seq_kv * (op->head_dim + value_dim) : 0;
-    emit_pass(translation, query, (struct pass){"mul_scalar", scaled, scaled * bytes, scaled * bytes, false});
-    emit_pass(translation, query,
-              (struct pass){"copy", shared, shared * bytes * op->kv_heads / op->heads, shared * bytes, true});
+    double square = op->seq_q * op->seq_kv, scores = heads * square;
+    for (int is_second = 0; is_second < 2; is_second++) {
+        double scaled = heads * (is_second ? op->seq_kv : op->seq_q) * op->head_dim;
+        double shared = op->kv_heads < op->heads ? heads * op->seq_kv * (is_second ? value_dim : op->head_dim) : 0;
+        emit_pass(translation, query, (struct pass){"mul_scalar", scaled, scaled * bytes, scaled * bytes, false});
+        emit_pass(translation, query,
+                  (struct pass){"copy", shared, shared * bytes * op->kv_heads / op->heads, shared * bytes, true});
+    }
+    /* A causal mask is a square of booleans, cut to a triangle and turned into numbers. */
+    if (op->causal && !is_backward) {
+        emit_fill(translation, OF_TYPE(ELEMENT_BOOL), square);
+        emit_pass(translation, query, (struct pass){"pool", square, square, square, false});
+        emit_pass(translation, query, (struct pass){"add", square, square, square * bytes, false});
+    }
     emit_loose_product(translation, op, op->seq_q, op->seq_kv, is_backward ? value_dim : op->head_dim);
     if (is_backward || op->causal || op->bias_bytes)
         emit_pass(translation, query,

@@ -115,7 +115,11 @@ static void take_values(struct argument *argument, const char *text, size_t byte
         argument->sizes[argument->rank++] = fabs(value) <= MAX_NUMBER && value == floor(value) ? value : 0.5;
     }
     argument->is_recorded = !*at && bytes < sizeof values;
-    argument->is_fractional = strpbrk(values, ".n") || strstr(values, "e-") || strstr(values, "e+");
+    bool is_real = strpbrk(values, ".n") || strstr(values, "e-") || strstr(values, "e+");
+    argument->value_element = strpbrk(values, "TF") ? ELEMENT_BOOL
+                              : strchr(values, 'j') ? ELEMENT_COMPLEX64
+                              : is_real             ? ELEMENT_FP32
+                                                    : ELEMENT_INT64;
 }
 
 static void take_size(struct call_reader *reader, double size)

@@ -47,8 +47,8 @@ struct argument {
     uint16_t rank;    /* or the number of values */
     bool has_strides;
     bool is_folded;
-    bool is_fractional; /* a value was written as a floating-point number */
-    bool is_recorded;   /* values are there, though they may be an empty list */
+    uint8_t value_element; /* how the values were written: as ELEMENT_BOOL, INT64, FP32 or COMPLEX64 */
+    bool is_recorded;      /* values are there, though they may be an empty list */
 };
 
 struct call {

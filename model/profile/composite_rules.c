@@ -27,13 +27,13 @@ static void clone(struct translation *translation)
 }
 
 /* `variant` is the place of the result's type. A tensor that comes first gives the usual one, and its shape unless a
- * shape follows it. Without a tensor, a whole number to fill with gives integers. */
+ * shape follows it. Without a tensor, the number to fill with gives the type. */
 static void create(struct translation *translation)
 {
     const struct argument *like = argument_at(translation, 0);
     bool takes_shape = !is_tensor(like) || *translation->rule->name == 'n';
-    bool is_whole = !is_tensor(like) && translation->rule->variant == 2 && !argument_at(translation, 1)->is_fractional;
-    enum element usual = is_tensor(like) ? like->element : is_whole ? ELEMENT_INT64 : ELEMENT_FP32;
+    enum element filler = translation->rule->variant == 2 ? argument_at(translation, 1)->value_element : ELEMENT_FP32;
+    enum element usual = is_tensor(like) ? like->element : filler;
     const struct argument *result = OF_TYPE(argument_element(translation, translation->rule->variant, usual));
     double elements = takes_shape ? argument_product(translation, is_tensor(like)) : tensor_elements(like);
     emit_pass(
@@ -71,6 +71,13 @@ static void pad_with_constant(struct translation *translation)
     emit_pass(translation, source, (struct pass){"copy", fmax(0, kept), bytes, bytes, true});
 }
 
+/* The second tensor goes into a copy of the first. */
+static void replace_part(struct translation *translation)
+{
+    emit_copy_as(translation, argument_at(translation, 0)->element, true);
+    emit_copy(translation, argument_at(translation, 1), argument_at(translation, 1));
+}
+
 /* The gradient of a view goes into zeros of the whole tensor's shape. */
 static void view_gradient(struct translation *translation)
 {
@@ -92,7 +99,10 @@ const struct rule composite_rules[] = {
     ROW("new_zeros", "T.....", create, "fill", 2), ROW("new_ones", "T.....", create, "fill", 2),
     ROW("new_full", "T......", create, "fill", 3), ROW("stack", "L.", concatenate, NULL, 0),
     ROW("repeat", "T.", repeat, NULL, 0), ROW("constant_pad_nd", "T..", pad_with_constant, NULL, 0),
-    ROW("select_backward", "T...", view_gradient, NULL, 0), ROW("slice_backward", "T.....", view_gradient, NULL, 0),
+    ROW("select_scatter", "TT..", replace_part, NULL, 0), ROW("slice_scatter", "TT....", replace_part, NULL, 0),
+    /* On meta tensors the children of these two are not the ones that a GPU runs. */
+    {.name = "select_backward", "T...", view_gradient, TAKES_ALL},
+    {.name = "slice_backward", "T.....", view_gradient, TAKES_ALL},
     {0},
 };
 // clang-format on

@@ -44,13 +44,23 @@ static const struct event *event_at(const struct translation *translation, enum 
                                                                                    : NULL;
 }
 
-const struct event *find_descendant(const struct translation *translation, const char *name)
+static const struct event *find_event(const struct translation *translation, enum place place, const char *name)
 {
     const struct event *event;
-    for (size_t i = 0; (event = event_at(translation, BELOW, i)); i++)
+    for (size_t i = 0; (event = event_at(translation, place, i)); i++)
         if (!strcmp(event->name, name))
             return event;
     return NULL;
+}
+
+const struct event *find_descendant(const struct translation *translation, const char *name)
+{
+    return find_event(translation, BELOW, name);
+}
+
+const struct event *find_preceding(const struct translation *translation, const char *name)
+{
+    return find_event(translation, BEFORE, name);
 }
 
 const struct event *find_next_sibling(const struct translation *translation, const char *parent, const char *name)
@@ -99,7 +109,7 @@ const struct argument *find_tensor(const struct translation *translation, enum p
     for (size_t i = 0; !(place == NEXT && has_seen_tensor) && (event = event_at(translation, place, i)); i++) {
         for (size_t index = 0; event->call && index < event->call->count; index++) {
             const struct argument *tensor = &event->call->arguments[index];
-            has_seen_tensor |= is_tensor(tensor);
+            has_seen_tensor |= is_tensor(tensor) && tensor->rank;
             if (is_tensor(tensor) && test(tensor, wanted))
                 return tensor;
         }

@@ -9,9 +9,10 @@ bool has_children(const struct translation *translation);
 /* The child that follows `previous`, or the first for NULL. NULL at the end. */
 const struct event *next_child(const struct translation *translation, const struct event *previous);
 
-/* Each gives the first with that full name, or NULL. */
+/* Each gives the nearest with that full name, or NULL. */
 const struct event *find_child(const struct translation *translation, const char *name);
 const struct event *find_descendant(const struct translation *translation, const char *name);
+const struct event *find_preceding(const struct translation *translation, const char *name);
 
 /* The event that follows the call, if it has that name and both lie directly in an operator of the first name. */
 const struct event *find_next_sibling(const struct translation *translation, const char *parent, const char *name);
@@ -27,8 +28,8 @@ bool profile_has_strides(const struct translation *translation);
 
 typedef bool tensor_test(const struct argument *tensor, const void *wanted);
 
-/* Where to look: in the call's descendants, in the next operator that takes a tensor, or among the events that follow
- * or precede the call on its thread. */
+/* Where to look: in the call's descendants, in the next operator that takes a tensor with dimensions, or among the
+ * events that follow or precede the call on its thread. */
 enum place { BELOW, NEXT, AFTER, BEFORE };
 
 /* The nearest tensor argument that passes the test, or NULL. */

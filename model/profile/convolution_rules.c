@@ -6,6 +6,9 @@
 
 enum { SPATIAL_RANK = 3, MAX_INFERRED_STRIDE = 64 };
 
+/* A stride of 2 turns 7 pixels into 4. */
+static const double LEAST_STRIDE_LOG2 = 0.8;
+
 /* A plain convolution. Missing dimensions are the first, and have size 1. */
 struct geometry {
     const struct argument *filter;
@@ -51,12 +54,12 @@ static void read_settings(struct translation *translation, size_t at, bool is_tr
         geometry->dilation[i] = argument_value(translation, at + 2, (size_t)own, 1);
         if (geometry->stride[i] < 1 || geometry->dilation[i] < 1 || geometry->pad[i] < 0)
             decline(translation, "impossible sizes");
-        /* Output padding of a whole stride or more only adds pixels that no tap reaches. */
-        made->sizes[2 + own] =
-            is_transposed
-                ? (made->sizes[2 + own] - 1) * geometry->stride[i] - 2 * geometry->pad[i] + reach(geometry, i) +
-                      fmin(argument_value(translation, at + 4, (size_t)own, 0), geometry->stride[i] - 1)
-                : feature_size(geometry, i);
+        double output_pad = is_transposed ? argument_value(translation, at + 4, (size_t)own, 0) : 0;
+        if (output_pad >= geometry->stride[i])
+            decline(translation, "output padding of a whole stride");
+        made->sizes[2 + own] = is_transposed ? (made->sizes[2 + own] - 1) * geometry->stride[i] - 2 * geometry->pad[i] +
+                                                   reach(geometry, i) + output_pad
+                                             : feature_size(geometry, i);
     }
 }
 
@@ -87,7 +90,7 @@ static void infer_settings(struct translation *translation, struct geometry *geo
 {
     for (int i = 0; i < SPATIAL_RANK; i++)
         if (!infer_dimension(geometry, i))
-            decline(translation, "its settings are not recorded, as before PyTorch 2.1");
+            decline(translation, NO_SETTINGS);
 }
 
 struct wanted_result {
@@ -118,8 +121,11 @@ static void find_result(struct translation *translation, bool is_transposed, str
     result = result ? result : find_tensor(translation, NEXT, may_be_result, &wanted);
     wanted.may_equal_input = false;
     result = result ? result : find_tensor(translation, BELOW, may_be_result, &wanted);
-    if (!result) {
-        decline(translation, "its stride is not recorded, as before PyTorch 2.1");
+    /* A call that nothing names may be a transposed one. */
+    bool is_named = is_transposed || is_named_around(translation, "conv1d") || is_named_around(translation, "conv2d") ||
+                    is_named_around(translation, "conv3d");
+    if (!result || (!is_named && result->sizes[result->rank - 1] > tensor_size(wanted.input, -1))) {
+        decline(translation, NO_SETTINGS);
         return;
     }
     *(is_transposed ? &geometry->images : &geometry->features) = *result;
@@ -190,28 +196,47 @@ static void convolution(struct translation *translation)
     emit_pass(translation, input, (struct pass){"add", bytes / type_bytes(op->dtype), bytes, bytes, true});
 }
 
-/* Without a recorded mask, a gradient was wanted if a tensor of its shape is used next. The filter's goes to its
- * parameter at once. */
+/* Before PyTorch 1.11 each library had a gradient of its own, which took the input first and had a child for each part.
+ */
+enum { CURRENT, OLDER, OLDER_TRANSPOSED };
+
+/* Without a recorded mask, a gradient was wanted if a tensor of its shape is used soon after. */
 static bool wants_gradient(struct translation *translation, size_t position, const struct argument *like)
 {
+    if (translation->rule->variant != CURRENT)
+        return is_named_around(translation, position ? "_backward_weight" : "_backward_input");
     if (has_settings(translation))
         return argument_value(translation, 10, position, position < 2) != 0;
     return find_tensor(translation, AFTER, has_shape_of, like);
 }
 
+/* The features have a channel for each filter. If both tensors have, the features are the smaller, unless padding or
+ * dilation could explain the difference. */
+static bool was_transposed(struct translation *translation, const struct argument *gradient,
+                           const struct argument *input, const struct argument *filter)
+{
+    if (translation->rule->variant != CURRENT)
+        return translation->rule->variant == OLDER_TRANSPOSED;
+    if (has_settings(translation))
+        return argument_flag(translation, 7);
+    if (input->sizes[1] != filter->sizes[0] || gradient->sizes[1] != filter->sizes[0])
+        return input->sizes[1] == filter->sizes[0];
+    double growth = tensor_elements(gradient) / tensor_elements(input);
+    if (growth != 1 && fabs(log2(growth)) < (input->rank - 2) * LEAST_STRIDE_LOG2)
+        decline(translation, NO_SETTINGS);
+    return growth > 1;
+}
+
 static void convolution_gradients(struct translation *translation)
 {
-    const struct argument *gradient = argument_at(translation, 0), *input = argument_at(translation, 1),
+    bool is_older = translation->rule->variant != CURRENT;
+    const struct argument *gradient = argument_at(translation, is_older), *input = argument_at(translation, !is_older),
                           *filter = argument_at(translation, 2);
     struct geometry geometry = start_geometry(translation, input, filter);
     if (translation->declined)
         return;
-    /* The features have a channel for each filter. If both tensors have, the features are the smaller. */
-    bool is_transposed = has_settings(translation) ? argument_flag(translation, 7)
-                                                   : input->sizes[1] == filter->sizes[0] &&
-                                                         (gradient->sizes[1] != filter->sizes[0] ||
-                                                          tensor_elements(gradient) > tensor_elements(input));
-    if (has_settings(translation)) {
+    bool is_transposed = was_transposed(translation, gradient, input, filter);
+    if (has_settings(translation) && !is_older) {
         read_settings(translation, 4, is_transposed, &geometry);
     } else {
         *(is_transposed ? &geometry.images : &geometry.features) = *gradient;
@@ -219,8 +244,8 @@ static void convolution_gradients(struct translation *translation)
     }
     double channels = tensor_size(gradient, 1);
     bool wants_input = wants_gradient(translation, 0, input), wants_filter = wants_gradient(translation, 1, filter);
-    if (!wants_input && !wants_filter && !has_settings(translation))
-        decline(translation, "its settings are not recorded, as before PyTorch 2.1");
+    if (!wants_input && !wants_filter && (is_older || !has_settings(translation)))
+        decline(translation, NO_SETTINGS);
     if (wants_input && wants_filter && !is_transposed) {
         emit_convolution(translation, &geometry, OP_CONV_BACKWARD);
     } else {
@@ -230,7 +255,8 @@ static void convolution_gradients(struct translation *translation)
             emit_convolution(translation, &geometry, OP_CONV_WGRAD);
     }
     /* A batch norm nearby has parameters of a bias's shape, so only the next operator counts. */
-    bool wants_bias = has_settings(translation)
+    bool wants_bias = is_older ? is_named_around(translation, "aten::sum")
+                      : has_settings(translation)
                           ? wants_gradient(translation, 2, NULL)
                           : find_child(translation, "aten::sum") ||
                                 find_tensor(translation, NEXT, has_shape_of, &(struct argument){{channels}, .rank = 1});
@@ -242,5 +268,11 @@ const struct rule convolution_rules[] = {
     {.name = "convolution", "TTt......", convolution},
     {.name = "_convolution", "TTt..........", convolution},
     {.name = "convolution_backward", "TTT........", convolution_gradients},
+    {.name = "cudnn_convolution_backward", "TTT........", convolution_gradients, .variant = OLDER},
+    {.name = "mkldnn_convolution_backward", "TTT........", convolution_gradients, .variant = OLDER},
+    {.name = "cudnn_convolution_transpose_backward",
+     "TTT.........",
+     convolution_gradients,
+     .variant = OLDER_TRANSPOSED},
     {0},
 };

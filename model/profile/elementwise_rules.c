@@ -2,9 +2,10 @@
 #include "model/profile/context.h"
 
 #include <math.h>
+#include <string.h>
 
-/* A rule's `variant` says which type its result has. */
-enum result_type { PROMOTED, FLOATING, REAL, BOOLEAN };
+/* A rule's `variant` says which type its result has. CHOSEN is that of the arguments after a condition. */
+enum result_type { PROMOTED, FLOATING, REAL, BOOLEAN, CHOSEN };
 
 /* Booleans, integers, reals and complex numbers, in that order. */
 static int category(enum element element)
@@ -12,25 +13,32 @@ static int category(enum element element)
     return is_complex(element) ? 4 : is_floating(element) ? 3 : element == ELEMENT_BOOL ? 1 : is_integral(element) * 2;
 }
 
+static bool has_doubles(const struct argument *tensor, const void *unused)
+{
+    (void)unused;
+    return tensor->rank && tensor->element == ELEMENT_FP64;
+}
+
 /* A number, or a tensor with no dimensions, counts only if its category is higher. A profile shows Python's numbers as
- * such tensors of 64 bits, and they give the default type. */
+ * such tensors of 64 bits. They give the default type, unless a child shows a cast to FP64. */
 static enum element promoted_element(const struct translation *translation)
 {
     enum element of_tensors = ELEMENT_NONE, of_numbers = ELEMENT_NONE;
-    for (size_t i = 0; i < translation->inputs; i++) {
+    bool has_condition = translation->rule->variant == CHOSEN;
+    for (size_t i = has_condition; i < translation->inputs; i++) {
         const struct argument *argument = argument_at(translation, i);
+        enum element element = is_tensor(argument) ? argument->element : argument->value_element;
         if (is_tensor(argument) && argument->rank)
-            of_tensors = element_promoted(of_tensors, argument->element);
-        else if (is_tensor(argument) && category(argument->element) > category(of_numbers))
-            of_numbers = argument->element;
-        else if (translation->rule->signature[i] == 'x' && argument->is_fractional && category(of_numbers) < 3)
-            of_numbers = ELEMENT_FP32;
+            of_tensors = element_promoted(of_tensors, element);
+        else if (translation->rule->signature[i] != '.' && category(element) > category(of_numbers))
+            of_numbers = element;
     }
     if (!of_tensors || category(of_numbers) <= category(of_tensors))
         return of_tensors ? of_tensors : of_numbers;
     if (is_complex(of_numbers))
         return element_promoted(of_tensors, of_tensors == ELEMENT_FP16 ? ELEMENT_COMPLEX32 : ELEMENT_COMPLEX64);
-    return of_numbers == ELEMENT_FP64 ? ELEMENT_FP32 : of_numbers;
+    return of_numbers == ELEMENT_FP64 && !find_tensor(translation, BELOW, has_doubles, NULL) ? ELEMENT_FP32
+                                                                                             : of_numbers;
 }
 
 static enum element result_element(const struct translation *translation, enum element computed,
@@ -72,6 +80,11 @@ static struct pass emit_elementwise(struct translation *translation, const char 
     struct pass pass = describe_reads(translation);
     enum element computed = promoted_element(translation);
     computed = result == FLOATING && is_integral(computed) ? ELEMENT_FP32 : computed;
+    /* A fraction would turn integers into reals. */
+    const struct argument *second = argument_at(translation, 1);
+    if (is_integral(computed) && result != BOOLEAN && translation->rule->signature[1] == 'x' &&
+        second->element == ELEMENT_VALUES && !second->is_recorded && !is_in_place(translation))
+        decline(translation, NO_SETTINGS);
     pass.function = function;
     pass.written_bytes =
         pass.elements * element_bytes(translation, OF_TYPE(result_element(translation, computed, result)));
@@ -139,18 +152,45 @@ static void fill(struct translation *translation)
                             !tensor_is_dense(tensor)});
 }
 
-/* The result is the last argument, which a child resizes. The overloads without it call this one. */
+/* The arguments are an end, or a start, an end and perhaps a step, and then four options of which the first is a type.
+ * Fractions are not kept, so the result then has to show in the child that allocates it. */
+static void range_from_numbers(struct translation *translation)
+{
+    size_t numbers = translation->call->count > 4 ? translation->call->count - 4 : 1;
+    double values[3] = {0, 0, 1};
+    enum element element = ELEMENT_INT64;
+    for (size_t i = 0; i < numbers && i < COUNT_OF(values); i++) {
+        values[i + (numbers == 1)] = argument_value(translation, i, 0, 0);
+        element = element_promoted(element, argument_at(translation, i)->value_element);
+    }
+    double length = ceil((values[1] - values[0]) / values[2]);
+    if (fmod(values[0], 1) || fmod(values[1], 1) || fmod(values[2], 1)) {
+        const struct event *allocation = find_descendant(translation, "aten::empty");
+        length = allocation ? call_argument(allocation->call, 0)->sizes[0] : NAN;
+    }
+    emit_fill(translation, OF_TYPE(argument_element(translation, numbers, element)), length);
+}
+
+/* The overload that takes the result as its last argument has a child resize it. */
 static void range(struct translation *translation)
 {
-    const struct argument *result = argument_at(translation, translation->call->count - 1);
+    const struct argument *given = argument_at(translation, translation->call->count - 1);
+    const struct argument *result = is_tensor(given) ? given : fake_result(translation);
     const struct event *resize = find_child(translation, "aten::resize_");
     const struct argument *length = call_argument(resize ? resize->call : NULL, 1);
-    result = is_tensor(result) ? result : fake_result(translation);
-    if (!is_tensor(result))
-        leave_to_children(translation);
-    else if (resize && !length->is_recorded)
-        decline(translation, "its settings are not recorded, as before PyTorch 2.1");
-    emit_fill(translation, result, resize ? length->sizes[0] : tensor_elements(result));
+    if (resize && !length->is_recorded)
+        decline(translation, NO_SETTINGS);
+    if (is_tensor(result))
+        emit_fill(translation, result, resize ? length->sizes[0] : tensor_elements(result));
+    else
+        range_from_numbers(translation);
+}
+
+static void inspect(struct translation *translation)
+{
+    struct pass pass = describe_reads(translation);
+    pass.read_bytes = stored_bytes(translation, argument_at(translation, 0));
+    emit_pass(translation, argument_at(translation, 0), pass);
 }
 
 /* A number is wrapped in a tensor and cast on the host. Of the casts, only those from FP32 down have wide loads. */
@@ -200,18 +240,39 @@ static void dropout_gradient(struct translation *translation)
     emit_pass(translation, tensor, (struct pass){"mul", elements, bytes + elements, bytes, false});
 }
 
-/* A long list has no sizes. A CPU may still show the result, when it narrows it to each part, or in a stack's view. */
-static const struct argument *joined_tensor(const struct translation *translation)
+/* A stack may give each of its tensors a new dimension, just before it joins them. This gives all their elements. */
+static struct argument stacked_tensors(const struct translation *translation)
+{
+    struct argument stacked = {.rank = 1};
+    for (const struct event *event = translation->event; event && event > translation->events_begin;) {
+        const struct argument *tensor = call_argument((--event)->call, 0);
+        if (!strcmp(event->name, "aten::stack") && translation->events_begin + event->end > translation->event)
+            return stacked;
+        if (!strcmp(event->name, "aten::unsqueeze")) {
+            stacked.sizes[0] += tensor_elements(tensor);
+            stacked.element = element_promoted(stacked.element, tensor->element);
+        } else if (strcmp(event->name, "aten::as_strided") != 0) {
+            break;
+        }
+    }
+    return (struct argument){0};
+}
+
+/* A long list has no sizes. The result may still show, when a child narrows it to each part, or in a stack's view. */
+static struct argument joined_tensor(const struct translation *translation)
 {
     const struct event *user = find_child(translation, "aten::narrow");
     user = user ? user : find_next_sibling(translation, "aten::stack", "aten::view");
-    return user ? call_argument(user->call, 0) : fake_result(translation);
+    return user                                  ? *call_argument(user->call, 0)
+           : is_tensor(fake_result(translation)) ? *fake_result(translation)
+                                                 : stacked_tensors(translation);
 }
 
 void concatenate(struct translation *translation)
 {
     const struct argument *list = argument_at(translation, 0);
-    const struct argument *joined = list->sizes[LIST_TENSORS] ? list : joined_tensor(translation);
+    struct argument result = list->sizes[LIST_TENSORS] ? *list : joined_tensor(translation);
+    const struct argument *joined = list->sizes[LIST_TENSORS] ? list : &result;
     if (joined != list && !is_tensor(joined))
         decline(translation, "the sizes of over 30 tensors are not recorded");
     if (!tensor_elements(joined))
@@ -236,7 +297,8 @@ void concatenate(struct translation *translation)
 /* A function stands for all that cost about as much: "relu" for an instruction or two, "gelu" for a polynomial. */
 const struct rule elementwise_rules[] = {
     ANY("add", "Tx.", "add"), ANY("sub", "Tx.", "add"), ANY("rsub", "Tx.", "add"), ANY("mul", "Tx", "mul"),
-    ANY("neg", "T", "relu"), ANY("lerp", "TTx", "add"), ANY("addcmul", "TTT.", "mul"), ANY("where", "Txx", "add"),
+    ANY("neg", "T", "relu"), ANY("lerp", "TTx", "add"), ANY("addcmul", "TTT.", "mul"),
+    {.name = "where", "Txx", elementwise, TAKES_ALL, "add", CHOSEN},
     {.name = "div", "Tx|Tx.", divide, TAKES_ALL}, {.name = "pow", "xx", power, TAKES_INTEGERS},
     {.name = "abs", "T", elementwise, TAKES_ALL, "relu", .variant = REAL},
     REALS("floor_divide", "Tx", "div"), REALS("remainder", "xx", "div"), REALS("fmod", "Tx", "div"),
@@ -267,6 +329,7 @@ const struct rule elementwise_rules[] = {
     REALS("sigmoid_backward", "TT", "mul"), REALS("tanh_backward", "TT", "mul"), REALS("gelu_backward", "TT.", "gelu"),
     REALS("silu_backward", "TT", "silu"), REALS("elu_backward", "T....T", "exp"),
     REALS("softplus_backward", "TT..", "silu"), REALS("mish_backward", "TT", "pow"),
+    REALS("hardshrink_backward", "TT.", "mul"), REALS("softshrink_backward", "TT.", "mul"),
     {.name = "glu", "T.", gate, .variant = 0}, {.name = "glu_backward", "TT.", gate, .variant = 1},
 
     LOSS("mse_loss", "TT.", "mul", 2), LOSS("smooth_l1_loss", "TT..", "mul", 2), LOSS("huber_loss", "TT..", "mul", 2),
@@ -280,7 +343,7 @@ const struct rule elementwise_rules[] = {
 
     MOVE("masked_fill", "TTx", "add"), MOVE("triu", "T.", "pool"), MOVE("tril", "T.", "pool"), MOVE("flip", "T.", "pool"),
     MOVE("roll", "T..", "pool"), MOVE("pixel_shuffle", "T.", "pool"), MOVE("pixel_unshuffle", "T.", "pool"),
-    MOVE("channel_shuffle", "T.", "pool"), MOVE("_assert_async", "T.", "copy"),
+    MOVE("channel_shuffle", "T.", "pool"), {.name = "_assert_async", "T.", inspect, TAKES_ALL, "copy"},
     {.name = "copy", "TT.", copy, TAKES_ALL}, {.name = "cat", "L.", concatenate},
 
     FILL("fill", "Tx", "fill"), FILL("zero", "T", "fill"), FILL("bernoulli", "Tx.", "dropout"),
@@ -288,7 +351,7 @@ const struct rule elementwise_rules[] = {
     FILL("exponential", "T..", "pow"), {.name = "arange", ".|...|.......", range, TAKES_INTEGERS},
 
     {.name = "dropout", "T..", dropout, .translate_gradient = dropout_gradient, "dropout_backward"},
-    {.name = "native_dropout", "T..", dropout}, REALS("native_dropout_backward", "TT.", "mul"),
+    {.name = "native_dropout", "T..", dropout}, MATH("native_dropout_backward", "TT.", "mul"),
     {0},
 };
 // clang-format on

@@ -78,7 +78,7 @@ static void emit_over_lists(struct translation *translation, double reads, doubl
     } else if (has_parameters) {
         group = parameter_group(translation);
         /* Adding exactly 1 counts a step, in a number for each parameter. */
-        if (translation->rule->variant && second->is_recorded && second->sizes[0] == 1 && !second->is_fractional)
+        if (translation->rule->variant && second->value_element == ELEMENT_INT64 && second->sizes[0] == 1)
             group = (struct tensor_group){group.tensors, group.tensors, 1, TYPE_FP32};
     }
     struct op op;

@@ -1,6 +1,8 @@
 /* What can be said of a call that no rule explains. */
 #include "model/profile/context.h"
 
+#include "common/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -18,7 +20,8 @@ bool launches_nothing(const char *short_name)
 {
     static const char views[] =
         " alias as_strided _conj detach diagonal expand _fw_primal lift lift_fresh _make_dual _neg_view permute "
-        "_reshape_alias select slice split split_with_sizes squeeze t transpose unbind unfold unsafe_split "
+        "_reshape_alias select slice slice_inverse split split_with_sizes squeeze t transpose unbind unfold "
+        "unsafe_split "
         "unsafe_split_with_sizes _unsafe_view unsqueeze view view_as_complex view_as_real _indices _values indices "
         "values crow_indices col_indices ccol_indices row_indices _nested_view_from_buffer _nested_get_values ";
     static const char descriptions[] =
@@ -39,6 +42,43 @@ bool launches_nothing(const char *short_name)
     return is_among(short_name, views) || is_among(short_name, descriptions) || is_among(short_name, wrappers);
 }
 
+bool has_own_kernel(const char *short_name)
+{
+    /* Each stands for all names that begin with it. */
+    static const char *const families[] = {"_cdist_",         "_convert_",         "_cslt_",
+                                           "_ctc_loss",       "_cudnn_",           "_fake_quantize_",
+                                           "_fft_",           "_histogramdd_",     "_linalg_det",
+                                           "_linalg_eig",     "_linalg_s",         "_masked_s",
+                                           "_pdist_",         "_slow_conv",        "_sparse_semi_structured_",
+                                           "_standard_gamma", "_thnn_fused_gru",   "_unique",
+                                           "_upsample_",      "batch_norm_",       "cudnn_affine",
+                                           "cudnn_conv",      "cudnn_grid",        "fractional_max_pool",
+                                           "grid_sampler_",   "max_unpool",        "miopen_",
+                                           "mkldnn_conv",     "multi_margin_loss", "multilabel_margin_loss_",
+                                           "quantize_per_",   "slow_conv3d_",      "slow_conv_",
+                                           "unique_"};
+    static const char names[] =
+        " _add_relu _aminmax _cholesky_solve_helper _conv_depthwise2d _cummax_helper _cummin_helper _dirichlet_grad "
+        "_embedding_bag_per_sample_weights_backward _fused_dropout _fused_moving_avg_obs_fq_helper "
+        "_jagged_to_padded_dense_forward _logcumsumexp _mixed_dtypes_linear _nested_from_padded "
+        "_padded_dense_to_jagged_forward _prelu_kernel_backward _sample_dirichlet _segment_reduce_backward "
+        "_thnn_fused_lstm_cell _thnn_fused_lstm_cell_backward_impl "
+        "_transform_bias_rescale_qkv acosh addr angle asinh atanh bincount binomial cauchy cholesky cholesky_inverse "
+        "complex conj_physical conv_depthwise3d dequantize digamma embedding_renorm equal "
+        "fake_quantize_per_channel_affine_cachemask fake_quantize_per_tensor_affine_cachemask frexp gcd geometric "
+        "geqrf "
+        "heaviside histogram hypot i0 igamma igammac index_reduce kthvalue lcm lgamma linalg_cholesky_ex linalg_cross "
+        "linalg_eig linalg_householder_product linalg_inv_ex linalg_ldl_factor_ex linalg_ldl_solve "
+        "linalg_lstsq linalg_lu linalg_lu_factor_ex linalg_lu_solve "
+        "linalg_qr linalg_solve_triangular log_normal log_sigmoid_backward logaddexp2 logit_backward lu_unpack "
+        "masked_scatter masked_select median mode nanmedian nextafter nonzero_static ormqr poisson polar polygamma put "
+        "renorm rrelu_with_noise segment_reduce sinc take triangular_solve ";
+    for (size_t i = 0; i < COUNT_OF(families); i++)
+        if (text_starts_with(short_name, families[i]))
+            return true;
+    return is_among(short_name, names);
+}
+
 /* A sparse tensor's bytes are unknown, and so is the type of some lists. They count as the least that they can be. */
 double call_tensor_bytes(const struct translation *translation)
 {
@@ -57,13 +97,15 @@ double call_tensor_bytes(const struct translation *translation)
 static double least_flops_of_product(const char *name, const struct argument *a, const struct argument *b)
 {
     /* The second factor of these has a row for each output, however its elements are packed. */
-    if (is_among(name, " _weight_int8pack_mm _weight_int4pack_mm_for_cpu mkldnn_linear "))
+    if (is_among(name, " linear _weight_int8pack_mm _weight_int4pack_mm_for_cpu mkldnn_linear "))
         return 2 * tensor_elements(a) * tensor_size(b, 0);
-    if (is_among(name, " mm bmm _int_mm _scaled_mm _scaled_mm_v2 _grouped_mm _scaled_grouped_mm _scaled_grouped_mm_v2 "
-                       "addmm baddbmm addbmm _addmm_activation "))
-        return 2 * tensor_elements(a) * tensor_size(b, -1) / (a->rank > b->rank ? tensor_size(a, 0) : 1);
+    if (is_among(name,
+                 " mm bmm matmul _int_mm _scaled_mm _scaled_mm_v2 _grouped_mm _scaled_grouped_mm _scaled_grouped_mm_v2 "
+                 "addmm baddbmm addbmm _addmm_activation "))
+        return 2 * tensor_elements(a) * (b->rank > 1 ? tensor_size(b, -1) : 1) /
+               (strstr(name, "grouped") && a->rank > b->rank ? tensor_size(a, 0) : 1);
     /* With any stride, a convolution uses each weight once for each image. */
-    if (is_among(name, " convolution _convolution "))
+    if (is_among(name, " convolution _convolution conv1d conv2d conv3d mkldnn_convolution _slow_conv2d_forward "))
         return 2 * tensor_size(a, 0) * tensor_elements(b);
     if (!strstr(name, "scaled_dot_product") || strstr(name, "backward"))
         return is_among(name, " mv addmv dot vdot ") ? 2 * tensor_elements(a) : 0;

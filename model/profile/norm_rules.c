@@ -1,6 +1,8 @@
 /* Softmax and the normalizations, in both passes. */
 #include "model/profile/context.h"
 
+#include "common/text.h"
+
 #include <math.h>
 
 static struct op rows_op(const struct translation *translation, enum op_kind kind, const struct argument *tensor,
@@ -87,13 +89,39 @@ static void softmax_gradient(struct translation *translation)
     in_full_precision(translation, softmax_gradient_alone);
 }
 
+/* A gradient's last argument may say that the input needs none. Only the sums for the weights then remain.
+ * Where that is not recorded, a later operator has to take the input's gradient. */
+static void emit_gradients(struct translation *translation, struct op op, double weights)
+{
+    const struct argument *wanted = argument_at(translation, translation->inputs - 1);
+    bool has_mask = text_starts_with(translation->rule->name, "native_");
+    if (has_mask && !wanted->is_recorded && !find_tensor(translation, AFTER, has_shape_of, argument_at(translation, 0)))
+        decline(translation, NO_SETTINGS);
+    if (wanted->value_element == ELEMENT_BOOL && !wanted->sizes[0])
+        op = (struct op){.kind = OP_REDUCE,
+                         .dtype = op.dtype,
+                         .rows = weights,
+                         .cols = floor(op.rows * op.cols / weights),
+                         .outer = 1,
+                         .read_bytes = 2 * tensor_bytes(translation, argument_at(translation, 0))};
+    emit(translation, op);
+}
+
 /* `variant` is the place of the weight, which has the normalized shape. That shape follows the last large tensor. */
 static void emit_norm(struct translation *translation, enum op_kind kind)
 {
     const struct argument *weight = argument_at(translation, translation->rule->variant);
     double length = is_tensor(weight) ? tensor_elements(weight)
                                       : argument_product(translation, is_tensor(argument_at(translation, 1)) ? 2 : 1);
-    emit(translation, rows_op(translation, kind, argument_at(translation, 0), length));
+    struct op op = rows_op(translation, kind, argument_at(translation, 0), length);
+    if (kind == OP_LAYERNORM_BACKWARD) {
+        emit_gradients(translation, op, length);
+        return;
+    }
+    /* No weights count as one byte, since 0 stands for the usual ones. */
+    op.weight_bytes = fmax(1, tensor_bytes(translation, weight) +
+                                  tensor_bytes(translation, argument_at(translation, translation->rule->variant + 1)));
+    emit(translation, op);
 }
 
 static void layer_norm(struct translation *translation)
@@ -111,10 +139,10 @@ static void norm_gradients(struct translation *translation)
     emit_norm(translation, OP_LAYERNORM_BACKWARD);
 }
 
-static void emit_channels(struct translation *translation, enum op_kind kind)
+static struct op channels_op(const struct translation *translation, enum op_kind kind)
 {
     const struct argument *images = argument_at(translation, 0);
-    emit(translation, rows_op(translation, kind, images, tensor_elements(images) / fmax(1, tensor_size(images, 1))));
+    return rows_op(translation, kind, images, tensor_elements(images) / fmax(1, tensor_size(images, 1)));
 }
 
 /* cuDNN's one kernel takes FP32; PyTorch's own first inverts the deviations. */
@@ -129,13 +157,22 @@ static void batch_norm_in_inference(struct translation *translation)
 
 static void batch_norm_in_training(struct translation *translation)
 {
-    emit_channels(translation, OP_BATCHNORM);
+    emit(translation, channels_op(translation, OP_BATCHNORM));
 }
 
-/* Without running statistics it can only be training. */
+static bool counts_a_batch(const struct event *sum)
+{
+    const struct argument *counter = call_argument(sum ? sum->call : NULL, 0);
+    return counter->element == ELEMENT_INT64 && !counter->rank;
+}
+
+/* Without running statistics it can only be training. Where the flag is not recorded, a module in training shows by
+ * counting its batches. */
 static void batch_norm(struct translation *translation)
 {
-    if (!is_tensor(argument_at(translation, 3)) || argument_flag(translation, 5))
+    bool has_counted = !translation->call->has_values && (counts_a_batch(find_preceding(translation, "aten::add")) ||
+                                                          counts_a_batch(find_preceding(translation, "aten::add_")));
+    if (!is_tensor(argument_at(translation, 3)) || has_counted || argument_flag(translation, 5))
         batch_norm_in_training(translation);
     else
         batch_norm_in_inference(translation);
@@ -143,7 +180,8 @@ static void batch_norm(struct translation *translation)
 
 static void batch_norm_gradients(struct translation *translation)
 {
-    emit_channels(translation, OP_BATCHNORM_BACKWARD);
+    emit_gradients(translation, channels_op(translation, OP_BATCHNORM_BACKWARD),
+                   tensor_size(argument_at(translation, 0), 1));
 }
 
 /* A block sums each group of an image, as it would a channel. The gradient's call has a mean for each. */
@@ -153,10 +191,14 @@ static void group_norm(struct translation *translation)
     bool is_backward = translation->rule->variant;
     double rows = is_backward ? tensor_elements(argument_at(translation, 2))
                               : tensor_size(images, 0) * argument_value(translation, 6, 0, 1);
-    emit(translation, (struct op){.kind = is_backward ? OP_BATCHNORM_BACKWARD : OP_BATCHNORM,
-                                  .dtype = storage_type(translation, images),
-                                  .rows = rows,
-                                  .cols = floor(tensor_elements(images) / rows)});
+    struct op op = {.kind = is_backward ? OP_BATCHNORM_BACKWARD : OP_BATCHNORM,
+                    .dtype = storage_type(translation, images),
+                    .rows = rows,
+                    .cols = floor(tensor_elements(images) / rows)};
+    if (is_backward)
+        emit_gradients(translation, op, tensor_size(images, 1));
+    else
+        emit(translation, op);
 }
 
 /* Each slice of a weight is scaled to a length of its own. `variant` is 1 backwards, where a gradient comes first. */

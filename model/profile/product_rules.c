@@ -48,6 +48,8 @@ static struct op product_op(struct translation *translation, const struct argume
                     .n = parts * (b_is_vector ? 1 : tensor_size(b, -1)),
                     .a_is_transposed = !tensor_runs_along(a, -1) && !needs_copy(a),
                     .b_is_transposed = b_is_vector || (!tensor_runs_along(b, -1) && !needs_copy(b))};
+    if (op.batch * op.m * op.n == 0)
+        return op;
     op.read_bytes = prepare_factor(translation, a);
     op.weight_bytes = prepare_factor(translation, b);
     return op;
@@ -91,8 +93,9 @@ static void product_with_sum(struct translation *translation)
     bool has_type = translation->inputs == 6 && translation->rule->variant != ACTIVATION;
     const struct argument *beta = argument_at(translation, 3 + has_type);
     enum epilogue epilogue = beta->is_recorded && beta->sizes[0] == 0 ? EPILOGUE_NONE
-                             : addend->rank <= 1 && b->rank > 1       ? EPILOGUE_BIAS
-                                                                      : EPILOGUE_ACCUMULATE;
+                             : addend->rank == 1 && b->rank > 1 && addend->sizes[0] == tensor_size(b, -1)
+                                 ? EPILOGUE_BIAS
+                                 : EPILOGUE_ACCUMULATE;
     struct op op = product_op(translation, argument_at(translation, 1), b, epilogue);
     if (translation->rule->variant == SUM_OVER_BATCH) {
         op.k *= op.batch;

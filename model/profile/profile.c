@@ -174,22 +174,40 @@ static void bound_call(struct walk *walk, size_t index, struct translation *tran
     walk->calls_taken++;
 }
 
+static bool is_busy(const struct walk *walk, size_t index)
+{
+    return own_time_us(walk, index) > fmax(LEAST_OWN_SHARE * duration_us(&walk->events[index]), LEAST_OWN_US);
+}
+
+/* Whether an operator works beside its children, whose steps begin at `first_step`. One that its rule declined does if
+ * they moved less than its tensors. Only of a custom operator does nothing tell but the time that it took. */
+static bool works_beside_children(struct walk *walk, size_t index, const struct translation *translation,
+                                  size_t first_step)
+{
+    struct meaning meaning = *meaning_of(walk, walk->events[index].name);
+    if (translation->only_wraps || only_wraps(walk, index))
+        return false;
+    if (!translation->declined)
+        return *meaning.short_name ? !meaning.rule && has_own_kernel(meaning.short_name) : is_busy(walk, index);
+    double bytes = call_tensor_bytes(translation);
+    for (size_t i = first_step; i < walk->workload->steps.count && bytes > 0; i++)
+        bytes -= amounts_bytes(op_amounts(&walk->workload->steps.items[i].op));
+    return bytes > 0;
+}
+
 /* In a CPU's profile, for an event that no rule took whole, once its children have been visited. */
 static void take_own_work(struct walk *walk, size_t index, struct translation *translation, struct context context,
-                          bool children_work)
+                          bool is_left_to_children)
 {
     const struct event *event = &walk->events[index];
     struct meaning meaning = *meaning_of(walk, event->name);
-    double own_us = own_time_us(walk, index);
-    bool is_busy = own_us > fmax(LEAST_OWN_SHARE * duration_us(event), LEAST_OWN_US);
-    if (meaning.hides_kernels && (is_busy || walk->list->has_fused_graphs)) {
+    if (meaning.hides_kernels && (is_busy(walk, index) || walk->list->has_fused_graphs)) {
         omit(walk, (struct omission){"torch.compile's fused kernels", "a CPU's profile does not show them",
-                                     OMISSION_MISSING, 1, own_us});
+                                     OMISSION_MISSING, 1, own_time_us(walk, index)});
         return;
     }
     bool defers = meaning.rule && meaning.rule->defers_to_children;
-    if (!meaning.may_work ||
-        (children_work && (!is_busy || defers || translation->only_wraps || only_wraps(walk, index))))
+    if (!meaning.may_work || is_left_to_children)
         return;
     if (defers && event->call && apply_rule(walk, index, translation, context))
         walk->calls_taken++;
@@ -249,10 +267,11 @@ static void visit(struct walk *walk, size_t index, struct context context)
         walk->calls_taken++;
         return;
     }
-    size_t calls_taken = walk->calls_taken;
+    size_t calls_taken = walk->calls_taken, first_step = walk->workload->steps.count;
     visit_below(walk, index, translation, context);
     if (!walk->is_of_gpu)
-        take_own_work(walk, index, translation, context, walk->calls_taken > calls_taken);
+        take_own_work(walk, index, translation, context,
+                      walk->calls_taken > calls_taken && !works_beside_children(walk, index, translation, first_step));
     else if (event->call && has_kernel_work(activities_of(walk->list, index, index + 1)))
         note_memory(walk, &(struct translation){.call = event->call, .event = event, .dtype = walk->dtype}, context);
     if (begins_optimizer) {

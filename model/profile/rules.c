@@ -82,7 +82,7 @@ static void check_tensor(struct translation *translation, const struct argument 
 {
     unsigned types = translation->rule->types;
     if (tensor->element == ELEMENT_UNKNOWN)
-        decline(translation, "a quantized or unknown type");
+        decline(translation, "a quantized, unknown or unrecorded type");
     else if (is_complex(tensor->element) && !(types & TAKES_COMPLEX))
         decline(translation, "a complex type");
     else if (is_integral(tensor->element) && !(types & TAKES_INTEGERS))
@@ -130,7 +130,7 @@ double argument_value(struct translation *translation, size_t index, size_t posi
     bool is_none =
         argument->element == ELEMENT_NONE && (translation->call->has_values || index >= translation->call->count);
     if (!argument->is_recorded && !is_none && !translation->infers_settings)
-        decline(translation, "its settings are not recorded, as before PyTorch 2.1");
+        decline(translation, NO_SETTINGS);
     if (!argument->is_recorded || !argument->rank)
         return if_none;
     return argument->sizes[position < argument->rank ? position : argument->rank - 1U];
@@ -152,7 +152,7 @@ enum element argument_element(struct translation *translation, size_t index, enu
         return if_none;
     enum element element = element_numbered(argument_value(translation, index, 0, -1));
     if (element == ELEMENT_UNKNOWN)
-        decline(translation, "a quantized or unknown type");
+        decline(translation, "a quantized, unknown or unrecorded type");
     return element;
 }
 

@@ -60,11 +60,15 @@ bool translate_gradient(struct translation *translation);
 /* Whether the operator only makes a view, or reads or sets a tensor's description. Its children may still launch. */
 bool launches_nothing(const char *short_name);
 
+/* Whether an ATen operator without a rule does work beside that of its children. The others only call operators. */
+bool has_own_kernel(const char *short_name);
+
 /* Bounds for a call that no rule explains: the bytes of all its recorded tensors, and the work of a product. */
 double call_tensor_bytes(const struct translation *translation);
 double call_least_flops(const char *short_name, const struct translation *translation);
 
 /* The rest is for rules. They may go on after declining, since what they then emit is dropped. */
+#define NO_SETTINGS "its settings are not recorded, as before PyTorch 2.1"
 void decline(struct translation *translation, const char *reason);
 void leave_to_children(struct translation *translation);
 
