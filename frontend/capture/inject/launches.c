@@ -23,6 +23,17 @@ static struct {
 
 static traced_shapes traced;
 
+/* CUDA counts priorities down from 0, and a trace counts them up. */
+static uint32_t priority_of(CUstream stream, const CUlaunchConfig *config)
+{
+    int priority = 0;
+    cuda.cuStreamGetPriority(stream, &priority);
+    for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
+        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PRIORITY)
+            priority = config->attrs[i].value.priority;
+    return priority < 0 ? 0U - (uint32_t)priority : 0;
+}
+
 static void apply_attribute(struct launch *launch, const CUlaunchAttribute *attribute)
 {
     const CUlaunchAttributeValue *value = &attribute->value;
@@ -37,7 +48,7 @@ static void apply_attribute(struct launch *launch, const CUlaunchAttribute *attr
         memcpy(&launch->carveout_percent, value, sizeof launch->carveout_percent);
 }
 
-static struct operation describe(const struct kernel *kernel, const CUlaunchConfig *config)
+static struct operation describe(const struct target *target, const struct kernel *kernel, const CUlaunchConfig *config)
 {
     struct launch launch = {
         .name = kernel->name,
@@ -52,6 +63,7 @@ static struct operation describe(const struct kernel *kernel, const CUlaunchConf
         .carveout_percent = cache_config_carveout_percent(kernel),
         .parent = NO_OPERATION,
         .weight = 1,
+        .priority = priority_of(target->stream, config),
     };
     for (unsigned i = 0; config->attrs && i < config->numAttrs; i++)
         apply_attribute(&launch, &config->attrs[i]);
@@ -97,7 +109,7 @@ CUfunction launch_begin(const struct target *target, CUfunction handle, const CU
         return NULL;
     omissions_check_launch(target, config);
     current.target = *target;
-    current.operation = describe(kernel, config);
+    current.operation = describe(target, kernel, config);
     current.decoder = NULL;
     current.work = process_setting_is_on(SETTING_SAMPLE) ? arguments_digest(kernel->original, arguments) : 0;
     if (current.work && sampling_is_repeat(&traced, &current.operation.launch, current.work)) {
@@ -155,7 +167,7 @@ void launch_mark_untraced(const struct target *target, CUfunction handle, const 
     const struct kernel *kernel = kernel_of(handle);
     if (!kernel || !kernel->is_wanted)
         return;
-    struct operation operation = describe(kernel, config);
+    struct operation operation = describe(target, kernel, config);
     recording_place(target, &operation);
     add_untraced(&operation, reason);
 }

@@ -88,6 +88,7 @@ ANSWERS(CUresult cuStreamGetId(CUstream stream, unsigned long long *id), *id = (
 ANSWERS(CUresult cuStreamGetFlags(CUstream stream, unsigned *flags), *flags = CU_STREAM_NON_BLOCKING)
 ANSWERS(CUresult cuStreamGetCtx(CUstream stream, CUcontext *context),
         *context = gpu_of((uintptr_t)stream) < 0 ? current : CONTEXT(gpu_of((uintptr_t)stream)))
+ANSWERS(CUresult cuStreamGetPriority(CUstream stream, int *priority), *priority = stream == STREAM(1, 8) ? -2 : 0)
 ANSWERS(CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus *status), )
 ANSWERS(CUresult cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address),
         *(int *)value = attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL ? gpu_of(address)
