@@ -200,6 +200,7 @@ static void json_launch(yajl_gen json, const struct launch *launch, const struct
     json_count(json, "local_bytes_per_thread", launch->local_bytes_per_thread);
     json_optional(json, "barriers", launch->barrier_count, launch->barrier_count);
     json_optional(json, "carveout_percent", launch->carveout_percent != CARVEOUT_DEFAULT, launch->carveout_percent);
+    json_count(json, "priority", launch->priority);
     json_flag(json, "cooperative", launch->flags & LAUNCH_COOPERATIVE);
     json_flag(json, "programmatic", launch->flags & LAUNCH_PROGRAMMATIC);
     json_optional(json, "parent", launch->parent != NO_OPERATION, launch->parent);

@@ -24,6 +24,7 @@ json_holds '[.copies[] | [.bytes, .stream]] == [[10, 0], [20, 0], [10, 1], [60, 
 json_holds '[.copies[].destination] == ([256, 0, 256, 256, 0, 256, 256] | map(if . > 0 then . + pow(2; 40) else 0 end))'
 
 captures calls context_events
+json_holds '[.kernels[].priority] == [0, 0, 0, 0, 2]'
 json_holds '[.kernels[] | [.device, .after]] == [[0, []], [0, []], [1, []], [1, [0, 1]], [1, [0, 1]]]'
 json_holds '[.host_waits[] | [.device, .after]] == [[1, [0, 1, 3, 4]]]'
 
