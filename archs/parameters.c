@@ -31,7 +31,7 @@ const struct parameter parameters[] = {
     ROW("title", TEXT, title, 0, 0, "The card's full name"),
     ROW("generation", TEXT, generation, 0, 0, "The generation's name, only for showing"),
     ROW("evidence", TEXT, evidence, 0, 0,
-        "What predictions were checked against, only for showing: measured, public data or data sheets"),
+        "What predictions were checked against: measured, public data or data sheets; a changed card shows what-if"),
     ROW("target", COUNT, target_sm, 20, 999,
         "Compute capability times ten; stall counts in a trace hold only for their own target"),
 
