@@ -1,4 +1,4 @@
-# `make test-rules` checks every operator rule against PyTorch itself, in about ten minutes. It installs PyTorch for
+# `make test-rules` checks every operator rule against PyTorch itself, in a few minutes. It installs PyTorch for
 # itself, unless PYTHON names an interpreter that has PyTorch and expecttest. RULES_OPTIONS go to record.py.
 RULES := $(BUILD)/rules
 RULES_PYTHON := $(or $(PYTHON),$(RULES)/python/bin/python)

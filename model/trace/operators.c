@@ -151,7 +151,9 @@ static bool find_call(struct trace *trace, struct range range, uint32_t first, u
     struct translation translation = {
         .call = call, .rule = range.rule, .dtype = &executed.dtype, .infers_settings = true};
     translate(&translation);
-    *found = (struct library_call){translation.count && executed.most > 0, translation.ops[0], executed.main};
+    /* One operator cannot stand for the unequal groups of a grouped product. */
+    bool is_whole = translation.count == 1 || (translation.count && translation.ops[0].kind != OP_GEMM);
+    *found = (struct library_call){is_whole && executed.most > 0, translation.ops[0], executed.main};
     if (found->is_found)
         infer_settings(&found->op, call, &executed);
     free(call);

@@ -212,8 +212,8 @@ def profile(cases: list[Case], folder: Path) -> Iterator[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path, help="a .jsonl.gz file, with a line for each call")
-    parser.add_argument("--samples", type=int, default=4, help="of each operator and type; four times as many of FP32")
-    parser.add_argument("--calls", type=int, default=40, help="the most of each overload and set of types")
+    parser.add_argument("--samples", type=int, default=3, help="of each operator and type; four times as many of FP32")
+    parser.add_argument("--calls", type=int, default=30, help="the most of each overload and set of types")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
