@@ -48,7 +48,8 @@ static void pass_l1(struct touch *touch, const struct op *op, struct request *re
     struct cache *l1 = touch->l1;
     if (op->flags & OP_SKIPS_L1)
         return;
-    if (request->kind == REQUEST_WRITE && !l1->writes_evict)
+    /* What is stored to global memory is seldom read again from L1, and leaving it out makes a pass quicker. */
+    if (request->kind == REQUEST_WRITE && op->space == SPACE_LOCAL && !l1->writes_evict)
         fill_l1(l1, request->line, cache_whole_sectors(l1, request->sectors), l1->allocates_on_write);
     if (request->kind != REQUEST_READ)
         return;
