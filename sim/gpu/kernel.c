@@ -162,6 +162,16 @@ static void stretch(struct gpu *gpu, struct kernel *kernel, double busy_ns, doub
     kernel->end_ns -= added_ns;
 }
 
+/* See struct ended_launch. */
+static double busy_sm_share(const struct gpu *gpu, const struct kernel *kernel)
+{
+    if (kernel->sizing.needs_stand_in || kernel->block_count > kernel->wave_blocks ||
+        kernel->last_cycle == kernel->first_cycle)
+        return 1;
+    double used_sms = (double)min_u64(kernel->block_count, gpu->arch->sm.count);
+    return (double)kernel->tally.sm_cycles / used_sms / (double)(kernel->last_cycle - kernel->first_cycle);
+}
+
 bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
 {
     double busy_ns =
@@ -171,9 +181,11 @@ bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel)
     double added_ns = kernel->sampling.skipped_ns - saved_ns;
     if (kernel->sizing.needs_stand_in)
         added_ns = resized_ns(&kernel->sizing, busy_ns + added_ns) - busy_ns;
+    struct ended_launch ended = {&kernel->tally, busy_ns, busy_sm_share(gpu, kernel),
+                                 kernel->polls.pollers.capacity > 0};
     if (added_ns != 0 && busy_ns > 0)
         stretch(gpu, kernel, busy_ns, added_ns);
-    if (!note_local_stores(&gpu->traced_card, gpu->arch, &kernel->tally, busy_ns, gpu->result))
+    if (!note_placement(&gpu->traced_card, gpu->arch, ended, gpu->result))
         return false;
     return saved_ns <= 0 || result_add_note(gpu->result, "Blocks claim their work from a counter, and did so unevenly "
                                                          "while traced; the time is that of even claims.");

@@ -6,6 +6,7 @@
 enum { MOST_SECTORS = 1 << 18 }; /* that are looked at in a block */
 #define KEPT_SHARE 0.5           /* of one partition; other data passes through as well */
 #define BUSY_SHARE 0.4           /* of the time, for the average slice; the busiest then sets the pace */
+#define STRAGGLING_SHARE 0.8     /* of the time; if the average SM is done sooner, a few blocks are left */
 
 struct sector_list {
     uint64_t *items; /* room for MOST_SECTORS */
@@ -95,13 +96,25 @@ bool note_crowded_l2(struct sizing_request request, struct result *result, struc
            fail_out_of_memory(error);
 }
 
-bool note_local_stores(const struct arch *traced, const struct arch *target, const struct tally *tally, double busy_ns,
-                       struct result *result)
+static bool is_bound_by_local_stores(const struct arch *arch, struct ended_launch launch)
 {
-    bool are_local = 2 * tally->counts[COUNTER_L1_LOCAL_STORE_SECTORS] > tally->counts[COUNTER_L2_WRITE_SECTORS];
-    bool is_bound = tally->l2_write_ns / target->l2.slices > BUSY_SHARE * busy_ns;
-    return !are_local || !is_bound || !may_have_added_sms(traced, target) ||
+    const uint64_t *counts = launch.tally->counts;
+    return 2 * counts[COUNTER_L1_LOCAL_STORE_SECTORS] > counts[COUNTER_L2_WRITE_SECTORS] &&
+           launch.tally->l2_write_ns / arch->l2.slices > BUSY_SHARE * launch.busy_ns;
+}
+
+bool note_placement(const struct arch *traced, const struct arch *target, struct ended_launch launch,
+                    struct result *result)
+{
+    if (!may_have_added_sms(traced, target))
+        return true;
+    if (is_bound_by_local_stores(target, launch))
+        return result_add_note(result,
+                               "A kernel is bound by its stores to local memory, whose addresses follow the "
+                               "SM. Another count spreads them differently over L2's slices, and can be slower.");
+    bool is_set_by_few = launch.sm_share < (launch.had_waits ? 1 : STRAGGLING_SHARE);
+    return !is_set_by_few ||
            result_add_note(result,
-                           "A kernel is bound by its stores to local memory, whose addresses follow the SM. "
-                           "Another count of SMs spreads them differently over L2's slices, and can be slower.");
+                           "A few blocks set a kernel's time, so it matters which share an SM and on which side "
+                           "of L2 they lie. Another count of SMs places them anew, and can be slower.");
 }
