@@ -26,6 +26,10 @@ done
 succeeds warpclock sweep "$corpus/unseen/quantize_9600_rows.wct" --arch h100 --vary sm.count=24,146 --json
 json_holds '.results | map(.notes | any(test("read their data again"))) == [false, true]'
 
+# Misses that wait for room in a small L1 took 33 us on the H100. A slight change of the clock cannot move that far.
+succeeds warpclock sweep "$corpus/curves/bandwidth_by_carveout_196.wct" --arch h100 --vary sm.clock=0.99x,1x,1.01x --json
+json_holds '.results | all(.time_us > 29 and .time_us < 37)'
+
 # The draw is among the traces that are quick to replay.
 RANDOM=4
 quick=()
