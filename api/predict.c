@@ -1,5 +1,6 @@
 /* Making results. */
 #include "api/handles.h"
+#include "archs/limit_notes.h"
 #include "sim/config.h"
 
 #include <string.h>
@@ -27,7 +28,8 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     options = options ? options : &default_options;
     bool is_done =
         sim_check_card(&gpu->card, &cause) &&
-        trace_predict(trace->trace, &gpu->card.arch, &options->simulation, options->methods, &result->result, &cause);
+        trace_predict(trace->trace, &gpu->card.arch, &options->simulation, options->methods, &result->result, &cause) &&
+        (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
 
@@ -62,7 +64,8 @@ wc_result *wc_model_workload(const wc_workload *workload, const wc_gpu *gpu, con
         return NULL;
     enum cache_start cache = (options ? options : &default_options)->simulation.cache;
     bool is_done = card_check(&gpu->card, &cause) &&
-                   workload_predict(&workload->workload, &gpu->card.arch, cache, &result->result, &cause);
+                   workload_predict(&workload->workload, &gpu->card.arch, cache, &result->result, &cause) &&
+                   (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
 

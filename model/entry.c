@@ -51,6 +51,7 @@ bool kernel_from_estimate(const struct arch *arch, const struct op *op, const st
     kernel->energy_j = estimate->energy_j;
     memcpy(kernel->energy_parts_j, estimate->energy_parts_j, sizeof kernel->energy_parts_j);
     kernel->limiter = estimate->limiter;
+    kernel->limiter_key = estimate->limiter_key;
     memcpy(kernel->bounds_us, estimate->bounds_us, sizeof kernel->bounds_us);
     set_counters(arch, estimate, kernel);
     kernel->op = (struct op_result){.text = strdup(op_describe(op).text),

@@ -54,7 +54,7 @@ static void write_side(FILE *page, const struct prediction *side, const char *le
     if (side->result.kernels.count != 1 || !kernel_is_explained(kernel))
         return;
     markup(page, "<h2>Why %s takes %s</h2>\n<p>%s</p>\n", letter, format_time(kernel->time_us).text,
-           explain_limiter(kernel).text);
+           explain_limiter(side->card, kernel).text);
     write_findings(page, side, kernel);
     write_kernel_panels(page, side, kernel);
 }

@@ -105,7 +105,8 @@ static void write_answer(FILE *page, const struct overview *overview)
     if (*caveats.text)
         markup(page, "<p class='lead'><b>%s.</b></p>\n", caveats.text);
     if (overview->is_single)
-        markup(page, "<p class='lead'>%s</p>\n", explain_limiter(overview->longest[0]).text);
+        markup(page, "<p class='lead'>%s</p>\n",
+               explain_limiter(overview->prediction->card, overview->longest[0]).text);
     else if (overview->detail_count)
         markup(
             page, "<p class='lead'>For %.0f%% of that time, the limiter is %s. The longest is %s, with %.1f%%.</p>\n",
@@ -257,7 +258,8 @@ static void write_details(FILE *page, const struct overview *overview, size_t in
            format_time(kernel->time_us).text);
     if (launches > 1)
         markup(page, ", the longest of %zu", launches);
-    markup(page, "</span></summary>\n<p id='kernel%zu'>%s</p>\n", index, explain_limiter(kernel).text);
+    markup(page, "</span></summary>\n<p id='kernel%zu'>%s</p>\n", index,
+           explain_limiter(overview->prediction->card, kernel).text);
     write_findings(page, overview->prediction, kernel);
     write_kernel_panels(page, overview->prediction, kernel);
     write_listing(page, overview->prediction, kernel);
@@ -300,7 +302,7 @@ static void write_single_launch(FILE *page, const struct overview *overview)
         if (gpu->result.kernels.count != 1 || !kernel_is_explained(kernel))
             continue;
         markup(page, "<details><summary>Why, on %s <span class='soft'>%s</span></summary>\n<p>%s</p>\n",
-               gpu->card->arch.name, format_time(kernel->time_us).text, explain_limiter(kernel).text);
+               gpu->card->arch.name, format_time(kernel->time_us).text, explain_limiter(gpu->card, kernel).text);
         write_kernel_panels(page, gpu, kernel);
         markup(page, "</details>\n");
     }

@@ -1,5 +1,7 @@
 #include "cli/report/explain.h"
 
+#include "archs/stock.h"
+#include "archs/values.h"
 #include "cli/output/format.h"
 #include "common/text.h"
 
@@ -83,11 +85,30 @@ static void explain_bound(const struct kernel_result *kernel, struct sentence *s
             say(sentence, " Close to it: %s.", limiter_rows[other].phrase);
 }
 
-struct sentence explain_limiter(const struct kernel_result *kernel)
+static void explain_key(const struct card *card, const struct kernel_result *kernel, struct sentence *sentence)
+{
+    struct error unknown;
+    const struct parameter *parameter = kernel->limiter_key ? parameter_find(kernel->limiter_key, &unknown) : NULL;
+    if (!parameter)
+        return;
+    enum footing footing = card_footing(card, parameter);
+    const char *place = card->origins[parameter - parameters].place;
+    say(sentence, " The key that binds is %s (%s%s)", parameter->key, parameter_format(parameter, &card->arch).text,
+        !strcmp(parameter->key, "power.limit") ? " W" : "");
+    if (footing == FOOTING_INHERITED)
+        say(sentence, ", which is only an estimate on this card, inherited from %.*s", (int)strcspn(place, ":"), place);
+    else if (footing != FOOTING_OWN)
+        say(sentence, ", which is only an estimate on this card%s",
+            footing == FOOTING_FITTED ? ", fitted to public timings" : "");
+    say(sentence, ".");
+}
+
+struct sentence explain_limiter(const struct card *card, const struct kernel_result *kernel)
 {
     struct sentence sentence = {""};
     say(&sentence, "Limited by %s", limiter_rows[kernel->limiter].phrase);
     (kernel->limiter == LIMITER_LATENCY ? explain_latency : explain_bound)(kernel, &sentence);
+    explain_key(card, kernel, &sentence);
     return sentence;
 }
 

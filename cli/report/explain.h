@@ -2,6 +2,7 @@
 #ifndef CLI_REPORT_EXPLAIN_H
 #define CLI_REPORT_EXPLAIN_H
 
+#include "archs/card.h"
 #include "common/result.h"
 #include "common/units.h"
 
@@ -9,7 +10,7 @@ struct sentence {
     char text[512];
 };
 
-struct sentence explain_limiter(const struct kernel_result *kernel);
+struct sentence explain_limiter(const struct card *card, const struct kernel_result *kernel);
 
 /* In a long loop. */
 bool is_slowed_by_power(const struct kernel_result *kernel);

@@ -11,10 +11,10 @@
 
 #include <math.h>
 
-static void write_explanation(yajl_gen json, const struct kernel_result *kernel)
+static void write_explanation(yajl_gen json, const struct card *card, const struct kernel_result *kernel)
 {
     json_text(json, "explanation",
-              kernel_is_scaled(kernel) ? "Scaled from its recorded time." : explain_limiter(kernel).text);
+              kernel_is_scaled(kernel) ? "Scaled from its recorded time." : explain_limiter(card, kernel).text);
     json_text(json, "limiter_key", kernel->limiter_key);
     json_number(json, "clock_mhz", kernel->clock_mhz);
     json_begin_object(json, "bounds_us");
@@ -56,7 +56,7 @@ static void write_kernel(yajl_gen json, const struct prediction *prediction, con
         json_dimensions(json, "block", launch->block);
     }
     if (is_predicted)
-        write_explanation(json, kernel);
+        write_explanation(json, prediction->card, kernel);
     else
         json_text(json, "untraced_reason", untraced_reason_of(prediction, kernel));
     if (kernel->op.text)

@@ -161,7 +161,7 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
         return;
     }
     table_cell(&table, "Why");
-    table_cell(&table, "%s", explain_limiter(kernel).text);
+    table_cell(&table, "%s", explain_limiter(prediction->card, kernel).text);
     table_cell(&table, "Energy");
     table_cell(&table, "%s%s", explain_energy(kernel).text, energy_is_measured(prediction->card) ? "" : " (estimate)");
     if (launch_of(prediction, kernel))

@@ -50,6 +50,7 @@ static char letter_of(struct opcode opcode)
         return 'F';
     case CLASS_ALU:
     case CLASS_IMAD:
+    case CLASS_DOT:
     case CLASS_UNIFORM:
         return 'I';
     case CLASS_MMA:

@@ -86,7 +86,7 @@ static void write_slice(const struct process *process, const struct slice *slice
         if (kernel->range)
             json_text(json, "range", kernel->range);
         if (kernel_is_explained(kernel))
-            json_text(json, "why", explain_limiter(kernel).text);
+            json_text(json, "why", explain_limiter(prediction->card, kernel).text);
     } else if (slice->kind == SLICE_COPY) {
         const struct copy_result *copy = &prediction->result.copies.items[slice->index];
         begin_slice(process, slice, track, strdup(copy->kind));
