@@ -31,10 +31,13 @@ static inline enum footprint_kind shared_kind(const struct op *op)
     }
 }
 
-/* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. */
+/* Each warp slot has its own stretch of local memory, in which a line holds one word of every lane. A kernel whose
+ * only use of it is recursion declares none, and has the driver's default stack. */
 static inline uint64_t local_address(const struct launch *launch, uint32_t sm, uint32_t slot, uint64_t offset_bytes)
 {
-    uint64_t warp_lines = divide_up(launch->local_bytes_per_thread + 1, WORD_BYTES);
+    enum { DEFAULT_STACK_BYTES = 1024 };
+    uint64_t thread_bytes = launch->local_bytes_per_thread ? launch->local_bytes_per_thread : DEFAULT_STACK_BYTES;
+    uint64_t warp_lines = divide_up(thread_bytes + 1, WORD_BYTES);
     uint64_t first_line = ((uint64_t)sm * MAX_WARPS_PER_SM + slot) * warp_lines;
     return LOCAL_MEMORY_BASE + (first_line + (uint32_t)offset_bytes / WORD_BYTES) * LINE_BYTES;
 }
