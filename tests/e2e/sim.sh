@@ -19,11 +19,11 @@ json_holds '.results[0].kernels[0] | .warp_instructions == 800 and .method == "s
 json_holds '.results[0].lines | map([.line, .warp_instructions, .sectors]) == [[7, 200, 6400], [8, 200, 0], [9, 400, 800]]'
 json_holds '.results[0] | ([.lines[].stall_cycles.long_scoreboard] | add) == .kernels[0].counters["smsp__warps_issue_stalled_long_scoreboard.sum"]'
 
-# A kernel that is chosen alone lacks what those before it leave in L2.
+# A chosen kernel finds what those before it leave in L2, if the GPU can run them.
 step=$REPOSITORY/traces/corpus/steps/gpt2_decoding_1x512.wct
-succeeds warpclock sim "$step" --arch h100 --kernel indexSelect --json
-json_holds '.results[0].notes | all(test("not chosen") | not)'
 succeeds warpclock sim "$step" --arch h100 --kernel layer_norm --json
+json_holds '.results[0].notes | all(test("not chosen") | not)'
+succeeds warpclock sim "$step" --arch a100 --kernel layer_norm --json
 json_holds '.results[0].notes | any(test("not chosen"))'
 
 # Watching changes nothing, and neither do threads.

@@ -41,7 +41,7 @@ json_holds '[.results[].set["l2.size"]] == ["2 MiB", "25 MiB"]'
 echo 'base = "t4"; name = "mine";' | tee one.cfg >other.cfg
 succeeds warpclock sweep b.wct --arch one.cfg,other.cfg --set sm.count=8 --vary dram.bandwidth=1,2GB/s \
     --vary l2.replacement=lru,fifo --html page.html
-[[ $(grep -c '^b.wct on .*, with sm.count=8$' stdout) == 2 ]] || fail "each GPU needs its heading: $(cat stdout)"
+[[ $(grep -c '^b.wct on .*, with sm.count=8; trust: what-if$' stdout) == 2 ]] || fail "each GPU needs its heading: $(cat stdout)"
 prints '^Note: l2.replacement changes no time'
 lacks stdout 'dram.bandwidth changes no time'
 contains page.html '>dram.bandwidth</text>'
