@@ -4,9 +4,9 @@
 #include "cli/output/format.h"
 #include "cli/output/progress.h"
 #include "cli/output/terminal.h"
+#include "common/jobs.h"
 #include "common/numbers.h"
 #include "common/text.h"
-#include "validate/jobs.h"
 
 #include <pthread.h>
 #include <signal.h>

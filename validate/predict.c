@@ -1,7 +1,7 @@
 #include "validate/predict.h"
 
+#include "common/jobs.h"
 #include "common/text.h"
-#include "validate/jobs.h"
 
 #include <string.h>
 #include <time.h>
@@ -123,7 +123,7 @@ static bool plan(struct task *task, const struct predict_options *options, struc
         return true;
     }
     struct job job = {.run = simulate, .subject = task};
-    bool is_same = holds_measured_launches(trace_summary(trace), one, &job.warp_instructions);
+    bool is_same = holds_measured_launches(trace_summary(trace), one, &job.size);
     trace_close(trace);
     one->outcome = CASE_OTHER_KERNELS;
     return !is_same || array_push(&list->jobs, job);

@@ -1,8 +1,8 @@
 /* Simulates one source's trace for one card, and sums its launches into the rows that they stand for. */
 #include "validate/public.h"
 
+#include "common/jobs.h"
 #include "common/text.h"
-#include "validate/jobs.h"
 
 #include <string.h>
 
@@ -164,7 +164,7 @@ static bool plan(struct batch *batch, const struct predict_options *options, str
     struct job job = {.run = simulate, .subject = batch};
     for (size_t i = 0; i < batch->terms.count; i++)
         if (batch->terms.items[i].is_wanted)
-            job.warp_instructions += launch_of(batch, &batch->terms.items[i])->warp_instructions;
+            job.size += launch_of(batch, &batch->terms.items[i])->warp_instructions;
     return array_push(&list->jobs, job);
 }
 

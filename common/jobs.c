@@ -1,5 +1,5 @@
 /* Threads take jobs from one queue, longest first, so that none is left alone with a long one at the end. */
-#include "validate/jobs.h"
+#include "common/jobs.h"
 
 #include "common/numbers.h"
 
@@ -10,7 +10,7 @@ struct queue {
     void (*report_progress)(double done);
     pthread_mutex_t lock; /* guards what follows */
     size_t next;
-    uint64_t total_instructions, done_instructions;
+    uint64_t total_size, done_size;
 };
 
 static void *work(void *context)
@@ -22,9 +22,9 @@ static void *work(void *context)
         pthread_mutex_unlock(&queue->lock);
         job->run(job->subject);
         pthread_mutex_lock(&queue->lock);
-        queue->done_instructions += job->warp_instructions;
-        if (queue->report_progress && queue->total_instructions)
-            queue->report_progress((double)queue->done_instructions / (double)queue->total_instructions);
+        queue->done_size += job->size;
+        if (queue->report_progress && queue->total_size)
+            queue->report_progress((double)queue->done_size / (double)queue->total_size);
     }
     pthread_mutex_unlock(&queue->lock);
     return NULL;
@@ -33,7 +33,7 @@ static void *work(void *context)
 static int longest_first(const void *left, const void *right)
 {
     const struct job *a = left, *b = right;
-    return (a->warp_instructions < b->warp_instructions) - (a->warp_instructions > b->warp_instructions);
+    return (a->size < b->size) - (a->size > b->size);
 }
 
 /* The caller works too, so a thread that cannot start costs only time. */
@@ -44,7 +44,7 @@ void jobs_run(struct job_list *list, unsigned threads, void (*report_progress)(d
     struct queue queue = {list, report_progress, .lock = PTHREAD_MUTEX_INITIALIZER};
     qsort(list->jobs.items, list->jobs.count, sizeof(struct job), longest_first);
     for (size_t i = 0; i < list->jobs.count; i++)
-        queue.total_instructions += list->jobs.items[i].warp_instructions;
+        queue.total_size += list->jobs.items[i].size;
 
     ARRAY(pthread_t) others = {0};
     size_t wanted = min_u64(threads, list->jobs.count);
