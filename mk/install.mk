@@ -29,7 +29,7 @@ install-files:
 	install -D -m 644 -t "$(installed)/share/man/man1" $(BUILD)/warpclock.1
 	install -D -m 644 packaging/completion.bash "$(installed)/share/bash-completion/completions/warpclock"
 	install -D -m 644 -t "$(installed_data)/archs" archs/*.cfg
-	cp -R --parents docs examples LICENSE README.md $(INSTALLED_DATA) "$(installed_data)"
+	cp -R --parents docs examples LICENSE README.md CHANGELOG.md $(INSTALLED_DATA) "$(installed_data)"
 
 uninstall:
 	rm -rf "$(installed_libraries)" "$(installed_data)"
