@@ -1,5 +1,5 @@
 /* warpclock calibrate: runs the microbenchmarks on the GPU at hand, and writes a config with what they measured. */
-#include "validate/calibration/calibrate.h"
+#include "calibrate/calibrate.h"
 #include "archs/catalog.h"
 #include "archs/stock.h"
 #include "archs/values.h"

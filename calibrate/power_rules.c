@@ -1,5 +1,5 @@
 /* The clock under tensor load, and the price of each kind of activity. */
-#include "validate/calibration/rules.h"
+#include "calibrate/rules.h"
 
 #include "common/numbers.h"
 

@@ -1,10 +1,10 @@
 /* Derives a card's measured parameters from the microbenchmarks' readings. The rest stay those of a base card. */
-#ifndef VALIDATE_CALIBRATION_CALIBRATE_H
-#define VALIDATE_CALIBRATION_CALIBRATE_H
+#ifndef CALIBRATE_CALIBRATE_H
+#define CALIBRATE_CALIBRATE_H
 
 #include "archs/card.h"
 #include "archs/parameters.h"
-#include "validate/calibration/readings.h"
+#include "calibrate/readings.h"
 
 enum derivation_outcome {
     DERIVED,

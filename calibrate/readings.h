@@ -1,6 +1,6 @@
 /* What the microbenchmarks printed: named rows, each a series of numbers or a text. */
-#ifndef VALIDATE_CALIBRATION_READINGS_H
-#define VALIDATE_CALIBRATION_READINGS_H
+#ifndef CALIBRATE_READINGS_H
+#define CALIBRATE_READINGS_H
 
 #include "common/array.h"
 #include "common/error.h"

@@ -1,8 +1,8 @@
 /* Calibration from the stored results of an H100, and from results with known answers. */
+#include "calibrate/calibrate.h"
 #include "common/numbers.h"
 #include "tests/support/scratch.h"
 #include "tests/support/test.h"
-#include "validate/calibration/calibrate.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* A rule derives one parameter from the microbenchmarks' rows. */
-#ifndef VALIDATE_CALIBRATION_RULES_H
-#define VALIDATE_CALIBRATION_RULES_H
+#ifndef CALIBRATE_RULES_H
+#define CALIBRATE_RULES_H
 
 #include "archs/arch.h"
-#include "validate/calibration/readings.h"
+#include "calibrate/readings.h"
 
 struct evidence {
     const struct readings *readings;

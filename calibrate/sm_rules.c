@@ -1,5 +1,5 @@
 /* The card's description, and the parameters of an SM. */
-#include "validate/calibration/rules.h"
+#include "calibrate/rules.h"
 
 #include "common/numbers.h"
 

@@ -1,46 +1,50 @@
-#include "validate/calibration/readings.h"
+#include "calibrate/readings.h"
 
-#include "validate/table_row.h"
+#include "common/csv_table.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MAX_ROW_VALUES = 4096 };
 
-static bool parse_values(const struct table_row *row, struct reading *reading)
+static bool parse_values(struct reading *reading, const char *path, size_t row_number, struct error *error)
 {
     for (char *at = reading->text, *end; *(at += strspn(at, " ")); at = end) {
         double value = strtod(at, &end);
         if (end == at || reading->values.count == MAX_ROW_VALUES)
-            return fail(row->error, "%s:%zu: the value is not a list of at most %d numbers; mend the file", row->path,
-                        row->index + 2, MAX_ROW_VALUES);
+            return fail(error, "%s:%zu: the value is not a list of at most %d numbers; mend the file", path, row_number,
+                        MAX_ROW_VALUES);
         if (!array_push(&reading->values, value))
-            return fail_out_of_memory(row->error);
+            return fail_out_of_memory(error);
     }
     return true;
 }
 
-static bool take_row(const struct table_row *row, void *context)
+static bool take_row(const struct csv_table *table, size_t row, const char *path, struct readings *readings,
+                     struct error *error)
 {
-    struct readings *readings = context;
-    const char *name = csv_table_field(&row->table, row->index, "name");
-    const char *value = csv_table_field(&row->table, row->index, "value");
+    const char *name = csv_table_field(table, row, "name"), *value = csv_table_field(table, row, "value"),
+               *unit = csv_table_field(table, row, "unit");
     if (!name || !value)
-        return fail(row->error, "%s has no columns name and value; give a file that 'calibrate --save' wrote",
-                    row->path);
+        return fail(error, "%s has no columns name and value; give a file that 'calibrate --save' wrote", path);
     if (!array_push(&readings->rows, (struct reading){0}))
-        return fail_out_of_memory(row->error);
+        return fail_out_of_memory(error);
     struct reading *reading = &readings->rows.items[readings->rows.count - 1];
     reading->name = strdup(name);
     reading->text = strdup(value);
     if (!reading->name || !reading->text)
-        return fail_out_of_memory(row->error);
-    return !strcmp(row_field(row, "unit"), "text") || parse_values(row, reading);
+        return fail_out_of_memory(error);
+    return (unit && !strcmp(unit, "text")) || parse_values(reading, path, table->row_numbers.items[row], error);
 }
 
 bool readings_load(const char *path, struct readings *readings, struct error *error)
 {
-    return table_for_each_row(path, take_row, readings, error);
+    struct csv_table table = {0};
+    bool ok = csv_table_read(path, &table, error);
+    for (size_t row = 0; ok && row < table.row_count; row++)
+        ok = take_row(&table, row, path, readings, error);
+    csv_table_free(&table);
+    return ok;
 }
 
 void readings_free(struct readings *readings)

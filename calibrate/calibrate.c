@@ -1,10 +1,10 @@
-#include "validate/calibration/calibrate.h"
+#include "calibrate/calibrate.h"
 
 #include "archs/catalog.h"
 #include "archs/values.h"
+#include "calibrate/rules.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "validate/calibration/rules.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The parameters of the caches, the interconnect, DRAM and the bulk copies. */
-#include "validate/calibration/rules.h"
+#include "calibrate/rules.h"
 
 #include "common/numbers.h"
 #include "common/text.h"

@@ -1,5 +1,5 @@
 /* The parameters of launches, blocks and the host. */
-#include "validate/calibration/rules.h"
+#include "calibrate/rules.h"
 
 /* What the simulator itself spends on a block that only exits. */
 static const double EMPTY_BLOCK_CYCLES = 30;

@@ -1,6 +1,6 @@
-# `make micro` builds the microbenchmarks for MICRO_ARCH, with no GPU. `warpclock calibrate` builds its own.
+# `warpclock calibrate`, which builds the microbenchmarks on first use. `make micro` builds them for MICRO_ARCH, with no GPU.
 MICRO_ARCH ?= 90a
-LIBRARY_SOURCES += $(wildcard validate/calibration/*.c)
+LIBRARY_SOURCES += $(wildcard calibrate/*.c)
 
 .PHONY: micro
 micro:
