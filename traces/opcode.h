@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { NEWEST_KNOWN_TARGET_SM = 90 }; /* of those whose opcodes the table has */
-
+/* Opcodes of one class are timed alike. The order means nothing: ask `class_has`. */
 enum opcode_class {
     CLASS_ALU,
     CLASS_FP32,
@@ -63,6 +62,65 @@ enum opcode_class {
     CLASS_COUNT
 };
 
+/* What several classes have in common. */
+enum class_trait {
+    TRAIT_ONLY_HOLDS_PIPE = 1 << 0, /* it occupies a pipe at most, and its result comes after that pipe's latency */
+    TRAIT_STAYS_IN_WARP = 1 << 1,   /* it involves neither memory nor other warps */
+    TRAIT_FIXED_LATENCY = 1 << 2,   /* the compiler gives its result no scoreboard */
+    TRAIT_READS_AT_ISSUE = 1 << 3,  /* it reads its registers as it issues, so their banks can conflict */
+    TRAIT_BRANCHES = 1 << 4,
+    TRAIT_MEMORY_QUEUE = 1 << 5,   /* it goes through the queue to L1 and shared memory */
+    TRAIT_LANE_ADDRESSES = 1 << 6, /* each lane accesses data at an address of its own */
+    TRAIT_MBARRIER = 1 << 7,       /* it works on an mbarrier in shared memory */
+    TRAIT_BULK_COPY = 1 << 8,      /* the tensor memory accelerator carries it out */
+};
+
+static inline bool class_has(enum opcode_class class, enum class_trait trait)
+{
+    enum { PIPED = TRAIT_ONLY_HOLDS_PIPE | TRAIT_STAYS_IN_WARP, ACCESS = TRAIT_MEMORY_QUEUE | TRAIT_LANE_ADDRESSES };
+    static const uint16_t traits[CLASS_COUNT] = {
+        [CLASS_ALU] = PIPED | TRAIT_READS_AT_ISSUE | TRAIT_FIXED_LATENCY,
+        [CLASS_FP32] = PIPED | TRAIT_READS_AT_ISSUE | TRAIT_FIXED_LATENCY,
+        [CLASS_IMAD] = PIPED | TRAIT_READS_AT_ISSUE | TRAIT_FIXED_LATENCY,
+        [CLASS_DOT] = PIPED | TRAIT_READS_AT_ISSUE | TRAIT_FIXED_LATENCY,
+        [CLASS_FP16] = PIPED | TRAIT_READS_AT_ISSUE | TRAIT_FIXED_LATENCY,
+        [CLASS_FP64] = PIPED | TRAIT_READS_AT_ISSUE,
+        [CLASS_SFU] = PIPED,
+        [CLASS_CONVERT] = PIPED,
+        [CLASS_CONVERT64] = PIPED,
+        [CLASS_UNIFORM] = PIPED | TRAIT_FIXED_LATENCY,
+        [CLASS_SPECIAL_REGISTER] = PIPED,
+        [CLASS_CONTROL] = PIPED,
+        [CLASS_CALL] = PIPED | TRAIT_BRANCHES,
+        [CLASS_RECONVERGE] = PIPED | TRAIT_BRANCHES,
+        [CLASS_BRANCH] = PIPED | TRAIT_BRANCHES,
+        [CLASS_SHUFFLE] = TRAIT_STAYS_IN_WARP | TRAIT_MEMORY_QUEUE,
+        [CLASS_WARP_REDUCE] = TRAIT_STAYS_IN_WARP | TRAIT_MEMORY_QUEUE,
+        [CLASS_MMA] = TRAIT_STAYS_IN_WARP | TRAIT_READS_AT_ISSUE,
+        [CLASS_WGMMA] = TRAIT_FIXED_LATENCY,
+        [CLASS_LOAD] = ACCESS,
+        [CLASS_STORE] = ACCESS,
+        [CLASS_ATOMIC] = ACCESS,
+        [CLASS_REDUCTION] = ACCESS,
+        [CLASS_MATRIX_LOAD] = ACCESS,
+        [CLASS_MATRIX_STORE] = ACCESS,
+        [CLASS_ASYNC_COPY] = ACCESS,
+        [CLASS_PREFETCH] = ACCESS,
+        [CLASS_CONSTANT_LOAD] = TRAIT_LANE_ADDRESSES,
+        [CLASS_TEXTURE] = TRAIT_MEMORY_QUEUE,
+        [CLASS_REMOTE_STORE] = TRAIT_MEMORY_QUEUE,
+        [CLASS_MBARRIER_INIT] = TRAIT_MBARRIER,
+        [CLASS_MBARRIER_ARRIVE] = TRAIT_MBARRIER,
+        [CLASS_MBARRIER_WAIT] = TRAIT_MBARRIER,
+        [CLASS_COPIES_ARRIVE] = TRAIT_MBARRIER,
+        [CLASS_BULK_LOAD] = TRAIT_BULK_COPY,
+        [CLASS_BULK_STORE] = TRAIT_BULK_COPY,
+        [CLASS_BULK_REDUCTION] = TRAIT_BULK_COPY,
+        [CLASS_BULK_PREFETCH] = TRAIT_BULK_COPY,
+    };
+    return traits[class] & trait;
+}
+
 enum address_space { SPACE_NONE, SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_GENERIC };
 
 enum tensor_type {
@@ -93,10 +151,5 @@ struct opcode {
 };
 
 struct opcode opcode_of(const char *mnemonic);
-
-static inline bool class_is_branch(enum opcode_class class)
-{
-    return class == CLASS_CALL || class == CLASS_RECONVERGE || class == CLASS_BRANCH;
-}
 
 #endif

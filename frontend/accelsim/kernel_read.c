@@ -94,13 +94,13 @@ static void read_waits(struct body *body, const struct trace_line *line, const s
     enum opcode_class class = seen->opcode.class;
     if (class == CLASS_BARRIER || class == CLASS_BARRIER_ARRIVE) {
         read_barrier(body, line, class, execution);
-    } else if (class >= CLASS_MBARRIER_INIT && class <= CLASS_COPIES_ARRIVE) {
+    } else if (class_has(class, TRAIT_MBARRIER)) {
         read_mbarrier(body, line, seen, execution);
     } else if (class == CLASS_REMOTE_STORE) {
         body->kernel->has_remote_stores = true;
         note_here(body, NOTE_REMOTE_STORE,
                   "the line does not say which mbarrier this store signals, so warps wait there for arrivals alone");
-    } else if (class >= CLASS_BULK_LOAD && class <= CLASS_BULK_PREFETCH) {
+    } else if (class_has(class, TRAIT_BULK_COPY)) {
         body->kernel->has_mbarrier_waits = false;
         note_here(body, NOTE_ASYNCHRONOUS,
                   "a bulk copy has no addresses, so it moves nothing and no warp waits at an mbarrier; tracer 2.0 "

@@ -113,7 +113,7 @@ static void record_operands(struct replay *replay, const struct step *step)
     memcpy(operands.values, execution->values, execution->value_count * sizeof *execution->values);
     if (seen->instruction.address_set_count && execution->address_count < count_bits(execution->mask))
         operands.mask = execution->address_count ? 1U << lowest_bit(execution->mask) : 0;
-    if (class >= CLASS_BULK_LOAD && class <= CLASS_BULK_PREFETCH) {
+    if (class_has(class, TRAIT_BULK_COPY)) {
         if (execution->value_count)
             set_bulk_values(replay, execution, operands.values);
         else
@@ -154,7 +154,7 @@ static void end_stretch(struct replay *replay)
         if (seen_in(replay, &replay->steps[i].execution)->instruction.flags & INSTRUCTION_RECORDED)
             record_operands(replay, &replay->steps[i]);
     const struct execution *last = &replay->steps[replay->step_count - 1].execution;
-    replay->branch_mask = class_is_branch(seen_in(replay, last)->opcode.class) ? last->mask : 0;
+    replay->branch_mask = class_has(seen_in(replay, last)->opcode.class, TRAIT_BRANCHES) ? last->mask : 0;
     replay->next_index = first + replay->step_count;
     replay->step_count = 0;
 }
@@ -170,7 +170,7 @@ static void add_execution(struct replay *replay, const struct execution *executi
             *last = (struct step){*execution, last->execution};
             return;
         }
-        if (seen->index != before->index + 1 || class_is_branch(before->opcode.class) ||
+        if (seen->index != before->index + 1 || class_has(before->opcode.class, TRAIT_BRANCHES) ||
             replay->step_count == STRETCH_STEPS)
             end_stretch(replay);
     }
@@ -204,8 +204,9 @@ static void drop_waiting_turns(struct replay *replay, struct execution *executio
             replay->turn_count = i;
         }
     }
-    bool only_computes = (seen->opcode.class <= CLASS_BRANCH && !(seen->instruction.flags & INSTRUCTION_RECORDED)) ||
-                         seen->opcode.class == CLASS_SLEEP || !execution->mask;
+    bool only_computes =
+        (class_has(seen->opcode.class, TRAIT_ONLY_HOLDS_PIPE) && !(seen->instruction.flags & INSTRUCTION_RECORDED)) ||
+        seen->opcode.class == CLASS_SLEEP || !execution->mask;
     if (!(only_computes || looks_again) || replay->turn_count == TURN_STEPS)
         release_turn(replay);
     if (is_look || replay->turn_count)

@@ -6,12 +6,6 @@
 
 enum { MAX_BANKS = 4, SLOT_COUNT = 3, NO_REGISTER = 255 };
 
-static bool reads_at_issue(const struct op *op)
-{
-    return op->class == CLASS_ALU || op->class == CLASS_FP32 || op->class == CLASS_IMAD || op->class == CLASS_DOT ||
-           op->class == CLASS_FP16 || op->class == CLASS_MMA || op->class == CLASS_FP64;
-}
-
 static uint32_t pack_cycles(const unsigned reads[MAX_BANKS], uint32_t ports)
 {
     uint32_t packed = 0;
@@ -62,6 +56,6 @@ void count_bank_reads(struct program *program, const struct arch *arch)
     uint8_t kept[SLOT_COUNT][MAX_BANKS];
     memset(kept, NO_REGISTER, sizeof kept);
     for (uint32_t i = 0; i < code->instruction_count; i++)
-        if (reads_at_issue(&program->ops[i]))
+        if (class_has(program->ops[i].class, TRAIT_READS_AT_ISSUE))
             count_reads(&program->ops[i], &code->instructions[i], kept, &arch->sm);
 }

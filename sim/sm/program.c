@@ -1,5 +1,6 @@
 #include "sim/sm/program.h"
 
+#include "common/target.h"
 #include "traces/operands.h"
 
 #include <math.h>
@@ -98,21 +99,9 @@ static void choose_pipe(struct op *op, const struct opcode *opcode, const struct
         op->hold_ticks = 2 * TICKS_PER_CYCLE;
         op->latency_cycles = (uint16_t)arch->fetch.constant_cycles;
         return;
-    case CLASS_SHUFFLE:
-    case CLASS_WARP_REDUCE:
-    case CLASS_LOAD:
-    case CLASS_STORE:
-    case CLASS_ATOMIC:
-    case CLASS_REDUCTION:
-    case CLASS_MATRIX_LOAD:
-    case CLASS_MATRIX_STORE:
-    case CLASS_TEXTURE:
-    case CLASS_ASYNC_COPY:
-    case CLASS_PREFETCH:
-    case CLASS_REMOTE_STORE:
-        op->pipe = (uint8_t)memory_pipe(opcode);
-        return;
     default:
+        if (class_has(opcode->class, TRAIT_MEMORY_QUEUE))
+            op->pipe = (uint8_t)memory_pipe(opcode);
         return;
     }
 }
@@ -199,10 +188,9 @@ static void decode_wgmma(struct op *op, const struct opcode *opcode, const struc
 
 static const char *missing_unit(enum opcode_class class, const struct arch *arch)
 {
-    bool is_bulk = class >= CLASS_BULK_LOAD && class <= CLASS_BULK_PREFETCH;
     if (class == CLASS_WGMMA && !arch->tensor.has_wgmma)
         return "warpgroup mma";
-    return is_bulk && !arch->tma.is_present ? "a tensor memory accelerator" : NULL;
+    return class_has(class, TRAIT_BULK_COPY) && !arch->tma.is_present ? "a tensor memory accelerator" : NULL;
 }
 
 static uint16_t flags_of(const struct instruction *instruction, const struct opcode *opcode, uint32_t index)
@@ -315,10 +303,10 @@ static void mark_actions(struct program *program, const struct arch *arch)
     program->scoreboard_mask = 1U << HOLD_SCOREBOARD | 1U << DRAIN_SCOREBOARD;
     for (struct op *op = program->ops; op < program->ops + program->code->instruction_count; op++) {
         bool is_scoreboarded = op->write_scoreboard != NO_SCOREBOARD || op->read_scoreboard != NO_SCOREBOARD;
-        if (is_scoreboarded || op->class > CLASS_BRANCH || op->flags & OP_RECORDED)
+        if (is_scoreboarded || !class_has(op->class, TRAIT_ONLY_HOLDS_PIPE) || op->flags & OP_RECORDED)
             op->flags |= OP_ACTS;
         if (op->class == CLASS_MMA && op[1].class == CLASS_MMA &&
-            arch->tensor.has_wgmma) /* one warp cannot fill the pipe */
+            target_has(arch->target_sm, TARGET_MMA_NEEDS_TWO_WARPS))
             op->stall_cycles = (uint16_t)max_u64(op->stall_cycles, op->hold_ticks / TICKS_PER_CYCLE + 1);
         if (has_fma_halves(arch) && (op->class == CLASS_FP32 || op->class == CLASS_IMAD || op->class == CLASS_DOT)) {
             op->flags |= OP_USES_FMA_HALF;
@@ -350,7 +338,7 @@ static bool note_other_target(const struct decoder *decoder)
                decoder->result,
                "The code was compiled for sm_%u, another target%s: %sthis GPU's compiler might choose other "
                "code.",
-               code->target_sm, code->target_sm > NEWEST_KNOWN_TARGET_SM ? ", which is unknown to warpclock" : "",
+               code->target_sm, target_is_known(code->target_sm) ? "" : ", which is unknown to warpclock",
                code->has_control_bits ? "its stall counts are worked out again from registers, and " : "");
 }
 

@@ -14,11 +14,6 @@ static unsigned register_at(const struct register_range *range, unsigned offset)
         for (unsigned offset = 0, (number) = register_at(range, 0); offset < range->count;         \
              (number) = register_at(range, ++offset))
 
-static bool has_fixed_latency(const struct op *op)
-{
-    return op->class <= CLASS_FP16 || op->class == CLASS_UNIFORM || op->class == CLASS_WGMMA;
-}
-
 static bool names_register(const struct register_range *ranges, unsigned count, unsigned wanted)
 {
     FOR_REGISTERS(number, ranges, count)
@@ -70,7 +65,7 @@ void assign_scoreboards(struct program *program)
         }
         if (op->class == CLASS_COMMIT_COPIES)
             op->write_scoreboard = 0;
-        else if (instruction->destination_count && !has_fixed_latency(op))
+        else if (instruction->destination_count && !class_has(op->class, TRAIT_FIXED_LATENCY))
             op->write_scoreboard = FIRST_SPARE_SCOREBOARD + assigned++ % (MAX_SCOREBOARDS - FIRST_SPARE_SCOREBOARD);
         FOR_REGISTERS(number, instruction->destinations, instruction->destination_count)
         overwrite(program, &registers[number], number, i);
