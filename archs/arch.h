@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { ARCH_TEXT_BYTES = 64, ARCH_LIST_ITEMS = 32, MAX_WARPS_PER_SM = 64, MAX_SUB_CORES = 4 };
+enum { ARCH_TEXT_BYTES = 64, ARCH_LIST_ITEMS = 32, MAX_WARPS_PER_SM = 64, MAX_SUB_CORES = 4, MAX_DRAM_STREAMS = 128 };
 
 /* SM cycles plus nanoseconds: the second part stays as it is when the SM clock moves. */
 struct duration {
@@ -36,7 +36,7 @@ struct arch_sm {
     uint32_t max_warps, max_blocks, max_threads_per_block;
     uint32_t barriers; /* named barriers that resident blocks share; 0 if they never limit */
     uint32_t registers, max_registers_per_thread, register_unit, register_parts;
-    uint32_t register_banks, register_ports;
+    uint32_t register_banks, register_ports, register_window_cycles;
     uint32_t branch_cycles, divergence_cycles, call_cycles;
     uint32_t barrier_cycles, barrier_cycles_per_warp;
 };
@@ -51,7 +51,8 @@ enum { DP4A_PRODUCTS = 4 };
 struct arch_pipes {
     struct arch_pipe fp32, imad, alu, fp16, fp64, sfu, convert, convert64, uniform;
     uint32_t dp4a_lanes;
-    uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles, guard_cycles;
+    uint32_t special_register_cycles, shuffle_cycles, warp_reduce_cycles, guard_cycles, source_read_cycles;
+    uint32_t special_register_interval_cycles, branch_interval_cycles;
     uint32_t queue_depth;
     bool alu_shares_fp32, fp16_in_halves;
 };
@@ -60,7 +61,7 @@ struct arch_pipes {
 struct arch_tensor {
     uint32_t fp16, fp16_fp32_sum, bf16, tf32, fp8, int8, fp64;
     double mma_efficiency;
-    uint32_t latency_cycles;
+    uint32_t latency_cycles, fp64_least_cycles;
     bool has_wgmma;
     uint32_t wgmma_latency_cycles, wgmma_queue_depth;
 };
@@ -101,14 +102,17 @@ struct arch_l1 {
     uint32_t bytes_per_cycle;
     uint32_t tags_per_cycle, lookup_cycles, least_cycles;
     uint32_t queue_depth;
+    uint32_t address_cycles, source_read_cycles, pass_cycles, narrow_passes;
+    double narrow_pass_cycles, share_beside_wgmma, texture_latency_ratio;
     uint32_t misses_in_flight, writes_in_flight;
     uint32_t merged_writes, drain_cycles;
 };
 
 struct arch_fetch {
     uint64_t l0_bytes, l1_bytes, launch_bytes;
-    uint32_t l1_cycles, prefetch_lines;
+    uint32_t l1_ways, l1_cycles, jump_ratio, prefetch_lines, misses_in_flight;
     uint64_t constant_bytes;
+    uint32_t constant_ways, constant_interval_cycles;
     uint32_t constant_cycles, constant_miss_cycles, constant_miss_interval_cycles;
 };
 
@@ -122,7 +126,8 @@ struct arch_interconnect {
 struct arch_l2 {
     struct arch_cache cache;
     uint32_t slices, partitions, misses_in_flight;
-    uint64_t interleave_bytes, partial_bytes;
+    uint64_t interleave_bytes, home_interleave_bytes, partial_bytes;
+    double byte_mask_sectors, wide_atomic_ratio, fence_interval_ratio, poll_latency_ratio;
     double persisting_share;
     uint64_t policy_window_bytes;
     double read_bytes_per_s, write_bytes_per_s, link_bytes_per_s, requests_per_s;
@@ -137,15 +142,17 @@ struct arch_dram {
     uint64_t access_bytes, row_bytes;
     double efficiency;
     struct duration row_cycle, activate_interval, turnaround, queue_time;
-    struct duration refresh_interval, refresh_time, reorder_time, scatter_time;
-    uint32_t write_batch;
+    struct duration refresh_interval, refresh_time, reorder_time, scatter_time, load_window;
+    double mixed_reorder_ratio, reorder_max_load;
+    uint64_t stream_bytes;
+    uint32_t streams, write_batch;
     bool has_ecc, is_ideal;
 };
 
 struct arch_tma {
     bool is_present;
     struct duration latency;
-    double requests_per_cycle, bytes_per_cycle;
+    double requests_per_cycle, bytes_per_cycle, spare_share;
     uint32_t requests_in_flight;
 };
 
@@ -160,6 +167,7 @@ struct arch_launch {
     struct duration device_latency, device_gap, device_interval;
     struct duration block_interval, sm_block_interval, block_latency;
     double warp_interval_cycles, warp_release_cycles;
+    uint32_t tpcs_per_turn;
 };
 
 struct arch_host {
@@ -177,6 +185,7 @@ struct arch_peer {
 struct arch_clock {
     bool is_pinned;
     double onset_droop, tensor_step, tensor_sag, tensor_droop, droop_threshold;
+    struct duration onset_time, regulator_time, step_hold_time, sag_time, droop_time;
 };
 
 struct arch_power {

@@ -109,5 +109,6 @@ bool card_check(const struct card *card, struct error *error)
            check_cache(card, "l2", &arch->l2.cache, &arch->l2.slices, error) && check_partitions(card, error) &&
            check_power_of_two(card, "l1", "fetch_size", &arch->l1.fetch_bytes, error) &&
            check_power_of_two(card, "dram", "access_size", &arch->dram.access_bytes, error) &&
+           check_power_of_two(card, "l2", "home_interleave", &arch->l2.home_interleave_bytes, error) &&
            check_carveouts(card, error) && check_power_shares(card, error);
 }

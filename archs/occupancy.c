@@ -3,16 +3,18 @@
 
 #include "common/counters.h"
 #include "common/numbers.h"
+#include "common/target.h"
 
 #include <inttypes.h>
 
 /* Before Volta, the driver knows cache preferences but no percentages. */
-enum { FIRST_SM_WITH_PERCENTAGES = 70, GP100_SM = 60, GP10X_REGISTER_PARTS = 4 };
+enum { GP100_SM = 60, GP10X_REGISTER_PARTS = 4 };
 
 int occupancy_carveout_percent(const struct arch *arch, int wished_percent, enum cache_preference preference)
 {
     static const int percents[] = {[PREFER_NOTHING] = -1, [PREFER_SHARED] = 100, [PREFER_L1] = 0, [PREFER_EQUAL] = 50};
-    return wished_percent >= 0 && arch->target_sm >= FIRST_SM_WITH_PERCENTAGES ? wished_percent : percents[preference];
+    return wished_percent >= 0 && target_has(arch->target_sm, TARGET_CARVEOUT_PERCENTAGES) ? wished_percent
+                                                                                           : percents[preference];
 }
 
 /* The driver rounds a wish up to a size that the hardware has. */
@@ -33,7 +35,8 @@ static uint64_t offered_shared_bytes(const struct arch *arch, uint64_t block_byt
     uint64_t wished_bytes = carveout_holding(shared, shared->size_bytes * (uint64_t)carveout_percent / 100);
     if (wished_bytes >= block_bytes)
         return wished_bytes;
-    return arch->target_sm >= FIRST_SM_WITH_PERCENTAGES ? carveout_holding(shared, block_bytes) : shared->size_bytes;
+    return target_has(arch->target_sm, TARGET_CARVEOUT_PERCENTAGES) ? carveout_holding(shared, block_bytes)
+                                                                    : shared->size_bytes;
 }
 
 static uint64_t default_carveout(const struct arch *arch, const struct occupancy *occupancy)

@@ -112,12 +112,6 @@ static void touch_bulk(struct touch *touch, const struct op *op, const struct op
         }
 }
 
-static bool has_lane_addresses(const struct op *op)
-{
-    return (op->class >= CLASS_LOAD && op->class <= CLASS_CONSTANT_LOAD) || op->class == CLASS_ASYNC_COPY ||
-           op->class == CLASS_PREFETCH;
-}
-
 void touch_memory(struct touch *touch, const struct op *op, struct warp_cursor *cursor)
 {
     static const struct operands nothing; /* whatever the trace leaves out reads as no lanes and zeros */
@@ -125,9 +119,9 @@ void touch_memory(struct touch *touch, const struct op *op, struct warp_cursor *
     cursor_next_operands(cursor, &operands);
     if (!operands.mask)
         return;
-    if (has_lane_addresses(op) && operands.addresses[0].mask)
+    if (class_has(op->class, TRAIT_LANE_ADDRESSES) && operands.addresses[0].mask)
         touch_addresses(touch, op, &operands.addresses[0]);
-    else if (op->class >= CLASS_BULK_LOAD && op->class <= CLASS_BULK_PREFETCH)
+    else if (class_has(op->class, TRAIT_BULK_COPY))
         touch_bulk(touch, op, &operands);
     else if (op->class == CLASS_SLEEP)
         touch->work.amounts[DEMAND_SLEEP_NS] += operands.values[0];

@@ -3,11 +3,12 @@
 
 #include <math.h>
 
-#define RESPONSE_NS 1500.0
-#define REGULATOR_NS 15e3 /* in which the supply catches up with a rise in current */
-#define LASTING_NS 60e3
-#define STEP_HOLD_NS 3500.0 /* the tensor cores' step outlasts their last use by this long */
-#define STEP_ROUNDING 1e-3  /* smaller changes of the clock are not worth making */
+#define STEP_ROUNDING 1e-3 /* smaller changes of the clock are not worth making */
+
+static double ns_of(const struct gpu *gpu, struct duration duration)
+{
+    return duration_ns(duration, gpu->arch->sm.clock_hz);
+}
 
 static void follow(double *average, double value, double elapsed_ns, double memory_ns)
 {
@@ -31,7 +32,8 @@ static double lost_share(const struct arch_clock *config, const struct clock_loa
 void clock_start_kernel(struct gpu *gpu, const struct kernel *kernel)
 {
     if (kernel->grid.program->uses_tensor_cores)
-        gpu->clock_load.step_until_ns = fmax(gpu->clock_load.step_until_ns, kernel->first_ns + STEP_HOLD_NS);
+        gpu->clock_load.step_until_ns =
+            fmax(gpu->clock_load.step_until_ns, kernel->first_ns + ns_of(gpu, gpu->arch->clock.step_hold_time));
 }
 
 /* Shares of the peak. */
@@ -46,12 +48,12 @@ static struct load load_of(const struct gpu *gpu, struct activity activity, doub
                          (double)activity.instructions / slots};
 }
 
-static void follow_load(struct clock_load *smoothed, struct load load, double elapsed_ns)
+static void follow_load(const struct gpu *gpu, struct clock_load *smoothed, struct load load, double elapsed_ns)
 {
-    follow(&smoothed->tensor, load.tensor, elapsed_ns, RESPONSE_NS);
-    follow(&smoothed->lasting_tensor, load.tensor, elapsed_ns, LASTING_NS);
-    follow(&smoothed->issue, load.issue, elapsed_ns, RESPONSE_NS / 4);
-    follow(&smoothed->regulated_issue, load.issue, elapsed_ns, REGULATOR_NS);
+    follow(&smoothed->tensor, load.tensor, elapsed_ns, ns_of(gpu, gpu->arch->clock.sag_time));
+    follow(&smoothed->lasting_tensor, load.tensor, elapsed_ns, ns_of(gpu, gpu->arch->clock.droop_time));
+    follow(&smoothed->issue, load.issue, elapsed_ns, ns_of(gpu, gpu->arch->clock.onset_time));
+    follow(&smoothed->regulated_issue, load.issue, elapsed_ns, ns_of(gpu, gpu->arch->clock.regulator_time));
 }
 
 static double cycle_ns_at(const struct gpu *gpu, double now_ns)
@@ -66,16 +68,17 @@ double next_cycle_ns(struct gpu *gpu, double now_ns, struct activity activity)
     double elapsed_ns = now_ns - gpu->quantum.start_ns;
     if (gpu->arch->clock.is_pinned || elapsed_ns <= 0)
         return gpu->quantum.cycle_ns;
-    follow_load(smoothed, load_of(gpu, activity, elapsed_ns / gpu->quantum.cycle_ns), elapsed_ns);
+    follow_load(gpu, smoothed, load_of(gpu, activity, elapsed_ns / gpu->quantum.cycle_ns), elapsed_ns);
     if (activity.tensor_ticks)
-        smoothed->step_until_ns = fmax(smoothed->step_until_ns, gpu->quantum.start_ns + STEP_HOLD_NS);
+        smoothed->step_until_ns =
+            fmax(smoothed->step_until_ns, gpu->quantum.start_ns + ns_of(gpu, gpu->arch->clock.step_hold_time));
     return cycle_ns_at(gpu, now_ns);
 }
 
 struct clock_load clock_load_at(const struct gpu *gpu, double ns)
 {
     struct clock_load load = gpu->clock_load;
-    follow_load(&load, (struct load){0}, fmax(0, ns - gpu->quantum.start_ns));
+    follow_load(gpu, &load, (struct load){0}, fmax(0, ns - gpu->quantum.start_ns));
     load.step_until_ns -= ns;
     return load;
 }
@@ -95,7 +98,8 @@ void clock_repeat(struct gpu *gpu, const struct clock_load *start, const struct 
     struct clock_load *load = &gpu->clock_load;
     *load = history->end;
     load->step_until_ns += gpu->quantum.start_ns;
-    load->lasting_tensor += (start->lasting_tensor - history->start.lasting_tensor) * exp(-history->ns / LASTING_NS);
-    load->regulated_issue +=
-        (start->regulated_issue - history->start.regulated_issue) * exp(-history->ns / REGULATOR_NS);
+    load->lasting_tensor += (start->lasting_tensor - history->start.lasting_tensor) *
+                            exp(-history->ns / ns_of(gpu, gpu->arch->clock.droop_time));
+    load->regulated_issue += (start->regulated_issue - history->start.regulated_issue) *
+                             exp(-history->ns / ns_of(gpu, gpu->arch->clock.regulator_time));
 }

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { TPCS_PER_TURN = 4 };
-
 /* SMs are numbered GPC by GPC. A grid too small to fill them goes a few TPCs of a GPC at a time, and to a TPC's second
  * SM last. */
 static void assign_gpcs(struct gpu *gpu, const struct gpc_layout *layout)
@@ -16,7 +14,8 @@ static void assign_gpcs(struct gpu *gpu, const struct gpc_layout *layout)
         for (uint32_t place = 0; place < gpc_size(layout, gpc); place++, sm++) {
             gpu->sms[sm].port.gpc = gpc;
             gpu->sms[sm].port.partition = gpc_partition(layout, gpu->arch->l2.partitions, gpc, place);
-            uint32_t round = place % SMS_PER_TPC * gpu->sm_count + place / SMS_PER_TPC / TPCS_PER_TURN;
+            uint32_t round =
+                place % SMS_PER_TPC * gpu->sm_count + place / SMS_PER_TPC / gpu->arch->launch.tpcs_per_turn;
             gpu->spread_turns[sm] = round * gpu->sm_count + sm;
         }
 }

@@ -78,7 +78,7 @@ static bool deliver(const struct gpu *gpu, const struct message *message)
 bool deliver_messages(struct gpu *gpu, struct error *error)
 {
     /* The write goes to L2, the loop is on average half a turn from its next look, and the answer comes back. */
-    uint64_t poll_delay_cycles = 3 * (uint64_t)gpu->timing.l2_cycles / 2;
+    uint64_t poll_delay_cycles = (uint64_t)(gpu->timing.l2_cycles * gpu->arch->l2.poll_latency_ratio);
     for (bool had_any = true; had_any;) {
         had_any = false;
         for (struct sm *sm = gpu->sms; sm < gpu->sms + gpu->sm_count; sm++) {

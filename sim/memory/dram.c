@@ -6,11 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PAGE_LINES = 1 * MIB / LINE_BYTES };
-#define LOAD_MEMORY_NS 400.0
-#define MOST_LOAD 0.9         /* beyond it, the queues themselves are the delay */
-#define MIXED_DELAY_RATIO 2.0 /* as many writes as reads against none, at equal load */
-
 bool dram_init(struct dram *dram, const struct arch *arch, struct error *error)
 {
     const struct arch_dram *config = &arch->dram;
@@ -28,6 +23,11 @@ bool dram_init(struct dram *dram, const struct arch *arch, struct error *error)
         .refresh_ns = duration_ns(config->refresh_time, arch->sm.clock_hz),
         .scatter_ns = duration_ns(config->scatter_time, arch->sm.clock_hz),
         .reorder_ns = duration_ns(config->reorder_time, arch->sm.clock_hz),
+        .load_window_ns = duration_ns(config->load_window, arch->sm.clock_hz),
+        .max_load = config->reorder_max_load,
+        .mixed_reorder_ratio = config->mixed_reorder_ratio,
+        .stream_count = divisor_of(config->streams),
+        .stream_lines = divisor_of((uint32_t)(config->stream_bytes / LINE_BYTES)),
         .channels = calloc(config->channels, sizeof *dram->channels),
         .banks = calloc((size_t)config->channels * config->banks, sizeof *dram->banks),
     };
@@ -44,11 +44,13 @@ void dram_free(struct dram *dram)
  * with the load as in any queue, by load / (1 - load). */
 void dram_update_load(struct dram *dram, double now_ns)
 {
-    double all_ns = dram->recent_read_ns + dram->recent_write_ns,
-           kept = exp((dram->recent_at_ns - now_ns) / LOAD_MEMORY_NS);
-    double load = fmin(all_ns * kept / (LOAD_MEMORY_NS * dram->channel_count.value), MOST_LOAD);
-    double mix = all_ns > 0 ? fmin(1, 2 * dram->recent_write_ns / all_ns) : 0;
-    dram->mean_delay_ns = dram->reorder_ns * load / (1 - load) * (1 + (MIXED_DELAY_RATIO - 1) * mix);
+    double all_ns = dram->recent_read_ns + dram->recent_write_ns;
+    double kept = exp((dram->recent_at_ns - now_ns) / dram->load_window_ns);
+    double load = fmin(all_ns * kept / (dram->load_window_ns * dram->channel_count.value), dram->max_load);
+    double reads_only_delay_ns = dram->reorder_ns * load / (1 - load);
+    double mix = all_ns > 0 ? fmin(1, 2 * dram->recent_write_ns / all_ns) : 0; /* 1 with as many writes as reads */
+    double mix_factor = 1 + (dram->mixed_reorder_ratio - 1) * mix;
+    dram->mean_delay_ns = reads_only_delay_ns * mix_factor;
     dram->recent_read_ns *= kept;
     dram->recent_write_ns *= kept;
     dram->recent_at_ns = now_ns;
@@ -101,7 +103,8 @@ static inline double open_row(const struct dram *dram, struct place place, doubl
 /* Addresses are mapped so that a sequential stream takes the banks in a good order. Other reads do not. */
 static double scatter_ns(struct dram *dram, uint32_t line, struct place place)
 {
-    uint32_t page = line / PAGE_LINES, *recent = &dram->stream_pages[spread(page, divisor_of(STREAM_PAGES))];
+    uint32_t page = quotient_of(line, dram->stream_lines),
+             *recent = &dram->stream_pages[spread(page, dram->stream_count)];
     bool is_scattered = *recent != page && place.bank->open_row != place.row;
     *recent = page;
     return is_scattered ? dram->scatter_ns : 0;

@@ -7,8 +7,6 @@
 #include "common/error.h"
 #include "sim/tally.h"
 
-enum { STREAM_PAGES = 32 };
-
 struct dram_bank {
     double busy_until_ns;
     uint32_t open_row;
@@ -21,11 +19,12 @@ struct dram_channel {
 };
 
 struct dram {
-    struct divisor channel_count, banks_per_channel, row_lines;
+    struct divisor channel_count, banks_per_channel, row_lines, stream_count, stream_lines;
     uint32_t write_batch;
     double sector_ns, row_cycle_ns, activate_ns, turnaround_ns;
     double refresh_interval_ns, refresh_ns, reorder_ns, scatter_ns;
-    uint32_t stream_pages[STREAM_PAGES]; /* those read lately */
+    double load_window_ns, max_load, mixed_reorder_ratio;
+    uint32_t stream_pages[MAX_DRAM_STREAMS]; /* those read lately */
     /* Bus time asked for lately, fading with age; and the mean delay that follows from it. */
     double recent_read_ns, recent_write_ns, recent_at_ns, mean_delay_ns;
     struct dram_channel *channels;

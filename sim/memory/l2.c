@@ -8,11 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { HOME_LINES = 32 }; /* consecutive lines with one home */
-
-#define WIDE_ATOMIC_RATIO 1.6 /* a sector of 64-bit atomics against one of 32 */
-#define BYTE_MASK_SECTORS 0.5 /* what the mask for partly written sectors adds on the link */
-
 /* A request on its way. */
 struct visit {
     const struct request *request;
@@ -53,6 +48,9 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
     l2->float_atomic_ns = duration_ns(config->float_atomic_interval, arch->sm.clock_hz);
     l2->link_sector_ns = SECTOR_BYTES * 1e9 / config->link_bytes_per_s;
     l2->atomic_ns = duration_ns(config->atomic_interval, arch->sm.clock_hz);
+    l2->wide_atomic_ratio = config->wide_atomic_ratio;
+    l2->byte_mask_sectors = config->byte_mask_sectors;
+    l2->home_shift = lowest_bit(config->home_interleave_bytes / LINE_BYTES);
     l2->queue_ns = duration_ns(arch->dram.queue_time, arch->sm.clock_hz);
     l2_set_clock(l2, arch, arch->sm.clock_hz);
 
@@ -89,7 +87,7 @@ void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
 
 static uint32_t home_of(const struct l2 *l2, uint32_t line)
 {
-    return spread(line / HOME_LINES, l2->partition_count);
+    return spread(line >> l2->home_shift, l2->partition_count);
 }
 
 static void use_slice(struct l2 *l2, struct l2_partition *partition, struct visit *visit, double data_ns)
@@ -115,7 +113,7 @@ static void use_link(struct l2 *l2, struct l2_partition *receiver, struct visit 
 {
     const struct request *request = visit->request;
     bool has_mask = request->kind == REQUEST_WRITE && request->sectors & ~sectors_covered(request->words);
-    double hold_ns = (1 + sector_count + has_mask * BYTE_MASK_SECTORS) * l2->link_sector_ns;
+    double hold_ns = (1 + sector_count + has_mask * l2->byte_mask_sectors) * l2->link_sector_ns;
     visit->wait_ns = later(visit->wait_ns, resource_take(&receiver->link_until_ns, visit->now_ns, hold_ns));
     visit->tally->link_ns += hold_ns;
     visit->tally->counts[COUNTER_L2_LINK_SECTORS] += sector_count;
@@ -333,7 +331,7 @@ static void use_atomic_unit(struct l2 *l2, struct l2_partition *home, struct vis
 {
     const struct request *request = visit->request;
     struct l2_slice *slice = &home->slices[visit->slice];
-    double hold_ns = request->repeats * l2->atomic_ns * (request->is_wide ? WIDE_ATOMIC_RATIO : 1);
+    double hold_ns = request->repeats * l2->atomic_ns * (request->is_wide ? l2->wide_atomic_ratio : 1);
     double done_ns = resource_take(&slice->atomic_until_ns, visit->now_ns, hold_ns) + hold_ns;
     enum l2_cause cause = CAUSE_ATOMIC_UNIT;
     if (request->is_float) {

@@ -34,6 +34,8 @@ struct l2 {
     double spread_ns, hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
     struct l2_partition partitions[MAX_PARTITIONS];
     struct divisor interleave_lines;
+    uint32_t home_shift; /* lines whose numbers differ only in this many low bits have one home */
+    double wide_atomic_ratio, byte_mask_sectors;
     uint32_t misses_in_flight;
     bool is_ideal, keeps_nothing;
     bool is_plain;                      /* as a cache is */

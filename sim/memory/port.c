@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, FETCHES_IN_FLIGHT = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128 };
+enum { FIRST_CAPACITY = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128 };
 /* Room that is never used costs nothing, while each growth touches fresh pages. */
 enum { FIRST_TRANSFERS = 2048, TRANSFERS_AHEAD = 4 };
 
@@ -17,7 +17,7 @@ static size_t slots_bytes(uint32_t count)
 size_t port_storage_bytes(const struct arch *arch)
 {
     return slots_bytes(arch->l1.misses_in_flight) + slots_bytes(arch->tma.requests_in_flight) +
-           slots_bytes(FETCHES_IN_FLIGHT) + 2 * slots_bytes(arch->l1.writes_in_flight) + slots_bytes(1);
+           slots_bytes(arch->fetch.misses_in_flight) + 2 * slots_bytes(arch->l1.writes_in_flight) + slots_bytes(1);
 }
 
 static bool queue_init(struct request_queue *queue, uint32_t reads, uint32_t writes, uint8_t **storage)
@@ -46,7 +46,7 @@ bool port_init(struct port *port, const struct arch *arch, uint8_t **storage, st
     bool is_done =
         queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight, storage) &&
         queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight, storage) &&
-        queue_init(&port->queues[QUEUE_FETCH], FETCHES_IN_FLIGHT, 1, storage);
+        queue_init(&port->queues[QUEUE_FETCH], arch->fetch.misses_in_flight, 1, storage);
     /* Out of order, one late answer holds up the misses behind it, and the slots then never look scarce again. */
     port->queues[QUEUE_L1].reads.is_kept_sorted = true;
     return is_done || fail_out_of_memory(error);

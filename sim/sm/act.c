@@ -1,13 +1,12 @@
 /* Sends an op that has issued to its unit. */
 #include "sim/sm/units.h"
 
-enum { SOURCE_READ_CYCLES = 6 };
-
-static inline void finish_in_pipe(struct warp *warp, uint64_t start_cycle, uint64_t latency_cycles)
+static inline void finish_in_pipe(const struct sm *sm, struct warp *warp, uint64_t start_cycle, uint64_t latency_cycles)
 {
     const struct op *op = warp->op;
     scoreboard_extend(warp, op->write_scoreboard, start_cycle + latency_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
-    scoreboard_extend(warp, op->read_scoreboard, start_cycle + min_u64(latency_cycles, SOURCE_READ_CYCLES),
+    scoreboard_extend(warp, op->read_scoreboard,
+                      start_cycle + min_u64(latency_cycles, sm->timing->arch->pipes.source_read_cycles),
                       COUNTER_STALL_SHORT_SCOREBOARD);
 }
 
@@ -27,7 +26,7 @@ static void load_constants(struct sm *sm, struct warp *warp, const struct operan
             fetch_constant(sm, warp, (uint32_t)(lane_address(addresses, lowest_bit(lanes)) / CONSTANT_LINE_BYTES),
                            op->write_scoreboard);
     }
-    finish_in_pipe(warp, start_cycle + replay_ticks / TICKS_PER_CYCLE, op->latency_cycles);
+    finish_in_pipe(sm, warp, start_cycle + replay_ticks / TICKS_PER_CYCLE, op->latency_cycles);
 }
 
 /* Waits until all that the SM has sent is done, and then for round trips of its own. Fences go in rounds: one that
@@ -37,7 +36,7 @@ static void fence(struct sm *sm, struct warp *warp)
     struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
     uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
     if (cycle > sm->fence_cycle)
-        sm->fence_cycle = max_u64(cycle, sm->fence_cycle + 2 * sm->timing->fence_cycles / 3);
+        sm->fence_cycle = max_u64(cycle, sm->fence_cycle + sm->timing->fence_interval_cycles);
     uint32_t number = ticket_open(sm, warp, ticket);
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
     l1_flush(sm, warp->tally, cycle);
@@ -138,7 +137,7 @@ static void act_in_memory_queue(struct sm *sm, struct warp *warp, const struct o
         lsu_exchange(sm, warp, arch->pipes.warp_reduce_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
         break;
     case CLASS_TEXTURE:
-        lsu_exchange(sm, warp, 2 * sm->timing->l1_cycles, COUNTER_STALL_LONG_SCOREBOARD);
+        lsu_exchange(sm, warp, sm->timing->texture_cycles, COUNTER_STALL_LONG_SCOREBOARD);
         break;
     case CLASS_ASYNC_COPY:
         lsu_copy_async(sm, warp, operands);
@@ -164,26 +163,27 @@ static inline void take_operands(struct warp *warp, struct operands *operands)
 void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
 {
     const struct op *op = warp->op;
-    if (op->class <= CLASS_BRANCH && !(op->flags & OP_RECORDED)) {
-        finish_in_pipe(warp, start_cycle, op->latency_cycles);
+    if (class_has(op->class, TRAIT_ONLY_HOLDS_PIPE) && !(op->flags & OP_RECORDED)) {
+        finish_in_pipe(sm, warp, start_cycle, op->latency_cycles);
         return;
     }
     struct operands operands;
     take_operands(warp, &operands);
-    if (op->pipe >= PIPE_SHARED) {
+    if (class_has(op->class, TRAIT_MEMORY_QUEUE)) {
         act_in_memory_queue(sm, warp, &operands);
     } else if (op->class == CLASS_CONSTANT_LOAD) {
         load_constants(sm, warp, &operands, start_cycle);
     } else if (op->class == CLASS_WGMMA) {
         wgmma_start(sm, warp, operands.mask ? start_cycle : NEVER);
-    } else if (op->class <= CLASS_MMA) {
+    } else if (class_has(op->class, TRAIT_STAYS_IN_WARP)) {
         if (operands.addresses[0].mask && op->constant_bank != NO_CONSTANT_BANK) /* indexed by a uniform register */
             fetch_constant(sm, warp, (uint32_t)(operands.addresses[0].base / CONSTANT_LINE_BYTES), HOLD_SCOREBOARD);
-        finish_in_pipe(warp, start_cycle, op->latency_cycles);
+        finish_in_pipe(sm, warp, start_cycle, op->latency_cycles);
         sm->activity.tensor_ticks += op->amount * (op->class == CLASS_MMA);
     } else {
-        finish_in_pipe(warp, start_cycle,
-                       op->space == SPACE_NONE ? SOURCE_READ_CYCLES : sm->timing->arch->shared.mbarrier_cycles);
+        finish_in_pipe(sm, warp, start_cycle,
+                       op->space == SPACE_NONE ? sm->timing->arch->pipes.source_read_cycles
+                                               : sm->timing->arch->shared.mbarrier_cycles);
         if (operands.mask)
             act_with_operands(sm, warp, &operands);
         act_alone(sm, warp);

@@ -64,7 +64,8 @@ void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped)
             return;
         uint32_t line_cycles = sm->timing->arch->fetch.l1_cycles;
         sm->fetch_cycle =
-            max_u64(sm->fetch_cycle + line_cycles, warp->ready_cycle + (has_jumped ? 2 * line_cycles : 0));
+            max_u64(sm->fetch_cycle + line_cycles,
+                    warp->ready_cycle + (has_jumped ? sm->timing->arch->fetch.jump_ratio * line_cycles : 0));
         *line = (struct code_line){program->first_line + index, sm->fetch_cycle};
     }
     if (line->ready_cycle > warp->ready_cycle)
@@ -74,10 +75,10 @@ void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped)
 /* Moves the line to the front of its set. One that was not there takes the last one's place, and is not ready. */
 static struct code_line *use_constant_line(struct sm *sm, uint32_t number)
 {
-    uint32_t sets = sm->timing->constant_sets, way = 0;
+    uint32_t sets = sm->timing->constant_sets, ways = sm->timing->arch->fetch.constant_ways, way = 0;
     struct code_line *lines =
-        &sm->constant_lines[(size_t)(sets & (sets - 1) ? number % sets : number & (sets - 1)) * CONSTANT_WAYS];
-    while (way < CONSTANT_WAYS - 1 && lines[way].number != number)
+        &sm->constant_lines[(size_t)(sets & (sets - 1) ? number % sets : number & (sets - 1)) * ways];
+    while (way < ways - 1 && lines[way].number != number)
         way++;
     struct code_line line = lines[way].number == number ? lines[way] : (struct code_line){number, NEVER};
     for (; way > 0; way--)
@@ -110,7 +111,7 @@ void fetch_constant(struct sm *sm, struct warp *warp, uint32_t offset_lines, uns
 void fetch_forget_constants(struct sm *sm)
 {
     struct cache *cache = &sm->code_cache;
-    memset(sm->constant_lines, 0xff, (size_t)sm->timing->constant_sets * CONSTANT_WAYS * sizeof *sm->constant_lines);
+    memset(sm->constant_lines, 0xff, sm->timing->constant_lines * sizeof *sm->constant_lines);
     for (uint32_t set = 0; sm->has_fetched_constants && set < cache->sets; set++)
         for (uint32_t *tags = cache_tags(cache, set), way = 0; way < cache->ways; way++)
             tags[way] = tags[way] & FIRST_BANK_LINE ? NO_LINE : tags[way];

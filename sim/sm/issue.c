@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-enum { BANK_WINDOW_CYCLES = 3 };
 #define EACH_BYTE 0x01010101U
 #define BYTE_TOPS 0x80808080U
 
@@ -15,11 +14,11 @@ static inline void read_registers(struct sub_core *sub_core, uint32_t reads, uin
     uint32_t backlog = (drained & ((drained & BYTE_TOPS) >> 7) * 0x7f) + reads;
     sub_core->bank_backlog = backlog;
     sub_core->bank_cycle = cycle;
-    if (!((backlog + (0x7f - BANK_WINDOW_CYCLES) * EACH_BYTE) & BYTE_TOPS))
+    if (!((backlog + sub_core->bank_window_bias) & BYTE_TOPS))
         return;
     uint64_t longest =
         max_u64(max_u64(backlog & 0xff, backlog >> 8 & 0xff), max_u64(backlog >> 16 & 0xff, backlog >> 24));
-    sub_core->open_cycle = cycle + 1 + longest - BANK_WINDOW_CYCLES;
+    sub_core->open_cycle = cycle + 1 + longest - sub_core->bank_window_cycles;
 }
 
 /* To the scheduler, the two halves of the FMA pipe are one. FP32 takes either and IMAD only the heavy one, and an op
@@ -230,8 +229,7 @@ void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *qu
 {
     if (sm->room.placed_count || sm_next_cycle(sm) < quantum->end_cycle) {
         host_prefetch_bytes(sm, offsetof(struct sm, warps));
-        host_prefetch_bytes(sm->constant_lines,
-                            (size_t)sm->timing->constant_sets * CONSTANT_WAYS * sizeof *sm->constant_lines);
+        host_prefetch_bytes(sm->constant_lines, sm->timing->constant_lines * sizeof *sm->constant_lines);
         sm->workspace = workspace;
         if (sm->room.placed_count)
             room_begin_blocks(sm);

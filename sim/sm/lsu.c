@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum { ADDRESS_CYCLES = 4, SOURCE_READ_CYCLES = 10, LATENCY_PER_PASS = 2 };
-enum { NARROW_PASSES = 2, NARROW_PASS_TICKS = 20 }; /* the tag stage cannot quite keep up with the shortest loads */
-#define LEAST_SHARE 0.1                             /* of the data path, even where wgmma operands would fill it */
-
 static void reopen_queue(const struct sm *sm, struct sub_core *sub_core)
 {
     uint64_t cycle = sub_core->queue_leave_cycles[sub_core->queue_next];
@@ -44,15 +40,15 @@ static uint64_t take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_t
     warp->tally->l1_ticks += hold_ticks;
     warp->tally->cause_ticks[cause] += hold_ticks;
     if (start_tick < path->wgmma_until_cycle * TICKS_PER_CYCLE)
-        hold_ticks = (uint64_t)((double)hold_ticks / fmax(1 - path->wgmma_share, LEAST_SHARE));
+        hold_ticks = (uint64_t)((double)hold_ticks / fmax(1 - path->wgmma_share, arch->l1.share_beside_wgmma));
     path->free_tick = start_tick + hold_ticks;
 
     uint64_t cycle = max_u64(address_cycle, start_tick / TICKS_PER_CYCLE);
-    sub_core->address_cycle = address_cycle + ADDRESS_CYCLES;
+    sub_core->address_cycle = address_cycle + arch->l1.address_cycles;
     sub_core->queue_leave_cycles[sub_core->queue_next] = cycle;
     sub_core->queue_next = sub_core->queue_next + 1 == arch->l1.queue_depth ? 0 : sub_core->queue_next + 1;
     reopen_queue(sm, sub_core);
-    scoreboard_extend(warp, warp->op->read_scoreboard, cycle + SOURCE_READ_CYCLES,
+    scoreboard_extend(warp, warp->op->read_scoreboard, cycle + arch->l1.source_read_cycles,
                       is_global ? COUNTER_STALL_LONG_SCOREBOARD : COUNTER_STALL_SHORT_SCOREBOARD);
     return cycle;
 }
@@ -66,7 +62,7 @@ void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enu
 static void pass_without_lanes(struct sm *sm, struct warp *warp)
 {
     scoreboard_extend(warp, warp->op->write_scoreboard,
-                      take_data_path(sm, warp, TICKS_PER_CYCLE, CAUSE_FIXED) + SOURCE_READ_CYCLES,
+                      take_data_path(sm, warp, TICKS_PER_CYCLE, CAUSE_FIXED) + sm->timing->arch->l1.source_read_cycles,
                       COUNTER_STALL_SHORT_SCOREBOARD);
 }
 
@@ -110,7 +106,7 @@ static uint64_t access_shared(struct sm *sm, struct warp *warp, const struct add
                           : !is_atomic && footprint->passes > footprint->least_passes        ? CAUSE_BANK_CONFLICTS
                                                                                              : CAUSE_FIXED;
     uint64_t cycle = take_data_path(sm, warp, passes * TICKS_PER_CYCLE, cause);
-    uint64_t done_cycle = cycle + LATENCY_PER_PASS * (max_u64(passes, 1) - 1) + shared->latency_cycles;
+    uint64_t done_cycle = cycle + sm->timing->arch->l1.pass_cycles * (max_u64(passes, 1) - 1) + shared->latency_cycles;
     if (is_atomic && shared->atomics_by_lock)
         warp_hold_until(warp, cycle + turn_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
     if (is_remote(warp->block, addresses->base))
@@ -145,20 +141,22 @@ static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, con
 }
 
 /* A pass moves up to a line. A wider path shortens the passes, but not the lookups of tags. */
-static uint64_t lookup_ticks(const struct arch_l1 *l1, const struct op *op, const struct footprint *footprint,
+static uint64_t lookup_ticks(const struct sm_timing *timing, const struct op *op, const struct footprint *footprint,
                              uint64_t passes)
 {
+    const struct arch_l1 *l1 = &timing->arch->l1;
     uint64_t ticks =
-        passes * (passes <= NARROW_PASSES && op->class == CLASS_LOAD ? NARROW_PASS_TICKS : TICKS_PER_CYCLE);
+        passes * (passes <= l1->narrow_passes && op->class == CLASS_LOAD ? timing->narrow_pass_ticks : TICKS_PER_CYCLE);
     if (l1->bytes_per_cycle == LINE_BYTES)
         return ticks;
     return max_u64(divide_up(ticks * LINE_BYTES, l1->bytes_per_cycle),
                    (uint64_t)footprint->tag_passes * l1->lookup_cycles * TICKS_PER_CYCLE);
 }
 
-static enum sm_cause lookup_cause(const struct arch_l1 *l1, const struct footprint *footprint, uint64_t ticks)
+static enum sm_cause lookup_cause(const struct sm_timing *timing, const struct footprint *footprint, uint64_t ticks)
 {
-    if (ticks > (uint64_t)footprint->tag_passes * l1->lookup_cycles * NARROW_PASS_TICKS)
+    const struct arch_l1 *l1 = &timing->arch->l1;
+    if (ticks > (uint64_t)footprint->tag_passes * l1->lookup_cycles * timing->narrow_pass_ticks)
         return CAUSE_L1_DATA;
     return footprint->tag_passes > 1 && footprint->tag_passes * l1->lookup_cycles > footprint->passes ? CAUSE_L1_TAGS
                                                                                                       : CAUSE_FIXED;
@@ -184,7 +182,7 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct footp
 {
     const struct op *op = warp->op;
     struct ticket ticket = {.target = op->write_scoreboard,
-                            .added_cycles = LATENCY_PER_PASS * (footprint->passes - 1U)};
+                            .added_cycles = sm->timing->arch->l1.pass_cycles * (footprint->passes - 1U)};
     if (op->class == CLASS_STORE || op->class == CLASS_REDUCTION || op->class == CLASS_PREFETCH)
         ticket = (struct ticket){
             .target = DRAIN_SCOREBOARD, .added_cycles = sm->timing->arch->l1.drain_cycles, .ends_when_sent = true};
@@ -255,8 +253,8 @@ static void access_l1(struct sm *sm, struct warp *warp, const struct address_set
                                .tally = warp->tally,
                                .is_local = is_local};
     uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.footprint) + added_passes;
-    uint64_t ticks = lookup_ticks(&sm->timing->arch->l1, op, access.footprint, passes);
-    access.cycle = take_data_path(sm, warp, ticks, lookup_cause(&sm->timing->arch->l1, access.footprint, ticks));
+    uint64_t ticks = lookup_ticks(sm->timing, op, access.footprint, passes);
+    access.cycle = take_data_path(sm, warp, ticks, lookup_cause(sm->timing, access.footprint, ticks));
     count_access(&access);
     if (warp->grid->observer) {
         warp->record.last->requests++;

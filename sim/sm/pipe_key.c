@@ -27,9 +27,10 @@ static const char *tensor_key(const struct arch *arch, const struct op *op, cons
         return keys[TENSOR_FP16_FP32_SUM];
     /* An instruction's operands, or its least time, can hold the pipe for as long as its multiply-adds do. */
     double multiply_adds = (double)opcode.m * opcode.n * opcode.k;
-    bool is_fixed = op->class == CLASS_WGMMA ? multiply_adds / rate <= op->amount
-                                             : opcode.tensor_type == TENSOR_FP64 &&
-                                                   multiply_adds * arch->sm.sub_cores / rate <= LEAST_FP64_MMA_CYCLES;
+    bool is_fixed = op->class == CLASS_WGMMA
+                        ? multiply_adds / rate <= op->amount
+                        : opcode.tensor_type == TENSOR_FP64 &&
+                              multiply_adds * arch->sm.sub_cores / rate <= arch->tensor.fp64_least_cycles;
     return is_fixed ? CLOCK_KEY : keys[opcode.tensor_type];
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { CODE_LINES = 1 << 16, CODE_SLOTS = 1 << 12, WGMMA_ROW_BYTES = 32, DATA_PATH_BYTES = 128 };
-enum { SPECIAL_REGISTER_CYCLES = 8, USUAL_MMA_MULTIPLIES = 16 * 8 * 16 };
+enum { USUAL_MMA_MULTIPLIES = 16 * 8 * 16 };
 enum { COMPILED_LATENCY_CYCLES = 4 };
 #define FIRST_CODE_LINE 0xe0000000U
 
@@ -85,18 +85,18 @@ static void choose_pipe(struct op *op, const struct opcode *opcode, const struct
         return;
     case CLASS_SPECIAL_REGISTER:
         op->pipe = PIPE_SPECIAL;
-        op->hold_ticks = SPECIAL_REGISTER_CYCLES * TICKS_PER_CYCLE;
+        op->hold_ticks = pipes->special_register_interval_cycles * TICKS_PER_CYCLE;
         op->latency_cycles = (uint16_t)pipes->special_register_cycles;
         return;
     case CLASS_CALL:
     case CLASS_RECONVERGE:
     case CLASS_BRANCH:
         op->pipe = PIPE_BRANCH;
-        op->hold_ticks = 2 * TICKS_PER_CYCLE;
+        op->hold_ticks = pipes->branch_interval_cycles * TICKS_PER_CYCLE;
         return;
     case CLASS_CONSTANT_LOAD:
         op->pipe = PIPE_CONSTANT;
-        op->hold_ticks = 2 * TICKS_PER_CYCLE;
+        op->hold_ticks = arch->fetch.constant_interval_cycles * TICKS_PER_CYCLE;
         op->latency_cycles = (uint16_t)arch->fetch.constant_cycles;
         return;
     default:
@@ -141,7 +141,7 @@ static double mma_cycles(const struct opcode *opcode, double rate, const struct 
 {
     double cycles = (double)opcode->m * opcode->n * opcode->k * arch->sm.sub_cores / rate;
     if (opcode->tensor_type == TENSOR_FP64)
-        return fmax(cycles, LEAST_FP64_MMA_CYCLES);
+        return fmax(cycles, arch->tensor.fp64_least_cycles);
     double usual_cycles = (double)USUAL_MMA_MULTIPLIES * arch->sm.sub_cores / fmax(arch->tensor.fp16, rate / 2);
     return cycles + usual_cycles * (1 / arch->tensor.mma_efficiency - 1);
 }

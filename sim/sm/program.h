@@ -9,8 +9,6 @@
 #include "traces/instruction.h"
 #include "traces/opcode.h"
 
-enum { LEAST_FP64_MMA_CYCLES = 16 };
-
 /* Beside the compiler's six scoreboards, one holds a warp at a barrier or the like, and one, which only the warp's end
  * waits for, takes whatever names none. The rest serve code that has no control bits. */
 enum { HOLD_SCOREBOARD = 6, DRAIN_SCOREBOARD = NO_SCOREBOARD, MAX_SCOREBOARDS = 32 };

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CODE_CACHE_WAYS = 16, BACKLOG_SLACK = 32 };
+enum { BACKLOG_SLACK = 32 };
 
 static uint32_t cycles_of(struct duration duration, const struct arch *arch)
 {
@@ -24,9 +24,14 @@ bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct er
         .block_interval_cycles = cycles_of(arch->launch.sm_block_interval, arch),
         .cluster_way_cycles = (uint32_t)max_u64(1, cycles_of(arch->cluster.latency, arch) / 2),
         .l0_lines = (uint32_t)(arch->fetch.l0_bytes / LINE_BYTES),
-        .constant_sets = (uint32_t)divide_up(arch->fetch.constant_bytes / CONSTANT_LINE_BYTES, CONSTANT_WAYS),
+        .constant_sets =
+            (uint32_t)divide_up(arch->fetch.constant_bytes / CONSTANT_LINE_BYTES, arch->fetch.constant_ways),
         .backlog_limit = (uint32_t)(MAX_QUANTUM_CYCLES * arch->interconnect.sm_requests_per_cycle) + BACKLOG_SLACK,
     };
+    timing->constant_lines = timing->constant_sets * arch->fetch.constant_ways;
+    timing->texture_cycles = (uint32_t)(timing->l1_cycles * arch->l1.texture_latency_ratio);
+    timing->fence_interval_cycles = (uint32_t)(timing->fence_cycles * arch->l2.fence_interval_ratio);
+    timing->narrow_pass_ticks = (uint32_t)lround(arch->l1.narrow_pass_cycles * TICKS_PER_CYCLE);
     return timing->scheduler != NULL;
 }
 
@@ -40,13 +45,16 @@ static void init_sub_cores(struct sm *sm)
         memset(warp->scoreboard_stalls, COUNTER_STALL_LONG_SCOREBOARD, sizeof warp->scoreboard_stalls);
         sm->sub_cores[warp->sub_core].warps |= slot_bit(warp);
         sm->sub_cores[warp->sub_core].favoured_warps = sm->timing->scheduler->is_greedy ? UINT64_MAX : 0;
+        sm->sub_cores[warp->sub_core].bank_window_cycles = sm->timing->arch->sm.register_window_cycles;
+        sm->sub_cores[warp->sub_core].bank_window_bias =
+            (0x7f - sm->timing->arch->sm.register_window_cycles) * 0x01010101U;
     }
 }
 
 static struct arch_cache code_cache_of(const struct arch *arch)
 {
     return (struct arch_cache){.size_bytes = arch->fetch.l1_bytes,
-                               .ways = (uint32_t)min_u64(CODE_CACHE_WAYS, arch->fetch.l1_bytes / LINE_BYTES),
+                               .ways = (uint32_t)min_u64(arch->fetch.l1_ways, arch->fetch.l1_bytes / LINE_BYTES),
                                .line_bytes = LINE_BYTES,
                                .sector_bytes = SECTOR_BYTES,
                                .replacement = "lru",
@@ -67,7 +75,7 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
     sm->index = sm->port.sm = index;
     sm->next_wake_cycle = NEVER;
     room_init(&sm->room, arch);
-    sm->constant_lines = calloc((size_t)timing->constant_sets * CONSTANT_WAYS, sizeof *sm->constant_lines);
+    sm->constant_lines = calloc(timing->constant_lines, sizeof *sm->constant_lines);
     sm->code_lines = calloc(timing->l0_lines, sizeof *sm->code_lines);
     init_sub_cores(sm);
     if (!sm->code_lines || !sm->constant_lines)

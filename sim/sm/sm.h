@@ -17,7 +17,7 @@
 
 #include <stdalign.h>
 
-enum { CONSTANT_WAYS = 4, WARPGROUP_WARPS = 4, MAX_BLOCK_WARPS = 32 };
+enum { WARPGROUP_WARPS = 4, MAX_BLOCK_WARPS = 32 };
 enum { BARRIER_COUNT = 16, COPY_GROUPS = 16, WGMMA_GROUPS = 8, MAX_QUEUE_DEPTH = 32, MAX_REGISTER_PARTS = 8 };
 
 /* What an SM needs to know of a launch. */
@@ -146,6 +146,7 @@ struct sub_core {
     uint64_t bank_cycle;
     uint64_t light_cycle, heavy_cycle; /* until which the halves of the FMA pipe are busy */
     uint32_t bank_backlog;             /* at bank_cycle, a byte for each bank */
+    uint32_t bank_window_cycles, bank_window_bias;
     uint32_t last_slot;
     uint64_t favourite;      /* that slot's bit, unless it yielded */
     uint64_t favoured_warps; /* those that may be: all, or none where the scheduler is not greedy */
@@ -227,7 +228,8 @@ struct sm_timing {
     const struct scheduler *scheduler;
     uint32_t l1_cycles, l2_cycles, fence_cycles, tma_cycles, cluster_cycles, block_cycles, block_interval_cycles;
     uint32_t cluster_way_cycles; /* one way */
-    uint32_t l0_lines, constant_sets;
+    uint32_t texture_cycles, fence_interval_cycles, narrow_pass_ticks;
+    uint32_t l0_lines, constant_sets, constant_lines;
     uint32_t backlog_limit;
 };
 

@@ -4,16 +4,13 @@
 
 #include <math.h>
 
-/* Beside wgmma operands that fill the data path, copies keep this much of its width. */
-#define SPARE_SHARE 0.35
-
 /* The receivers of a multicast each send their share, so an SM gets as much from them as it gives. */
 static uint64_t request_ticks(const struct sm *sm, uint32_t bytes)
 {
     const struct arch_tma *tma = &sm->timing->arch->tma;
     double bytes_per_cycle = tma->bytes_per_cycle;
     if (sm->tma_tick < sm->data_path.wgmma_until_cycle * TICKS_PER_CYCLE)
-        bytes_per_cycle = fmin(bytes_per_cycle, LINE_BYTES * (1 + SPARE_SHARE - sm->data_path.wgmma_share));
+        bytes_per_cycle = fmin(bytes_per_cycle, LINE_BYTES * (1 + tma->spare_share - sm->data_path.wgmma_share));
     return (uint64_t)(TICKS_PER_CYCLE * fmax(1 / tma->requests_per_cycle, bytes / bytes_per_cycle));
 }
 

@@ -100,7 +100,7 @@ static uint64_t digest_of(const struct probe *probe, const struct arch *arch)
     return digest;
 }
 
-enum { TRIES = 4, TRACE_COUNT = 5, PROBE_COUNT = TRACE_COUNT + COUNT_OF(operators) };
+enum { TRIES = 4, TRACE_COUNT = 6, PROBE_COUNT = TRACE_COUNT + COUNT_OF(operators) };
 
 /* A quarter, four times as much, and then the least and a great deal more. */
 static struct value_text value_to_try(const struct parameter *parameter, const struct arch *arch, unsigned try)
@@ -152,6 +152,7 @@ static void make_probes(struct probe *probes)
     probes[2].trace = random_memory_trace(0, 12, 128, 32, &traffic);
     probes[3].trace = arithmetic_trace(90);
     probes[4].trace = arithmetic_trace(80);
+    probes[5].trace = contention_trace();
     for (size_t i = 0; i < PROBE_COUNT; i++) {
         probes[i].card =
             i < TRACE_COUNT ? small_card() : card_for((struct setup){.gpu = operators[i - TRACE_COUNT].gpu});

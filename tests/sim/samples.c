@@ -109,6 +109,47 @@ struct trace *cluster_trace(void)
                                              .operation.launch.cluster = {2, 1, 1}});
 }
 
+static const char *const contention_lines[] = {"HGMMA.64x16x16.F32 R24:8 = UR4:4 R24:8 ; commits",
+                                               "LDS.128 R4:4 = R1 ; sets=1 write=0 read=1",
+                                               "TEX R0 = R0 ; write=0 wait=1",
+                                               "MUFU.EX2 R1 = R0 ; write=0 read=1 wait=0",
+                                               "MEMBAR.SC.GPU ; wait=1",
+                                               "FADD R3 = R9 ; bank=0 constant=0",
+                                               "FADD R3 = R9 ; bank=0 constant=2048",
+                                               "RED.E.ADD.64 R2:2 R4:2 ; sets=1",
+                                               "STG.E.STRONG.GPU R2:2 R4 ; sets=1 signals",
+                                               "LDG.E.STRONG.GPU R0 = R2:2 ; sets=1 values=1 polls write=0",
+                                               "UBLKCP.G.S ; sets=1 values=4",
+                                               "EXIT ; wait=0",
+                                               NULL};
+
+enum { CONTENDING_BLOCKS = 4, CONTENDING_WARPS = 8 };
+
+static void contention_warp(struct test_warp *warp)
+{
+    enum { PRODUCTS = 16 };
+    for (int i = 0; i < PRODUCTS; i++)
+        warp_run(warp, 0, 1);
+    warp_access(warp, 1, 0, 16);
+    warp_run(warp, 2, 5);
+    warp_run(warp, 5, 2);
+    warp_access(warp, 7, DATA_BASE + KIB, 0);
+    warp_values(warp, 8, 1, DATA_BASE, VALUES(0));
+    warp_values(warp, 9, 1, DATA_BASE, VALUES(CONTENDING_BLOCKS * CONTENDING_WARPS));
+    for (int i = 0; i < PRODUCTS; i++)
+        warp_run(warp, 0, 1);
+    warp_values(warp, 10, 1, DATA_BASE + MIB, VALUES(0x800, 0, 0, 1024));
+    warp_run(warp, 11, 1);
+}
+
+struct trace *contention_trace(void)
+{
+    return build_trace(&(struct test_kernel){.lines = contention_lines,
+                                             .warp = contention_warp,
+                                             .blocks = CONTENDING_BLOCKS,
+                                             .threads = CONTENDING_WARPS * WARP_LANES});
+}
+
 static void reading_warp(struct test_warp *warp)
 {
     warp_access(warp, 0, DATA_BASE + 512 * (warp->index % 128), 16);

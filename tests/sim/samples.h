@@ -13,6 +13,10 @@ struct trace *arithmetic_trace(uint32_t target_sm);
 /* wgmma, bulk copies and another SM's shared memory. */
 struct trace *cluster_trace(void);
 
+/* Units that get in each other's way: loads and bulk copies beside wgmma, constants in one set, fences, wide atomics
+ * and a polling loop. */
+struct trace *contention_trace(void);
+
 /* Copies, a graph, launches from the device, and kernels that shared memory or registers limit. */
 struct trace *program_trace(void);
 
