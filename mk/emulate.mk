@@ -4,9 +4,13 @@ RUNTIME_LIBRARY := $(BUILD)/libwarpclock-runtime.so
 REAL_RUNTIME := $(firstword $(wildcard $(CUDA_LIBRARY_DIRS:%=%/libcudart.so.13)))
 RUNTIME_LISTS := $(addprefix $(BUILD)/runtime/,call_list.h error_list.h)
 
+CORE_OBJECTS := $(call capture_objects,frontend/emulate/core/*.c)
 RUNTIME_OBJECTS := $(call capture_objects,frontend/emulate/runtime/*.c frontend/host/ranges.c)
 RUNTIME_SUPPORT := $(call capture_objects,archs/gpcs.c archs/occupancy.c frontend/emulate/*.c \
                                            frontend/emulate/machine/*.c frontend/emulate/machine/isa/*.c)
+
+# The core serves any of CUDA's APIs, so it must compile without their headers.
+$(CORE_OBJECTS): CUDA_CPPFLAGS := -include frontend/emulate/core/without_cuda.h
 
 $(BUILD)/frontend/emulate/program.o $(BUILD)/pic/frontend/emulate/program.o: frontend/emulate/legacy.cuh
 $(filter-out %/ranges.o,$(RUNTIME_OBJECTS)) \
@@ -33,7 +37,8 @@ $(BUILD)/pic/emulate.a: $(RUNTIME_SUPPORT)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS) $(BUILD)/pic/emulate.a $(BUILD)/pic/support.a $(BUILD)/runtime/exports.ld
+$(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS) $(CORE_OBJECTS) $(BUILD)/pic/emulate.a $(BUILD)/pic/support.a \
+                    $(BUILD)/runtime/exports.ld
 	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libcudart.so.13,-z,defs,-z,nodelete,--exclude-libs,ALL,--gc-sections \
 	    -Wl,-Bsymbolic $^ -lsupc++ -lz -lm -pthread -o $@
 

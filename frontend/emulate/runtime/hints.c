@@ -1,24 +1,23 @@
 #include "frontend/emulate/runtime/hints.h"
 
-#include "frontend/emulate/runtime/device.h"
-#include "frontend/emulate/runtime/memory.h"
-#include "frontend/emulate/runtime/streams.h"
+#include "frontend/emulate/core/memory.h"
+#include "frontend/emulate/core/streams.h"
 
-static cudaError_t check_window(const struct cudaAccessPolicyWindow *window)
+static enum status check_window(const struct cudaAccessPolicyWindow *window)
 {
-    const struct arch *arch = &runtime.settings.arch;
+    const struct arch *arch = &core.settings.arch;
     if (window->num_bytes > arch->l2.policy_window_bytes)
-        return refuse(cudaErrorInvalidValue, "an access policy window on %s has at most %zu B, not %zu B", arch->name,
+        return refuse(STATUS_INVALID_VALUE, "an access policy window on %s has at most %zu B, not %zu B", arch->name,
                       (size_t)arch->l2.policy_window_bytes, window->num_bytes);
     if (!(window->hitRatio >= 0 && window->hitRatio <= 1) || window->missProp >= cudaAccessPropertyPersisting ||
         window->hitProp > cudaAccessPropertyPersisting)
-        return refuse(cudaErrorInvalidValue, "a window's hit ratio is from 0 to 1, and its misses cannot persist");
+        return refuse(STATUS_INVALID_VALUE, "a window's hit ratio is from 0 to 1, and its misses cannot persist");
     if (window->num_bytes)
-        runtime_note_once("the trace does not hold L2 access policy windows, so predictions leave out their effect");
-    return cudaSuccess;
+        core_note_once("the trace does not hold L2 access policy windows, so predictions leave out their effect");
+    return STATUS_OK;
 }
 
-cudaError_t hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
+enum status hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
 {
     switch (id) {
     case cudaLaunchAttributeAccessPolicyWindow:
@@ -27,9 +26,9 @@ cudaError_t hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue 
         return check_range("a synchronization domain", (int)value->memSyncDomain, 0, cudaLaunchMemSyncDomainRemote);
     case cudaLaunchAttributeMemSyncDomainMap:
     case cudaLaunchAttributeNvlinkUtilCentricScheduling:
-        return cudaSuccess;
+        return STATUS_OK;
     default:
-        return refuse(cudaErrorInvalidValue, "attribute %d cannot be set here", id);
+        return refuse(STATUS_INVALID_VALUE, "attribute %d cannot be set here", id);
     }
 }
 
@@ -39,59 +38,59 @@ cudaError_t cudaCtxResetPersistingL2Cache(void)
     return cudaSuccess;
 }
 
-static cudaError_t check_managed(const void *pointer, size_t bytes)
+static enum status check_managed(const void *pointer, size_t bytes)
 {
-    const struct machine_region *region = machine_find_region(runtime.machine, (uintptr_t)pointer);
-    if (memory_type((uintptr_t)pointer) != cudaMemoryTypeManaged)
-        return refuse(cudaErrorInvalidValue, "%p is not managed memory", pointer);
+    const struct machine_region *region = machine_find_region(core.machine, (uintptr_t)pointer);
+    if (memory_type((uintptr_t)pointer) != MEMORY_MANAGED)
+        return refuse(STATUS_INVALID_VALUE, "%p is not managed memory", pointer);
     /* The driver widens a range to whole pages. */
     if (!bytes || bytes > round_up(region->address + region->bytes, 4 * KIB) - (uintptr_t)pointer)
-        return refuse(cudaErrorInvalidValue, "%zu B from %p are not within one managed allocation", bytes, pointer);
-    return cudaSuccess;
+        return refuse(STATUS_INVALID_VALUE, "%zu B from %p are not within one managed allocation", bytes, pointer);
+    return STATUS_OK;
 }
 
-static cudaError_t check_location(struct cudaMemLocation location, enum cudaMemLocationType last_type)
+static enum status check_location(struct cudaMemLocation location, enum cudaMemLocationType last_type)
 {
     RETURN_IF_REFUSED(check_range("the type of a location", (int)location.type, cudaMemLocationTypeDevice, last_type));
     if (location.type != cudaMemLocationTypeDevice)
-        return cudaSuccess;
+        return STATUS_OK;
     if (!device_migrates_pages())
-        return refuse(cudaErrorInvalidDevice, "%s lacks concurrentManagedAccess", runtime.settings.arch.name);
-    return cudaSetDevice(location.id);
+        return refuse(STATUS_INVALID_DEVICE, "%s lacks concurrentManagedAccess", core.settings.arch.name);
+    return device_check(location.id);
 }
 
 cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, struct cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream)
 {
     RUNTIME_CALL;
-    RETURN_IF_REFUSED(check_flags(flags, 0));
-    RETURN_IF_REFUSED(check_managed(devPtr, count));
-    RETURN_IF_REFUSED(check_location(location, cudaMemLocationTypeHostNumaCurrent));
-    RETURN_IF_REFUSED(
-        check_location((struct cudaMemLocation){cudaMemLocationTypeDevice, 0}, cudaMemLocationTypeDevice));
-    return stream_find(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+    REPLY_IF_REFUSED(check_flags(flags, 0));
+    REPLY_IF_REFUSED(check_managed(devPtr, count));
+    REPLY_IF_REFUSED(check_location(location, cudaMemLocationTypeHostNumaCurrent));
+    REPLY_IF_REFUSED(check_location((struct cudaMemLocation){cudaMemLocationTypeDevice, 0}, cudaMemLocationTypeDevice));
+    return reply(stream_find(stream) ? STATUS_OK : STATUS_INVALID_HANDLE);
 }
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice,
                           struct cudaMemLocation location)
 {
     RUNTIME_CALL;
-    RETURN_IF_REFUSED(check_range("the advice", (int)advice, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetAccessedBy));
-    RETURN_IF_REFUSED(check_managed(devPtr, count));
+    REPLY_IF_REFUSED(check_range("the advice", (int)advice, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetAccessedBy));
+    REPLY_IF_REFUSED(check_managed(devPtr, count));
     if (advice == cudaMemAdviseSetPreferredLocation)
-        return check_location(location, cudaMemLocationTypeHostNumaCurrent);
-    return advice >= cudaMemAdviseSetAccessedBy ? check_location(location, cudaMemLocationTypeHost) : cudaSuccess;
+        return reply(check_location(location, cudaMemLocationTypeHostNumaCurrent));
+    return reply(advice >= cudaMemAdviseSetAccessedBy ? check_location(location, cudaMemLocationTypeHost) : STATUS_OK);
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned flags)
 {
     RUNTIME_CALL;
     const struct CUstream_st *found = stream_find(stream);
-    RETURN_IF_REFUSED(found ? check_managed(devPtr, 1) : cudaErrorInvalidResourceHandle);
-    if (length && length != machine_find_region(runtime.machine, (uintptr_t)devPtr)->bytes)
-        return refuse(cudaErrorInvalidValue, "the length must be 0 or that of the whole allocation");
+    REPLY_IF_REFUSED(found ? check_managed(devPtr, 1) : STATUS_INVALID_HANDLE);
+    if (length && length != machine_find_region(core.machine, (uintptr_t)devPtr)->bytes)
+        return reply(refuse(STATUS_INVALID_VALUE, "the length must be 0 or that of the whole allocation"));
     if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost &&
         (flags != cudaMemAttachSingle || stream_is_legacy(found)))
-        return refuse(cudaErrorInvalidValue, "memory is attached globally, to the host, or to one created stream");
+        return reply(
+            refuse(STATUS_INVALID_VALUE, "memory is attached globally, to the host, or to one created stream"));
     return cudaSuccess;
 }

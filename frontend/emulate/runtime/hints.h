@@ -2,9 +2,9 @@
 #ifndef FRONTEND_EMULATE_RUNTIME_HINTS_H
 #define FRONTEND_EMULATE_RUNTIME_HINTS_H
 
-#include "frontend/emulate/runtime/runtime.h"
+#include "frontend/emulate/runtime/api.h"
 
 /* Checks an attribute that both streams and launches have, and refuses any other. Says so if predictions ignore it. */
-cudaError_t hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value);
+enum status hint_check(cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value);
 
 #endif

@@ -1,10 +1,9 @@
 /* What the program learns of the card: from its config, or what all GPUs of its compute capability have. What depends
  * on the machine around it, such as PCI addresses, NUMA nodes and GPUDirect, is reported as absent. */
-#include "frontend/emulate/runtime/device.h"
-#include "frontend/emulate/runtime/functions.h"
+#include "frontend/emulate/core/functions.h"
+#include "frontend/emulate/runtime/api.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* The fields that legacy.cuh puts where cudaDeviceProp has `reserved`, and then one that is only an attribute. */
@@ -19,22 +18,6 @@ enum legacy_field {
     MULTI_DEVICE_LAUNCH,
     SYNC_DOMAINS
 };
-
-uint32_t device_max_grid_x(void)
-{
-    return device_is_at_least(SM_KEPLER) ? INT32_MAX : MAX_GRID_YZ;
-}
-
-uint64_t device_max_persisting_bytes(void)
-{
-    const struct arch_l2 *l2 = &runtime.settings.arch.l2;
-    return (uint64_t)(l2->persisting_share * (double)l2->cache.size_bytes);
-}
-
-bool device_migrates_pages(void)
-{
-    return device_is_at_least(SM_PASCAL) && !runtime.settings.arch.host.is_integrated;
-}
 
 /* The same from Pascal on. */
 static const struct cudaDeviceProp texture_limits = {
@@ -145,8 +128,8 @@ static struct cudaDeviceProp properties_of(const struct arch *arch)
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
     RUNTIME_CALL_WITHOUT_DEVICE;
-    cudaError_t status = cudaSetDevice(device);
-    return status ? status : answer(prop, properties_of(&runtime.settings.arch));
+    REPLY_IF_REFUSED(device_check(device));
+    return reply(answer(prop, properties_of(&core.settings.arch)));
 }
 
 /* An attribute that is not here is 0. Every size fits an int, which on a little-endian host is its first half. */
@@ -254,14 +237,12 @@ static const uint16_t attribute_offsets[cudaDevAttrMax] = {
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
 {
     RUNTIME_CALL_WITHOUT_DEVICE;
-    struct cudaDeviceProp properties;
-    cudaError_t status = cudaGetDeviceProperties(&properties, device);
-    if (status)
-        return status;
+    REPLY_IF_REFUSED(device_check(device));
+    struct cudaDeviceProp properties = properties_of(&core.settings.arch);
     if (attr <= 0 || attr >= cudaDevAttrMax)
-        return refuse(cudaErrorInvalidValue, "there is no attribute %d", attr);
+        return reply(refuse(STATUS_INVALID_VALUE, "there is no attribute %d", attr));
     int found = 0;
     if (attribute_offsets[attr])
         memcpy(&found, (const char *)&properties + attribute_offsets[attr], sizeof found);
-    return answer(value, found);
+    return reply(answer(value, found));
 }

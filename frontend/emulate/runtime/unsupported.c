@@ -1,16 +1,13 @@
 /* Every call of the real runtime that no other file defines stops the program under its own name, and so does the
  * first call of each closed library. The build lists the former in call_list.h. No CUDA header is included, since
  * these definitions ignore their arguments. */
-#include <stddef.h>
-
-const char *runtime_enter(const char *call);
-_Noreturn void runtime_unsupported(const char *what);
+#include "frontend/emulate/core/entry.h"
 
 #define NAMED_CALL(name, what)                                   \
     __attribute__((weak, visibility("default"))) void name(void) \
     {                                                            \
-        runtime_enter(#name);                                    \
-        runtime_unsupported(what);                               \
+        core_enter((struct api_call){#name, NULL});              \
+        core_unsupported(what);                                  \
     }
 
 #define RUNTIME_SYMBOL(name) NAMED_CALL(name, #name)

@@ -1,0 +1,12 @@
+/* Adding a node at the program's wish, and changing its work in a graph or an executable one. */
+#ifndef FRONTEND_EMULATE_CORE_GRAPH_NODES_H
+#define FRONTEND_EMULATE_CORE_GRAPH_NODES_H
+
+#include "frontend/emulate/core/graph.h"
+
+/* The node gets a copy of the work. */
+enum status node_add(node_handle *node, graph_handle graph, const node_handle *dependences, size_t count,
+                     const struct work *work);
+enum status node_replace_work(node_handle node, struct work *work, bool is_executable);
+
+#endif

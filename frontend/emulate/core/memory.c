@@ -1,0 +1,266 @@
+#include "frontend/emulate/core/memory.h"
+
+#include "common/units.h"
+#include "frontend/emulate/core/capture.h"
+#include "frontend/emulate/core/limits.h"
+
+#include <search.h>
+#include <sys/mman.h>
+
+/* Host memory that kernels reach is asked for from here on, so that traces have the same addresses in every run. */
+#define FIRST_MAPPED_ADDRESS UINT64_C(0x400000000000)
+
+struct allocation {
+    uint64_t address, bytes;
+    enum allocation_kind kind;
+    unsigned flags;
+    pool_handle pool; /* NULL unless it is stream-ordered */
+    bool is_for_graph;
+};
+
+static void *allocations; /* a tree of <search.h> */
+static uint64_t used_bytes[ALLOCATION_KIND_COUNT], layout_version;
+
+/* Ranges that overlap are equal. */
+static int compare_ranges(const void *first, const void *second)
+{
+    const struct allocation *a = first, *b = second;
+    return (a->address >= b->address + b->bytes) - (b->address >= a->address + a->bytes);
+}
+
+static struct allocation *find_overlap(uint64_t address, uint64_t bytes)
+{
+    struct allocation **found = tfind(&(struct allocation){address, .bytes = bytes}, &allocations, compare_ranges);
+    return found ? *found : NULL;
+}
+
+static struct allocation *find_start(const void *pointer, enum allocation_kind first, enum allocation_kind last)
+{
+    struct allocation *found = find_overlap((uintptr_t)pointer, 1);
+    return found && found->address == (uintptr_t)pointer && found->kind >= first && found->kind <= last ? found : NULL;
+}
+
+static uint64_t keep(struct allocation allocation)
+{
+    struct allocation *kept = must_have(malloc(sizeof *kept));
+    *kept = allocation;
+    must_have(tsearch(kept, &allocations, compare_ranges));
+    used_bytes[allocation.kind] += allocation.bytes;
+    layout_version++;
+    return allocation.address;
+}
+
+static void release(struct allocation *allocation)
+{
+    machine_release(core.machine, allocation->address);
+    if (allocation->kind == ALLOCATION_MANAGED || allocation->kind == ALLOCATION_PINNED)
+        munmap(as_pointer(allocation->address), allocation->bytes);
+    if (allocation->pool)
+        allocation->pool->used_bytes -= allocation->bytes;
+    used_bytes[allocation->kind] -= allocation->bytes;
+    layout_version++;
+    tdelete(allocation, &allocations, compare_ranges);
+    free(allocation);
+}
+
+enum memory_type memory_type(uint64_t address)
+{
+    const struct allocation *found = find_overlap(address, 1);
+    if (!found)
+        return machine_find_region(core.machine, address) ? MEMORY_DEVICE : MEMORY_UNREGISTERED;
+    if (found->kind == ALLOCATION_PINNED || found->kind == ALLOCATION_REGISTERED)
+        return MEMORY_HOST;
+    return found->kind <= ALLOCATION_HEAP ? MEMORY_DEVICE : MEMORY_MANAGED;
+}
+
+uint64_t memory_heap_allocate(uint64_t bytes)
+{
+    uint64_t room = device_limit(LIMIT_HEAP);
+    room -= min_u64(room, used_bytes[ALLOCATION_HEAP]);
+    uint64_t address = bytes && bytes <= room ? machine_allocate(core.machine, bytes) : 0;
+    return address ? keep((struct allocation){address, bytes, .kind = ALLOCATION_HEAP}) : 0;
+}
+
+bool memory_heap_release(uint64_t address)
+{
+    struct allocation *found = find_start(as_pointer(address), ALLOCATION_HEAP, ALLOCATION_HEAP);
+    if (found)
+        release(found);
+    return found || !address;
+}
+
+void memory_add_managed_variable(uint8_t *data, uint64_t bytes)
+{
+    if (!machine_map(core.machine, data, bytes))
+        must_have(NULL);
+    keep((struct allocation){(uintptr_t)data, bytes, .kind = ALLOCATION_MANAGED_VARIABLE});
+}
+
+typedef ARRAY(struct allocation *) allocation_list;
+
+static void list_node(const void *node, VISIT moment, void *list)
+{
+    if (moment == postorder || moment == leaf)
+        must_push((allocation_list *)list, *(struct allocation *const *)node);
+}
+
+void memory_visit(memory_visitor *visit, void *context)
+{
+    allocation_list list = {0};
+    twalk_r(allocations, list_node, &list);
+    for (size_t i = 0; i < list.count; i++)
+        visit(context, machine_find_region(core.machine, list.items[i]->address)->data, list.items[i]->bytes);
+    array_free(&list);
+}
+
+uint64_t memory_layout_version(void)
+{
+    return layout_version;
+}
+
+void memory_release_all(void)
+{
+    allocation_list list = {0};
+    twalk_r(allocations, list_node, &list);
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i]->kind != ALLOCATION_MANAGED_VARIABLE)
+            release(list.items[i]);
+    array_free(&list);
+}
+
+uint64_t memory_free_bytes(void)
+{
+    return core.settings.arch.dram.size_bytes - used_bytes[ALLOCATION_DEVICE];
+}
+
+static uint64_t map_host_memory(uint64_t bytes)
+{
+    static uint64_t next_address = FIRST_MAPPED_ADDRESS;
+    void *data = mmap(as_pointer(next_address), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+        return 0;
+    next_address += round_up(bytes, 2 * MIB) + 2 * MIB;
+    if (machine_map(core.machine, data, bytes))
+        return (uintptr_t)data;
+    munmap(data, bytes);
+    return 0;
+}
+
+static enum status allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags)
+{
+    if (!pointer)
+        return refuse_null();
+    *pointer = NULL;
+    if (!bytes)
+        return STATUS_OK;
+    if (kind == ALLOCATION_DEVICE && bytes > memory_free_bytes())
+        return refuse(STATUS_OUT_OF_MEMORY, "%s were asked for, and %s has %s free", format_bytes((double)bytes).text,
+                      core.settings.arch.name, format_bytes((double)memory_free_bytes()).text);
+    uint64_t address = kind == ALLOCATION_DEVICE ? machine_allocate(core.machine, bytes) : map_host_memory(bytes);
+    if (!address)
+        return refuse(STATUS_OUT_OF_MEMORY, "this computer has no room for %s", format_bytes((double)bytes).text);
+    *pointer = as_pointer(keep((struct allocation){address, bytes, kind, .flags = flags}));
+    return STATUS_OK;
+}
+
+/* All but the stream-ordered allocations are unsafe during a capture. */
+enum status memory_allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags)
+{
+    RETURN_IF_REFUSED(bytes ? capture_check_unsafe_call() : STATUS_OK);
+    return allocate(pointer, bytes, kind, flags);
+}
+
+static enum status refuse_unknown(const void *pointer, const char *giver)
+{
+    return pointer ? refuse(STATUS_INVALID_VALUE, "%p is not from %s, or was freed before", pointer, giver) : STATUS_OK;
+}
+
+/* Releasing waits for all work, unless the memory came from a pool. */
+enum status memory_release(void *pointer, enum allocation_kind first, enum allocation_kind last, const char *giver)
+{
+    RETURN_IF_REFUSED(capture_check_unsafe_call());
+    struct allocation *found = find_start(pointer, first, last);
+    if (!found)
+        return refuse_unknown(pointer, giver);
+    RETURN_IF_REFUSED(found->pool ? STATUS_OK : host_wait_for_all());
+    release(found);
+    return STATUS_OK;
+}
+
+enum status memory_allocate_from_pool(void **pointer, size_t bytes, pool_handle pool, bool is_for_graph)
+{
+    RETURN_IF_REFUSED(allocate(pointer, bytes, ALLOCATION_DEVICE, 0));
+    struct allocation *made = find_start(*pointer, ALLOCATION_DEVICE, ALLOCATION_DEVICE);
+    if (made) {
+        made->pool = pool;
+        made->is_for_graph = is_for_graph;
+        pool->used_bytes += bytes;
+        pool->most_used_bytes = max_u64(pool->most_used_bytes, pool->used_bytes);
+    }
+    return STATUS_OK;
+}
+
+enum status memory_release_in_stream(void *pointer, bool is_for_graph)
+{
+    struct allocation *found = find_start(pointer, ALLOCATION_DEVICE, ALLOCATION_DEVICE);
+    if (!found || (is_for_graph && !found->is_for_graph))
+        return refuse_unknown(pointer, is_for_graph ? "cudaMallocAsync in a capture" : "cudaMallocAsync");
+    if (!is_for_graph)
+        release(found);
+    return STATUS_OK;
+}
+
+enum status memory_allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height)
+{
+    size_t bytes;
+    if (!pitch)
+        return refuse_null();
+    *pitch = height ? round_up(width, TEXTURE_ALIGNMENT_BYTES) : 0;
+    return memory_allocate(
+        pointer, (height && *pitch < width) || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes,
+        ALLOCATION_DEVICE, 0);
+}
+
+enum status memory_allocate_managed(void **pointer, size_t bytes, unsigned flags)
+{
+    if (!device_is_at_least(SM_KEPLER))
+        return refuse(STATUS_NOT_SUPPORTED, "%s has no managed memory", core.settings.arch.name);
+    if (!bytes || (flags != ATTACH_GLOBAL && flags != ATTACH_HOST))
+        return refuse(STATUS_INVALID_VALUE, "it needs a size above 0, and cudaMemAttachGlobal or cudaMemAttachHost");
+    core_note_once("managed memory is timed as if it were on the GPU already, with no page faults");
+    return memory_allocate(pointer, bytes, ALLOCATION_MANAGED, flags);
+}
+
+enum status memory_register(void *pointer, size_t bytes, unsigned flags)
+{
+    if (!pointer || !bytes)
+        return refuse(STATUS_INVALID_VALUE, "the range is empty");
+    RETURN_IF_REFUSED(check_flags(flags, HOST_PORTABLE | HOST_MAPPED | HOST_IO_MEMORY | HOST_READ_ONLY));
+    RETURN_IF_REFUSED(capture_check_unsafe_call());
+    if ((flags & HOST_READ_ONLY) && core.settings.arch.host.is_integrated)
+        return refuse(STATUS_NOT_SUPPORTED, "%s cannot register memory as read-only", core.settings.arch.name);
+    const struct allocation *known = find_overlap((uintptr_t)pointer, bytes);
+    if (known && known->kind != ALLOCATION_REGISTERED)
+        return refuse(STATUS_INVALID_VALUE, "CUDA itself allocated the memory at %p", pointer);
+    if (known || !machine_map(core.machine, pointer, bytes))
+        return refuse(STATUS_ALREADY_REGISTERED, "CUDA knows some of the memory at %p already", pointer);
+    keep((struct allocation){(uintptr_t)pointer, bytes, ALLOCATION_REGISTERED, .flags = flags});
+    return STATUS_OK;
+}
+
+enum status memory_unregister(void *pointer)
+{
+    RETURN_IF_REFUSED(capture_check_unsafe_call());
+    if (!pointer)
+        return refuse_null();
+    if (!find_overlap((uintptr_t)pointer, 1))
+        return refuse(STATUS_NOT_REGISTERED, "%p was not given to cudaHostRegister", pointer);
+    return memory_release(pointer, ALLOCATION_REGISTERED, ALLOCATION_REGISTERED, "cudaHostRegister");
+}
+
+enum status memory_host_flags(unsigned *flags, void *pointer)
+{
+    if (memory_type((uintptr_t)pointer) != MEMORY_HOST)
+        return refuse(STATUS_INVALID_VALUE, "%p is not pinned memory", pointer);
+    return answer(flags, find_overlap((uintptr_t)pointer, 1)->flags | HOST_MAPPED);
+}

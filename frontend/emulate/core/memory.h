@@ -1,0 +1,59 @@
+/* The program's allocations: device, pinned, registered and managed. */
+#ifndef FRONTEND_EMULATE_CORE_MEMORY_H
+#define FRONTEND_EMULATE_CORE_MEMORY_H
+
+#include "frontend/emulate/core/work.h"
+
+enum allocation_kind {
+    ALLOCATION_DEVICE,
+    ALLOCATION_HEAP,
+    ALLOCATION_MANAGED,
+    ALLOCATION_PINNED,
+    ALLOCATION_REGISTERED,
+    ALLOCATION_MANAGED_VARIABLE,
+    ALLOCATION_KIND_COUNT
+};
+
+enum memory_type { MEMORY_UNREGISTERED, MEMORY_HOST, MEMORY_DEVICE, MEMORY_MANAGED };
+enum attachment { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
+enum host_memory_flag { HOST_PORTABLE = 1, HOST_MAPPED = 2, HOST_IO_MEMORY = 4, HOST_READ_ONLY = 8 };
+
+/* A pool is never freed, since its allocations may outlive it. */
+struct CUmemPoolHandle_st {
+    uint64_t max_bytes; /* 0 for no limit */
+    uint64_t used_bytes, most_used_bytes, release_threshold_bytes;
+    bool forbids_reuse[4]; /* by the numbers of CUDA's three attributes, which start at 1 */
+};
+
+/* Variables count as device memory, and what CUDA does not know as unregistered. */
+enum memory_type memory_type(uint64_t address);
+
+uint64_t memory_free_bytes(void);
+
+enum status memory_allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags);
+enum status memory_allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height);
+enum status memory_allocate_managed(void **pointer, size_t bytes, unsigned flags);
+/* Takes the kinds from `first` to `last`. `giver` names the call that allocates those, for the refusal of any other. */
+enum status memory_release(void *pointer, enum allocation_kind first, enum allocation_kind last, const char *giver);
+
+enum status memory_register(void *pointer, size_t bytes, unsigned flags);
+enum status memory_unregister(void *pointer);
+enum status memory_host_flags(unsigned *flags, void *pointer);
+
+/* What a kernel's malloc and free do. 0 once the heap is full; false for an address that malloc did not give. */
+uint64_t memory_heap_allocate(uint64_t bytes);
+bool memory_heap_release(uint64_t address);
+
+/* Stream-ordered allocations. What a graph allocates or frees stays, for all of its launches. */
+enum status memory_allocate_from_pool(void **pointer, size_t bytes, pool_handle pool, bool is_for_graph);
+enum status memory_release_in_stream(void *pointer, bool is_for_graph);
+
+typedef void memory_visitor(void *context, const uint8_t *data, uint64_t bytes);
+
+void memory_add_managed_variable(uint8_t *data, uint64_t bytes);
+void memory_visit(memory_visitor *visit, void *context);
+/* Changes with every allocation and release. */
+uint64_t memory_layout_version(void);
+void memory_release_all(void);
+
+#endif

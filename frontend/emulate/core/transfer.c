@@ -1,0 +1,102 @@
+#include "frontend/emulate/core/transfer.h"
+
+#include "frontend/emulate/core/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static enum status check_side(const struct transfer *transfer, struct transfer_side side, bool is_said_to_be_device,
+                              const char *role)
+{
+    bool uses_pitch = transfer->rows > 1 || (side.row_pitch_bytes && !transfer->fill_bytes);
+    if (uses_pitch && side.row_pitch_bytes < transfer->row_bytes)
+        return refuse(transfer->fill_bytes || transfer->rows == 1 ? STATUS_INVALID_VALUE : STATUS_INVALID_PITCH,
+                      "the %s's pitch of %" PRIu64 " B is less than a row of %" PRIu64 " B", role, side.row_pitch_bytes,
+                      transfer->row_bytes);
+    const struct machine_region *region = machine_find_region(core.machine, side.address);
+    if (!region && (is_said_to_be_device || !side.address))
+        return refuse(STATUS_INVALID_VALUE, "the %s, 0x%" PRIx64 ", is %s", role, side.address,
+                      side.address ? "in no device allocation; check the order of the pointers and the direction"
+                                   : "null");
+    double span_bytes = (double)(transfer->slices - 1) * (double)side.slice_pitch_bytes +
+                        (double)(transfer->rows - 1) * (double)side.row_pitch_bytes + (double)transfer->row_bytes;
+    if (region && span_bytes > (double)(region->address + region->bytes - side.address))
+        return refuse(STATUS_INVALID_VALUE,
+                      "the %s needs %.0f B from offset %" PRIu64 " of an allocation of %" PRIu64 " B", role, span_bytes,
+                      side.address - region->address, region->bytes);
+    return STATUS_OK;
+}
+
+enum status transfer_check(const struct transfer *transfer)
+{
+    unsigned direction = transfer->direction;
+    if (transfer_is_empty(transfer))
+        return STATUS_OK;
+    if (direction > ANY_DIRECTION)
+        return refuse(STATUS_INVALID_DIRECTION, "%d is not a direction", direction);
+    bool is_within = direction == DEVICE_TO_DEVICE;
+    enum status status = check_side(transfer, transfer->to, is_within || direction == HOST_TO_DEVICE, "destination");
+    if (status || transfer->fill_bytes)
+        return status;
+    return check_side(transfer, transfer->from, is_within || direction == DEVICE_TO_HOST, "source");
+}
+
+static uint8_t *row_of(struct transfer_side side, uint64_t slice, uint64_t row)
+{
+    const struct machine_region *region = machine_find_region(core.machine, side.address);
+    uint8_t *start = region ? region->data + (side.address - region->address) : as_pointer(side.address);
+    return start + slice * side.slice_pitch_bytes + row * side.row_pitch_bytes;
+}
+
+static void fill_row(uint8_t *row, const struct transfer *transfer)
+{
+    if (transfer->fill_bytes == 1)
+        memset(row, (int)transfer->fill, transfer->row_bytes);
+    for (uint64_t at = 0; transfer->fill_bytes > 1 && at < transfer->row_bytes; at += transfer->fill_bytes)
+        memcpy(row + at, &transfer->fill, transfer->fill_bytes);
+}
+
+static void move_bytes(const struct transfer *transfer)
+{
+    for (uint64_t slice = 0; slice < transfer->slices; slice++) {
+        for (uint64_t row = 0; row < transfer->rows; row++) {
+            uint8_t *to = row_of(transfer->to, slice, row);
+            if (transfer->fill_bytes)
+                fill_row(to, transfer);
+            else
+                memmove(to, row_of(transfer->from, slice, row), transfer->row_bytes);
+        }
+    }
+}
+
+/* False for work that stays on the host. */
+static bool describe(const struct transfer *transfer, struct copy *copy)
+{
+    enum memory_type to = memory_type(transfer->to.address), from = memory_type(transfer->from.address);
+    bool is_to_device = to >= MEMORY_DEVICE, is_from_device = from >= MEMORY_DEVICE;
+    *copy = (struct copy){
+        COPY_DEVICE_TO_DEVICE, is_to_device ? transfer->to.address : 0, is_from_device ? transfer->from.address : 0,
+        transfer->row_bytes * transfer->rows * transfer->slices, to == MEMORY_HOST || from == MEMORY_HOST};
+    if (transfer->fill_bytes)
+        copy->kind = COPY_MEMSET;
+    else if (is_to_device != is_from_device)
+        copy->kind = is_to_device ? COPY_HOST_TO_DEVICE : COPY_DEVICE_TO_HOST;
+    return is_to_device || is_from_device;
+}
+
+void transfer_perform(struct queue *queue, const struct transfer *transfer)
+{
+    struct copy copy;
+    struct error error;
+    if (transfer_is_empty(transfer))
+        return;
+    if (transfer_check(transfer))
+        core_stop("a graph copies or sets memory that has been freed");
+    move_bytes(transfer);
+    if (!describe(transfer, &copy))
+        return;
+    struct operation operation = queue_next(queue, OPERATION_COPY);
+    operation.copy = copy;
+    if (!trace_writer_add_operation(core.writer, &operation, &error))
+        core_stop("%s", error.message);
+}
