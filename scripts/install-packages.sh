@@ -25,6 +25,7 @@ lint  clang-format-14  has_program clang-format-14
 lint  clang-tidy-14    has_program clang-tidy-14
 lint  shellcheck       has_program shellcheck
 lint  python3-venv     has_module ensurepip
+fit   python3-venv     has_module ensurepip
 pip   python3-pip      has_module pip
 slurm slurmctld        has_program slurmctld
 slurm slurmd           has_program slurmd

@@ -3,12 +3,11 @@
 #include "cli/data_folders.h"
 #include "cli/output/csv.h"
 #include "cli/output/json.h"
-#include "cli/output/progress.h"
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "validate/model/fit.h"
+#include "validate/model/left_out.h"
 #include "validate/model/steps.h"
 
 #include <math.h>
@@ -27,9 +26,14 @@ struct check {
     ARRAY(struct error_row) rows;
 };
 
-static void report_progress(double done)
+static bool predict_left_out(const char *data_folder, struct sample_set *set, struct error *error)
 {
-    progress_update("Fitting", done);
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "%s/fit/left-out.csv", data_folder);
+    bool is_stale, ok = left_out_predict(path, set, &is_stale, error);
+    if (ok && is_stale)
+        print_message("skipped leaving out each GPU: %s was made for other constants; run 'make fit-left-out'", path);
+    return ok;
 }
 
 static bool load(const struct arguments *arguments, struct check *check, struct error *error)
@@ -45,8 +49,11 @@ static bool load(const struct arguments *arguments, struct check *check, struct 
             "skipped the public timings of other cards; name their folder with --measurements or WARPCLOCK_DATA");
     if ((*public && !samples_load(public, &check->set, error)) || !samples_load(own, &check->set, error))
         return false;
+    if (!samples_predict(&check->set, &fitted_constants, error) ||
+        (!option_is_given(arguments, "no-refit") && !predict_left_out(own, &check->set, error)))
+        return false;
     text_append(own, sizeof own, "/steps");
-    return steps_check(own, &check->steps, error) && samples_predict(&check->set, &fitted_constants, error);
+    return steps_check(own, &check->steps, error);
 }
 
 static void sum_up(struct check *check)
@@ -176,24 +183,8 @@ static void print_csv(const struct check *check)
     }
 }
 
-static bool print_fitted_constants(struct check *check, struct error *error)
+static bool print_errors(struct check *check, enum output_format format, double ceiling_percent, struct error *error)
 {
-    struct constants constants = fitted_constants;
-    if (!fit_constants(&check->set, &constants, report_progress))
-        return fail_out_of_memory(error);
-    progress_clear();
-    for (size_t i = 0; i < CONSTANT_COUNT; i++)
-        printf("%s %.4g\n", constant_rows[i].name, *constant_in(&constants, i));
-    return true;
-}
-
-static bool print_errors(struct check *check, enum output_format format, double ceiling_percent, bool leaves_out,
-                         struct error *error)
-{
-    if (leaves_out && check->set.cards.cards.count > 1 &&
-        !fit_leaving_out_cards(&check->set, &fitted_constants, report_progress))
-        return fail_out_of_memory(error);
-    progress_clear();
     sum_up(check);
     (format == FORMAT_JSON ? print_json : format == FORMAT_CSV ? print_csv : print_tables)(check);
     for (const struct error_row *row = check->rows.items; row < check->rows.items + check->rows.count; row++)
@@ -205,7 +196,7 @@ static bool print_errors(struct check *check, enum output_format format, double 
 
 enum status validate_model(const struct arguments *arguments, struct error *error)
 {
-    static const char taken[] = " model fit no-refit measurements max-error json csv ";
+    static const char taken[] = " model no-refit measurements max-error json csv ";
     for (size_t i = 0; i < arguments->options.count; i++) {
         char word[64] = "";
         text_append(word, sizeof word, " %s ", arguments->options.items[i].name);
@@ -219,10 +210,7 @@ enum status validate_model(const struct arguments *arguments, struct error *erro
         !option_number(arguments, "max-error", 0, INFINITY, &ceiling_percent, error))
         return STATUS_WRONG_USAGE;
     struct check check = {0};
-    bool ok = load(arguments, &check, error) &&
-              (option_is_given(arguments, "fit")
-                   ? print_fitted_constants(&check, error)
-                   : print_errors(&check, format, ceiling_percent, !option_is_given(arguments, "no-refit"), error));
+    bool ok = load(arguments, &check, error) && print_errors(&check, format, ceiling_percent, error);
     samples_free(&check.set);
     array_free(&check.steps.steps);
     array_free(&check.rows);
