@@ -2,33 +2,6 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64 };
-
-static struct signal *slot_for(struct signal *signals, size_t capacity, uint64_t address)
-{
-    size_t index = mix_bits(address) & (capacity - 1);
-    while (signals[index].writes && signals[index].address != address)
-        index = (index + 1) & (capacity - 1);
-    return &signals[index];
-}
-
-static bool make_room(struct polls *polls)
-{
-    if (2 * polls->signal_count < polls->signal_capacity)
-        return true;
-    size_t capacity = max_u64(FIRST_CAPACITY, 2 * polls->signal_capacity);
-    struct signal *signals = calloc(capacity, sizeof *signals);
-    if (!signals)
-        return false;
-    for (size_t i = 0; i < polls->signal_capacity; i++)
-        if (polls->signals[i].writes)
-            *slot_for(signals, capacity, polls->signals[i].address) = polls->signals[i];
-    free(polls->signals);
-    polls->signals = signals;
-    polls->signal_capacity = capacity;
-    return true;
-}
-
 /* At a barrier of the whole grid, every block adds to a counter. A block that was slow to look while traced also saw
  * others arrive at the next barrier. It does not wait for those, or the blocks would pass one by one. */
 static uint32_t needed_writes(struct polls *polls, uint32_t seen_writes)
@@ -41,15 +14,14 @@ static uint32_t needed_writes(struct polls *polls, uint32_t seen_writes)
 
 bool polls_take(struct polls *polls, const struct message *message)
 {
-    if (!make_room(polls))
-        return false;
     polls->has_news = true;
     if (message->kind == MESSAGE_POLL_ADDRESS) {
         polls->next.addresses[polls->next.address_count++] = message->address;
     } else if (message->kind == MESSAGE_SIGNAL) {
-        struct signal *signal = slot_for(polls->signals, polls->signal_capacity, message->address);
-        polls->signal_count += !signal->writes;
-        *signal = (struct signal){message->address, signal->writes ? signal->first_cycle : message->cycle,
+        struct signal *signal = hash_map_insert(&polls->signals, &message->address);
+        if (!signal)
+            return false;
+        *signal = (struct signal){signal->writes ? signal->first_cycle : message->cycle,
                                   max_u64(signal->cycle, message->cycle), signal->writes + message->count};
     } else {
         polls->next.sm = message->block->sm;
@@ -68,7 +40,9 @@ static bool resume_if_written(struct polls *polls, const struct poller *poller, 
 {
     uint64_t writes = 0, written_addresses = 0, first_cycle = 0, cycle = 0;
     for (uint32_t i = 0; i < poller->address_count; i++) {
-        const struct signal *signal = slot_for(polls->signals, polls->signal_capacity, poller->addresses[i]);
+        const struct signal *signal = hash_map_find(&polls->signals, &poller->addresses[i]);
+        if (!signal)
+            continue;
         writes += signal->writes;
         written_addresses += signal->writes > 0;
         first_cycle = max_u64(first_cycle, signal->first_cycle);
@@ -106,6 +80,6 @@ bool polls_give_up(struct polls *polls, uint64_t cycle)
 
 void polls_free(struct polls *polls)
 {
-    free(polls->signals);
+    hash_map_free(&polls->signals);
     array_free(&polls->pollers);
 }

@@ -2,11 +2,11 @@
 #ifndef SIM_GPU_POLLS_H
 #define SIM_GPU_POLLS_H
 
+#include "common/hash_map.h"
 #include "sim/sm/sm.h"
 
 struct signal {
-    uint64_t address, first_cycle, cycle;
-    uint64_t writes; /* 0 in an empty slot */
+    uint64_t first_cycle, cycle, writes;
 };
 
 struct poller {
@@ -17,8 +17,7 @@ struct poller {
 };
 
 struct polls {
-    struct signal *signals; /* a hash table */
-    size_t signal_count, signal_capacity;
+    HASH_MAP(uint64_t, struct signal) signals; /* by address */
     ARRAY(struct poller) pollers;
     struct poller next; /* its addresses come first */
     bool has_news;
