@@ -1,16 +1,12 @@
 #include "traces/barriers.h"
 
 #include "common/text.h"
+#include "traces/mnemonic.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_BARRIERS = 16 };
-
-static bool is_barrier(const struct instruction *instruction)
-{
-    return text_starts_with(instruction->mnemonic, "BAR.") || strcmp(instruction->mnemonic, "BAR") == 0;
-}
 
 /* A block holds every barrier up to the highest that its code names. One that a register names could be any. */
 static uint32_t count_in_text(const char *text)
@@ -32,7 +28,7 @@ static uint32_t count_in_warp(const struct code *code, struct warp_cursor *curso
             if (!(instruction->flags & INSTRUCTION_RECORDED))
                 continue;
             cursor_next_operands(cursor, &operands);
-            if (operands.mask && instruction->value_count == BARRIER_VALUE_COUNT && is_barrier(instruction))
+            if (operands.mask && instruction->value_count == BARRIER_VALUE_COUNT && mnemonic_starts_with(instruction->mnemonic, "BAR"))
                 count = max_u64(count, operands.values[BARRIER_ID] % MOST_BARRIERS + 1);
         }
     }
@@ -68,7 +64,7 @@ bool trace_barrier_count(struct trace *trace, uint32_t operation, uint32_t *coun
             is_in_collective = true;
         else if (text_starts_with(instruction->mnemonic, "ENDCOLLECTIVE"))
             is_in_collective = false;
-        if (!is_barrier(instruction))
+        if (!mnemonic_starts_with(instruction->mnemonic, "BAR"))
             continue;
         /* The text of an imported trace, which has no control bits, has no immediates either. A collective is
          * the path of a diverged warp, where the compiler puts even a constant barrier into a register. */

@@ -2,8 +2,7 @@
 #include "cli/html/chart.h"
 #include "cli/html/sections.h"
 #include "cli/output/terminal.h"
-#include "common/text.h"
-#include "traces/opcode.h"
+#include "traces/opcode_table.h"
 #include "traces/survey.h"
 
 #include <math.h>
@@ -40,32 +39,28 @@ struct roofline {
 static double flop_of(const char *mnemonic, struct opcode opcode, struct execution_count count)
 {
     double matrix_flop = 2.0 * opcode.m * opcode.n * opcode.k * (double)count.warps;
-    double operations = text_starts_with(mnemonic + 1, "FMA") ? 2 : 1;
-    bool is_arithmetic =
-        operations == 2 || text_starts_with(mnemonic + 1, "ADD") || text_starts_with(mnemonic + 1, "MUL");
+    double lane_flop = opcode_info_of(mnemonic)->flop * (double)count.lanes;
     switch (opcode.class) {
     case CLASS_MMA:
         return matrix_flop;
     case CLASS_WGMMA:
         return matrix_flop / WARPGROUP_WARPS;
     case CLASS_FP16:
-        return is_arithmetic && !strstr(mnemonic, ".MMA") ? 2 * operations * (double)count.lanes
-                                                          : 0; /* .MMA is a move */
+        return opcode.uses_tensor_core ? 0 : 2 * lane_flop; /* with .MMA, it is a move */
     case CLASS_FP32:
     case CLASS_FP64:
-        return is_arithmetic ? operations * (double)count.lanes : 0;
+        return lane_flop;
     default:
         return 0;
     }
 }
 
-static enum roof roof_of(const char *mnemonic, struct opcode opcode)
+static enum roof roof_of(struct opcode opcode)
 {
+    static const enum roof tensor_roofs[] = {[TENSOR_FP16] = ROOF_TENSOR_FP16, [TENSOR_FP16_FP32_SUM] = ROOF_TENSOR_FP16, [TENSOR_BF16] = ROOF_TENSOR_FP16, [TENSOR_TF32] = ROOF_TENSOR_TF32, [TENSOR_FP8] = ROOF_TENSOR_8_BIT, [TENSOR_INT8] = ROOF_TENSOR_8_BIT, [TENSOR_FP64] = ROOF_TENSOR_FP64};
     if (opcode.class != CLASS_MMA && opcode.class != CLASS_WGMMA)
         return opcode.class == CLASS_FP64 ? ROOF_FP64 : opcode.class == CLASS_FP16 ? ROOF_FP16 : ROOF_FP32;
-    if (*mnemonic == 'H')
-        return strstr(mnemonic, "TF32") ? ROOF_TENSOR_TF32 : ROOF_TENSOR_FP16;
-    return *mnemonic == 'D' ? ROOF_TENSOR_FP64 : ROOF_TENSOR_8_BIT;
+    return tensor_roofs[opcode.tensor_type];
 }
 
 static double peak_flop_per_s(const struct arch *arch, enum roof roof)
@@ -98,7 +93,7 @@ static double count_flop(struct roofline *roofline, const struct prediction *pre
     for (uint32_t i = 0; is_counted && i < code->instruction_count; i++) {
         const char *mnemonic = code->instructions[i].mnemonic;
         struct opcode opcode = opcode_of(mnemonic);
-        by_roof[roof_of(mnemonic, opcode)] += flop_of(mnemonic, opcode, counts[i]);
+        by_roof[roof_of(opcode)] += flop_of(mnemonic, opcode, counts[i]);
         flop += flop_of(mnemonic, opcode, counts[i]);
     }
     free(counts);

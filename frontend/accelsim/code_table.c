@@ -3,7 +3,6 @@
 #include "common/text.h"
 #include "frontend/accelsim/fields.h"
 #include "frontend/sass/code.h"
-#include "frontend/sass/widths.h"
 #include "traces/format.h"
 #include "traces/operands.h"
 
@@ -15,7 +14,7 @@ enum { BUCKET_COUNT = 1 << 14, MAX_LAYERS = 1024, TEXT_BYTES = 256 };
 struct rebuilt {
     struct sass_instruction sass;
     struct sass_operand operands[SASS_MAX_OPERANDS];
-    char mnemonic[TEXT_BYTES], opcode[TEXT_BYTES], text[TEXT_BYTES];
+    char mnemonic[TEXT_BYTES], text[TEXT_BYTES];
     unsigned listed_count;
 };
 
@@ -58,8 +57,10 @@ static void add_operands(struct rebuilt *rebuilt, const char *at)
         add_operand(rebuilt, TRUE_PREDICATE);
     skip_field(&at);
     take_decimal(&at, &source_count);
-    unsigned first_address = !destination_count && sass_is(&rebuilt->sass, "ATOM ATOMG");
-    unsigned address_count = sass_is(&rebuilt->sass, "LDGSTS") ? 2 : sass_is(&rebuilt->sass, SASS_MEMORY " CCTL");
+    const struct opcode_info *info = rebuilt->sass.info;
+    bool has_address = info->record == RECORD_ADDRESS && info->class != CLASS_CONTROL;
+    unsigned first_address = !destination_count && sass_may_be_global(&rebuilt->sass, CLASS_ATOMIC);
+    unsigned address_count = info->class == CLASS_ASYNC_COPY ? 2 : has_address;
     for (unsigned i = 0; i < source_count; i++, skip_field(&at))
         add_register(rebuilt, at, i >= first_address && i < first_address + address_count);
 }
@@ -71,61 +72,27 @@ static void rebuild(struct rebuilt *rebuilt, const char *spelling, uint64_t imme
     for (take_decimal(&mnemonic, &destination_count); destination_count; destination_count--)
         skip_field(&mnemonic);
     text_append(rebuilt->mnemonic, TEXT_BYTES, "%.*s", (int)field_bytes(mnemonic), mnemonic);
-    text_append(rebuilt->opcode, TEXT_BYTES, "%.*s", (int)strcspn(rebuilt->mnemonic, "."), mnemonic);
     text_append(rebuilt->text, TEXT_BYTES, "%s", rebuilt->mnemonic);
     rebuilt->sass = (struct sass_instruction){.text = rebuilt->text,
                                               .mnemonic = rebuilt->mnemonic,
-                                              .opcode = rebuilt->opcode,
+                                              .info = opcode_info_of(rebuilt->mnemonic),
                                               .guard = TRUE_PREDICATE,
                                               .operands = rebuilt->operands};
     add_operands(rebuilt, spelling);
-    bool needs_immediate = sass_is(&rebuilt->sass, "DEPBAR WARPGROUP USETMAXREG");
+    bool needs_immediate = sass_has_flag(&rebuilt->sass, OPCODE_KEEPS_INTEGER);
     add_operand(rebuilt, needs_immediate ? (struct sass_operand){.kind = SASS_INTEGER, .value = (int64_t)immediate}
                                          : TRUE_PREDICATE);
 }
 
-static void set_recording(struct instruction *instruction, struct opcode opcode, const struct trace_line *line)
+/* The files lack what a constant load, a remote store and a sleep would record, and do not show a wgmma's guard. */
+static void set_recording(struct instruction *instruction, const struct opcode_info *info, struct opcode opcode,
+                          const struct trace_line *line)
 {
     instruction->flags = line->commits_group ? INSTRUCTION_COMMITS_GROUP : 0;
     instruction->address_set_count = instruction->value_count = 0;
-    switch (opcode.class) {
-    case CLASS_LOAD:
-    case CLASS_STORE:
-    case CLASS_ATOMIC:
-    case CLASS_REDUCTION:
-    case CLASS_MATRIX_LOAD:
-    case CLASS_MATRIX_STORE:
-    case CLASS_PREFETCH:
-        instruction->address_set_count = 1;
-        break;
-    case CLASS_ASYNC_COPY:
-        instruction->address_set_count = 2;
-        break;
-    case CLASS_BULK_LOAD:
-    case CLASS_BULK_STORE:
-    case CLASS_BULK_REDUCTION:
-    case CLASS_BULK_PREFETCH:
-        instruction->address_set_count = !text_starts_with(instruction->mnemonic, "UTMA");
-        instruction->value_count = instruction->address_set_count ? BULK_PLAIN_VALUE_COUNT : BULK_TENSOR_VALUE_COUNT;
-        break;
-    case CLASS_MBARRIER_INIT:
-    case CLASS_MBARRIER_ARRIVE:
-    case CLASS_MBARRIER_WAIT:
-    case CLASS_COPIES_ARRIVE:
-        instruction->address_set_count = 1;
-        instruction->value_count = MBARRIER_VALUE_COUNT;
-        break;
-    case CLASS_WGMMA:
-        break;
-    case CLASS_BARRIER:
-    case CLASS_BARRIER_ARRIVE:
-        instruction->value_count = BARRIER_VALUE_COUNT;
-        break;
-    default:
-        if (!text_starts_with(instruction->mnemonic, "EXIT"))
-            return;
-    }
-    instruction->flags |= INSTRUCTION_RECORDED;
+    bool has_addresses = opcode.space != SPACE_NONE && opcode.class != CLASS_REMOTE_STORE;
+    if (has_addresses || opcode.class == CLASS_WGMMA || info->record == RECORD_BARRIER || info->record == RECORD_EXIT)
+        sass_mark_recorded(instruction, info->record);
 }
 
 static const struct control NO_CONTROL = {.write_scoreboard = NO_SCOREBOARD, .read_scoreboard = NO_SCOREBOARD};
@@ -149,7 +116,7 @@ static bool describe(struct seen_instruction *seen, const struct trace_line *lin
     struct instruction *instruction = &seen->instruction;
     sass_describe(&rebuilt.sass, instruction);
     seen->opcode = opcode_of(rebuilt.mnemonic);
-    set_recording(instruction, seen->opcode, line);
+    set_recording(instruction, rebuilt.sass.info, seen->opcode, line);
     instruction->control = NO_CONTROL;
     instruction->line = line->source_line;
     instruction->mnemonic = strdup(rebuilt.mnemonic);

@@ -1,52 +1,16 @@
 #include "frontend/accelsim/export_spelling.h"
 
-#include "common/array.h"
+#include "common/target.h"
 #include "common/text.h"
+#include "traces/opcode_table.h"
 
 #include <string.h>
 
-enum { MAX_EXPORTED_SOURCES = 4, MAX_MNEMONIC_BYTES = 96 };
-
-/* Names have a space on each side. */
-static const struct stand_in {
-    const char *name;
-    bool keeps_modifiers, loses_timing;
-    const char *replaced;
-} stand_ins[] = {
-    {"IADD3", false, false, " VIADD "},
-    {"IMNMX", false, false, " VIMNMX VIMNMX3 VIADDMNMX "},
-    {"HMNMX2", false, false, " VHMNMX "},
-    {"RED", true, false, " REDG "},
-    {"VOTE", false, false, " ELECT "},
-    {"UMOV", false, false, " ULEPC UCGABAR_GET UCGABAR_SET "},
-    {"NOP", false, false, " CGAERRBAR ENDCOLLECTIVE FENCE USETSHMSZ PREEXIT ACQBULK "},
-    {"STS.128", false, true, " STSM "},
-    {"HMMA.16816.F32", false, true, " QMMA HGMMA IGMMA QGMMA BGMMA "},
-    {"MOV", false, true, " TEX TEXS TLD TLDS TLD4 TLD4S TXD TXQ TMML "}, /* Accel-Sim wants their addresses */
-    {"NOP", false, true,
-     " WARPGROUP WARPGROUPSET SYNCS ARRIVES STAS REDAS UTMALDG UTMASTG UTMAREDG UTMAPF UTMACCTL UTMACMDFLUSH UBLKCP"
-     " UBLKRED UBLKPF UCGABAR_ARV UCGABAR_WAIT USETMAXREG "},
-};
+enum { MAX_EXPORTED_SOURCES = 4, MAX_MNEMONIC_BYTES = 96, NEWEST_ACCELSIM_SM = 86 };
 
 uint32_t exported_target(uint32_t target_sm)
 {
-    static const uint32_t targets[] = {86, 80, 75, 70, 61, 60};
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
-        if (target_sm >= targets[i])
-            return target_sm == 90 ? 80 : targets[i]; /* of the tables, the A100's is nearest to Hopper */
-    return target_sm >= 50 ? 60 : 35;
-}
-
-static const struct stand_in *find_stand_in(const char *mnemonic)
-{
-    static const struct stand_in for_unknown = {"MOV", false, true, ""};
-    char word[MAX_MNEMONIC_BYTES] = "";
-    text_append(word, sizeof word, " %.*s ", (int)strcspn(mnemonic, "."), mnemonic);
-    for (size_t i = 0; i < COUNT_OF(stand_ins); i++)
-        if (strstr(stand_ins[i].replaced, word))
-            return &stand_ins[i];
-    bool is_one_word = !mnemonic[strcspn(mnemonic, " \t\r\n")];
-    return is_one_word && opcode_of(mnemonic).is_known ? NULL : &for_unknown;
+    return target_is_known(target_sm) ? target_of(target_sm)->accelsim_sm : NEWEST_ACCELSIM_SM;
 }
 
 static void append_registers(struct spelling *spelling, const struct register_range *ranges, unsigned count,
@@ -65,11 +29,15 @@ static void append_registers(struct spelling *spelling, const struct register_ra
 
 struct spelling spell_instruction(const struct instruction *instruction, const char *mnemonic)
 {
-    const struct stand_in *stand_in = find_stand_in(mnemonic);
+    static const struct opcode_info unknown = {.flags = OPCODE_EXPORT_LOSES_TIMING, .exported_as = "MOV"};
+    const struct opcode_info *info = opcode_info_of(mnemonic);
+    bool is_one_word = !mnemonic[strcspn(mnemonic, " \t\r\n")];
+    if (info->flags & OPCODE_UNTIMED || !is_one_word)
+        info = &unknown;
     char written[MAX_MNEMONIC_BYTES] = "";
-    text_append(written, sizeof written, "%s%s", stand_in ? stand_in->name : mnemonic,
-                stand_in && stand_in->keeps_modifiers ? strchrnul(mnemonic, '.') : "");
-    struct spelling spelling = {opcode_of(written), stand_in && stand_in->loses_timing, ""};
+    text_append(written, sizeof written, "%s%s", info->exported_as ? info->exported_as : mnemonic,
+                info->flags & OPCODE_EXPORT_KEEPS_MODIFIERS ? strchrnul(mnemonic, '.') : "");
+    struct spelling spelling = {opcode_of(written), info->flags & OPCODE_EXPORT_LOSES_TIMING, ""};
     append_registers(&spelling, instruction->destinations, instruction->destination_count, 1);
     text_append(spelling.text, sizeof spelling.text, " %s ", written);
     append_registers(&spelling, instruction->sources, instruction->source_count, MAX_EXPORTED_SOURCES);

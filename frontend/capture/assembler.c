@@ -3,6 +3,7 @@
 
 #include "common/numbers.h"
 #include "traces/instruction.h"
+#include "common/target.h"
 
 #define AT(first, value) ((sass_word)(value) << (first))
 
@@ -21,18 +22,16 @@ enum { ARITHMETIC_STALL = 8, LONGEST_STALL = 15, STALL_AND_YIELD_BITS = 5 };
 #define SIGNED AT(73, 1)
 #define NORMAL_EVICTION AT(84, 1)
 
-static const struct encoding encodings[] = {
-    {75, 75, .orders = {7, 10, 11}, .unused_atomic_operand = SASS_RZ, .has_absolute_lepc = true},
-    {80, 89, .orders = {0, 7, 10}, .has_absolute_lepc = true},
-    {90, 90, .orders = {0, 7, 10}, .splits_distances = true, .has_clusters = true},
+static const struct encoding encodings[ENCODING_COUNT] = {
+    [ENCODING_SM75] = {.orders = {7, 10, 11}, .unused_atomic_operand = SASS_RZ, .has_absolute_lepc = true},
+    [ENCODING_SM80] = {.orders = {0, 7, 10}, .has_absolute_lepc = true},
+    [ENCODING_SM90] = {.orders = {0, 7, 10}, .splits_distances = true},
 };
 
 const struct encoding *encoding_of(uint32_t target_sm)
 {
-    for (size_t i = 0; i < COUNT_OF(encodings); i++)
-        if (target_sm >= encodings[i].first_sm && target_sm <= encodings[i].last_sm)
-            return &encodings[i];
-    return NULL;
+    enum target_encoding encoding = target_of(target_sm)->encoding;
+    return target_is_known(target_sm) && encoding != ENCODING_UNKNOWN ? &encodings[encoding] : NULL;
 }
 
 sass_word word_of(const struct sass_instruction *instruction)

@@ -21,13 +21,11 @@ enum special_register {
 /* Offsets in constant bank 0. */
 enum { BANK_BLOCK_X = 0, BANK_GRID_X = 0xc, BANK_SHARED_WINDOW = 0x18, BANK_LOCAL_WINDOW = 0x20, BANK_STACK = 0x28 };
 
-/* What differs between targets. */
+/* What differs between the encodings that the table of targets names. */
 struct encoding {
-    uint32_t first_sm, last_sm;
     uint8_t orders[ORDER_COUNT];
     uint8_t unused_atomic_operand;
     bool splits_distances;  /* a branch keeps its distance's low bits in the destination's field */
-    bool has_clusters;      /* the shared window is then in a special register */
     bool has_absolute_lepc; /* LEPC takes no distance, and so cannot be moved */
 };
 

@@ -4,13 +4,14 @@
 
 #include "frontend/capture/record.h"
 #include "frontend/waits/filter.h"
+#include "common/target.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 enum { MAX_TENSOR_MAPS = 1 << 16, MAP_SLOTS = 2 * MAX_TENSOR_MAPS, MAX_CLUSTER_BLOCKS = 16 };
 
-struct warp {
+struct decoded_warp {
     uint32_t number; /* in the grid */
     uint32_t live_mask;
     uint32_t arrived_mask; /* at a collective that others have yet to reach */
@@ -19,7 +20,7 @@ struct warp {
 };
 
 struct ring_warps {
-    ARRAY(struct warp) live;
+    ARRAY(struct decoded_warp) live;
 };
 
 struct map_table {
@@ -105,11 +106,11 @@ static bool find_kept_block(const struct decoder *decoder, uint32_t warp_number,
     return x < kept.x && y < kept.y && z < kept.z;
 }
 
-static struct warp new_warp(const struct decoder *decoder, uint32_t number, uint64_t kept_block)
+static struct decoded_warp new_warp(const struct decoder *decoder, uint32_t number, uint64_t kept_block)
 {
     uint32_t block = number / decoder->block_warps, in_block = number % decoder->block_warps;
     uint64_t lanes = min_u64(dimensions_volume(decoder->launch.block) - in_block * WARP_LANES, WARP_LANES);
-    return (struct warp){
+    return (struct decoded_warp){
         .number = number,
         .live_mask = ALL_LANES >> (WARP_LANES - lanes),
         .windows.rank = rank_in_cluster(&decoder->launch, block),
@@ -118,7 +119,7 @@ static struct warp new_warp(const struct decoder *decoder, uint32_t number, uint
     };
 }
 
-static struct warp *find_warp(struct decoder *decoder, uint32_t ring, const struct record_header *header)
+static struct decoded_warp *find_warp(struct decoder *decoder, uint32_t ring, const struct record_header *header)
 {
     struct ring_warps *warps = &decoder->warps[ring];
     for (size_t i = 0; i < warps->live.count; i++)
@@ -136,7 +137,7 @@ static struct warp *find_warp(struct decoder *decoder, uint32_t ring, const stru
     return NULL;
 }
 
-static void end_warp(struct decoder *decoder, uint32_t ring, struct warp *warp)
+static void end_warp(struct decoder *decoder, uint32_t ring, struct decoded_warp *warp)
 {
     struct ring_warps *warps = &decoder->warps[ring];
     if (!wait_filter_end(&warp->filter))
@@ -149,12 +150,12 @@ static void set_windows(struct warp_windows *windows, const uint32_t *scalars, u
 {
     windows->shared_base = (uint64_t)(scalars[WINDOW_SHARED_HIGH] & INT32_MAX) << 32 | scalars[WINDOW_SHARED_LOW];
     windows->local_base = (uint64_t)(scalars[WINDOW_LOCAL_HIGH] & INT32_MAX) << 32 | scalars[WINDOW_LOCAL_LOW];
-    windows->shared_bytes = (encoding_of(target_sm)->has_clusters ? MAX_CLUSTER_BLOCKS : 1) << SHARED_RANK_SHIFT;
+    windows->shared_bytes = (target_has(target_sm, TARGET_CLUSTERS) ? MAX_CLUSTER_BLOCKS : 1) << SHARED_RANK_SHIFT;
 }
 
 /* ---- Runs. ---- */
 
-static void pass_idle_operands(struct warp *warp, uint32_t first, uint32_t end)
+static void pass_idle_operands(struct decoded_warp *warp, uint32_t first, uint32_t end)
 {
     static const struct lane_operands none;
     for (uint32_t i = first; i < end; i++)
@@ -163,7 +164,7 @@ static void pass_idle_operands(struct warp *warp, uint32_t first, uint32_t end)
 }
 
 /* A collective's body issues once for all the groups that meet in it, where the last one arrives. */
-static void pass_collective(struct warp *warp, struct run run, uint32_t meeting_mask)
+static void pass_collective(struct decoded_warp *warp, struct run run, uint32_t meeting_mask)
 {
     meeting_mask = (meeting_mask & warp->live_mask) | run.active_mask;
     warp->arrived_mask |= run.active_mask;
@@ -175,7 +176,7 @@ static void pass_collective(struct warp *warp, struct run run, uint32_t meeting_
     pass_idle_operands(warp, run.first + 1, run.first + run.count);
 }
 
-static void pass_run(struct warp *warp, const struct site *site, struct run run, const struct lane_operands *operands,
+static void pass_run(struct decoded_warp *warp, const struct site *site, struct run run, const struct lane_operands *operands,
                      uint64_t time)
 {
     bool is_recorded = site->form != FORM_NONE;
@@ -204,7 +205,7 @@ static bool take_warp_record(struct decoder *decoder, uint32_t ring, const uint8
     uint32_t scalars[MAX_SCALARS];
     uint64_t time = 0;
     struct lane_operands operands;
-    struct warp *warp = find_warp(decoder, ring, header);
+    struct decoded_warp *warp = find_warp(decoder, ring, header);
     if (!warp)
         return true;
     operands.mask = header->executing_mask;

@@ -351,13 +351,9 @@ static void emit_probe(const struct probe *probe)
 /* The compiler omits a scoreboard that a later instruction's covers, and a probe may now come between the two. */
 static sass_word made_safe(const struct sass_instruction *sass, const struct instruction *instruction)
 {
-    static const char late[] =
-        "LD LDG LDS LDL LDC LDSM ATOM ATOMG ATOMS ST STG STS STL STSM STAS LDGSTS RED REDG REDAS "
-        "S2R S2UR MUFU I2F F2I F2F FRND POPC FLO BREV SHFL MATCH MOVM FCHK REDUX QSPC "
-        "TEX TLD TLD4 TXD TXQ SULD SUST";
     sass_word word = with_field(word_of(sass), BIT_REUSE, 4, 0);
     const struct control *control = &instruction->control;
-    if (!sass_is(sass, late) || control->write_scoreboard != NO_SCOREBOARD)
+    if (!sass_has_flag(sass, OPCODE_FINISHES_LATE) || control->write_scoreboard != NO_SCOREBOARD)
         return word;
     if (instruction->destination_count)
         return with_field(word, BIT_WRITE_SCOREBOARD, 3, SPARE_SCOREBOARD);
@@ -387,7 +383,7 @@ static bool check_registers(const struct code *code, struct error *error)
         has_stack |= instruction->constant_bank == 0 && instruction->constant_offset_bytes == BANK_STACK;
         if (!has_stack && uses(instruction, R_STACK, R_STACK + 1))
             return fail(error, "it does not keep a stack pointer in R1");
-        if (strstr(instruction->mnemonic, "GMMA") && uses(instruction, R_UNIT, R_END))
+        if (opcode_info_of(instruction->mnemonic)->class == CLASS_WGMMA && uses(instruction, R_UNIT, R_END))
             return fail(error, "a wgmma uses registers that the probes borrow");
     }
     return true;

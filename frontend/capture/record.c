@@ -69,7 +69,7 @@ static void read_wide(const uint8_t *lanes, const struct lane_source *source, ui
 static void read_narrow(const uint8_t *lanes, const struct lane_source *source, uint32_t rank,
                         uint64_t addresses[WARP_LANES])
 {
-    bool is_own = source->space == SPACE_OWN_SHARED;
+    bool is_own = source->space == LANE_SPACE_OWN_SHARED;
     uint32_t kept = is_own ? (1u << SHARED_RANK_SHIFT) - 1 : INT32_MAX, added = is_own ? rank << SHARED_RANK_SHIFT : 0;
     uint32_t words[WARP_LANES], offset = (uint32_t)source->offset_bytes;
     memcpy(words, lanes, sizeof words);
@@ -97,7 +97,7 @@ static void read_addresses(const uint8_t *record, const struct site *site, const
             read_wide(lanes, source, operands->addresses[i]);
         else
             read_narrow(lanes, source, windows->rank, operands->addresses[i]);
-        if (source->space == SPACE_GENERIC)
+        if (source->space == LANE_SPACE_GENERIC)
             move_windows(windows, operands->addresses[i]);
         operands->address_masks[i] = operands->mask;
         lanes += WARP_LANES * lane_source_bytes(source);

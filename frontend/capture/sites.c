@@ -4,13 +4,9 @@
 #include "frontend/capture/ring.h"
 #include "traces/operands.h"
 #include "traces/operation.h"
+#include "common/target.h"
 
 #include <string.h>
-
-/* After these, lanes may have left or joined the warp. */
-#define ENDS_RUN "BRA BRX BRXU JMP JMX JMXU CALL RET EXIT KILL BPT BSYNC BREAK WARPSYNC ENDCOLLECTIVE BAR YIELD"
-#define GENERIC_ACCESSES "LD ST ATOM"
-#define TENSOR_COPIES "UTMALDG UTMASTG UTMAREDG UTMAPF"
 
 static struct scalar number(uint32_t value)
 {
@@ -75,21 +71,27 @@ static struct scalar second_predicate(const struct sass_instruction *sass)
 
 /* ---- Addresses. ---- */
 
+/* A reduction or a prefetch can be generic too, but only ever reaches global memory. */
+static bool is_generic_access(const struct sass_instruction *sass)
+{
+    enum opcode_class class = sass->info->class;
+    return sass->info->space == SPACE_GENERIC && class != CLASS_REDUCTION && class != CLASS_PREFETCH;
+}
+
 /* Only the .RED form of an arrival can reach another block. */
-static enum address_space space_of(const struct sass_instruction *sass, bool is_wide)
+static enum lane_space space_of(const struct sass_instruction *sass, bool is_wide)
 {
     if (is_wide)
-        return sass_is(sass, GENERIC_ACCESSES) ? SPACE_GENERIC : SPACE_PLAIN;
-    bool is_own = sass_is(sass, "LDS STS LDSM STSM ATOMS LDGSTS ARRIVES") ||
-                  (sass_is(sass, "SYNCS") && !sass_has_modifier(sass, "RED"));
-    return is_own ? SPACE_OWN_SHARED : SPACE_PLAIN;
+        return is_generic_access(sass) ? LANE_SPACE_GENERIC : LANE_SPACE_PLAIN;
+    bool is_own = sass_has_flag(sass, OPCODE_OWN_SHARED) && !sass_has_modifier(sass, "RED");
+    return is_own ? LANE_SPACE_OWN_SHARED : LANE_SPACE_PLAIN;
 }
 
 static void add_lane_source(struct site *site, const struct sass_instruction *sass, const struct sass_operand *address)
 {
     if (!address)
         return;
-    bool is_wide = address->kind == SASS_ADDRESS && !sass_is(sass, "STAS REDAS") && sass_address_is_wide(sass, address);
+    bool is_wide = address->kind == SASS_ADDRESS && sass->info->class != CLASS_REMOTE_STORE && sass_address_is_wide(sass, address);
     site->lane_sources[site->lane_source_count++] = (struct lane_source){
         .base = address->base,
         .uniform = address->uniform,
@@ -103,11 +105,11 @@ static void add_lane_source(struct site *site, const struct sass_instruction *sa
 
 static void add_addresses(struct site *site, const struct sass_instruction *sass)
 {
-    if (sass_is(sass, "LDGSTS"))
+    if (sass->info->class == CLASS_ASYNC_COPY)
         add_lane_source(site, sass, sass_address(sass, 1));
-    add_lane_source(site, sass,
-                    sass_is(sass, "LDC ULDC") ? operand_of_kind(sass, SASS_CONSTANT) : sass_address(sass, 0));
-    if (sass_is(sass, "STAS REDAS") && site->lane_source_count) { /* the pair's high half is the mbarrier */
+    bool is_constant = sass->info->record == RECORD_CONSTANT_INDEX;
+    add_lane_source(site, sass, is_constant ? operand_of_kind(sass, SASS_CONSTANT) : sass_address(sass, 0));
+    if (sass->info->class == CLASS_REMOTE_STORE && site->lane_source_count) { /* the pair's high half is the mbarrier */
         struct lane_source data = site->lane_sources[0];
         site->lane_sources[site->lane_source_count++] =
             (struct lane_source){data.base + (data.base != SASS_RZ), SASS_URZ, .scale = 1};
@@ -191,7 +193,7 @@ static unsigned uniform_of_address(const struct sass_instruction *sass, unsigned
 static void plan_tensor_copy(struct site *site, const struct sass_instruction *sass)
 {
     unsigned row = uniform_of_address(sass, 0);
-    unsigned leading = sass_is(sass, "UTMALDG") ? 2 : !sass_is(sass, "UTMAPF");
+    unsigned leading = sass->info->class == CLASS_BULK_LOAD ? 2 : sass->info->class != CLASS_BULK_PREFETCH;
     site->form = FORM_TENSOR_COPY;
     site->map_uniform = uniform_of_address(sass, 1);
     for (char rank[] = "1D"; rank[0] <= '5'; rank[0]++)
@@ -220,22 +222,15 @@ static void plan_bulk_copy(struct site *site, const struct sass_instruction *sas
 
 static void plan_recorded(struct site *site, const struct sass_instruction *sass, const struct instruction *instruction)
 {
-    static const struct {
-        const char *opcodes;
-        void (*plan)(struct site *, const struct sass_instruction *);
-    } families[] = {
-        {"EXIT", plan_exit},
-        {"NANOSLEEP", plan_sleep},
-        {"BAR", plan_barrier},
-        {"SYNCS ARRIVES", plan_mbarrier},
-        {TENSOR_COPIES, plan_tensor_copy},
-        {"UBLKCP UBLKRED UBLKPF", plan_bulk_copy},
-        {NULL, plan_access},
+    static void (*const families[RECORD_KIND_COUNT])(struct site *, const struct sass_instruction *) = {
+        [RECORD_EXIT] = plan_exit,
+        [RECORD_SLEEP] = plan_sleep,
+        [RECORD_BARRIER] = plan_barrier,
+        [RECORD_MBARRIER] = plan_mbarrier,
+        [RECORD_TENSOR_COPY] = plan_tensor_copy,
+        [RECORD_BULK_COPY] = plan_bulk_copy,
     };
-    size_t family = 0;
-    while (families[family].opcodes && !sass_is(sass, families[family].opcodes))
-        family++;
-    families[family].plan(site, sass);
+    (families[sass->info->record] ? families[sass->info->record] : plan_access)(site, sass);
     site->guard = scalar_of(&sass->guard);
     site->signals = instruction->flags & INSTRUCTION_SIGNALS;
     if (instruction->flags & INSTRUCTION_POLLS) {
@@ -268,7 +263,7 @@ static void mark_heads(bool *is_head, const struct sass_listing *listing, const 
         const struct sass_instruction *sass = &listing->instructions[i];
         int64_t target_bytes = 0;
         is_head[i] |= needs_operands(sass, &code->instructions[i]) || uncut_count(listing, i) > 1;
-        is_head[i + 1] |= sass_is(sass, ENDS_RUN);
+        is_head[i + 1] |= sass_has_flag(sass, OPCODE_REGROUPS_LANES);
         if (sass_target(sass, &target_bytes) && (uint64_t)target_bytes / SASS_INSTRUCTION_BYTES < listing->count)
             is_head[target_bytes / SASS_INSTRUCTION_BYTES] = true;
     }
@@ -290,7 +285,7 @@ static struct site plan_site(const struct sass_listing *listing, const struct co
     return site;
 }
 
-static void add_windows(struct site *site, const struct encoding *encoding)
+static void add_windows(struct site *site, uint32_t target_sm)
 {
     site->sends_windows = true;
     for (unsigned half = 0; half < 2; half++) {
@@ -299,7 +294,7 @@ static void add_windows(struct site *site, const struct encoding *encoding)
         site->scalars[WINDOW_LOCAL_LOW + half] =
             (struct scalar){SCALAR_CONSTANT, .number = BANK_LOCAL_WINDOW + 4 * half};
     }
-    if (encoding->has_clusters) {
+    if (target_has(target_sm, TARGET_CLUSTERS)) { /* the shared window is then in a special register */
         site->scalars[WINDOW_SHARED_LOW] = number(0);
         site->scalars[WINDOW_SHARED_HIGH] = (struct scalar){SCALAR_SPECIAL, .number = SPECIAL_SHARED_WINDOW};
     }
@@ -325,7 +320,7 @@ static void finish_site(struct site *site, const struct code *code)
 static bool has_generic_access(const struct sass_listing *listing)
 {
     for (uint32_t i = 0; i < listing->count; i++)
-        if (sass_is(&listing->instructions[i], GENERIC_ACCESSES))
+        if (is_generic_access(&listing->instructions[i]))
             return true;
     return false;
 }
@@ -343,7 +338,7 @@ bool sites_plan(site_list *sites, const struct sass_listing *listing, const stru
             end++;
         site.count = end - first;
         if (first == 0 && has_generic_access(listing))
-            add_windows(&site, encoding_of(listing->target_sm));
+            add_windows(&site, listing->target_sm);
         finish_site(&site, code);
         has_memory = array_push(sites, site);
     }

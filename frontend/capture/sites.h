@@ -27,16 +27,16 @@ struct scalar {
     uint32_t number; /* the register, predicate or offset, or the number itself */
 };
 
-enum address_space {
-    SPACE_PLAIN,      /* global, local or constant */
-    SPACE_GENERIC,    /* may lie in the shared or the local window */
-    SPACE_OWN_SHARED, /* the block's own, whatever the top byte says */
+enum lane_space {
+    LANE_SPACE_PLAIN,      /* global, local or constant */
+    LANE_SPACE_GENERIC,    /* may lie in the shared or the local window */
+    LANE_SPACE_OWN_SHARED, /* the block's own, whatever the top byte says */
 };
 
 /* A word or a pair for each lane: base * scale + uniform. The host adds the offset. */
 struct lane_source {
     uint8_t base, uniform, scale;
-    uint8_t space; /* enum address_space */
+    uint8_t space; /* enum lane_space */
     bool is_wide, base_is_pair;
     int64_t offset_bytes;
 };

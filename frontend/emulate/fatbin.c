@@ -2,6 +2,7 @@
 
 #include "frontend/emulate/folder.h"
 #include "frontend/sass/tools.h"
+#include "common/target.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -10,7 +11,7 @@
 
 #define FATBIN_MAGIC UINT32_C(0xba55ed50)
 
-enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTANDARD = 0x8000, OLDEST_SM = 75, NEWEST_SM = 90 };
+enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTANDARD = 0x8000 };
 
 struct fatbin_header {
     uint32_t magic;
@@ -31,7 +32,7 @@ static uint32_t merit(const struct entry *entry, uint32_t target_sm)
 {
     if (entry->kind == KIND_PTX)
         return entry->sm <= target_sm ? 2000 + entry->sm : 0;
-    if (entry->kind != KIND_CUBIN || entry->sm < OLDEST_SM || entry->sm > NEWEST_SM)
+    if (entry->kind != KIND_CUBIN || !target_is_known(entry->sm) || !target_has(entry->sm, TARGET_EMULATED))
         return 0;
     if (entry->sm <= target_sm && entry->sm / 10 == target_sm / 10)
         return 3000 + entry->sm;
@@ -103,8 +104,8 @@ bool fatbin_extract(const void *fatbin, uint32_t target_sm, struct gpu_code *cod
         }
     }
     if (!payload)
-        return fail(error, "the program has no GPU code for sm_%d to sm_%d; build it with -arch=sm_%u", OLDEST_SM,
-                    NEWEST_SM, target_sm);
+        return fail(error, "the program has no GPU code for sm_%u to sm_%u; build it with -arch=sm_%u", target_nearest_emulated(0),
+                    target_nearest_emulated(UINT32_MAX), target_sm);
     code->virtual_sm = best.sm;
     code->cubin = unpack(&best, payload, &code->bytes, error);
     if (code->cubin && best.kind == KIND_PTX) {

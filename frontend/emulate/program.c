@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "frontend/emulate/folder.h"
 #include "frontend/sass/tools.h"
+#include "common/target.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -79,11 +80,8 @@ bool is_executable_file(const char *path)
 
 struct compiler_target compiler_target_for(const struct arch *arch)
 {
-    static const uint32_t targets[] = {75, 80, 86, 87, 89, 90};
-    struct compiler_target target = {targets[0], (uint32_t)min_u64(arch->sm.max_registers_per_thread, MOST_REGISTERS)};
-    for (size_t i = 0; i < COUNT_OF(targets) && targets[i] <= arch->target_sm; i++)
-        target.sm = targets[i];
-    return target;
+    return (struct compiler_target){target_nearest_emulated(arch->target_sm),
+                                    (uint32_t)min_u64(arch->sm.max_registers_per_thread, MOST_REGISTERS)};
 }
 
 /* Takes a new string, which is NULL if memory ran out. */

@@ -6,9 +6,6 @@
 
 #include <string.h>
 
-#define TENSOR_COPIES "UTMALDG UTMASTG UTMAREDG UTMAPF"
-#define BULK_COPIES "UBLKCP UBLKRED UBLKPF"
-
 enum { SLOT_COUNT = 3 };
 
 static struct control read_control(const struct sass_instruction *from)
@@ -62,11 +59,12 @@ static void add_predicate_set(const struct sass_instruction *from, const char *n
 static unsigned address_uniform_count(const struct sass_instruction *from, const struct sass_operand *address)
 {
     /* A tensor copy's first operand holds the shared address, the mbarrier unless it stores, and the coordinates. */
-    if (sass_is(from, TENSOR_COPIES) && address == sass_address(from, 0)) {
+    if (from->info->record == RECORD_TENSOR_COPY && address == sass_address(from, 0)) {
         const char *rank = strpbrk(from->mnemonic, "12345");
-        return (sass_is(from, "UTMALDG UTMAPF") ? 2 : 1) + (rank ? (unsigned)(*rank - '0') : 1);
+        bool reads = from->info->class == CLASS_BULK_LOAD || from->info->class == CLASS_BULK_PREFETCH;
+        return (reads ? 2 : 1) + (rank ? (unsigned)(*rank - '0') : 1);
     }
-    return sass_address_is_wide(from, address) || sass_is(from, TENSOR_COPIES " " BULK_COPIES " UTMACCTL") ? 2 : 1;
+    return sass_address_is_wide(from, address) || sass_has_flag(from, OPCODE_UNIFORM_PAIRS) ? 2 : 1;
 }
 
 static void add_indexed(const struct sass_instruction *from, const struct sass_operand *operand, uint8_t slot,
@@ -97,7 +95,7 @@ static void add_operand(const struct sass_instruction *from, const struct sass_o
     else if (operand->kind == SASS_ADDRESS || operand->kind == SASS_CONSTANT)
         add_indexed(from, operand, range.slot, to);
     else if (operand->kind == SASS_DESCRIPTOR)
-        add_uniform_source(to, operand->number, sass_is(from, SASS_WARPGROUP_MMA) ? 4 : 2);
+        add_uniform_source(to, operand->number, from->info->class == CLASS_WGMMA ? 4 : 2);
     else if (strcmp(operand->word, "PR") == 0 || strcmp(operand->word, "UPR") == 0)
         add_predicate_set(from, operand->word, is_written, to);
 }
@@ -105,15 +103,13 @@ static void add_operand(const struct sass_instruction *from, const struct sass_o
 /* Sources fill slots a, b and c in order, but some opcodes leave one out. */
 static uint8_t slot_of(const struct sass_instruction *from, unsigned position, unsigned source_count)
 {
-    if (sass_is(from, SASS_WARPGROUP_MMA) && from->operand_count > 1 && from->operands[1].kind != SASS_REGISTER)
+    if (from->info->class == CLASS_WGMMA && from->operand_count > 1 && from->operands[1].kind != SASS_REGISTER)
         return (uint8_t)(position + 1);
-    if (source_count == 1 && sass_is(from, "MOV IABS MUFU F2F F2I I2F I2I I2FP F2FP FRND POPC FLO BREV"))
+    if (source_count == 1 && from->info->slots == SLOTS_LONE_IN_B)
         return 1;
-    if (position == 1 && sass_is(from, "FADD DADD DSETP HADD2 HSET2 HSETP2"))
+    if (position == 1 && from->info->slots == SLOTS_SECOND_IN_C)
         return 2;
-    if (sass_is(from, "P2R R2P"))
-        return 0;
-    return (uint8_t)position;
+    return from->info->slots == SLOTS_ALL_IN_A ? 0 : (uint8_t)position;
 }
 
 static void add_operands(const struct sass_instruction *from, struct instruction *to)
@@ -140,10 +136,13 @@ static void add_operands(const struct sass_instruction *from, struct instruction
 
 static void add_immediates(const struct sass_instruction *from, struct instruction *to)
 {
-    bool is_wait = sass_is(from, "DEPBAR") || (sass_is(from, "WARPGROUP") && sass_has_modifier(from, "DEPBAR"));
-    if (!is_wait && !sass_is(from, "USETMAXREG"))
+    if (!sass_has_flag(from, OPCODE_KEEPS_INTEGER))
         return;
-    to->immediates[0] = sass_is(from, "DEPBAR") ? NO_SCOREBOARD : 0;
+    enum opcode_class class = opcode_of(from->mnemonic).class;
+    bool is_wait = class == CLASS_WAIT_COUNT || class == CLASS_WGMMA_WAIT;
+    if (!is_wait && class != CLASS_SET_REGISTERS)
+        return;
+    to->immediates[0] = class == CLASS_WAIT_COUNT ? NO_SCOREBOARD : 0;
     for (unsigned i = 0; i < from->operand_count; i++) {
         const struct sass_operand *operand = &from->operands[i];
         if (operand->kind == SASS_INTEGER)
@@ -156,41 +155,47 @@ static void add_immediates(const struct sass_instruction *from, struct instructi
     }
 }
 
-static bool is_indexed_constant_load(const struct sass_instruction *from)
+/* A constant load is recorded only if a register indexes it, and an opcode that can take an address only if it does. */
+static bool is_recorded(const struct sass_instruction *from)
 {
-    if (!sass_is(from, "LDC ULDC") || from->operand_count < 2)
+    switch (from->info->record) {
+    case RECORD_NOTHING:
         return false;
-    return from->operands[1].base != SASS_RZ || from->operands[1].uniform != SASS_URZ;
+    case RECORD_CONSTANT_INDEX:
+        return from->operand_count >= 2 && (from->operands[1].base != SASS_RZ || from->operands[1].uniform != SASS_URZ);
+    case RECORD_BARRIER:
+    case RECORD_SLEEP:
+    case RECORD_EXIT:
+        return true;
+    default:
+        return sass_address(from, 0);
+    }
+}
+
+void sass_mark_recorded(struct instruction *instruction, enum opcode_record record)
+{
+    static const struct {
+        uint8_t address_set_count, value_count;
+    } sizes[RECORD_KIND_COUNT] = {
+        [RECORD_ADDRESS] = {1, 0},
+        [RECORD_CONSTANT_INDEX] = {1, 0},
+        [RECORD_TWO_ADDRESSES] = {2, 0},
+        [RECORD_MBARRIER] = {1, MBARRIER_VALUE_COUNT},
+        [RECORD_TENSOR_COPY] = {0, BULK_TENSOR_VALUE_COUNT},
+        [RECORD_BULK_COPY] = {1, BULK_PLAIN_VALUE_COUNT},
+        [RECORD_BARRIER] = {0, BARRIER_VALUE_COUNT},
+        [RECORD_SLEEP] = {0, 1},
+    };
+    instruction->flags |= INSTRUCTION_RECORDED;
+    instruction->address_set_count = sizes[record].address_set_count;
+    instruction->value_count = sizes[record].value_count;
 }
 
 static void set_recording(const struct sass_instruction *from, struct instruction *to)
 {
-    static const struct {
-        const char *opcodes;
-        bool needs_address;
-        uint8_t address_set_count, value_count;
-    } recorded[] = {
-        {SASS_MEMORY " CCTL CCTLL", true, 1, 0},
-        {"LDGSTS STAS REDAS", true, 2, 0},
-        {"SYNCS ARRIVES", true, 1, MBARRIER_VALUE_COUNT},
-        {TENSOR_COPIES, true, 0, BULK_TENSOR_VALUE_COUNT},
-        {BULK_COPIES, true, 1, BULK_PLAIN_VALUE_COUNT},
-        {"BAR", false, 0, BARRIER_VALUE_COUNT},
-        {"NANOSLEEP", false, 0, 1},
-        {"EXIT", false, 0, 0},
-    };
-    for (size_t i = 0; i < COUNT_OF(recorded); i++) {
-        if (sass_is(from, recorded[i].opcodes) && (!recorded[i].needs_address || sass_address(from, 0))) {
-            to->flags |= INSTRUCTION_RECORDED;
-            to->address_set_count = recorded[i].address_set_count;
-            to->value_count = recorded[i].value_count;
-        }
-    }
-    if (is_indexed_constant_load(from)) {
-        to->flags |= INSTRUCTION_RECORDED;
-        to->address_set_count = 1;
-    }
-    if (sass_is(from, SASS_WARPGROUP_MMA)) {
+    if (is_recorded(from))
+        sass_mark_recorded(to, from->info->record);
+    if (from->info->class == CLASS_WGMMA) {
         to->flags |= to->flags & INSTRUCTION_GUARDED ? INSTRUCTION_RECORDED : 0;
         to->flags |= strstr(from->text, "gsb") ? INSTRUCTION_COMMITS_GROUP : 0;
     }

@@ -21,4 +21,7 @@ void sass_code_free(struct sass_code *code);
 /* One instruction, without its source line. */
 void sass_describe(const struct sass_instruction *from, struct instruction *to);
 
+/* Flags the instruction as recorded, and says how many addresses and values each execution leaves. */
+void sass_mark_recorded(struct instruction *instruction, enum opcode_record record);
+
 #endif

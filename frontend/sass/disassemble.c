@@ -1,6 +1,7 @@
 /* Runs nvdisasm on raw code. Its time then depends on the kernel alone, however large the cubin around it is. */
 #include "frontend/sass/listing.h"
 #include "frontend/sass/tools.h"
+#include "common/target.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,15 +10,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HOPPER_SM = 90 };
-
 static char *run_nvdisasm(char *program, const uint8_t *code, size_t bytes, uint32_t target_sm, struct error *error)
 {
     char *text = NULL;
     int file = memfd_create("sass", MFD_CLOEXEC);
     if (file >= 0 && pwrite(file, code, bytes, 0) == (ssize_t)bytes) {
         char target[16];
-        snprintf(target, sizeof target, "SM%u%s", target_sm, target_sm == HOPPER_SM ? "a" : "");
+        bool is_specific = target_is_known(target_sm) && target_has(target_sm, TARGET_SPECIFIC_VARIANT);
+        snprintf(target, sizeof target, "SM%u%s", target_sm, is_specific ? "a" : "");
         text = cuda_tool_output((char *[]){program, "-ndf", "-b", target, "/dev/stdin", NULL}, file, error);
     } else {
         error_set(error, "cannot hand code to nvdisasm: %s", strerror(errno));

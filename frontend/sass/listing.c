@@ -3,6 +3,7 @@
 
 #include "common/array.h"
 #include "frontend/sass/operand.h"
+#include "traces/mnemonic.h"
 
 #include <string.h>
 
@@ -29,7 +30,6 @@ static bool parse_instruction(struct parser *parser, const char *text, size_t le
         at = sass_parse_operand(at + 1, &to->guard);
     at += strspn(at, " ");
     to->mnemonic = keep(parser, at, strcspn(at, " "));
-    to->opcode = keep(parser, at, strcspn(at, ". "));
     at += strlen(to->mnemonic);
     for (at += strspn(at, ", "); *at && *at != '(' && to->operand_count < SASS_MAX_OPERANDS; at += strspn(at, ", ")) {
         struct sass_operand operand;
@@ -75,7 +75,7 @@ bool sass_parse_listing(const char *text, const uint8_t *code, size_t bytes, uin
     size_t count = bytes / SASS_INSTRUCTION_BYTES;
     *listing = (struct sass_listing){.target_sm = target_sm, .count = (uint32_t)count};
     listing->instructions = calloc(count + 1, sizeof *listing->instructions);
-    listing->strings = malloc(3 * strlen(text) + 1); /* the text, the mnemonic and the opcode */
+    listing->strings = malloc(2 * strlen(text) + 1); /* the text and the mnemonic */
     struct parser parser = {.next_string = listing->strings};
     bool done = listing->instructions && listing->strings && array_reserve(&parser.operands, count + 1)
                     ? parse_lines(&parser, text, listing, error)
@@ -94,7 +94,8 @@ bool sass_parse_listing(const char *text, const uint8_t *code, size_t bytes, uin
         if (code)
             memcpy(instruction->bits, code + instruction->offset_bytes, SASS_INSTRUCTION_BYTES);
         if (!instruction->text) /* nvdisasm leaves out a few encodings without a word */
-            instruction->text = instruction->mnemonic = instruction->opcode = "UNKNOWN";
+            instruction->text = instruction->mnemonic = "UNKNOWN";
+        instruction->info = opcode_info_of(instruction->mnemonic);
         if (!sass_is_predicate(&instruction->guard))
             instruction->guard = (struct sass_operand){.kind = SASS_PREDICATE, .number = SASS_PT};
     }
@@ -115,28 +116,14 @@ uint64_t sass_bits(const struct sass_instruction *instruction, unsigned first, u
     return (uint64_t)(whole >> first) & (count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX);
 }
 
-static bool is_among(const char *word, size_t length, const char *words)
-{
-    for (const char *at = words; *at; at += *at == ' ') {
-        const char *end = strchrnul(at, ' ');
-        if ((size_t)(end - at) == length && memcmp(at, word, length) == 0)
-            return true;
-        at = end;
-    }
-    return false;
-}
-
 bool sass_is(const struct sass_instruction *instruction, const char *words)
 {
-    return is_among(instruction->opcode, strlen(instruction->opcode), words);
+    return mnemonic_starts_with(instruction->mnemonic, words);
 }
 
 bool sass_has_modifier(const struct sass_instruction *instruction, const char *words)
 {
-    for (const char *dot = strchr(instruction->mnemonic, '.'); dot; dot = strchr(dot + 1, '.'))
-        if (is_among(dot + 1, strcspn(dot + 1, "."), words))
-            return true;
-    return false;
+    return mnemonic_has_modifier(instruction->mnemonic, words);
 }
 
 const struct sass_operand *sass_address(const struct sass_instruction *instruction, unsigned index)
@@ -149,7 +136,7 @@ const struct sass_operand *sass_address(const struct sass_instruction *instructi
 
 bool sass_address_is_wide(const struct sass_instruction *instruction, const struct sass_operand *address)
 {
-    bool is_shared_side = sass_is(instruction, "LDGSTS") && address == sass_address(instruction, 0);
+    bool is_shared_side = instruction->info->class == CLASS_ASYNC_COPY && address == sass_address(instruction, 0);
     return sass_has_modifier(instruction, "E") && !is_shared_side;
 }
 

@@ -3,6 +3,7 @@
 #define FRONTEND_SASS_LISTING_H
 
 #include "common/error.h"
+#include "traces/opcode_table.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -49,7 +50,7 @@ struct sass_instruction {
     uint32_t offset_bytes;
     const char *text;          /* "@!P0 LDG.E.128 R4, desc[UR4][R2.64]" */
     const char *mnemonic;      /* "LDG.E.128" */
-    const char *opcode;        /* "LDG" */
+    const struct opcode_info *info; /* the row of LDG */
     struct sass_operand guard; /* a predicate; PT if there is none */
     uint32_t operand_count;
     const struct sass_operand *operands;
@@ -77,9 +78,22 @@ void sass_listing_free(struct sass_listing *listing);
 /* `count` is at most 64, and the field may straddle the two words. */
 uint64_t sass_bits(const struct sass_instruction *instruction, unsigned first, unsigned count);
 
-/* `words` has one word, or several with spaces between them: sass_is(instruction, "LDG STG"). */
+/* `words` has one word, or several with spaces between them: sass_is(instruction, "LDG STG").
+ * What a kind of opcodes has in common belongs in their rows of the opcode table, and not in such a list. */
 bool sass_is(const struct sass_instruction *instruction, const char *words);
 bool sass_has_modifier(const struct sass_instruction *instruction, const char *words);
+
+static inline bool sass_has_flag(const struct sass_instruction *instruction, enum opcode_flag flag)
+{
+    return instruction->info->flags & flag;
+}
+
+/* Whether it is of that class, and its address can be one in global memory. */
+static inline bool sass_may_be_global(const struct sass_instruction *instruction, enum opcode_class class)
+{
+    const struct opcode_info *info = instruction->info;
+    return info->class == class && (info->space == SPACE_GLOBAL || info->space == SPACE_GENERIC);
+}
 
 /* The operand that is the instruction's address number `index`, in the listing's order; or NULL. */
 const struct sass_operand *sass_address(const struct sass_instruction *instruction, unsigned index);

@@ -1,9 +1,10 @@
 /* One rule for each family of opcodes whose operands are wider than a register. */
 #include "frontend/sass/widths.h"
 
-#include "common/array.h"
 #include "common/numbers.h"
+#include "traces/mnemonic.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_register(const struct sass_operand *operand)
@@ -15,14 +16,14 @@ unsigned sass_destination_count(const struct sass_instruction *instruction)
 {
     const struct sass_operand *operands = instruction->operands;
     unsigned count = instruction->operand_count;
-    if (count == 0 || sass_is(instruction, "BRA BRX BRXU JMP JMX JMXU CALL RET EXIT KILL BAR BREAK BSSY BSYNC WARPSYNC "
-                                           "NANOSLEEP NANOTRAP YIELD R2B SETLMEMBASE SETCTAID PMTRIG USETSHMSZ"))
+    enum opcode_results results = instruction->info->results;
+    if (count == 0 || results == RESULTS_NONE)
         return 0;
-    if (sass_is(instruction, "FCHK R2P UR2UP"))
+    if (results == RESULTS_FIRST)
         return 1;
-    if (sass_is(instruction, "ISETP UISETP FSETP DSETP HSETP2 PSETP UPSETP PLOP3 UPLOP3 B2R"))
+    if (results == RESULTS_FIRST_TWO)
         return (unsigned)min_u64(2, count);
-    if (sass_is(instruction, "VOTE VOTEU"))
+    if (results == RESULTS_ALL_BUT_LAST)
         return count - 1;
     /* Otherwise: predicates, the result, then carries. */
     unsigned taken = 0;
@@ -30,38 +31,17 @@ unsigned sass_destination_count(const struct sass_instruction *instruction)
         taken++;
     if (taken == count || !is_register(&operands[taken]))
         return taken;
-    taken += sass_is(instruction, SASS_TEXTURE) && taken + 1 < count ? 2 : 1;
+    taken += instruction->info->widths == WIDTHS_TEXTURE && taken + 1 < count ? 2 : 1;
     while (taken + 1 < count && sass_is_predicate(&operands[taken]))
         taken++;
     return taken;
 }
 
-unsigned sass_access_bytes(const struct sass_instruction *instruction)
-{
-    static const struct {
-        const char *modifiers;
-        unsigned bytes;
-    } sizes[] = {
-        {"128 F32x4 F16x8 BF16x8 4", 16},
-        {"64 S64 U64 F64 F32x2 F16x4 BF16x4 2", 8},
-        {"U16 S16", 2},
-        {"U8 S8", 1},
-    };
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (sass_has_modifier(instruction, sizes[i].modifiers))
-            return sizes[i].bytes;
-    return 4;
-}
-
 static unsigned matrix_input_bits(const struct sass_instruction *instruction)
 {
-    if (sass_is(instruction, "HMMA HGMMA"))
-        return sass_has_modifier(instruction, "TF32") ? 32 : 16;
-    if (sass_is(instruction, "BMMA BGMMA"))
-        return 1;
-    if (sass_is(instruction, "DMMA"))
-        return 64;
-    return sass_has_modifier(instruction, "S4 U4") ? 4 : 8;
+    if (sass_has_modifier(instruction, "TF32"))
+        return 32;
+    return sass_has_modifier(instruction, "S4 U4") ? 4 : instruction->info->input_bits;
 }
 
 struct sass_matrix_shape sass_matrix_shape(const struct sass_instruction *instruction)
@@ -109,7 +89,7 @@ static void pair_unless_32(const struct sass_instruction *instruction, struct sa
 
 static void access(const struct sass_instruction *instruction, struct sass_widths *widths)
 {
-    memset(widths, registers_for(8 * sass_access_bytes(instruction), 1), sizeof *widths);
+    memset(widths, registers_for(8 * mnemonic_access_bytes(instruction->mnemonic), 1), sizeof *widths);
     if (sass_has_modifier(instruction, "CAST")) /* returns only whether it stored */
         widths->destinations[0] = 1;
 }
@@ -180,29 +160,22 @@ static void texture(const struct sass_instruction *instruction, struct sass_widt
 
 struct sass_widths sass_widths(const struct sass_instruction *instruction)
 {
-    static const struct {
-        const char *opcodes;
-        void (*apply)(const struct sass_instruction *, struct sass_widths *);
-    } rules[] = {
-        {"IMAD UIMAD", multiply_add},
-        {SASS_MEMORY " LDC ULDC STAS REDAS SULD SUST SUATOM SURED", access},
-        {"DADD DMUL DFMA DSETP DMNMX LEPC ULEPC BRX BRXU JMX JMXU CALL RET GETLMEMBASE SETLMEMBASE", all_pairs},
-        {"UIADD3 UMOV FRND BMOV", pairs_if_64},
-        {"CS2R", pair_unless_32},
-        {"F2F F2I I2F", conversion},
-        {"SYNCS", mbarrier},
-        {"MATCH", match},
-        {"HMMA IMMA DMMA BMMA QMMA", warp_matrix},
-        {SASS_WARPGROUP_MMA, warpgroup_matrix},
-        {SASS_TEXTURE, texture},
+    static void (*const rules[WIDTHS_COUNT])(const struct sass_instruction *, struct sass_widths *) = {
+        [WIDTHS_PAIRS] = all_pairs,
+        [WIDTHS_PAIRS_IF_64] = pairs_if_64,
+        [WIDTHS_PAIR_UNLESS_32] = pair_unless_32,
+        [WIDTHS_MULTIPLY_ADD] = multiply_add,
+        [WIDTHS_CONVERSION] = conversion,
+        [WIDTHS_ACCESS] = access,
+        [WIDTHS_MBARRIER] = mbarrier,
+        [WIDTHS_MATCH] = match,
+        [WIDTHS_MMA] = warp_matrix,
+        [WIDTHS_WGMMA] = warpgroup_matrix,
+        [WIDTHS_TEXTURE] = texture,
     };
     struct sass_widths widths;
     memset(&widths, 1, sizeof widths);
-    for (size_t i = 0; i < COUNT_OF(rules) && instruction->operand_count > 0; i++) {
-        if (sass_is(instruction, rules[i].opcodes)) {
-            rules[i].apply(instruction, &widths);
-            break;
-        }
-    }
+    if (rules[instruction->info->widths] && instruction->operand_count > 0)
+        rules[instruction->info->widths](instruction, &widths);
     return widths;
 }

@@ -14,18 +14,11 @@ struct sass_widths {
 unsigned sass_destination_count(const struct sass_instruction *instruction);
 struct sass_widths sass_widths(const struct sass_instruction *instruction);
 
-/* What one lane moves in a load, a store or an atomic. */
-unsigned sass_access_bytes(const struct sass_instruction *instruction);
-
 /* The shape and the element sizes of a warp's or a warpgroup's matrix instruction. */
 struct sass_matrix_shape {
     unsigned m, n, k, input_bits, accumulator_bits;
 };
 
 struct sass_matrix_shape sass_matrix_shape(const struct sass_instruction *instruction);
-
-#define SASS_WARPGROUP_MMA "HGMMA IGMMA QGMMA BGMMA"
-#define SASS_TEXTURE "TEX TLD TLD4 TXD TXQ TMML"
-#define SASS_MEMORY "LD LDG LDS LDL LDSM LDGMC ST STG STS STL STSM ATOM ATOMG ATOMS RED REDG"
 
 #endif

@@ -11,12 +11,6 @@
 enum { MAX_LOOP_INSTRUCTIONS = 160, MAX_PEELED_DISTANCE = 48 };
 enum { FILE_COUNT = REGISTERS_UNIFORM_PREDICATE + 1, FILE_SIZE = 256 };
 
-#define WORK "ST STG STS STSM STAS RED REDG REDAS LDGSTS ARRIVES CALL RET SUST SURED SUATOM"
-#define TENSOR_WORK "HMMA IMMA DMMA BMMA HGMMA IGMMA QGMMA BGMMA"
-#define BULK_COPIES "UTMALDG UTMASTG UTMAREDG UBLKCP UBLKRED"
-#define ATOMICS "ATOM ATOMG ATOMS"
-#define BARRIERS "BAR UCGABAR_ARV UCGABAR_WAIT"
-
 struct register_set {
     bool has[FILE_COUNT][FILE_SIZE];
 };
@@ -62,24 +56,24 @@ static bool is_strong(const struct sass_instruction *sass)
 
 static bool tests_phase(const struct sass_instruction *sass)
 {
-    return sass_is(sass, "SYNCS") && sass_has_modifier(sass, "PHASECHK");
+    return sass_is(sass, "SYNCS.PHASECHK");
 }
 
 static bool is_swap(const struct sass_instruction *sass)
 {
-    return sass_is(sass, ATOMICS) && sass_has_modifier(sass, "CAS CAST");
+    return sass->info->class == CLASS_ATOMIC && sass_has_modifier(sass, "CAS CAST");
 }
 
 /* Adding zero is a common way to read. */
 static bool is_attempt(const struct sass_instruction *sass)
 {
-    if (sass_is(sass, ATOMICS) && sass->operand_count) {
+    if (sass->info->class == CLASS_ATOMIC && sass->operand_count) {
         const struct sass_operand *data = &sass->operands[sass->operand_count - 1];
         bool adds_zero = sass_has_modifier(sass, "ADD OR") && data->kind == SASS_REGISTER && data->number == SASS_RZ;
         return is_swap(sass) || sass_has_modifier(sass, "EXCH") || adds_zero;
     }
-    return tests_phase(sass) || (sass_is(sass, "LD LDG") && is_strong(sass)) ||
-           (sass_is(sass, "USETMAXREG") && sass_has_modifier(sass, "TRY_ALLOC"));
+    return tests_phase(sass) || (sass_may_be_global(sass, CLASS_LOAD) && is_strong(sass)) ||
+           (sass->info->class == CLASS_SET_REGISTERS && sass_has_modifier(sass, "TRY_ALLOC"));
 }
 
 static bool branch_target(const struct sass_instruction *sass, uint32_t *target)
@@ -99,7 +93,7 @@ static bool only_tries(const struct loop *loop)
         const struct sass_instruction *sass = &loop->sass[i];
         if (is_attempt(sass))
             tries = true;
-        else if (sass_is(sass, WORK " " TENSOR_WORK " " BULK_COPIES " " ATOMICS " SYNCS") ||
+        else if (sass_has_flag(sass, OPCODE_DOES_WORK) ||
                  (branch_target(sass, &target) && target > loop->head && target <= i))
             return false;
     }
@@ -194,11 +188,12 @@ static void consider_loop(struct wait_plan *plan, const struct loop *loop)
         return;
     bool has_barrier = false;
     for (uint32_t i = loop->head; i <= loop->end; i++)
-        has_barrier |= sass_is(&loop->sass[i], BARRIERS);
+        has_barrier |= sass_has_flag(&loop->sass[i], OPCODE_BARRIER);
     for (uint32_t i = loop->head; i <= loop->end; i++) {
         plan->roles[i].loop_head = has_barrier ? NO_LOOP : loop->head;
         plan->roles[i].is_attempt = is_attempt(&loop->sass[i]);
-        if (plan->roles[i].is_attempt && sass_is(&loop->sass[i], "LD LDG ATOM ATOMG") &&
+        bool reads_global = sass_may_be_global(&loop->sass[i], CLASS_LOAD) || sass_may_be_global(&loop->sass[i], CLASS_ATOMIC);
+        if (plan->roles[i].is_attempt && reads_global &&
             !dependence.swaps_what_it_found)
             mark_poll(plan, loop, i);
     }
@@ -207,9 +202,9 @@ static void consider_loop(struct wait_plan *plan, const struct loop *loop)
 /* Nobody waits for a floating-point sum, and there can be very many. */
 static bool may_signal(const struct sass_instruction *sass)
 {
-    if (sass_is(sass, "ATOM ATOMG RED REDG"))
+    if (sass_may_be_global(sass, CLASS_ATOMIC) || sass_may_be_global(sass, CLASS_REDUCTION))
         return !sass_has_modifier(sass, "RN FTZ");
-    return sass_is(sass, "ST STG") && is_strong(sass);
+    return sass_may_be_global(sass, CLASS_STORE) && is_strong(sass);
 }
 
 /* False if the filter would have nothing to do. */
@@ -223,7 +218,7 @@ static bool finish_roles(struct wait_plan *plan, const struct sass_listing *list
             instructions[i].flags |= INSTRUCTION_SIGNALS;
         role->tests_phase = tests_phase(sass);
         role->synchronizes = (instructions[i].flags & INSTRUCTION_SIGNALS) ||
-                             sass_is(sass, "SYNCS ARRIVES STAS REDAS USETMAXREG " BARRIERS " " BULK_COPIES);
+                             sass_has_flag(sass, OPCODE_SYNCHRONIZES);
         bool ends_step = i + 1 == listing->count || role->join != JOIN_NONE ||
                          (instructions[i].flags & INSTRUCTION_RECORDED) || role->synchronizes ||
                          role[1].loop_head != role->loop_head;

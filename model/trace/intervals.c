@@ -64,7 +64,7 @@ static void synchronize(struct sampler *sampler, struct warp_state *warp, const 
         warp->now += arch->sm.barrier_cycles;
     else if (op->class == CLASS_MBARRIER_WAIT && sampler->has_bulk_loads && !warp->has_waited)
         warp->now += sampler->miss_latency + PIPELINE_FILL_CYCLES;
-    else if (op->class >= CLASS_BULK_LOAD && op->class <= CLASS_BULK_PREFETCH && operands->mask)
+    else if (class_has(op->class, TRAIT_BULK_COPY) && operands->mask)
         warp->groups[warp->commits % COPY_GROUPS] =
             later_of(warp->groups[warp->commits % COPY_GROUPS], warp->now) + access_in_bulk(sampler, op, operands);
     warp->has_waited |= op->class == CLASS_MBARRIER_WAIT;
@@ -77,7 +77,7 @@ static bool act(struct sampler *sampler, struct warp_state *warp, const struct o
     if (op->flags & OP_RECORDED)
         cursor_next_operands(warp->cursor, &operands);
     cycles done = start + op->latency_cycles;
-    if (op->pipe >= PIPE_SHARED) {
+    if (class_has(op->class, TRAIT_MEMORY_QUEUE)) {
         done = start + use_memory_queue(sampler, warp, op, &operands);
     } else if (op->class == CLASS_WGMMA) {
         done = warp->wgmma_groups[warp->wgmma_commits % COPY_GROUPS] =
@@ -85,10 +85,10 @@ static bool act(struct sampler *sampler, struct warp_state *warp, const struct o
         sampler->sample->l1_cycles += op->amount / 4.0;
         if (op->flags & OP_COMMITS_GROUP)
             commit(warp->wgmma_groups, &warp->wgmma_commits);
-    } else if (op->class > CLASS_MMA && op->class != CLASS_CONSTANT_LOAD) {
+    } else if (!class_has(op->class, TRAIT_STAYS_IN_WARP) && op->class != CLASS_CONSTANT_LOAD) {
         done = start + (op->space == SPACE_NONE ? SOURCE_READ_CYCLES : sampler->arch->shared.mbarrier_cycles);
     }
-    if (op->class > CLASS_MMA)
+    if (!class_has(op->class, TRAIT_STAYS_IN_WARP))
         synchronize(sampler, warp, op, &operands);
     extend(warp, op->write_scoreboard, done);
     extend(warp, op->read_scoreboard, start + SOURCE_READ_CYCLES);

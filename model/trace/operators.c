@@ -6,7 +6,7 @@
 #include "model/entry.h"
 #include "model/estimate.h"
 #include "model/profile/rules.h"
-#include "traces/opcode.h"
+#include "traces/opcode_table.h"
 #include "traces/operation_record.h"
 #include "traces/survey.h"
 
@@ -99,8 +99,8 @@ static bool add_executed(struct trace *trace, uint32_t index, struct executed *e
         if (opcode.class == CLASS_MMA || opcode.class == CLASS_WGMMA)
             by_type[types[opcode.tensor_type]] +=
                 (double)counts[i].warps * opcode.m * opcode.n * opcode.k / (opcode.class == CLASS_WGMMA ? 4 : 1);
-        else if (text_starts_with(mnemonic, "FFMA") || text_starts_with(mnemonic, "DFMA"))
-            by_type[*mnemonic == 'D' ? TYPE_FP64 : TYPE_FP32] += (double)counts[i].lanes;
+        else if (opcode_info_of(mnemonic)->flop == 2 && opcode.class != CLASS_FP16)
+            by_type[opcode.class == CLASS_FP64 ? TYPE_FP64 : TYPE_FP32] += (double)counts[i].lanes;
     }
     for (enum data_type dtype = 0; dtype < TYPE_COUNT; dtype++)
         if (by_type[dtype] > executed->most)

@@ -5,14 +5,14 @@
 #include "frontend/emulate/machine/fault.h"
 #include "frontend/emulate/machine/modifiers.h"
 #include "frontend/sass/widths.h"
-#include "traces/opcode.h"
+#include "traces/mnemonic.h"
 
 #include <fenv.h>
 #include <string.h>
 
 static void stop_as_unsupported(struct warp *warp, const struct op *op, uint32_t mask)
 {
-    bool needs_gpu = sass_is(op->sass, SASS_WARPGROUP_MMA " WARPGROUP") || text_starts_with(op->sass->opcode, "UTMA");
+    bool needs_gpu = sass_has_flag(op->sass, OPCODE_WGMMA_OR_TMA);
     warp_fault(warp, FAULT_UNSUPPORTED, lowest_bit(mask),
                "%s `%s`; trace this program on a GPU with `warpclock capture`",
                needs_gpu ? "wgmma and TMA are not emulated:" : "the emulator does not support the instruction",
@@ -152,7 +152,7 @@ static bool read_operands(struct op *op, struct program *program)
     const struct sass_instruction *sass = op->sass;
     unsigned result_count = sass_is(sass, "BMOV RPCMOV") ? 1 : sass_destination_count(sass);
     struct sass_widths widths = sass_widths(sass);
-    bool loads_constant = sass_is(sass, "LDC ULDC");
+    bool loads_constant = sass->info->record == RECORD_CONSTANT_INDEX;
     unsigned address_count = 0;
     read_results(op, result_count);
     for (unsigned i = result_count; i < sass->operand_count; i++) {
@@ -178,32 +178,33 @@ static bool read_operands(struct op *op, struct program *program)
     return true;
 }
 
-static enum address_space space_of(const struct sass_instruction *sass)
+/* Copies have two sides, and their handlers choose the space of each. */
+static enum address_space space_of(const struct opcode_info *info)
 {
-    if (sass_is(sass, "LDG STG ATOMG REDG"))
-        return SPACE_GLOBAL;
-    if (sass_is(sass, "LDS STS ATOMS LDSM STSM SYNCS ARRIVES"))
+    if (info->record == RECORD_MBARRIER)
         return SPACE_SHARED;
-    return sass_is(sass, "LDL STL") ? SPACE_LOCAL : SPACE_GENERIC;
+    return info->record == RECORD_ADDRESS && info->space != SPACE_NONE ? info->space : SPACE_GENERIC;
 }
 
 static uint8_t activity_of(const struct op *op, bool polls)
 {
     if (polls || sass_has_modifier(op->sass, "PHASECHK"))
         return ACTIVITY_LOOK;
-    if (sass_is(op->sass, "NANOSLEEP"))
+    const struct opcode_info *info = op->sass->info;
+    if (info->class == CLASS_SLEEP)
         return ACTIVITY_SLEEP;
-    if (sass_is(op->sass, "LDS"))
+    if (info->class == CLASS_LOAD && info->space == SPACE_SHARED)
         return ACTIVITY_SHARED_READ;
-    return op->is_recorded && !sass_is(op->sass, "LD LDG LDL LDC ULDC CCTL") ? ACTIVITY_PROGRESS : 0;
+    bool only_reads = info->class == CLASS_LOAD || info->class == CLASS_PREFETCH || info->record == RECORD_CONSTANT_INDEX;
+    return op->is_recorded && !only_reads ? ACTIVITY_PROGRESS : 0;
 }
 
 static void note_interaction(struct op *op, struct program *program, uint32_t index)
 {
     const struct sass_instruction *sass = op->sass;
-    bool returns_old_value = sass_is(sass, "ATOM ATOMG") && op->result_row != SINK_ROW;
+    bool returns_old_value = sass_may_be_global(sass, CLASS_ATOMIC) && op->result_row != SINK_ROW;
     bool sees_other_blocks =
-        sass_is(sass, "LD LDG") && sass_has_modifier(sass, "GPU SYS") && sass_has_modifier(sass, "STRONG MMIO");
+        sass_may_be_global(sass, CLASS_LOAD) && sass_has_modifier(sass, "GPU SYS") && sass_has_modifier(sass, "STRONG MMIO");
     op->activity = activity_of(op, program->code.instructions[index].flags & INSTRUCTION_POLLS);
     op->takes_turn = returns_old_value && sass_has_modifier(sass, "ADD INC DEC") && !type_is_real(op->types[0]);
     program->blocks_interact |= returns_old_value || sees_other_blocks;
@@ -219,8 +220,8 @@ static void decode(struct op *op, struct program *program, uint32_t index)
         .predicate_results = {SINK_PREDICATE, SINK_PREDICATE},
         .result_row = SINK_ROW,
         .variant = form ? form->variant : 0,
-        .space = (uint8_t)space_of(sass),
-        .access_bytes = (uint8_t)sass_access_bytes(sass),
+        .space = (uint8_t)space_of(sass->info),
+        .access_bytes = (uint8_t)mnemonic_access_bytes(sass->mnemonic),
         .sass = sass,
     };
     for (unsigned i = 0; i < MAX_OP_CONDITIONS; i++)

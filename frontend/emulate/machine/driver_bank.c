@@ -1,6 +1,8 @@
 /* The places were read from what nvcc 13.0 emits for each special register. */
 #include "frontend/emulate/machine/driver_bank.h"
 
+#include "common/target.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -18,33 +20,33 @@ struct contents {
 
 static const struct slot {
     size_t field_offset, bytes;
-    uint16_t before_hopper, hopper;
+    uint16_t places[BANK_LAYOUT_COUNT]; /* offsets in the bank */
 } SLOTS[] = {
-    {FIELD(block), 0x0, 0x0},
-    {FIELD(grid), 0xc, 0xc},
-    {FIELD(shared_window), 0x18, 0x18},
-    {FIELD(local_window), 0x20, 0x20},
-    {FIELD(stack_top), 0x28, 0x28},
-    {FIELD(dynamic_shared_bytes), 0x2c, 0x2c},
-    {FIELD(grid_id), 0x30, 0x30},
-    {FIELD(bank_0), 0x40, 0xc0},
-    {FIELD(bank_3), 0x50, 0xd0},
-    {FIELD(workspace_high_first), 0x8c, 0x44},
-    {FIELD(sm_count), 0x10c, 0x10c},
-    {FIELD(reserved_shared_bytes), 0x114, 0x114},
-    {FIELD(memory_descriptor), 0x118, 0x208},
-    {FIELD(scratch_address), 0x124, 0x6c},
-    {FIELD(has_clusters), ABSENT, 0x140},
-    {FIELD(cluster), ABSENT, 0x144},
-    {FIELD(cluster_reciprocals), ABSENT, 0x150},
-    {FIELD(cluster_grid), ABSENT, 0x15c},
-    {FIELD(cluster_blocks), ABSENT, 0x188},
-    {FIELD(parameters), ABSENT, 0x198},
+    {FIELD(block), {0x0, 0x0}},
+    {FIELD(grid), {0xc, 0xc}},
+    {FIELD(shared_window), {0x18, 0x18}},
+    {FIELD(local_window), {0x20, 0x20}},
+    {FIELD(stack_top), {0x28, 0x28}},
+    {FIELD(dynamic_shared_bytes), {0x2c, 0x2c}},
+    {FIELD(grid_id), {0x30, 0x30}},
+    {FIELD(bank_0), {0x40, 0xc0}},
+    {FIELD(bank_3), {0x50, 0xd0}},
+    {FIELD(workspace_high_first), {0x8c, 0x44}},
+    {FIELD(sm_count), {0x10c, 0x10c}},
+    {FIELD(reserved_shared_bytes), {0x114, 0x114}},
+    {FIELD(memory_descriptor), {0x118, 0x208}},
+    {FIELD(scratch_address), {0x124, 0x6c}},
+    {FIELD(has_clusters), {ABSENT, 0x140}},
+    {FIELD(cluster), {ABSENT, 0x144}},
+    {FIELD(cluster_reciprocals), {ABSENT, 0x150}},
+    {FIELD(cluster_grid), {ABSENT, 0x15c}},
+    {FIELD(cluster_blocks), {ABSENT, 0x188}},
+    {FIELD(parameters), {ABSENT, 0x198}},
 };
 
 static uint32_t place_of(const struct slot *slot, const struct program *program)
 {
-    return program->target_sm >= 90 ? slot->hopper : slot->before_hopper;
+    return slot->places[target_of(program->target_sm)->bank_layout];
 }
 
 bool driver_bank_note_read(struct program *program, uint32_t offset_bytes)
@@ -82,7 +84,7 @@ void driver_bank_fill(const struct grid *grid)
         .stack_top = STACK_TOP,
         .dynamic_shared_bytes = grid->launch->dynamic_shared_bytes,
         .sm_count = grid->machine->options.sm_count,
-        .reserved_shared_bytes = program->target_sm >= 80 ? RESERVED_SHARED_BYTES : 0,
+        .reserved_shared_bytes = target_has(program->target_sm, TARGET_RESERVES_SHARED) ? RESERVED_SHARED_BYTES : 0,
         .scratch_address = grid->reserved_shared_address + SCRATCH_OFFSET_BYTES,
         .workspace_high_first = {(uint32_t)(grid->workspace >> 32), (uint32_t)grid->workspace},
         .has_clusters = grid->cluster_blocks > 1 || info->cluster[0],

@@ -3,6 +3,7 @@
 #include "frontend/emulate/machine/cluster.h"
 #include "frontend/emulate/machine/driver_bank.h"
 #include "frontend/emulate/machine/fault.h"
+#include "common/target.h"
 
 #include <fenv.h>
 
@@ -53,7 +54,7 @@ static void describe_launch(struct machine_launch *launch)
 /* The driver's KiB comes first on sm_90, and last before it. */
 static void lay_out_shared_memory(struct grid *grid)
 {
-    bool reserves_start = grid->program->target_sm >= 90;
+    bool reserves_start = target_has(grid->program->target_sm, TARGET_RESERVE_COMES_FIRST);
     uint32_t begin = reserves_start ? RESERVED_SHARED_BYTES : 0;
     uint32_t static_bytes = machine_kernel_static_shared_bytes(grid->launch->kernel);
     uint32_t dynamic_bytes = grid->launch->dynamic_shared_bytes;

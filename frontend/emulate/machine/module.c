@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "frontend/emulate/machine/program.h"
+#include "common/target.h"
 
 #include <elf.h>
 #include <string.h>
@@ -220,6 +221,7 @@ const struct cubin_kernel *machine_kernel_info(const struct machine_kernel *kern
 uint32_t machine_kernel_static_shared_bytes(const struct machine_kernel *kernel)
 {
     uint32_t bytes = kernel->info.shared_section_bytes;
-    return kernel->module->cubin.target_sm >= 90 && bytes >= RESERVED_SHARED_BYTES ? bytes - RESERVED_SHARED_BYTES
+    bool counts_reserved = target_has(kernel->module->cubin.target_sm, TARGET_RESERVE_COMES_FIRST);
+    return counts_reserved && bytes >= RESERVED_SHARED_BYTES ? bytes - RESERVED_SHARED_BYTES
                                                                                    : bytes;
 }

@@ -4,6 +4,7 @@
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/isa/reals.h"
 #include "frontend/sass/widths.h"
+#include "common/target.h"
 
 enum { TILE_ROWS = 8, ROW_LANES = 4, ROW_BYTES = 16, MAX_M = 16, COLUMNS = 8, MAX_K = 64, MAX_SUMS = MAX_M * COLUMNS };
 enum { COUNT_XOR, COUNT_AND };
@@ -319,9 +320,9 @@ static bool read_shape(struct op *op, struct program *program)
         op->shape.sum_type = op->types[0];
         op->types[0] = op->types[1] ? op->types[1] : TYPE_F16;
         op->types[1] = op->types[2] ? op->types[2] : op->types[0];
-        unsigned block_bits = program->target_sm >= 90 ? 256 : 128;
-        op->shape.block_products = (uint8_t)(block_bits / type_bits(op->types[0]) * (op->flags & FLAG_SP ? 2 : 1));
-        op->shape.kept_bits = program->target_sm >= 90 ? 25 : 24;
+        const struct target *target = target_of(program->target_sm);
+        op->shape.block_products = (uint8_t)(target->mma_step_bits / type_bits(op->types[0]) * (op->flags & FLAG_SP ? 2 : 1));
+        op->shape.kept_bits = (uint8_t)target->mma_kept_bits;
     }
     return !(op->flags & FLAG_SP) || type_bits(op->types[0]) == 16;
 }

@@ -3,6 +3,7 @@
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/lanes.h"
 #include "frontend/emulate/machine/turn.h"
+#include "common/target.h"
 
 /* First those that differ by lane, and last the clocks. */
 enum special {
@@ -110,7 +111,7 @@ static uint64_t value_for_warp(const struct warp *warp, enum special special)
     case SPECIAL_STACK_BOTTOM:
         return STACK_TOP - MAX_STACK_BYTES;
     case SPECIAL_SHARED_BYTES:
-        return grid->shape->shared_bytes + (grid->program->target_sm >= 80 ? RESERVED_SHARED_BYTES : 0);
+        return grid->shape->shared_bytes + (target_has(grid->program->target_sm, TARGET_RESERVES_SHARED) ? RESERVED_SHARED_BYTES : 0);
     case SPECIAL_SM:
         return block->linear_index % sm_count;
     case SPECIAL_WARP_SLOT:
