@@ -3,7 +3,6 @@
 #include "common/numbers.h"
 #include "common/text.h"
 #include "frontend/accelsim/fields.h"
-#include "traces/coding.h"
 
 enum { MODE_LIST = 3, MODE_DELTAS, IMMEDIATE_FIELDS = 2 };
 enum { MAX_COPY_BYTES = 16 << 20, MAX_BOX_BYTES = 256 << 10, MAX_BOX_COUNT = 256, MAX_ELEMENT_BYTES = 8 };
@@ -124,17 +123,16 @@ static size_t fit_rows(const struct tensor_range *ranges, size_t range_count, st
 
 static bool find_map(struct box_table *table, const struct box_shape *shape, uint32_t *map)
 {
-    uint32_t *bucket = &table->buckets[hash_bytes(shape, sizeof *shape) % BOX_BUCKETS];
-    for (uint32_t next = *bucket; next; next = table->maps.items[next - 1].next_in_bucket) {
-        *map = next - 1;
-        if (!memcmp(&table->maps.items[*map].shape, shape, sizeof *shape))
-            return true;
-    }
-    *map = (uint32_t)table->maps.count;
-    if (*map == MAX_MAPS || !array_push(&table->maps, (struct box_map){*shape, UINT64_MAX, 0, *bucket}))
+    const uint32_t *known = hash_map_find(&table->map_of_shape, shape);
+    *map = known ? *known : (uint32_t)table->maps.count;
+    if (known)
+        return true;
+    if (*map == MAX_MAPS || !array_push(&table->maps, (struct box_map){*shape, UINT64_MAX, 0}))
         return false;
-    *bucket = *map + 1;
-    return true;
+    uint32_t *added = hash_map_insert(&table->map_of_shape, shape);
+    if (added)
+        *added = *map;
+    return added;
 }
 
 bool box_take(struct box_table *table, struct bulk_copy *copy, size_t *first, uint32_t instruction_id, bool is_fill,

@@ -5,6 +5,7 @@
 #define FRONTEND_ACCELSIM_BULK_H
 
 #include "common/array.h"
+#include "common/hash_map.h"
 #include "traces/tensor_map.h"
 
 /* Starts zeroed, and can be reused for each line. Free with array_free(&copy.ranges). */
@@ -28,15 +29,12 @@ struct box_shape {
 struct box_map {
     struct box_shape shape;
     uint64_t lowest_address, highest_address; /* at which a box starts */
-    uint32_t next_in_bucket;                  /* an index plus 1, or 0 */
 };
 
-enum { BOX_BUCKETS = 1024 };
-
-/* A kernel's maps. Starts zeroed. Free with array_free(&table.maps). */
+/* A kernel's maps. Starts zeroed. Free both members. */
 struct box_table {
     ARRAY(struct box_map) maps;
-    uint32_t buckets[BOX_BUCKETS];
+    HASH_MAP(struct box_shape, uint32_t) map_of_shape; /* an index into `maps` */
 };
 
 /* Takes the box that starts at range `*first` out of the copy, and gives its map. False if there are too many maps. */

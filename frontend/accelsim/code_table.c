@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { BUCKET_COUNT = 1 << 14, MAX_LAYERS = 1024, TEXT_BYTES = 256 };
+enum { MAX_LAYERS = 1024, TEXT_BYTES = 256 };
 
 /* A line as the listing would have it, so that the rules for register widths apply to it. */
 struct rebuilt {
@@ -127,15 +127,12 @@ static bool describe(struct seen_instruction *seen, const struct trace_line *lin
 bool code_table_find(struct code_table *table, const struct trace_line *line, const struct text_file *file,
                      uint32_t *id, struct error *error)
 {
-    if (!table->buckets && !(table->buckets = calloc(BUCKET_COUNT, sizeof *table->buckets)))
-        return fail_out_of_memory(error);
-    uint32_t *bucket = &table->buckets[mix_bits(line->pc) % BUCKET_COUNT], layer = 0;
-    for (uint32_t next = *bucket; next; next = table->seen.items[next - 1].next_in_bucket) {
-        const struct seen_instruction *seen = &table->seen.items[next - 1];
-        layer += seen->pc == line->pc;
-        if (seen->pc == line->pc && !strncmp(seen->spelling, line->spelling, line->spelling_bytes) &&
-            !seen->spelling[line->spelling_bytes]) {
-            *id = next - 1;
+    uint32_t layer = 0;
+    uint64_t place = line->pc;
+    for (const uint32_t *known; (known = hash_map_find(&table->ids, &place)); place += UINT64_C(1) << 32, layer++) {
+        const char *spelling = table->seen.items[*known].spelling;
+        if (!strncmp(spelling, line->spelling, line->spelling_bytes) && !spelling[line->spelling_bytes]) {
+            *id = *known;
             return true;
         }
     }
@@ -143,9 +140,12 @@ bool code_table_find(struct code_table *table, const struct trace_line *line, co
     if (table->seen.count == LIMIT_INSTRUCTIONS / 2 || layer == MAX_LAYERS)
         return fail_in(file, error, "over 524,288 different instructions, or 1,024 at one PC; trace a smaller kernel");
     *id = (uint32_t)table->seen.count;
-    if (!array_push(&table->seen, (struct seen_instruction){.pc = line->pc, .layer = layer, .next_in_bucket = *bucket}))
+    uint32_t *added = array_push(&table->seen, (struct seen_instruction){.pc = line->pc, .layer = layer})
+                          ? hash_map_insert(&table->ids, &place)
+                          : NULL;
+    if (!added)
         return fail_out_of_memory(error);
-    *bucket = *id + 1;
+    *added = *id;
     if (!describe(&table->seen.items[*id], line))
         return fail_out_of_memory(error);
     count_registers(table, &table->seen.items[*id].instruction);
@@ -215,5 +215,5 @@ void code_table_free(struct code_table *table)
     }
     array_free(&table->seen);
     array_free(&table->instructions);
-    free(table->buckets);
+    hash_map_free(&table->ids);
 }

@@ -4,6 +4,7 @@
 #define FRONTEND_ACCELSIM_CODE_TABLE_H
 
 #include "common/array.h"
+#include "common/hash_map.h"
 #include "frontend/accelsim/line.h"
 #include "traces/instruction.h"
 #include "traces/opcode.h"
@@ -13,7 +14,6 @@ struct seen_instruction {
     uint32_t pc;
     uint32_t layer; /* how many others had this PC first: called functions count from 0 again */
     uint32_t index;
-    uint32_t next_in_bucket; /* an id plus 1, or 0 */
     struct opcode opcode;
     struct instruction instruction;
 };
@@ -21,7 +21,7 @@ struct seen_instruction {
 /* Starts zeroed. */
 struct code_table {
     ARRAY(struct seen_instruction) seen; /* by id */
-    uint32_t *buckets;
+    HASH_MAP(uint64_t, uint32_t) ids;    /* by layer, in the high word, and PC */
     uint32_t registers_used;
     ARRAY(struct instruction) instructions; /* by index */
 };

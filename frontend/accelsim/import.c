@@ -85,6 +85,7 @@ static bool import_kernel(struct import *import, const char *path, struct error 
     free(kernel.header.name);
     code_table_free(&kernel.table);
     array_free(&kernel.boxes.maps);
+    hash_map_free(&kernel.boxes.map_of_shape);
     spool_free(kernel.spool);
     return is_done;
 }

@@ -1,15 +1,16 @@
-/* A hash table holds each address's total. The latest writes stay in a circular history, chained by address, so that
+/* A hash map holds each address's total. The latest writes stay in a circular history, chained by address, so that
  * those after a given time can be taken off again. */
 #include "frontend/waits/signals.h"
+
+#include "common/hash_map.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { HISTORY_WRITES = 1 << 20, FIRST_SLOT_COUNT = 1 << 10 };
+enum { HISTORY_WRITES = 1 << 20 };
 
-struct slot {
-    uint64_t address;
-    uint64_t total;  /* 0 in a free slot */
+struct address_writes {
+    uint64_t total;
     uint64_t latest; /* the number of its last write; they count from 1 */
 };
 
@@ -19,8 +20,7 @@ struct past_write {
 
 struct signal_log {
     pthread_mutex_t lock;
-    struct slot *slots;
-    size_t slot_count, used_count;
+    HASH_MAP(uint64_t, struct address_writes) addresses;
     uint64_t write_count;
     struct past_write history[HISTORY_WRITES];
 };
@@ -28,15 +28,8 @@ struct signal_log {
 struct signal_log *signal_log_create(void)
 {
     struct signal_log *log = calloc(1, sizeof *log);
-    struct slot *slots = calloc(FIRST_SLOT_COUNT, sizeof *slots);
-    if (!log || !slots) {
-        free(log);
-        free(slots);
-        return NULL;
-    }
-    pthread_mutex_init(&log->lock, NULL);
-    log->slots = slots;
-    log->slot_count = FIRST_SLOT_COUNT;
+    if (log)
+        pthread_mutex_init(&log->lock, NULL);
     return log;
 }
 
@@ -45,46 +38,25 @@ void signal_log_free(struct signal_log *log)
     if (!log)
         return;
     pthread_mutex_destroy(&log->lock);
-    free(log->slots);
+    hash_map_free(&log->addresses);
     free(log);
-}
-
-static struct slot *find(struct slot *slots, size_t slot_count, uint64_t address)
-{
-    size_t i = mix_bits(address) & (slot_count - 1);
-    while (slots[i].total && slots[i].address != address)
-        i = (i + 1) & (slot_count - 1);
-    return &slots[i];
-}
-
-static bool make_room(struct signal_log *log)
-{
-    if (2 * (log->used_count + WARP_LANES) <= log->slot_count)
-        return true;
-    struct slot *slots = calloc(2 * log->slot_count, sizeof *slots);
-    if (!slots)
-        return false;
-    for (size_t i = 0; i < log->slot_count; i++)
-        if (log->slots[i].total)
-            *find(slots, 2 * log->slot_count, log->slots[i].address) = log->slots[i];
-    free(log->slots);
-    log->slots = slots;
-    log->slot_count *= 2;
-    return true;
 }
 
 bool signal_log_add(struct signal_log *log, const struct lane_operands *write, uint64_t time)
 {
     pthread_mutex_lock(&log->lock);
-    bool has_room = make_room(log);
-    for (uint32_t lanes = has_room ? write->mask & write->address_masks[0] : 0; lanes; lanes &= lanes - 1) {
+    bool has_room = true;
+    for (uint32_t lanes = write->mask & write->address_masks[0]; lanes; lanes &= lanes - 1) {
         uint64_t address = write->addresses[0][lowest_bit(lanes)];
         if (address >= GENERIC_SHARED_BASE) /* each block or thread has its own */
             continue;
-        struct slot *slot = find(log->slots, log->slot_count, address);
-        log->used_count += !slot->total;
-        log->history[++log->write_count % HISTORY_WRITES] = (struct past_write){time, slot->latest};
-        *slot = (struct slot){address, slot->total + 1, log->write_count};
+        struct address_writes *writes = hash_map_insert(&log->addresses, &address);
+        if (!writes) {
+            has_room = false;
+            break;
+        }
+        log->history[++log->write_count % HISTORY_WRITES] = (struct past_write){time, writes->latest};
+        *writes = (struct address_writes){writes->total + 1, log->write_count};
     }
     pthread_mutex_unlock(&log->lock);
     return has_room;
@@ -92,9 +64,11 @@ bool signal_log_add(struct signal_log *log, const struct lane_operands *write, u
 
 static uint64_t count_before(const struct signal_log *log, uint64_t address, uint64_t time)
 {
-    const struct slot *slot = find(log->slots, log->slot_count, address);
-    uint64_t count = slot->total;
-    for (uint64_t n = slot->latest; n && log->write_count - n < HISTORY_WRITES; count--) {
+    const struct address_writes *writes = hash_map_find(&log->addresses, &address);
+    if (!writes)
+        return 0;
+    uint64_t count = writes->total;
+    for (uint64_t n = writes->latest; n && log->write_count - n < HISTORY_WRITES; count--) {
         if (log->history[n % HISTORY_WRITES].time < time)
             break;
         n = log->history[n % HISTORY_WRITES].previous;
