@@ -28,7 +28,8 @@ static uint32_t count_in_warp(const struct code *code, struct warp_cursor *curso
             if (!(instruction->flags & INSTRUCTION_RECORDED))
                 continue;
             cursor_next_operands(cursor, &operands);
-            if (operands.mask && instruction->value_count == BARRIER_VALUE_COUNT && mnemonic_starts_with(instruction->mnemonic, "BAR"))
+            if (operands.mask && instruction->value_count == BARRIER_VALUE_COUNT &&
+                mnemonic_starts_with(instruction->mnemonic, "BAR"))
                 count = max_u64(count, operands.values[BARRIER_ID] % MOST_BARRIERS + 1);
         }
     }

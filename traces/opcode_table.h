@@ -1,5 +1,5 @@
-/* The instruction set's one table: what an opcode is, whatever its modifiers and operands. Front ends and engines ask it
- * instead of keeping lists of names. Only how to execute an opcode is elsewhere, in frontend/emulate/machine/isa. */
+/* The instruction set's one table: what an opcode is, whatever its modifiers and operands. Front ends and engines ask
+ * it instead of keeping lists of names. Only how to execute an opcode is elsewhere, in frontend/emulate/machine/isa. */
 #ifndef TRACES_OPCODE_TABLE_H
 #define TRACES_OPCODE_TABLE_H
 

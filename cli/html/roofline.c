@@ -57,7 +57,10 @@ static double flop_of(const char *mnemonic, struct opcode opcode, struct executi
 
 static enum roof roof_of(struct opcode opcode)
 {
-    static const enum roof tensor_roofs[] = {[TENSOR_FP16] = ROOF_TENSOR_FP16, [TENSOR_FP16_FP32_SUM] = ROOF_TENSOR_FP16, [TENSOR_BF16] = ROOF_TENSOR_FP16, [TENSOR_TF32] = ROOF_TENSOR_TF32, [TENSOR_FP8] = ROOF_TENSOR_8_BIT, [TENSOR_INT8] = ROOF_TENSOR_8_BIT, [TENSOR_FP64] = ROOF_TENSOR_FP64};
+    static const enum roof tensor_roofs[] = {
+        [TENSOR_FP16] = ROOF_TENSOR_FP16, [TENSOR_FP16_FP32_SUM] = ROOF_TENSOR_FP16, [TENSOR_BF16] = ROOF_TENSOR_FP16,
+        [TENSOR_TF32] = ROOF_TENSOR_TF32, [TENSOR_FP8] = ROOF_TENSOR_8_BIT,          [TENSOR_INT8] = ROOF_TENSOR_8_BIT,
+        [TENSOR_FP64] = ROOF_TENSOR_FP64};
     if (opcode.class != CLASS_MMA && opcode.class != CLASS_WGMMA)
         return opcode.class == CLASS_FP64 ? ROOF_FP64 : opcode.class == CLASS_FP16 ? ROOF_FP16 : ROOF_FP32;
     return tensor_roofs[opcode.tensor_type];

@@ -2,8 +2,8 @@
 #include "frontend/capture/assembler.h"
 
 #include "common/numbers.h"
-#include "traces/instruction.h"
 #include "common/target.h"
+#include "traces/instruction.h"
 
 #define AT(first, value) ((sass_word)(value) << (first))
 

@@ -2,9 +2,9 @@
  * filter of waits to the trace. */
 #include "frontend/capture/decoder.h"
 
+#include "common/target.h"
 #include "frontend/capture/record.h"
 #include "frontend/waits/filter.h"
-#include "common/target.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -176,8 +176,8 @@ static void pass_collective(struct decoded_warp *warp, struct run run, uint32_t 
     pass_idle_operands(warp, run.first + 1, run.first + run.count);
 }
 
-static void pass_run(struct decoded_warp *warp, const struct site *site, struct run run, const struct lane_operands *operands,
-                     uint64_t time)
+static void pass_run(struct decoded_warp *warp, const struct site *site, struct run run,
+                     const struct lane_operands *operands, uint64_t time)
 {
     bool is_recorded = site->form != FORM_NONE;
     warp->arrived_mask &= ~run.active_mask;

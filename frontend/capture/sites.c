@@ -1,10 +1,10 @@
 /* Chooses the sites, and reads from each instruction's text which registers hold what the trace needs. */
 #include "frontend/capture/sites.h"
 
+#include "common/target.h"
 #include "frontend/capture/ring.h"
 #include "traces/operands.h"
 #include "traces/operation.h"
-#include "common/target.h"
 
 #include <string.h>
 
@@ -91,7 +91,8 @@ static void add_lane_source(struct site *site, const struct sass_instruction *sa
 {
     if (!address)
         return;
-    bool is_wide = address->kind == SASS_ADDRESS && sass->info->class != CLASS_REMOTE_STORE && sass_address_is_wide(sass, address);
+    bool is_wide =
+        address->kind == SASS_ADDRESS && sass->info->class != CLASS_REMOTE_STORE && sass_address_is_wide(sass, address);
     site->lane_sources[site->lane_source_count++] = (struct lane_source){
         .base = address->base,
         .uniform = address->uniform,

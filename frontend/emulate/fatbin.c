@@ -1,8 +1,8 @@
 #include "frontend/emulate/fatbin.h"
 
+#include "common/target.h"
 #include "frontend/emulate/folder.h"
 #include "frontend/sass/tools.h"
-#include "common/target.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -104,8 +104,8 @@ bool fatbin_extract(const void *fatbin, uint32_t target_sm, struct gpu_code *cod
         }
     }
     if (!payload)
-        return fail(error, "the program has no GPU code for sm_%u to sm_%u; build it with -arch=sm_%u", target_nearest_emulated(0),
-                    target_nearest_emulated(UINT32_MAX), target_sm);
+        return fail(error, "the program has no GPU code for sm_%u to sm_%u; build it with -arch=sm_%u",
+                    target_nearest_emulated(0), target_nearest_emulated(UINT32_MAX), target_sm);
     code->virtual_sm = best.sm;
     code->cubin = unpack(&best, payload, &code->bytes, error);
     if (code->cubin && best.kind == KIND_PTX) {

@@ -3,10 +3,10 @@
 #include "common/array.h"
 #include "common/child.h"
 #include "common/numbers.h"
+#include "common/target.h"
 #include "common/text.h"
 #include "frontend/emulate/folder.h"
 #include "frontend/sass/tools.h"
-#include "common/target.h"
 
 #include <elf.h>
 #include <errno.h>

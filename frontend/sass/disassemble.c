@@ -1,7 +1,7 @@
 /* Runs nvdisasm on raw code. Its time then depends on the kernel alone, however large the cubin around it is. */
+#include "common/target.h"
 #include "frontend/sass/listing.h"
 #include "frontend/sass/tools.h"
-#include "common/target.h"
 
 #include <errno.h>
 #include <stdio.h>

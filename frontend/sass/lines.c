@@ -24,7 +24,7 @@ struct row {
     uint64_t file, line;
 };
 
-struct machine {
+struct line_machine {
     const struct cubin *cubin;
     const struct cubin_section *table;
     uint32_t section;
@@ -78,7 +78,7 @@ static const char *read_string(struct bytes *from)
     return end ? text : "";
 }
 
-static bool read_header(struct machine *machine, struct bytes *unit)
+static bool read_header(struct line_machine *machine, struct bytes *unit)
 {
     uint64_t version = read_fixed(unit, 2);
     struct bytes header = read_part(unit, read_fixed(unit, 4));
@@ -104,7 +104,7 @@ static bool read_header(struct machine *machine, struct bytes *unit)
     return version >= 2 && version <= 4 && machine->line_range > 0 && machine->files.count > 0;
 }
 
-static const struct source_file *file_of(const struct machine *machine, const struct row *row)
+static const struct source_file *file_of(const struct line_machine *machine, const struct row *row)
 {
     return row->file - 1 < machine->files.count ? &machine->files.items[row->file - 1] : NULL;
 }
@@ -135,7 +135,7 @@ static bool intern_file(struct sass_lines *lines, const struct source_file *file
 }
 
 /* The previous row covers the instructions up to the present address. */
-static void close_row(struct machine *machine)
+static void close_row(struct line_machine *machine)
 {
     if (machine->rows.count == 0 || !machine->in_section)
         return;
@@ -151,7 +151,7 @@ static void close_row(struct machine *machine)
         machine->lines->lines.items[machine->first_line + i] = line;
 }
 
-static void add_row(struct machine *machine)
+static void add_row(struct line_machine *machine)
 {
     close_row(machine);
     struct row row = machine->state;
@@ -165,7 +165,7 @@ static void add_row(struct machine *machine)
     machine->out_of_memory |= !array_push(&machine->rows, row);
 }
 
-static void set_address(struct machine *machine, struct bytes *operands)
+static void set_address(struct line_machine *machine, struct bytes *operands)
 {
     uint64_t place = (uint64_t)(operands->at - machine->table->data);
     machine->state.address = read_fixed(operands, 8);
@@ -186,14 +186,14 @@ static void set_address(struct machine *machine, struct bytes *operands)
     }
 }
 
-static void start_sequence(struct machine *machine)
+static void start_sequence(struct line_machine *machine)
 {
     machine->state = (struct row){.file = 1, .line = 1};
     machine->caller = 0;
     machine->rows.count = 0;
 }
 
-static void run_extended(struct machine *machine, struct bytes *program)
+static void run_extended(struct line_machine *machine, struct bytes *program)
 {
     struct bytes operands = read_part(program, read_leb(program, false));
     uint64_t opcode = read_fixed(&operands, 1);
@@ -207,7 +207,7 @@ static void run_extended(struct machine *machine, struct bytes *program)
     }
 }
 
-static void run_opcode(struct machine *machine, struct bytes *program)
+static void run_opcode(struct line_machine *machine, struct bytes *program)
 {
     struct row *state = &machine->state;
     uint64_t opcode = read_fixed(program, 1);
@@ -248,11 +248,11 @@ static void run_opcode(struct machine *machine, struct bytes *program)
 
 bool sass_lines_append(struct sass_lines *lines, const struct cubin *cubin, uint32_t section, struct error *error)
 {
-    struct machine machine = {.cubin = cubin,
-                              .table = cubin_find_section(cubin, ".debug_line", ""),
-                              .section = section,
-                              .lines = lines,
-                              .first_line = lines->lines.count};
+    struct line_machine machine = {.cubin = cubin,
+                                   .table = cubin_find_section(cubin, ".debug_line", ""),
+                                   .section = section,
+                                   .lines = lines,
+                                   .first_line = lines->lines.count};
     for (uint64_t i = 0; i < cubin->sections[section].bytes / SASS_INSTRUCTION_BYTES; i++)
         if (!array_push(&lines->lines, (struct sass_line){0}))
             return fail_out_of_memory(error);

@@ -48,10 +48,10 @@ static inline bool sass_is_predicate(const struct sass_operand *operand)
 struct sass_instruction {
     uint64_t bits[2]; /* low word first */
     uint32_t offset_bytes;
-    const char *text;          /* "@!P0 LDG.E.128 R4, desc[UR4][R2.64]" */
-    const char *mnemonic;      /* "LDG.E.128" */
+    const char *text;               /* "@!P0 LDG.E.128 R4, desc[UR4][R2.64]" */
+    const char *mnemonic;           /* "LDG.E.128" */
     const struct opcode_info *info; /* the row of LDG */
-    struct sass_operand guard; /* a predicate; PT if there is none */
+    struct sass_operand guard;      /* a predicate; PT if there is none */
     uint32_t operand_count;
     const struct sass_operand *operands;
 };

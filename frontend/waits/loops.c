@@ -192,9 +192,9 @@ static void consider_loop(struct wait_plan *plan, const struct loop *loop)
     for (uint32_t i = loop->head; i <= loop->end; i++) {
         plan->roles[i].loop_head = has_barrier ? NO_LOOP : loop->head;
         plan->roles[i].is_attempt = is_attempt(&loop->sass[i]);
-        bool reads_global = sass_may_be_global(&loop->sass[i], CLASS_LOAD) || sass_may_be_global(&loop->sass[i], CLASS_ATOMIC);
-        if (plan->roles[i].is_attempt && reads_global &&
-            !dependence.swaps_what_it_found)
+        bool reads_global =
+            sass_may_be_global(&loop->sass[i], CLASS_LOAD) || sass_may_be_global(&loop->sass[i], CLASS_ATOMIC);
+        if (plan->roles[i].is_attempt && reads_global && !dependence.swaps_what_it_found)
             mark_poll(plan, loop, i);
     }
 }
@@ -217,8 +217,7 @@ static bool finish_roles(struct wait_plan *plan, const struct sass_listing *list
         if (plan->polls_memory && may_signal(sass) && !(instructions[i].flags & INSTRUCTION_POLLS))
             instructions[i].flags |= INSTRUCTION_SIGNALS;
         role->tests_phase = tests_phase(sass);
-        role->synchronizes = (instructions[i].flags & INSTRUCTION_SIGNALS) ||
-                             sass_has_flag(sass, OPCODE_SYNCHRONIZES);
+        role->synchronizes = (instructions[i].flags & INSTRUCTION_SIGNALS) || sass_has_flag(sass, OPCODE_SYNCHRONIZES);
         bool ends_step = i + 1 == listing->count || role->join != JOIN_NONE ||
                          (instructions[i].flags & INSTRUCTION_RECORDED) || role->synchronizes ||
                          role[1].loop_head != role->loop_head;

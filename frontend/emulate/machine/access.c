@@ -8,7 +8,8 @@
 
 enum { MIN_STACK_BYTES = 64, CACHE_LINE_BYTES = 64, DETAIL_BYTES = 256 };
 
-VECTORIZED uint64_t *access_compute(struct warp *warp, const struct op *op, unsigned index, unsigned set, uint32_t mask)
+VECTORIZED uint64_t *access_compute(struct machine_warp *warp, const struct machine_op *op, unsigned index,
+                                    unsigned set, uint32_t mask)
 {
     const struct address *address = &op->addresses[index];
     const union lanes *base = &warp->rows[address->base_row], *uniform = &warp->rows[address->uniform_row];
@@ -29,7 +30,7 @@ VECTORIZED uint64_t *access_compute(struct warp *warp, const struct op *op, unsi
     return addresses;
 }
 
-static bool grow_stacks(struct warp *warp, uint32_t depth_bytes)
+static bool grow_stacks(struct machine_warp *warp, uint32_t depth_bytes)
 {
     size_t old_bytes = warp->stack_bytes, bytes = max_u64(old_bytes, MIN_STACK_BYTES);
     while (bytes < depth_bytes)
@@ -46,7 +47,7 @@ static bool grow_stacks(struct warp *warp, uint32_t depth_bytes)
 }
 
 /* How far below the top the lane's stack pointer is, up to what a thread may have. */
-static uint32_t stack_depth(const struct warp *warp, unsigned lane)
+static uint32_t stack_depth(const struct machine_warp *warp, unsigned lane)
 {
     return (uint32_t)min_u64(STACK_TOP - warp->rows[STACK_POINTER_ROW].u[lane] + warp->grid->program->red_zone_bytes,
                              MAX_STACK_BYTES);
@@ -60,9 +61,10 @@ static enum address_space space_at(uint64_t address)
 }
 
 /* The valid stretch that an address would have to lie in. It is empty if there is none. */
-static struct machine_region region_for(struct warp *warp, unsigned lane, enum address_space space, uint64_t address)
+static struct machine_region region_for(struct machine_warp *warp, unsigned lane, enum address_space space,
+                                        uint64_t address)
 {
-    struct grid *grid = warp->grid;
+    struct machine_grid *grid = warp->grid;
     if (space == SPACE_GENERIC) {
         space = space_at(address);
         uint64_t window = space == SPACE_GLOBAL ? 0 : address - address % GENERIC_WINDOW_BYTES;
@@ -90,7 +92,7 @@ static struct machine_region region_for(struct warp *warp, unsigned lane, enum a
 }
 
 /* Before any lane's place is taken, since growing moves them all. */
-static bool make_stack_room(struct warp *warp, uint32_t mask)
+static bool make_stack_room(struct machine_warp *warp, uint32_t mask)
 {
     uint32_t depth = 0;
     FOR_ALL_LANES {
@@ -120,7 +122,7 @@ uint8_t *machine_resolve(struct machine *machine, uint64_t address, uint64_t *by
     return region.data + offset;
 }
 
-static void report_miss(struct warp *warp, unsigned lane, const struct access *access, uint64_t address,
+static void report_miss(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address,
                         struct machine_region region)
 {
     static const char *const names[] = {[SPACE_GLOBAL] = "global", [SPACE_SHARED] = "shared", [SPACE_LOCAL] = "local"};
@@ -157,7 +159,7 @@ static uint32_t needed_bytes(const struct access *access, uint64_t address)
     return is_shared && strcmp(access->verb, "read") == 0 ? 1 : access->bytes == 4 ? 2 : access->bytes;
 }
 
-uint8_t *access_locate_one(struct warp *warp, unsigned lane, const struct access *access, uint64_t address)
+uint8_t *access_locate_one(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address)
 {
     struct machine_region region = region_for(warp, lane, access->space, address);
     uint64_t offset = address - region.address;
@@ -170,7 +172,7 @@ uint8_t *access_locate_one(struct warp *warp, unsigned lane, const struct access
 }
 
 /* The usual case: all lanes lie where the first does. */
-INLINE bool locate_together(struct warp *warp, const struct access *access, uint8_t **restrict places)
+INLINE bool locate_together(struct machine_warp *warp, const struct access *access, uint8_t **restrict places)
 {
     unsigned first = lowest_bit(access->mask);
     const uint64_t *addresses = access->addresses;
@@ -188,7 +190,7 @@ INLINE bool locate_together(struct warp *warp, const struct access *access, uint
     return !(strays & access->mask);
 }
 
-INLINE bool locate_on_stacks(const struct warp *warp, const struct access *access, uint8_t **restrict places)
+INLINE bool locate_on_stacks(const struct machine_warp *warp, const struct access *access, uint8_t **restrict places)
 {
     uint32_t strays = 0, stack_bytes = warp->stack_bytes, red_zone_bytes = warp->grid->program->red_zone_bytes;
     if (!warp->stacks)
@@ -204,7 +206,7 @@ INLINE bool locate_on_stacks(const struct warp *warp, const struct access *acces
     return !(strays & access->mask);
 }
 
-VECTORIZED bool access_locate(struct warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
+VECTORIZED bool access_locate(struct machine_warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
 {
     if (!access->mask)
         return true;
@@ -221,8 +223,8 @@ VECTORIZED bool access_locate(struct warp *warp, const struct access *access, ui
     return true;
 }
 
-bool access_find(struct warp *warp, const struct op *op, const char *verb, uint32_t bytes, uint32_t mask,
-                 uint8_t *places[WARP_LANES])
+bool access_find(struct machine_warp *warp, const struct machine_op *op, const char *verb, uint32_t bytes,
+                 uint32_t mask, uint8_t *places[WARP_LANES])
 {
     struct access access = {verb, op->space, bytes, bytes, mask, access_compute(warp, op, 0, 0, mask)};
     return access_locate(warp, &access, places);

@@ -5,12 +5,13 @@
 #include "frontend/emulate/machine/grid.h"
 
 /* `threads` is 0 for the whole block. `votes` are the lanes whose predicate is true, for a reduction. */
-void block_barrier_arrive(struct warp *warp, unsigned id, uint32_t threads, uint32_t lanes, uint32_t votes, bool waits);
+void block_barrier_arrive(struct machine_warp *warp, unsigned id, uint32_t threads, uint32_t lanes, uint32_t votes,
+                          bool waits);
 
-void cluster_barrier_arrive(struct warp *warp, uint32_t lanes);
-void cluster_barrier_wait(struct warp *warp, uint32_t lanes);
+void cluster_barrier_arrive(struct machine_warp *warp, uint32_t lanes);
+void cluster_barrier_wait(struct machine_warp *warp, uint32_t lanes);
 
 /* Nothing waits for lanes that have exited. */
-void barriers_note_exit(struct warp *warp);
+void barriers_note_exit(struct machine_warp *warp);
 
 #endif

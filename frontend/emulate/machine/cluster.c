@@ -7,22 +7,23 @@
 /* Warps that keep meeting at barriers may still be waiting for another block. */
 enum { MAX_ROUNDS_IN_A_TURN = 256 };
 
-static unsigned warp_count(const struct grid *grid)
+static unsigned warp_count(const struct machine_grid *grid)
 {
     return grid->cluster_blocks * grid->block_warps;
 }
 
-static size_t shared_bytes(const struct grid *grid)
+static size_t shared_bytes(const struct machine_grid *grid)
 {
     return round_up(max_u64(grid->shared_end, grid->reserved_shared_address + RESERVED_SHARED_BYTES),
                     SHARED_VECTOR_BYTES);
 }
 
 /* From calloc, which leaves the pages of unused registers untouched. */
-bool cluster_allocate(struct cluster *cluster, const struct grid *grid)
+bool cluster_allocate(struct cluster *cluster, const struct machine_grid *grid)
 {
-    uint8_t *memory = cluster->allocation = calloc(warp_count(grid) + 1, sizeof(struct warp));
-    cluster->warps = memory ? (struct warp *)(memory + (0 - (uintptr_t)memory) % alignof(struct warp)) : NULL;
+    uint8_t *memory = cluster->allocation = calloc(warp_count(grid) + 1, sizeof(struct machine_warp));
+    cluster->warps =
+        memory ? (struct machine_warp *)(memory + (0 - (uintptr_t)memory) % alignof(struct machine_warp)) : NULL;
     cluster->blocks = calloc(grid->cluster_blocks, sizeof *cluster->blocks);
     for (unsigned i = 0; cluster->blocks && i < grid->cluster_blocks; i++)
         if (!(cluster->blocks[i].shared = malloc(shared_bytes(grid))))
@@ -30,7 +31,7 @@ bool cluster_allocate(struct cluster *cluster, const struct grid *grid)
     return cluster->warps && cluster->blocks;
 }
 
-void cluster_free(struct cluster *cluster, const struct grid *grid)
+void cluster_free(struct cluster *cluster, const struct machine_grid *grid)
 {
     for (unsigned i = 0; cluster->warps && i < warp_count(grid); i++) {
         wait_filter_free(&cluster->warps[i].filter);
@@ -49,11 +50,11 @@ static struct dimensions position_in(struct dimensions size, uint64_t index)
 }
 
 /* Registers keep what the last warp left, as they do on a GPU. */
-static void start_warp(struct warp *warp, struct grid *grid, struct block *block, unsigned number)
+static void start_warp(struct machine_warp *warp, struct machine_grid *grid, struct block *block, unsigned number)
 {
     uint8_t *stacks = warp->stacks;
     uint32_t stack_bytes = warp->stack_bytes;
-    memset(warp, 0, offsetof(struct warp, rows));
+    memset(warp, 0, offsetof(struct machine_warp, rows));
     warp->stacks = stacks;
     warp->stack_bytes = stack_bytes;
     warp->grid = grid;
@@ -68,7 +69,7 @@ static void start_warp(struct warp *warp, struct grid *grid, struct block *block
             &grid->program->plan, recorder_begin(grid->writer, block->linear_index, number), .signals = grid->signals};
 }
 
-void cluster_start(struct cluster *cluster, struct grid *grid, uint64_t index)
+void cluster_start(struct cluster *cluster, struct machine_grid *grid, uint64_t index)
 {
     struct dimensions size = grid->shape->cluster, blocks = grid->shape->grid;
     struct dimensions origin = position_in(grid->cluster_grid, index);
@@ -91,14 +92,14 @@ void cluster_start(struct cluster *cluster, struct grid *grid, uint64_t index)
     }
 }
 
-static bool can_run(const struct warp *warp)
+static bool can_run(const struct machine_warp *warp)
 {
     return warp->paths.active | warp->paths.ready;
 }
 
-static void retire(struct cluster *cluster, struct warp *warp)
+static void retire(struct cluster *cluster, struct machine_warp *warp)
 {
-    struct grid *grid = warp->grid;
+    struct machine_grid *grid = warp->grid;
     cluster->live_warps--;
     grid->longest_warp_cycles =
         max_u64(grid->longest_warp_cycles, warp_clock_cycles(warp) - grid->machine->clock_cycles);
@@ -106,10 +107,10 @@ static void retire(struct cluster *cluster, struct warp *warp)
         grid_lacks_memory(grid);
 }
 
-static bool run_round(struct cluster *cluster, struct grid *grid)
+static bool run_round(struct cluster *cluster, struct machine_grid *grid)
 {
     bool has_run = false;
-    for (struct warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid) && !grid->fault; warp++) {
+    for (struct machine_warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid) && !grid->fault; warp++) {
         if (warp->is_paused || !can_run(warp))
             continue;
         has_run = true;
@@ -120,9 +121,9 @@ static bool run_round(struct cluster *cluster, struct grid *grid)
     return has_run;
 }
 
-void cluster_take_turn(struct cluster *cluster, struct grid *grid)
+void cluster_take_turn(struct cluster *cluster, struct machine_grid *grid)
 {
-    for (struct warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid); warp++) {
+    for (struct machine_warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid); warp++) {
         warp->is_paused = false;
         warp->last_look = NO_LOOK;
         warp->yields = 0;

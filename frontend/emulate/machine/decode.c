@@ -10,7 +10,7 @@
 #include <fenv.h>
 #include <string.h>
 
-static void stop_as_unsupported(struct warp *warp, const struct op *op, uint32_t mask)
+static void stop_as_unsupported(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     bool needs_gpu = sass_has_flag(op->sass, OPCODE_WGMMA_OR_TMA);
     warp_fault(warp, FAULT_UNSUPPORTED, lowest_bit(mask),
@@ -19,13 +19,13 @@ static void stop_as_unsupported(struct warp *warp, const struct op *op, uint32_t
                op->sass->text);
 }
 
-static void stop_past_the_end(struct warp *warp, const struct op *op, uint32_t mask)
+static void stop_past_the_end(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (void)op;
     warp_fault(warp, FAULT_ILLEGAL_ADDRESS, lowest_bit(mask), "ran past the end of the kernel's code");
 }
 
-static void execute_rounded(struct warp *warp, const struct op *op, uint32_t mask)
+static void execute_rounded(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     static const int modes[] = {FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
     fesetround(modes[op->rounding]);
@@ -93,14 +93,15 @@ static void set_immediate(struct source *source, const struct sass_instruction *
     source->pair_offset = is_real ? -(int8_t)sizeof(uint32_t) : 0;
 }
 
-static bool is_readable(struct program *program, const struct sass_operand *constant, unsigned bytes)
+static bool is_readable(struct machine_program *program, const struct sass_operand *constant, unsigned bytes)
 {
     uint64_t offset_bytes = (uint16_t)constant->value;
     return offset_bytes + bytes <= program->banks[constant->number].bytes &&
            (constant->number != 0 || driver_bank_note_read(program, (uint32_t)offset_bytes));
 }
 
-static bool add_source(struct op *op, struct program *program, const struct sass_operand *operand, unsigned bytes)
+static bool add_source(struct machine_op *op, struct machine_program *program, const struct sass_operand *operand,
+                       unsigned bytes)
 {
     if (op->source_count == MAX_OP_SOURCES)
         return false;
@@ -133,7 +134,7 @@ static struct address address_of(const struct sass_instruction *sass, const stru
     };
 }
 
-static void read_results(struct op *op, unsigned count)
+static void read_results(struct machine_op *op, unsigned count)
 {
     unsigned predicate_count = 0;
     for (const struct sass_operand *operand = op->sass->operands; operand < op->sass->operands + count; operand++) {
@@ -147,7 +148,7 @@ static void read_results(struct op *op, unsigned count)
     }
 }
 
-static bool read_operands(struct op *op, struct program *program)
+static bool read_operands(struct machine_op *op, struct machine_program *program)
 {
     const struct sass_instruction *sass = op->sass;
     unsigned result_count = sass_is(sass, "BMOV RPCMOV") ? 1 : sass_destination_count(sass);
@@ -186,7 +187,7 @@ static enum address_space space_of(const struct opcode_info *info)
     return info->record == RECORD_ADDRESS && info->space != SPACE_NONE ? info->space : SPACE_GENERIC;
 }
 
-static uint8_t activity_of(const struct op *op, bool polls)
+static uint8_t activity_of(const struct machine_op *op, bool polls)
 {
     if (polls || sass_has_modifier(op->sass, "PHASECHK"))
         return ACTIVITY_LOOK;
@@ -195,26 +196,27 @@ static uint8_t activity_of(const struct op *op, bool polls)
         return ACTIVITY_SLEEP;
     if (info->class == CLASS_LOAD && info->space == SPACE_SHARED)
         return ACTIVITY_SHARED_READ;
-    bool only_reads = info->class == CLASS_LOAD || info->class == CLASS_PREFETCH || info->record == RECORD_CONSTANT_INDEX;
+    bool only_reads =
+        info->class == CLASS_LOAD || info->class == CLASS_PREFETCH || info->record == RECORD_CONSTANT_INDEX;
     return op->is_recorded && !only_reads ? ACTIVITY_PROGRESS : 0;
 }
 
-static void note_interaction(struct op *op, struct program *program, uint32_t index)
+static void note_interaction(struct machine_op *op, struct machine_program *program, uint32_t index)
 {
     const struct sass_instruction *sass = op->sass;
     bool returns_old_value = sass_may_be_global(sass, CLASS_ATOMIC) && op->result_row != SINK_ROW;
-    bool sees_other_blocks =
-        sass_may_be_global(sass, CLASS_LOAD) && sass_has_modifier(sass, "GPU SYS") && sass_has_modifier(sass, "STRONG MMIO");
+    bool sees_other_blocks = sass_may_be_global(sass, CLASS_LOAD) && sass_has_modifier(sass, "GPU SYS") &&
+                             sass_has_modifier(sass, "STRONG MMIO");
     op->activity = activity_of(op, program->code.instructions[index].flags & INSTRUCTION_POLLS);
     op->takes_turn = returns_old_value && sass_has_modifier(sass, "ADD INC DEC") && !type_is_real(op->types[0]);
     program->blocks_interact |= returns_old_value || sees_other_blocks;
 }
 
-static void decode(struct op *op, struct program *program, uint32_t index)
+static void decode(struct machine_op *op, struct machine_program *program, uint32_t index)
 {
     const struct sass_instruction *sass = &program->listing.instructions[index];
     const struct form *form = form_of(sass);
-    *op = (struct op){
+    *op = (struct machine_op){
         .execute = form ? form->execute : NULL,
         .guard = condition_of(&sass->guard),
         .predicate_results = {SINK_PREDICATE, SINK_PREDICATE},
@@ -243,7 +245,7 @@ static void decode(struct op *op, struct program *program, uint32_t index)
         program->red_zone_bytes = (uint32_t)max_u64(program->red_zone_bytes, (uint64_t)-op->addresses[0].offset_bytes);
 }
 
-bool decode_program(struct program *program, struct error *error)
+bool decode_program(struct machine_program *program, struct error *error)
 {
     uint32_t count = program->listing.count;
     program->ops = calloc((size_t)count + 1, sizeof *program->ops);
@@ -251,6 +253,6 @@ bool decode_program(struct program *program, struct error *error)
         return fail_out_of_memory(error);
     for (uint32_t i = 0; i < count; i++)
         decode(&program->ops[i], program, i);
-    program->ops[count] = (struct op){stop_past_the_end, .guard.predicate = SASS_PT, .ends_run = true};
+    program->ops[count] = (struct machine_op){stop_past_the_end, .guard.predicate = SASS_PT, .ends_run = true};
     return true;
 }

@@ -4,6 +4,6 @@
 
 #include "frontend/emulate/machine/program.h"
 
-bool decode_program(struct program *program, struct error *error);
+bool decode_program(struct machine_program *program, struct error *error);
 
 #endif

@@ -38,7 +38,7 @@ static bool add_to_batch(struct machine_module *module, uint32_t section, code_b
     return true;
 }
 
-static bool list_pieces(const struct program *program, struct error *error)
+static bool list_pieces(const struct machine_program *program, struct error *error)
 {
     struct machine_module *module = program->kernel->module;
     code_bytes code = {0};
@@ -87,7 +87,7 @@ static void print_piece(FILE *text, const struct machine_module *module, const s
                     ((int64_t)piece->first - listed->first) * SASS_INSTRUCTION_BYTES);
 }
 
-bool disassemble_program(struct program *program, struct error *error)
+bool disassemble_program(struct machine_program *program, struct error *error)
 {
     if (!list_pieces(program, error))
         return false;

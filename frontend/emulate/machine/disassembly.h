@@ -6,6 +6,6 @@
 #include "frontend/emulate/machine/program.h"
 
 /* Sets program->listing to its pieces, relocated and laid end to end. */
-bool disassemble_program(struct program *program, struct error *error);
+bool disassemble_program(struct machine_program *program, struct error *error);
 
 #endif

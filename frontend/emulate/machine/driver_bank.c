@@ -44,12 +44,12 @@ static const struct slot {
     {FIELD(parameters), {ABSENT, 0x198}},
 };
 
-static uint32_t place_of(const struct slot *slot, const struct program *program)
+static uint32_t place_of(const struct slot *slot, const struct machine_program *program)
 {
     return slot->places[target_of(program->target_sm)->bank_layout];
 }
 
-bool driver_bank_note_read(struct program *program, uint32_t offset_bytes)
+bool driver_bank_note_read(struct machine_program *program, uint32_t offset_bytes)
 {
     for (const struct slot *slot = SLOTS; slot < SLOTS + COUNT_OF(SLOTS); slot++) {
         if (offset_bytes - place_of(slot, program) < slot->bytes) {
@@ -68,9 +68,9 @@ static float reciprocal(uint32_t size)
     return (double)nearest * size < 1 ? nextafterf(nearest, 1) : nearest;
 }
 
-void driver_bank_fill(const struct grid *grid)
+void driver_bank_fill(const struct machine_grid *grid)
 {
-    const struct program *program = grid->program;
+    const struct machine_program *program = grid->program;
     const struct cubin_kernel *info = &program->kernel->info;
     const struct launch *shape = grid->shape;
     struct dimensions whole = grid->launch->whole_grid;

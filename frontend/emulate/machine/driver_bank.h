@@ -5,8 +5,8 @@
 #include "frontend/emulate/machine/grid.h"
 
 /* Notes in the program what a read at this offset implies. False if the machine does not fill that place. */
-bool driver_bank_note_read(struct program *program, uint32_t offset_bytes);
+bool driver_bank_note_read(struct machine_program *program, uint32_t offset_bytes);
 
-void driver_bank_fill(const struct grid *grid);
+void driver_bank_fill(const struct machine_grid *grid);
 
 #endif

@@ -8,14 +8,14 @@
 
 enum { MAX_NAME_BYTES = 160, PLACE_BYTES = 512, CAUSE_BYTES = 1200 };
 
-struct dimensions warp_thread_index(const struct warp *warp, unsigned lane)
+struct dimensions warp_thread_index(const struct machine_warp *warp, unsigned lane)
 {
     struct dimensions block = warp->grid->shape->block;
     unsigned thread = warp->number * WARP_LANES + lane;
     return (struct dimensions){thread % block.x, thread / block.x % block.y, thread / block.x / block.y};
 }
 
-static void describe_place(const struct program *program, uint32_t index, char place[PLACE_BYTES])
+static void describe_place(const struct machine_program *program, uint32_t index, char place[PLACE_BYTES])
 {
     const struct code *code = &program->code.code;
     const struct instruction *instruction = index < code->instruction_count ? &code->instructions[index] : NULL;
@@ -25,9 +25,9 @@ static void describe_place(const struct program *program, uint32_t index, char p
         snprintf(place, PLACE_BYTES, "code offset 0x%x", index * SASS_INSTRUCTION_BYTES);
 }
 
-void warp_fault(struct warp *warp, enum machine_fault fault, unsigned lane, const char *format, ...)
+void warp_fault(struct machine_warp *warp, enum machine_fault fault, unsigned lane, const char *format, ...)
 {
-    struct grid *grid = warp->grid;
+    struct machine_grid *grid = warp->grid;
     if (grid->fault)
         return;
     char cause[CAUSE_BYTES];
@@ -47,18 +47,18 @@ void warp_fault(struct warp *warp, enum machine_fault fault, unsigned lane, cons
     grid->fault = fault;
 }
 
-void grid_lacks_memory(struct grid *grid)
+void grid_lacks_memory(struct machine_grid *grid)
 {
     (void)fail_out_of_memory(grid->error);
     grid->fault = FAULT_HOST;
 }
 
 /* Names a thread that waits somewhere else than `pc`, if there is one. */
-static void describe_another(const struct cluster *cluster, const struct grid *grid, uint32_t pc, char *text,
+static void describe_another(const struct cluster *cluster, const struct machine_grid *grid, uint32_t pc, char *text,
                              size_t bytes)
 {
     for (unsigned i = 0; i < grid->cluster_blocks * grid->block_warps; i++) {
-        const struct warp *warp = &cluster->warps[i];
+        const struct machine_warp *warp = &cluster->warps[i];
         for (uint32_t lanes = warp->paths.alive; lanes; lanes &= lanes - 1) {
             if (warp->paths.resume_pcs[lowest_bit(lanes)] == pc)
                 continue;
@@ -72,7 +72,7 @@ static void describe_another(const struct cluster *cluster, const struct grid *g
 }
 
 /* Where lanes may have diverged, nvcc gathers the warp just before a block's barrier. */
-static bool gathers_for_block_barrier(const struct warp *warp)
+static bool gathers_for_block_barrier(const struct machine_warp *warp)
 {
     enum { MOST_BETWEEN = 4 };
     const struct code *code = &warp->grid->program->code.code;
@@ -83,7 +83,7 @@ static bool gathers_for_block_barrier(const struct warp *warp)
     return false;
 }
 
-static void describe_wait(const struct warp *warp, unsigned lane, char *text, size_t bytes)
+static void describe_wait(const struct machine_warp *warp, unsigned lane, char *text, size_t bytes)
 {
     unsigned id = 0;
     while (id < BARRIER_COUNT && !(warp->waiting[id] >> lane & 1))
@@ -104,9 +104,9 @@ static void describe_wait(const struct warp *warp, unsigned lane, char *text, si
     }
 }
 
-void report_deadlock(struct cluster *cluster, const struct grid *grid)
+void report_deadlock(struct cluster *cluster, const struct machine_grid *grid)
 {
-    struct warp *warp = cluster->warps;
+    struct machine_warp *warp = cluster->warps;
     while (!warp->paths.alive)
         warp++;
     unsigned lane = lowest_bit(warp->paths.alive);

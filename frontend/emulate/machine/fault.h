@@ -5,14 +5,14 @@
 #include "frontend/emulate/machine/grid.h"
 
 /* The place is the instruction before paths.pc, which is the one being executed. */
-void warp_fault(struct warp *warp, enum machine_fault fault, unsigned lane, const char *format, ...)
+void warp_fault(struct machine_warp *warp, enum machine_fault fault, unsigned lane, const char *format, ...)
     __attribute__((format(printf, 4, 5), cold));
 
-void grid_lacks_memory(struct grid *grid);
+void grid_lacks_memory(struct machine_grid *grid);
 
 /* For a cluster none of whose lanes can run. */
-void report_deadlock(struct cluster *cluster, const struct grid *grid);
+void report_deadlock(struct cluster *cluster, const struct machine_grid *grid);
 
-struct dimensions warp_thread_index(const struct warp *warp, unsigned lane);
+struct dimensions warp_thread_index(const struct machine_warp *warp, unsigned lane);
 
 #endif

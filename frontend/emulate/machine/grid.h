@@ -38,10 +38,10 @@ struct paths {
     union lanes *joins[WARP_LANES]; /* the convergence barrier that a lane waits at */
 };
 
-struct warp {
+struct machine_warp {
     struct paths paths;
     uint32_t predicates[PREDICATE_COUNT];
-    struct grid *grid;
+    struct machine_grid *grid;
     struct block *block;
     unsigned number; /* in its block */
 
@@ -77,20 +77,20 @@ struct block {
     unsigned live_warps;
     struct barrier barriers[NAMED_BARRIERS];
     uint8_t *shared;
-    struct warp *warps;
+    struct machine_warp *warps;
 };
 
 struct cluster {
     unsigned live_warps; /* 0 while it is free for the next */
     struct block *blocks;
-    struct warp *warps; /* of all its blocks */
+    struct machine_warp *warps; /* of all its blocks */
     void *allocation;
 };
 
-struct grid {
+struct machine_grid {
     struct machine *machine;
     struct machine_launch *launch;
-    struct program *program;
+    struct machine_program *program;
     const struct launch *shape;
     struct dimensions cluster_grid;
     unsigned block_threads, block_warps, cluster_blocks;

@@ -17,7 +17,7 @@
 #define VECTORIZED
 #endif
 
-#define HANDLER(name) VECTORIZED static void name(struct warp *warp, const struct op *op, uint32_t mask)
+#define HANDLER(name) VECTORIZED static void name(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 
 #define FOR_ALL_LANES for (unsigned lane = 0; lane < WARP_LANES; lane++)
 #define FOR_LANES_IN(mask) for (uint32_t rest = (mask), lane; rest && (lane = lowest_bit(rest), true); rest &= rest - 1)
@@ -71,7 +71,7 @@ INLINE union lanes broadcast(uint32_t value)
 }
 
 /* Source number `index`, without its sign modifiers. */
-INLINE union lanes read_bits(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union lanes read_bits(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     const struct source *source = &op->sources[index];
     union lanes value;
@@ -87,7 +87,7 @@ INLINE union lanes read_bits(const struct warp *warp, const struct op *op, unsig
     return value;
 }
 
-INLINE union lanes read_integers(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union lanes read_integers(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     const struct source *source = &op->sources[index];
     union lanes value = read_bits(warp, op, index);
@@ -98,7 +98,7 @@ INLINE union lanes read_integers(const struct warp *warp, const struct op *op, u
     return value;
 }
 
-INLINE union wide_lanes read_row_pair(const struct warp *warp, unsigned row)
+INLINE union wide_lanes read_row_pair(const struct machine_warp *warp, unsigned row)
 {
     union wide_lanes value;
     FOR_ALL_LANES
@@ -106,7 +106,7 @@ INLINE union wide_lanes read_row_pair(const struct warp *warp, unsigned row)
     return value;
 }
 
-INLINE union wide_lanes read_wide_bits(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union wide_lanes read_wide_bits(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     const struct source *source = &op->sources[index];
     if (!source->scalar)
@@ -119,18 +119,18 @@ INLINE union wide_lanes read_wide_bits(const struct warp *warp, const struct op 
     return value;
 }
 
-INLINE uint32_t read_condition(const struct warp *warp, const struct op *op, unsigned index)
+INLINE uint32_t read_condition(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     return warp->predicates[op->conditions[index].predicate] ^ op->conditions[index].flip;
 }
 
 /* Of an instruction whose second predicate is spelled only when it is not PT. */
-INLINE uint32_t read_optional_condition(const struct warp *warp, const struct op *op)
+INLINE uint32_t read_optional_condition(const struct machine_warp *warp, const struct machine_op *op)
 {
     return op->condition_count ? read_condition(warp, op, 0) : ALL_LANES;
 }
 
-INLINE void write_row(struct warp *warp, unsigned row, uint32_t mask, const union lanes *value)
+INLINE void write_row(struct machine_warp *warp, unsigned row, uint32_t mask, const union lanes *value)
 {
     union lanes *to = &warp->rows[row];
     if (mask == ALL_LANES)
@@ -141,18 +141,19 @@ INLINE void write_row(struct warp *warp, unsigned row, uint32_t mask, const unio
             to->u[lane] ^= (to->u[lane] ^ value->u[lane]) & (0 - (uint32_t)has_lane(mask, lane));
 }
 
-INLINE void write_result(struct warp *warp, const struct op *op, uint32_t mask, const union lanes *value)
+INLINE void write_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                         const union lanes *value)
 {
     write_row(warp, op->result_row, op->is_uniform_result ? ALL_LANES : mask, value);
 }
 
-INLINE void write_scalar_result(struct warp *warp, const struct op *op, uint32_t mask, uint32_t value)
+INLINE void write_scalar_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, uint32_t value)
 {
     union lanes all = broadcast(value);
     write_result(warp, op, mask, &all);
 }
 
-INLINE void write_row_pair(struct warp *warp, unsigned row, uint32_t mask, const union wide_lanes *value)
+INLINE void write_row_pair(struct machine_warp *warp, unsigned row, uint32_t mask, const union wide_lanes *value)
 {
     union lanes low, high;
     FOR_ALL_LANES {
@@ -163,12 +164,14 @@ INLINE void write_row_pair(struct warp *warp, unsigned row, uint32_t mask, const
     write_row(warp, row + 1, mask, &high);
 }
 
-INLINE void write_wide_result(struct warp *warp, const struct op *op, uint32_t mask, const union wide_lanes *value)
+INLINE void write_wide_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                              const union wide_lanes *value)
 {
     write_row_pair(warp, op->result_row, op->is_uniform_result ? ALL_LANES : mask, value);
 }
 
-INLINE void write_predicate(struct warp *warp, const struct op *op, unsigned index, uint32_t mask, uint32_t value)
+INLINE void write_predicate(struct machine_warp *warp, const struct machine_op *op, unsigned index, uint32_t mask,
+                            uint32_t value)
 {
     unsigned predicate = op->predicate_results[index];
     uint32_t written = predicate >= UNIFORM_PREDICATES ? ALL_LANES : mask;
@@ -176,14 +179,15 @@ INLINE void write_predicate(struct warp *warp, const struct op *op, unsigned ind
 }
 
 /* The first wins where both are the same predicate. */
-INLINE void write_predicates(struct warp *warp, const struct op *op, uint32_t mask, uint32_t first, uint32_t second)
+INLINE void write_predicates(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, uint32_t first,
+                             uint32_t second)
 {
     write_predicate(warp, op, 1, mask, second);
     write_predicate(warp, op, 0, mask, first);
 }
 
 /* The lanes in which the op's comparison holds. Those in none of the three masks are unordered. */
-INLINE uint32_t comparison_holds(const struct op *op, uint32_t less, uint32_t equal, uint32_t greater)
+INLINE uint32_t comparison_holds(const struct machine_op *op, uint32_t less, uint32_t equal, uint32_t greater)
 {
     return (op->comparison & IS_LESS ? less : 0) | (op->comparison & IS_EQUAL ? equal : 0) |
            (op->comparison & IS_GREATER ? greater : 0) |
@@ -203,7 +207,7 @@ INLINE uint32_t comparison_holds(const struct op *op, uint32_t less, uint32_t eq
     } while (0)
 
 /* With the op's first condition. */
-INLINE uint32_t combine(const struct warp *warp, const struct op *op, uint32_t holds)
+INLINE uint32_t combine(const struct machine_warp *warp, const struct machine_op *op, uint32_t holds)
 {
     uint32_t other = op->condition_count ? read_condition(warp, op, 0) : ALL_LANES;
     return op->combination == COMBINE_AND  ? holds & other
@@ -211,7 +215,7 @@ INLINE uint32_t combine(const struct warp *warp, const struct op *op, uint32_t h
                                            : holds ^ other;
 }
 
-INLINE void write_comparison(struct warp *warp, const struct op *op, uint32_t mask, uint32_t holds)
+INLINE void write_comparison(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, uint32_t holds)
 {
     write_predicates(warp, op, mask, combine(warp, op, holds), combine(warp, op, ~holds));
 }

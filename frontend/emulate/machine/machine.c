@@ -1,9 +1,9 @@
 /* Runs a launch. Blocks run one after the other, which is fastest, unless they may wait for each other or share out
  * work: then as many as could be resident take turns. */
+#include "common/target.h"
 #include "frontend/emulate/machine/cluster.h"
 #include "frontend/emulate/machine/driver_bank.h"
 #include "frontend/emulate/machine/fault.h"
-#include "common/target.h"
 
 #include <fenv.h>
 
@@ -52,7 +52,7 @@ static void describe_launch(struct machine_launch *launch)
 }
 
 /* The driver's KiB comes first on sm_90, and last before it. */
-static void lay_out_shared_memory(struct grid *grid)
+static void lay_out_shared_memory(struct machine_grid *grid)
 {
     bool reserves_start = target_has(grid->program->target_sm, TARGET_RESERVE_COMES_FIRST);
     uint32_t begin = reserves_start ? RESERVED_SHARED_BYTES : 0;
@@ -65,7 +65,7 @@ static void lay_out_shared_memory(struct grid *grid)
     grid->shared_end = uses_reserved && !reserves_start ? grid->reserved_shared_address + RESERVED_SHARED_BYTES : end;
 }
 
-static bool lay_out(struct grid *grid)
+static bool lay_out(struct machine_grid *grid)
 {
     struct dimensions blocks = grid->shape->grid, cluster = grid->shape->cluster;
     if (!dimensions_volume(blocks) || !dimensions_volume(grid->shape->block) || blocks.x % cluster.x ||
@@ -81,7 +81,7 @@ static bool lay_out(struct grid *grid)
     return true;
 }
 
-static uint64_t resident_cluster_count(const struct grid *grid)
+static uint64_t resident_cluster_count(const struct machine_grid *grid)
 {
     uint64_t all = dimensions_volume(grid->cluster_grid);
     if (!grid->program->blocks_interact)
@@ -96,7 +96,7 @@ static uint64_t resident_cluster_count(const struct grid *grid)
 }
 
 /* Before sm_90, the wait at an mbarrier is a loop that reads it and sleeps. */
-static void end_pass(struct grid *grid)
+static void end_pass(struct machine_grid *grid)
 {
     bool dozes = (grid->activity & ACTIVITY_SLEEP) && (grid->activity & ACTIVITY_SHARED_READ);
     if (grid->activity & ACTIVITY_PROGRESS)
@@ -106,7 +106,7 @@ static void end_pass(struct grid *grid)
     grid->activity = 0;
 }
 
-static bool start_next(struct grid *grid, struct cluster *cluster)
+static bool start_next(struct machine_grid *grid, struct cluster *cluster)
 {
     if (grid->started_clusters == dimensions_volume(grid->cluster_grid))
         return false;
@@ -120,7 +120,7 @@ static bool start_next(struct grid *grid, struct cluster *cluster)
 }
 
 /* A cluster that ends leaves its place, which is still in the host's caches, to the next at once. */
-static bool serve(struct grid *grid, struct cluster *cluster)
+static bool serve(struct machine_grid *grid, struct cluster *cluster)
 {
     while (!grid->fault && (cluster->live_warps || start_next(grid, cluster))) {
         cluster_take_turn(cluster, grid);
@@ -130,7 +130,7 @@ static bool serve(struct grid *grid, struct cluster *cluster)
     return false;
 }
 
-static void take_turns(struct grid *grid, struct cluster *clusters, uint64_t count)
+static void take_turns(struct machine_grid *grid, struct cluster *clusters, uint64_t count)
 {
     for (bool is_running = true; is_running; end_pass(grid)) {
         is_running = false;
@@ -140,7 +140,7 @@ static void take_turns(struct grid *grid, struct cluster *clusters, uint64_t cou
 }
 
 /* The program that shares this thread may have changed the rounding, or flush subnormals. */
-static void run_clusters(struct grid *grid)
+static void run_clusters(struct machine_grid *grid)
 {
     uint64_t count = resident_cluster_count(grid);
     // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a grid has a cluster
@@ -159,10 +159,10 @@ static void run_clusters(struct grid *grid)
     free(clusters);
 }
 
-static bool begin_recording(struct grid *grid)
+static bool begin_recording(struct machine_grid *grid)
 {
     struct trace_writer *writer = grid->launch->writer;
-    struct program *program = grid->program;
+    struct machine_program *program = grid->program;
     if (!writer)
         return true;
     if (program->writer != writer &&
@@ -176,7 +176,7 @@ static bool begin_recording(struct grid *grid)
     return grid->writer != NULL;
 }
 
-static void end_recording(struct grid *grid)
+static void end_recording(struct machine_grid *grid)
 {
     if (grid->writer && grid->fault)
         launch_writer_discard(grid->writer);
@@ -194,7 +194,7 @@ enum machine_fault machine_run(struct machine *machine, struct machine_launch *l
     describe_launch(launch);
     launch->is_repeatable = !kernel->program->reads_grid_id;
     machine->launch_count++;
-    struct grid grid = {machine, launch, kernel->program, &launch->operation.launch, .error = error};
+    struct machine_grid grid = {machine, launch, kernel->program, &launch->operation.launch, .error = error};
     if (lay_out(&grid) && begin_recording(&grid)) {
         driver_bank_fill(&grid);
         run_clusters(&grid);

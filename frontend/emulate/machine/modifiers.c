@@ -92,7 +92,7 @@ static uint32_t look_up(const char *modifier, const struct meaning *meanings, si
     return value;
 }
 
-void read_modifiers(const struct sass_instruction *sass, struct op *op)
+void read_modifiers(const struct sass_instruction *sass, struct machine_op *op)
 {
     unsigned type_count = 0;
     for (const char *dot = strchr(sass->mnemonic, '.'); dot; dot = strchr(dot + 1, '.')) {

@@ -7,6 +7,6 @@
 /* NULL if no form fits. */
 const struct form *form_of(const struct sass_instruction *sass);
 
-void read_modifiers(const struct sass_instruction *sass, struct op *op);
+void read_modifiers(const struct sass_instruction *sass, struct machine_op *op);
 
 #endif

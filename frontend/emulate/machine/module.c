@@ -1,8 +1,8 @@
 #include "frontend/emulate/machine/module.h"
 
+#include "common/target.h"
 #include "common/text.h"
 #include "frontend/emulate/machine/program.h"
-#include "common/target.h"
 
 #include <elf.h>
 #include <string.h>
@@ -222,6 +222,5 @@ uint32_t machine_kernel_static_shared_bytes(const struct machine_kernel *kernel)
 {
     uint32_t bytes = kernel->info.shared_section_bytes;
     bool counts_reserved = target_has(kernel->module->cubin.target_sm, TARGET_RESERVE_COMES_FIRST);
-    return counts_reserved && bytes >= RESERVED_SHARED_BYTES ? bytes - RESERVED_SHARED_BYTES
-                                                                                   : bytes;
+    return counts_reserved && bytes >= RESERVED_SHARED_BYTES ? bytes - RESERVED_SHARED_BYTES : bytes;
 }

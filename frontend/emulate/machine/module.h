@@ -5,7 +5,7 @@
 #include "frontend/emulate/machine/state.h"
 #include "frontend/sass/listing.h"
 
-struct program;
+struct machine_program;
 
 /* Where a code section stands among the module's listings. */
 struct listed_section {
@@ -26,7 +26,7 @@ struct machine_module {
 struct machine_kernel {
     struct machine_module *module;
     struct cubin_kernel info;
-    struct program *program; /* from its first launch on */
+    struct machine_program *program; /* from its first launch on */
 };
 
 enum { RESERVED_SHARED_BYTES = 1024 };

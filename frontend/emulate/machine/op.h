@@ -4,9 +4,9 @@
 
 #include "frontend/sass/listing.h"
 
-struct warp;
-struct op;
-struct program;
+struct machine_warp;
+struct machine_op;
+struct machine_program;
 
 /* Every kind of register is a row of 32 lanes, and a uniform register has the same value in all of them. That lets one
  * handler serve an opcode and its uniform twin. */
@@ -149,11 +149,11 @@ struct matrix_shape {
 };
 
 /* `mask` has the active lanes whose guard holds, and is never 0. */
-typedef void op_handler(struct warp *warp, const struct op *op, uint32_t mask);
+typedef void op_handler(struct machine_warp *warp, const struct machine_op *op, uint32_t mask);
 
 enum { MAX_OP_SOURCES = 6, MAX_OP_CONDITIONS = 3, MAX_OP_TYPES = 3 };
 
-struct op {
+struct machine_op {
     op_handler *execute;
     struct condition guard;
     bool ends_run; /* it is recorded, or may change the path or stop the warp */
@@ -196,8 +196,9 @@ struct form {
     op_handler *execute;
     const char *allows;
     uint8_t variant;
-    uint8_t traits;                                          /* enum form_trait */
-    bool (*prepare)(struct op *op, struct program *program); /* for what is special to it; false if unsupported */
+    uint8_t traits; /* enum form_trait */
+    bool (*prepare)(struct machine_op *op,
+                    struct machine_program *program); /* for what is special to it; false if unsupported */
 };
 
 #endif

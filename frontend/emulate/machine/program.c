@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-static bool add_piece(struct program *program, uint32_t section)
+static bool add_piece(struct machine_program *program, uint32_t section)
 {
     struct piece piece = {section, 0,
                           (uint32_t)(program->kernel->module->cubin.sections[section].bytes / SASS_INSTRUCTION_BYTES)};
@@ -18,7 +18,7 @@ static bool add_piece(struct program *program, uint32_t section)
 }
 
 /* Adds the functions that the relocations of a section name. */
-static bool add_callees(struct program *program, uint32_t section)
+static bool add_callees(struct machine_program *program, uint32_t section)
 {
     const struct cubin *cubin = &program->kernel->module->cubin;
     for (uint32_t i = 0; i < cubin->section_count; i++) {
@@ -35,7 +35,7 @@ static bool add_callees(struct program *program, uint32_t section)
 }
 
 /* Any function whose address is taken may come to this kernel in a pointer, so those count as well as its callees. */
-static bool find_pieces(struct program *program)
+static bool find_pieces(struct machine_program *program)
 {
     const struct machine_module *module = program->kernel->module;
     if (!add_piece(program, program->kernel->info.section))
@@ -49,7 +49,7 @@ static bool find_pieces(struct program *program)
     return true;
 }
 
-static bool find_lines(struct program *program, struct error *error)
+static bool find_lines(struct machine_program *program, struct error *error)
 {
     for (size_t i = 0; i < program->pieces.count; i++)
         if (!sass_lines_append(&program->lines, &program->kernel->module->cubin, program->pieces.items[i].section,
@@ -58,7 +58,7 @@ static bool find_lines(struct program *program, struct error *error)
     return true;
 }
 
-static bool find_banks(struct program *program)
+static bool find_banks(struct machine_program *program)
 {
     const struct machine_kernel *kernel = program->kernel;
     const struct machine_module *module = kernel->module;
@@ -79,11 +79,11 @@ static bool find_banks(struct program *program)
     return program->banks[0].data != NULL;
 }
 
-struct program *program_prepare(struct machine_kernel *kernel, struct error *error)
+struct machine_program *program_prepare(struct machine_kernel *kernel, struct error *error)
 {
-    struct program *program = calloc(1, sizeof *program);
+    struct machine_program *program = calloc(1, sizeof *program);
     if (program)
-        *program = (struct program){kernel, .target_sm = kernel->module->cubin.target_sm};
+        *program = (struct machine_program){kernel, .target_sm = kernel->module->cubin.target_sm};
     bool done = (program && find_pieces(program) && find_banks(program)) || fail_out_of_memory(error);
     done = done && disassemble_program(program, error) && find_lines(program, error) &&
            sass_code_build(kernel->info.name, &program->listing, &program->lines, &program->code, error) &&
@@ -94,7 +94,7 @@ struct program *program_prepare(struct machine_kernel *kernel, struct error *err
     return NULL;
 }
 
-void program_release(struct program *program)
+void program_release(struct machine_program *program)
 {
     if (!program)
         return;
@@ -107,7 +107,7 @@ void program_release(struct program *program)
     free(program);
 }
 
-uint64_t program_address_of(const struct program *program, uint32_t instruction)
+uint64_t program_address_of(const struct machine_program *program, uint32_t instruction)
 {
     const struct piece *piece = &program->pieces.items[program->pieces.count - 1];
     while (piece->first > instruction)
@@ -116,7 +116,7 @@ uint64_t program_address_of(const struct program *program, uint32_t instruction)
            (uint64_t)(instruction - piece->first) * SASS_INSTRUCTION_BYTES;
 }
 
-bool program_instruction_at(const struct program *program, uint64_t address, uint32_t *instruction)
+bool program_instruction_at(const struct machine_program *program, uint64_t address, uint32_t *instruction)
 {
     for (size_t i = 0; i < program->pieces.count; i++) {
         const struct piece *piece = &program->pieces.items[i];

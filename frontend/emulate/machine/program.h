@@ -18,7 +18,7 @@ struct piece {
     uint32_t first, count; /* of its instructions in the program */
 };
 
-struct program {
+struct machine_program {
     struct machine_kernel *kernel;
     uint32_t target_sm;
     ARRAY(struct piece) pieces; /* the kernel's own comes first */
@@ -27,7 +27,7 @@ struct program {
     struct sass_lines lines;
     struct sass_code code;
     struct wait_plan plan;
-    struct op *ops; /* one for each instruction, and one that stops whatever runs past the end */
+    struct machine_op *ops; /* one for each instruction, and one that stops whatever runs past the end */
 
     bool blocks_interact;      /* one block may wait for another, or compete with it for work */
     bool uses_reserved_shared; /* the driver's KiB */
@@ -38,11 +38,11 @@ struct program {
     uint32_t code_id;
 };
 
-struct program *program_prepare(struct machine_kernel *kernel, struct error *error);
-void program_release(struct program *program);
+struct machine_program *program_prepare(struct machine_kernel *kernel, struct error *error);
+void program_release(struct machine_program *program);
 
-uint64_t program_address_of(const struct program *program, uint32_t instruction);
+uint64_t program_address_of(const struct machine_program *program, uint32_t instruction);
 /* False if the address is outside the program. */
-bool program_instruction_at(const struct program *program, uint64_t address, uint32_t *instruction);
+bool program_instruction_at(const struct machine_program *program, uint64_t address, uint32_t *instruction);
 
 #endif

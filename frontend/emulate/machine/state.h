@@ -4,15 +4,15 @@
 
 #include "frontend/emulate/machine/memory.h"
 
-struct warp;
+struct machine_warp;
 
 struct machine {
     struct machine_options options;
     struct memory memory;
     ARRAY(struct machine_module *) modules;
     uint64_t launch_count;
-    uint64_t clock_cycles; /* at the start of the next launch */
-    struct warp *caller;   /* during a system call */
+    uint64_t clock_cycles;       /* at the start of the next launch */
+    struct machine_warp *caller; /* during a system call */
     unsigned caller_lane;
 };
 

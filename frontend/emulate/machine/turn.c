@@ -7,20 +7,20 @@
 
 enum { TURN_INSTRUCTIONS = 16384, CYCLES_PER_INSTRUCTION = 4, MAX_IDLE_PASSES = 200000 };
 
-uint64_t warp_clock_cycles(const struct warp *warp)
+uint64_t warp_clock_cycles(const struct machine_warp *warp)
 {
     return warp->grid->machine->clock_cycles + warp->executed * CYCLES_PER_INSTRUCTION + warp->slept_cycles;
 }
 
-void warp_give_way(struct warp *warp)
+void warp_give_way(struct machine_warp *warp)
 {
     paths_yield(&warp->paths);
     warp->is_paused = true;
 }
 
-static void record(struct warp *warp, struct run run, const struct op *last, uint32_t mask)
+static void record(struct machine_warp *warp, struct run run, const struct machine_op *last, uint32_t mask)
 {
-    struct grid *grid = warp->grid;
+    struct machine_grid *grid = warp->grid;
     wait_filter_run(&warp->filter, run);
     if (!last->is_recorded)
         return;
@@ -34,11 +34,11 @@ static void record(struct warp *warp, struct run run, const struct op *last, uin
 }
 
 /* Executes up to the next instruction that ends a run. */
-static void execute_run(struct warp *warp, const struct op *ops)
+static void execute_run(struct machine_warp *warp, const struct machine_op *ops)
 {
-    struct grid *grid = warp->grid;
+    struct machine_grid *grid = warp->grid;
     struct run run = {warp->paths.pc, 0, warp->paths.active};
-    const struct op *op = &ops[run.first];
+    const struct machine_op *op = &ops[run.first];
     uint32_t mask = 0;
     for (;; op++) {
         mask = run.active_mask & (warp->predicates[op->guard.predicate] ^ op->guard.flip);
@@ -67,7 +67,7 @@ static void execute_run(struct warp *warp, const struct op *ops)
     warp->is_paused |= mask && op->takes_turn;
 }
 
-static void stop_at_limit(struct warp *warp)
+static void stop_at_limit(struct machine_warp *warp)
 {
     warp->paths.pc++; /* so that the place is where the lanes are about to go */
     warp_fault(warp, FAULT_INSTRUCTION_LIMIT, lowest_bit(warp->paths.active),
@@ -75,7 +75,7 @@ static void stop_at_limit(struct warp *warp)
                warp->grid->machine->options.instruction_limit);
 }
 
-static void stop_waiting(struct warp *warp)
+static void stop_waiting(struct machine_warp *warp)
 {
     warp->paths.pc++;
     warp_fault(warp, FAULT_DEADLOCK, lowest_bit(warp->paths.active),
@@ -83,10 +83,10 @@ static void stop_waiting(struct warp *warp)
                MAX_IDLE_PASSES);
 }
 
-void warp_run_turn(struct warp *warp)
+void warp_run_turn(struct machine_warp *warp)
 {
-    struct grid *grid = warp->grid;
-    const struct op *ops = grid->program->ops;
+    struct machine_grid *grid = warp->grid;
+    const struct machine_op *ops = grid->program->ops;
     uint64_t limit = grid->machine->options.instruction_limit ? grid->machine->options.instruction_limit : UINT64_MAX;
     uint64_t turn_end = warp->executed + TURN_INSTRUCTIONS;
     while (!warp->is_paused && !grid->fault && (warp->paths.active || paths_switch(&warp->paths))) {

@@ -31,7 +31,7 @@ static uint64_t arrive(uint64_t barrier)
     return (uint64_t)count << 32 | (uint32_t)barrier;
 }
 
-static uint64_t update_halves(const struct op *op, uint64_t old, uint64_t value)
+static uint64_t update_halves(const struct machine_op *op, uint64_t old, uint64_t value)
 {
     struct format format = format_of(op->types[0]);
     uint64_t result = 0;
@@ -45,7 +45,7 @@ static uint64_t update_halves(const struct op *op, uint64_t old, uint64_t value)
     return result;
 }
 
-static uint64_t update_real(const struct op *op, uint64_t old, uint64_t value)
+static uint64_t update_real(const struct machine_op *op, uint64_t old, uint64_t value)
 {
     if (op->types[0] == TYPE_F64) { /* a NaN is not even quieted */
         double a = double_of_bits(old), b = double_of_bits(value);
@@ -58,7 +58,7 @@ static uint64_t update_real(const struct op *op, uint64_t old, uint64_t value)
     return isnan(sum.f) ? FLOAT_NAN : flush_subnormal(sum.u);
 }
 
-INLINE uint64_t update_integer(const struct op *op, uint64_t old, uint64_t value, uint64_t replacement)
+INLINE uint64_t update_integer(const struct machine_op *op, uint64_t old, uint64_t value, uint64_t replacement)
 {
     uint64_t bias = op->types[0] == TYPE_S32 ? SIGN_BIT : op->types[0] == TYPE_S64 ? DOUBLE_SIGN : 0;
     switch ((enum update)op->variant) {
@@ -89,13 +89,13 @@ INLINE uint64_t update_integer(const struct op *op, uint64_t old, uint64_t value
     }
 }
 
-INLINE uint64_t read_unit(const struct warp *warp, unsigned row, unsigned lane, bool is_wide)
+INLINE uint64_t read_unit(const struct machine_warp *warp, unsigned row, unsigned lane, bool is_wide)
 {
     return warp->rows[row].u[lane] | (is_wide ? (uint64_t)warp->rows[row + 1].u[lane] << 32 : 0);
 }
 
 /* A vector of floats is several units of one word. */
-INLINE void update_lane(struct warp *warp, const struct op *op, unsigned lane, uint8_t *place)
+INLINE void update_lane(struct machine_warp *warp, const struct machine_op *op, unsigned lane, uint8_t *place)
 {
     bool is_real = type_is_real(op->types[0]), is_wide = is_real ? op->types[0] == TYPE_F64 : op->access_bytes >= 8;
     unsigned unit_words = is_wide ? 2 : 1, words = op->access_bytes / 4U;
@@ -121,7 +121,7 @@ INLINE void update_lane(struct warp *warp, const struct op *op, unsigned lane, u
 
 /* Atomics that the hardware lacks in shared memory, such as sums of floats. The compiler tries them on a generic
  * address first, and falls back to a loop where the predicate comes back false. */
-static uint32_t refused_lanes(const struct warp *warp, const struct op *op, uint32_t mask)
+static uint32_t refused_lanes(const struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint32_t refused = 0;
     if (op->predicate_results[0] != SINK_PREDICATE && op->space == SPACE_GENERIC)
@@ -142,7 +142,7 @@ HANDLER(update)
 }
 
 /* ARRIVES on sm_80. The copies that it stands for have already landed. */
-static void arrive_after_copies(struct warp *warp, const struct op *op, uint32_t mask)
+static void arrive_after_copies(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
     if (!access_find(warp, op, "barrier update", sizeof(uint64_t), mask, places))

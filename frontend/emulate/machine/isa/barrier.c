@@ -21,7 +21,7 @@ enum {
 };
 
 /* Where one register gives both, the count is in its upper half. */
-static void barrier(struct warp *warp, const struct op *op, uint32_t mask)
+static void barrier(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     unsigned first = lowest_bit(mask);
     uint32_t id = read_bits(warp, op, 0).u[first] % NAMED_BARRIERS, threads = read_bits(warp, op, 1).u[first];
@@ -33,7 +33,7 @@ static void barrier(struct warp *warp, const struct op *op, uint32_t mask)
     block_barrier_arrive(warp, id, threads, mask, read_condition(warp, op, 0), op->variant != BARRIER_ARRIVE);
 }
 
-static void read_reduction(struct warp *warp, const struct op *op, uint32_t mask)
+static void read_reduction(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     bool holds =
         warp->barrier_reduction == REDUCE_AND ? warp->barrier_votes == warp->barrier_voters : warp->barrier_votes > 0;
@@ -42,7 +42,7 @@ static void read_reduction(struct warp *warp, const struct op *op, uint32_t mask
     write_predicate(warp, op, 0, mask, holds ? ALL_LANES : 0);
 }
 
-static void cluster_barrier(struct warp *warp, const struct op *op, uint32_t mask)
+static void cluster_barrier(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (op->variant == BARRIER_ARRIVE ? cluster_barrier_arrive : cluster_barrier_wait)(warp, mask);
 }
@@ -70,13 +70,14 @@ uint64_t mbarrier_update(uint8_t *place, uint32_t arrivals, int32_t bytes, uint3
     return before;
 }
 
-static bool find_mbarriers(struct warp *warp, const struct op *op, uint32_t mask, uint8_t *places[WARP_LANES])
+static bool find_mbarriers(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                           uint8_t *places[WARP_LANES])
 {
     warp->grid->operands.values[0] = warp->grid->operands.values[1] = 0;
     return access_find(warp, op, "barrier update", sizeof(uint64_t), mask, places);
 }
 
-static void initialize(struct warp *warp, const struct op *op, uint32_t mask)
+static void initialize(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
     if (!find_mbarriers(warp, op, mask, places))
@@ -95,7 +96,7 @@ static uint64_t state_with_peers(uint8_t *const places[WARP_LANES], uint32_t mas
     return state_at(places[own]) >> 32 << 32 | peers;
 }
 
-static void arrive(struct warp *warp, const struct op *op, uint32_t mask)
+static void arrive(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
     if (!find_mbarriers(warp, op, mask, places))
@@ -116,7 +117,7 @@ static void arrive(struct warp *warp, const struct op *op, uint32_t mask)
     write_wide_result(warp, op, mask, &before);
 }
 
-static void test_phase(struct warp *warp, const struct op *op, uint32_t mask)
+static void test_phase(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
     if (!find_mbarriers(warp, op, mask, places))
@@ -130,7 +131,7 @@ static void test_phase(struct warp *warp, const struct op *op, uint32_t mask)
     warp->grid->operands.values[MBARRIER_PASSED] = has_lane(ended, lowest_bit(mask));
 }
 
-static void invalidate(struct warp *warp, const struct op *op, uint32_t mask)
+static void invalidate(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     warp->grid->operands.values[0] = warp->grid->operands.values[1] = 0;
     access_compute(warp, op, 0, 0, mask);

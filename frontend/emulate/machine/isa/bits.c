@@ -45,7 +45,7 @@ HANDLER(logic)
     write_predicate(warp, op, 0, mask, op->flags & FLAG_PAND ? nonzero & other : nonzero | other);
 }
 
-INLINE uint32_t read_condition_or_sign(const struct warp *warp, const struct op *op, unsigned index)
+INLINE uint32_t read_condition_or_sign(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     if (!op->conditions[index].is_sign)
         return read_condition(warp, op, index);
@@ -106,7 +106,7 @@ HANDLER(permute_bytes)
     write_result(warp, op, mask, &d);
 }
 
-INLINE uint32_t field_count(const struct op *op, uint32_t count)
+INLINE uint32_t field_count(const struct machine_op *op, uint32_t count)
 {
     return op->flags & FLAG_W ? count % 32 : count;
 }
@@ -196,7 +196,7 @@ HANDLER(unpack_predicates)
 }
 
 /* A second source would choose bytes. */
-static bool has_one_source(struct op *op, struct program *program)
+static bool has_one_source(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     return op->source_count == 1;

@@ -13,7 +13,8 @@ INLINE unsigned selected_shift(const struct source *source)
     return source->selector == SELECT_H1 || source->selector == SELECT_H1_H1 ? 16 : 0;
 }
 
-INLINE union wide_lanes read_narrow(const struct warp *warp, const struct op *op, unsigned index, unsigned shift)
+INLINE union wide_lanes read_narrow(const struct machine_warp *warp, const struct machine_op *op, unsigned index,
+                                    unsigned shift)
 {
     union lanes bits = read_bits(warp, op, index);
     struct format format = format_of(op->types[SOURCE]);
@@ -24,7 +25,7 @@ INLINE union wide_lanes read_narrow(const struct warp *warp, const struct op *op
     return value;
 }
 
-INLINE union wide_lanes read_reals(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union wide_lanes read_reals(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     if (op->types[SOURCE] == TYPE_F64)
         return read_doubles(warp, op, index);
@@ -38,7 +39,7 @@ INLINE union wide_lanes read_reals(const struct warp *warp, const struct op *op,
 }
 
 /* Shifted up by `shift` and merged into `d`. */
-INLINE void pack_narrow(const struct op *op, const union wide_lanes *value, unsigned shift, union lanes *d)
+INLINE void pack_narrow(const struct machine_op *op, const union wide_lanes *value, unsigned shift, union lanes *d)
 {
     struct format format = format_of(op->types[RESULT]);
     bool saturates = op->flags & FLAG_SATFINITE, drops_negatives = op->flags & FLAG_RELU;
@@ -51,7 +52,7 @@ INLINE void pack_narrow(const struct op *op, const union wide_lanes *value, unsi
 }
 
 /* Only conversions to and from FP64 keep a NaN's sign and payload. */
-static void keep_payloads(const struct op *op, const union wide_lanes *value, union lanes *d)
+static void keep_payloads(const struct machine_op *op, const union wide_lanes *value, union lanes *d)
 {
     bool is_float = op->types[RESULT] == TYPE_F32;
     struct format format =
@@ -63,7 +64,7 @@ static void keep_payloads(const struct op *op, const union wide_lanes *value, un
     }
 }
 
-INLINE void write_reals(struct warp *warp, const struct op *op, uint32_t mask, union wide_lanes *value)
+INLINE void write_reals(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, union wide_lanes *value)
 {
     union lanes d = {0};
     if (op->types[RESULT] == TYPE_F64) {
@@ -86,7 +87,7 @@ INLINE void write_reals(struct warp *warp, const struct op *op, uint32_t mask, u
     write_result(warp, op, mask, &d);
 }
 
-INLINE void round_to_integers(const struct op *op, union wide_lanes *value)
+INLINE void round_to_integers(const struct machine_op *op, union wide_lanes *value)
 {
     if (op->rounding == ROUND_NEAREST)
         FOR_ALL_LANES
@@ -127,7 +128,7 @@ INLINE int64_t most_of(enum type type)
 }
 
 /* A NaN gives 0 with .NTZ, and otherwise the type's top bit. */
-INLINE union lanes read_saturated(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union lanes read_saturated(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     union wide_lanes value = read_reals(warp, op, index);
     round_to_integers(op, &value);
@@ -164,7 +165,7 @@ HANDLER(real_to_integer)
 }
 
 /* A 64-bit integer that is bound for a narrower type gets an odd last bit if it loses any, so it is rounded once. */
-static double long_to_double(const struct op *op, uint64_t bits)
+static double long_to_double(const struct machine_op *op, uint64_t bits)
 {
     bool is_negative = op->types[SOURCE] == TYPE_S64 && (int64_t)bits < 0;
     uint64_t magnitude = is_negative ? 0 - bits : bits;
@@ -194,7 +195,7 @@ HANDLER(integer_to_real)
     write_reals(warp, op, mask, &value);
 }
 
-INLINE union lanes read_clamped(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union lanes read_clamped(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     if (type_is_real(op->types[SOURCE]))
         return read_saturated(warp, op, index);
@@ -241,7 +242,7 @@ HANDLER(pack_reals)
     write_result(warp, op, mask, &d);
 }
 
-static enum type type_among(const struct op *op, bool is_real, enum type otherwise)
+static enum type type_among(const struct machine_op *op, bool is_real, enum type otherwise)
 {
     for (unsigned i = 0; i < MAX_OP_TYPES; i++)
         if (op->types[i] && type_is_real(op->types[i]) == is_real)
@@ -249,14 +250,14 @@ static enum type type_among(const struct op *op, bool is_real, enum type otherwi
     return otherwise;
 }
 
-static bool set_types(struct op *op, enum type result, enum type source)
+static bool set_types(struct machine_op *op, enum type result, enum type source)
 {
     op->types[RESULT] = (uint8_t)result;
     op->types[SOURCE] = (uint8_t)source;
     return true;
 }
 
-static bool prepare_types(struct op *op, struct program *program)
+static bool prepare_types(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     enum type real = type_among(op, true, TYPE_F32), integer = type_among(op, false, TYPE_S32);

@@ -8,7 +8,7 @@ enum { GLOBAL_SET, SHARED_SET };
 enum { BULK_UNIT_BYTES = 16 };
 
 /* With .ZFILL, the low bits of the source address say how many bytes at the end are zeros instead. */
-static void copy_partly(struct warp *warp, const struct op *op, uint32_t mask, uint64_t *from,
+static void copy_partly(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, uint64_t *from,
                         uint8_t *const to[WARP_LANES])
 {
     FOR_LANES_IN (mask) {
@@ -24,7 +24,7 @@ static void copy_partly(struct warp *warp, const struct op *op, uint32_t mask, u
 }
 
 /* Lanes whose second predicate is false write zeros. */
-static void copy_to_shared(struct warp *warp, const struct op *op, uint32_t mask)
+static void copy_to_shared(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint32_t bytes = op->access_bytes, reading = mask & read_optional_condition(warp, op);
     uint64_t *sources = access_compute(warp, op, 1, GLOBAL_SET, reading);
@@ -43,7 +43,7 @@ static void copy_to_shared(struct warp *warp, const struct op *op, uint32_t mask
 }
 
 /* STAS. Its register pair holds the data's address and that of the mbarrier which counts the bytes. */
-static void store_remotely(struct warp *warp, const struct op *op, uint32_t mask)
+static void store_remotely(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     struct lane_operands *operands = &warp->grid->operands;
     uint64_t *addresses = access_compute(warp, op, 0, 0, mask);
@@ -63,17 +63,17 @@ static void store_remotely(struct warp *warp, const struct op *op, uint32_t mask
     }
 }
 
-static uint32_t uniform_word(const struct warp *warp, const struct address *address, unsigned index)
+static uint32_t uniform_word(const struct machine_warp *warp, const struct address *address, unsigned index)
 {
     return warp->rows[address->uniform_row + index].u[0];
 }
 
-static uint64_t uniform_pair(const struct warp *warp, const struct address *address)
+static uint64_t uniform_pair(const struct machine_warp *warp, const struct address *address)
 {
     return (uint64_t)uniform_word(warp, address, 1) << 32 | uniform_word(warp, address, 0);
 }
 
-static void record_bulk(struct warp *warp, uint32_t mask, uint64_t far_address, uint32_t shared_address,
+static void record_bulk(struct machine_warp *warp, uint32_t mask, uint64_t far_address, uint32_t shared_address,
                         uint32_t mbarrier, uint32_t bytes)
 {
     struct lane_operands *operands = &warp->grid->operands;
@@ -86,7 +86,7 @@ static void record_bulk(struct warp *warp, uint32_t mask, uint64_t far_address, 
     operands->values[BULK_BYTES] = bytes;
 }
 
-static uint32_t bulk_bytes(const struct warp *warp, const struct op *op)
+static uint32_t bulk_bytes(const struct machine_warp *warp, const struct machine_op *op)
 {
     return read_bits(warp, op, 0).u[0] % 0x10000 * BULK_UNIT_BYTES;
 }
@@ -94,7 +94,7 @@ static uint32_t bulk_bytes(const struct warp *warp, const struct op *op)
 /* UBLKCP.TO.FROM, where the variant says which sides are shared. A shared destination is followed by its mbarrier. */
 enum { TO_SHARED = 1, FROM_SHARED = 2 };
 
-static void copy_bulk(struct warp *warp, const struct op *op, uint32_t mask)
+static void copy_bulk(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     bool to_shared = op->variant & TO_SHARED, from_shared = op->variant & FROM_SHARED;
     unsigned lane = lowest_bit(mask);
@@ -120,7 +120,7 @@ static void copy_bulk(struct warp *warp, const struct op *op, uint32_t mask)
         mbarrier_update(barrier, 0, -(int32_t)bytes, 0);
 }
 
-static bool read_sides(struct op *op, struct program *program)
+static bool read_sides(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     const char *sides = op->sass->mnemonic + strlen("UBLKCP");
@@ -130,7 +130,7 @@ static bool read_sides(struct op *op, struct program *program)
     return true;
 }
 
-static void prefetch_bulk(struct warp *warp, const struct op *op, uint32_t mask)
+static void prefetch_bulk(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     record_bulk(warp, mask, uniform_pair(warp, &op->addresses[0]), 0, 0, bulk_bytes(warp, op));
 }

@@ -7,7 +7,7 @@ enum { CHOOSES_LEAST, CHOOSES_MOST };
 enum { UNSCALED = 3 }; /* FMUL's variant is its power of two, plus this */
 
 /* .FMZ: zero times anything is +0. */
-INLINE void zero_products(const struct op *op, union lanes *a, union lanes *b)
+INLINE void zero_products(const struct machine_op *op, union lanes *a, union lanes *b)
 {
     if (!(op->flags & FLAG_FMZ))
         return;
@@ -92,7 +92,7 @@ HANDLER(select_float)
     write_result(warp, op, mask, &b);
 }
 
-INLINE uint32_t compare_floats(const struct warp *warp, const struct op *op)
+INLINE uint32_t compare_floats(const struct machine_warp *warp, const struct machine_op *op)
 {
     union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
     uint32_t holds;

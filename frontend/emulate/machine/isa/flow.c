@@ -13,13 +13,13 @@ enum { FROM_PROGRAM_START, FROM_NEXT_INSTRUCTION, ABSOLUTE };
 enum { SYNC_ONLY, SYNC_EXCLUSIVE, SYNC_COLLECTIVE };
 enum { FIRST_ARGUMENT_ROW = VECTOR_ROW + 4, YIELDS_IN_A_TURN = 64 };
 
-static int64_t last_immediate(const struct op *op)
+static int64_t last_immediate(const struct machine_op *op)
 {
     const struct sass_operand *last = &op->sass->operands[op->sass->operand_count - 1];
     return last->kind == SASS_INTEGER ? last->value : 0;
 }
 
-static bool read_target(struct op *op, struct program *program)
+static bool read_target(struct machine_op *op, struct machine_program *program)
 {
     int64_t offset_bytes = 0;
     if (!sass_target(op->sass, &offset_bytes) || offset_bytes < 0)
@@ -28,14 +28,14 @@ static bool read_target(struct op *op, struct program *program)
     return true;
 }
 
-static void branch(struct warp *warp, const struct op *op, uint32_t mask)
+static void branch(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     paths_branch(&warp->paths, mask & read_optional_condition(warp, op), op->target);
 }
 
 /* Diverged: some lane that the source names is alive, but is not here or fails the guard. All active lanes then go the
  * same way. */
-static void branch_on_convergence(struct warp *warp, const struct op *op, uint32_t mask)
+static void branch_on_convergence(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint32_t named = op->source_count > 1 ? read_integers(warp, op, 0).u[lowest_bit(mask)] : ALL_LANES;
     bool is_diverged = named & warp->paths.alive & ~mask;
@@ -43,9 +43,9 @@ static void branch_on_convergence(struct warp *warp, const struct op *op, uint32
         branch(warp, op, warp->paths.active);
 }
 
-static bool call_system_for(struct warp *warp, unsigned lane, const char *name)
+static bool call_system_for(struct machine_warp *warp, unsigned lane, const char *name)
 {
-    struct grid *grid = warp->grid;
+    struct machine_grid *grid = warp->grid;
     struct machine *machine = grid->machine;
     struct system_call call = {name, .block = warp->block->index, .thread = warp_thread_index(warp, lane)};
     for (size_t i = 0; i < COUNT_OF(call.arguments); i++)
@@ -67,9 +67,10 @@ static bool call_system_for(struct warp *warp, unsigned lane, const char *name)
 }
 
 /* A system function returns at once, to the next instruction. */
-static bool resolve(struct warp *warp, const struct op *op, uint32_t lanes, uint64_t where, uint32_t *target)
+static bool resolve(struct machine_warp *warp, const struct machine_op *op, uint32_t lanes, uint64_t where,
+                    uint32_t *target)
 {
-    const struct program *program = warp->grid->program;
+    const struct machine_program *program = warp->grid->program;
     if (op->variant != ABSOLUTE && where / SASS_INSTRUCTION_BYTES < program->listing.count) {
         *target = (uint32_t)(where / SASS_INSTRUCTION_BYTES);
         return true;
@@ -92,7 +93,7 @@ static bool resolve(struct warp *warp, const struct op *op, uint32_t lanes, uint
 }
 
 /* BRX, RET and the calls that are no plain branches. Each lane may have its own target. */
-static void jump(struct warp *warp, const struct op *op, uint32_t mask)
+static void jump(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     union wide_lanes places = read_row_pair(warp, op->sources[0].row);
     uint64_t origin = op->variant == FROM_NEXT_INSTRUCTION ? (uint64_t)warp->paths.pc * SASS_INSTRUCTION_BYTES : 0;
@@ -112,9 +113,9 @@ static void jump(struct warp *warp, const struct op *op, uint32_t mask)
     paths_scatter(&warp->paths, mask, targets);
 }
 
-static void load_code_address(struct warp *warp, const struct op *op, uint32_t mask)
+static void load_code_address(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
-    const struct program *program = warp->grid->program;
+    const struct machine_program *program = warp->grid->program;
     uint32_t index = (uint32_t)(op - program->ops);
     uint64_t address = program_address_of(program, index) +
                        (op->source_count ? (uint64_t)last_immediate(op) - op->sass->offset_bytes : 0);
@@ -124,7 +125,7 @@ static void load_code_address(struct warp *warp, const struct op *op, uint32_t m
     write_wide_result(warp, op, mask, &all);
 }
 
-static void exit_lanes(struct warp *warp, const struct op *op, uint32_t mask)
+static void exit_lanes(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     struct paths *paths = &warp->paths;
     mask &= read_optional_condition(warp, op);
@@ -163,7 +164,7 @@ HANDLER(join)
     await_lanes(paths, mask, members, &paths->at_join);
 }
 
-static void leave_join(struct warp *warp, const struct op *op, uint32_t mask)
+static void leave_join(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     union lanes *members = &warp->rows[op->sources[0].row];
     mask &= read_optional_condition(warp, op);
@@ -203,21 +204,21 @@ HANDLER(sync_lanes)
     await_lanes(paths, mask, &awaited, &paths->at_warpsync);
 }
 
-static void end_collective(struct warp *warp, const struct op *op, uint32_t mask)
+static void end_collective(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (void)op;
     paths_scatter(&warp->paths, mask, warp->collective_exits);
 }
 
 /* A loop that yields this often in one turn may be waiting. */
-static void yield(struct warp *warp, const struct op *op, uint32_t mask)
+static void yield(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (void)op, (void)mask;
     paths_yield(&warp->paths);
     warp->is_paused |= ++warp->yields >= YIELDS_IN_A_TURN;
 }
 
-static void trap(struct warp *warp, const struct op *op, uint32_t mask)
+static void trap(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (void)op;
     bool has_overflowed = warp->rows[STACK_POINTER_ROW].u[lowest_bit(mask)] < STACK_TOP - MAX_STACK_BYTES;
@@ -227,7 +228,7 @@ static void trap(struct warp *warp, const struct op *op, uint32_t mask)
                    : "the thread executed a trap, as __trap() does, or grid.sync() outside a cooperative launch");
 }
 
-static bool spot_plain_call(struct op *op, struct program *program)
+static bool spot_plain_call(struct machine_op *op, struct machine_program *program)
 {
     if (op->source_count > 1)
         return true;

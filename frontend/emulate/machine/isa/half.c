@@ -4,12 +4,12 @@
 
 enum { HALF_ADD, HALF_MULTIPLY, HALF_FUSED };
 
-INLINE struct format format_of_op(const struct op *op)
+INLINE struct format format_of_op(const struct machine_op *op)
 {
     return format_of(op->types[0] == TYPE_BF16 ? TYPE_BF16 : TYPE_F16);
 }
 
-INLINE void flush_if_asked(const struct op *op, union wide_lanes *value)
+INLINE void flush_if_asked(const struct machine_op *op, union wide_lanes *value)
 {
     double least = power_of_two(format_of_op(op).least_exponent);
     if (op->flags & FLAG_FTZ)
@@ -27,7 +27,8 @@ static void truncate_floats(union lanes *bits)
     }
 }
 
-INLINE union wide_lanes read_halves(const struct warp *warp, const struct op *op, unsigned index, unsigned half)
+INLINE union wide_lanes read_halves(const struct machine_warp *warp, const struct machine_op *op, unsigned index,
+                                    unsigned half)
 {
     const struct source *source = &op->sources[index];
     union lanes bits = read_bits(warp, op, index);
@@ -48,7 +49,7 @@ INLINE union wide_lanes read_halves(const struct warp *warp, const struct op *op
 }
 
 /* Products are exact as doubles. */
-INLINE union wide_lanes compute(const struct warp *warp, const struct op *op, unsigned half)
+INLINE union wide_lanes compute(const struct machine_warp *warp, const struct machine_op *op, unsigned half)
 {
     union wide_lanes d = read_halves(warp, op, 0, half);
     if (op->variant != HALF_ADD) {
@@ -74,7 +75,7 @@ INLINE union wide_lanes compute(const struct warp *warp, const struct op *op, un
     return d;
 }
 
-INLINE void pack_half(const struct op *op, unsigned half, const union wide_lanes *value, union lanes *d)
+INLINE void pack_half(const struct machine_op *op, unsigned half, const union wide_lanes *value, union lanes *d)
 {
     struct format format = format_of_op(op);
     FOR_ALL_LANES
@@ -102,12 +103,12 @@ HANDLER(arithmetic_to_float)
 }
 
 /* The compiler loads constants with -0 * 0 + c. */
-static void load_constant(struct warp *warp, const struct op *op, uint32_t mask)
+static void load_constant(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     write_scalar_result(warp, op, mask, op->sources[2].immediate[1]);
 }
 
-static bool spot_constant(struct op *op, struct program *program)
+static bool spot_constant(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     const struct source *a = &op->sources[0], *b = &op->sources[1], *c = &op->sources[2];
@@ -139,7 +140,7 @@ HANDLER(extreme)
     write_result(warp, op, mask, &d);
 }
 
-INLINE uint32_t compare_halves(const struct warp *warp, const struct op *op, unsigned half)
+INLINE uint32_t compare_halves(const struct machine_warp *warp, const struct machine_op *op, unsigned half)
 {
     union wide_lanes a = read_halves(warp, op, 0, half), b = read_halves(warp, op, 1, half);
     uint32_t holds;

@@ -4,7 +4,7 @@
 
 enum { EXTREME_OF_TWO, EXTREME_OF_THREE, EXTREME_OF_SUM };
 
-INLINE bool has_carry_out(const struct op *op)
+INLINE bool has_carry_out(const struct machine_op *op)
 {
     return op->predicate_results[0] != SINK_PREDICATE || op->predicate_results[1] != SINK_PREDICATE;
 }
@@ -16,8 +16,9 @@ INLINE uint32_t complement_of(const struct source *source)
 }
 
 /* Adds three terms, with the sources' signs and the carries in, and writes the carries out. */
-INLINE void add_with_carries(struct warp *warp, const struct op *op, uint32_t mask, const union lanes *a,
-                             const union lanes *b, const union lanes *c, const struct source *c_source)
+INLINE void add_with_carries(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                             const union lanes *a, const union lanes *b, const union lanes *c,
+                             const struct source *c_source)
 {
     uint32_t flip_a = complement_of(&op->sources[0]), flip_b = complement_of(&op->sources[1]),
              flip_c = complement_of(c_source);
@@ -125,7 +126,7 @@ HANDLER(multiply_add_wide)
 }
 
 /* Flipping the sign bit orders unsigned values as signed ones. */
-INLINE uint32_t order_bias(const struct op *op)
+INLINE uint32_t order_bias(const struct machine_op *op)
 {
     return type_is_unsigned(op->types[0]) ? SIGN_BIT : 0;
 }
@@ -145,7 +146,8 @@ HANDLER(compare)
 }
 
 /* One half of a packed source, moved to the top of the word, where it orders and wraps as a whole word does. */
-INLINE union lanes read_part(const struct warp *warp, const struct op *op, unsigned index, unsigned half)
+INLINE union lanes read_part(const struct machine_warp *warp, const struct machine_op *op, unsigned index,
+                             unsigned half)
 {
     if (!(op->flags & FLAG_PACKED))
         return read_integers(warp, op, index);
@@ -178,7 +180,8 @@ INLINE uint32_t keep_extreme(union lanes *a, const union lanes *b, uint32_t want
     return kept;
 }
 
-INLINE union lanes extreme_of_part(const struct warp *warp, const struct op *op, unsigned half, uint32_t *kept_first)
+INLINE union lanes extreme_of_part(const struct machine_warp *warp, const struct machine_op *op, unsigned half,
+                                   uint32_t *kept_first)
 {
     union lanes a = read_part(warp, op, 0, half), b = read_part(warp, op, 1, half);
     uint32_t wants_least = read_condition(warp, op, 0);

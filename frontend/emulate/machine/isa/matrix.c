@@ -1,10 +1,10 @@
 /* Tensor cores, and the loads and stores of their fragments. With g = lane / 4 and t = lane % 4, every fragment is made
  * of tiles of 8 rows, in which a lane's register holds the t-th quarter of row g. */
+#include "common/target.h"
 #include "frontend/emulate/machine/access.h"
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/isa/reals.h"
 #include "frontend/sass/widths.h"
-#include "common/target.h"
 
 enum { TILE_ROWS = 8, ROW_LANES = 4, ROW_BYTES = 16, MAX_M = 16, COLUMNS = 8, MAX_K = 64, MAX_SUMS = MAX_M * COLUMNS };
 enum { COUNT_XOR, COUNT_AND };
@@ -21,7 +21,7 @@ static void transpose(union lanes *tile)
 }
 
 /* Eight lanes give the rows of each matrix. The trace has every lane's address. */
-static bool find_rows(struct warp *warp, const struct op *op, const char *verb, uint32_t mask,
+static bool find_rows(struct machine_warp *warp, const struct machine_op *op, const char *verb, uint32_t mask,
                       uint8_t *places[WARP_LANES])
 {
     uint32_t giving = low_bits(op->access_bytes / sizeof(uint32_t) * TILE_ROWS);
@@ -29,7 +29,7 @@ static bool find_rows(struct warp *warp, const struct op *op, const char *verb, 
     return access_locate(warp, &access, places);
 }
 
-static void load_matrices(struct warp *warp, const struct op *op, uint32_t mask)
+static void load_matrices(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
     if (!find_rows(warp, op, "read", mask, places))
@@ -43,7 +43,7 @@ static void load_matrices(struct warp *warp, const struct op *op, uint32_t mask)
     }
 }
 
-static void store_matrices(struct warp *warp, const struct op *op, uint32_t mask)
+static void store_matrices(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint8_t *places[WARP_LANES];
     if (!find_rows(warp, op, "write", mask, places))
@@ -57,7 +57,7 @@ static void store_matrices(struct warp *warp, const struct op *op, uint32_t mask
     }
 }
 
-static void move_matrix(struct warp *warp, const struct op *op, uint32_t mask)
+static void move_matrix(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     union lanes tile = read_bits(warp, op, 0);
     transpose(&tile);
@@ -65,7 +65,7 @@ static void move_matrix(struct warp *warp, const struct op *op, uint32_t mask)
 }
 
 /* The tiles of a fragment go down first, then along k. */
-INLINE void read_fragment(const struct warp *warp, const struct source *source, enum type type, unsigned rows,
+INLINE void read_fragment(const struct machine_warp *warp, const struct source *source, enum type type, unsigned rows,
                           unsigned k, double to[MAX_M][MAX_K])
 {
     unsigned bits = type_bits(type), per_lane = bits > 32 ? 1 : 32 / bits, down = rows / TILE_ROWS;
@@ -94,7 +94,7 @@ INLINE void read_fragment(const struct warp *warp, const struct source *source, 
 
 /* Of every four columns a sparse A holds two, and a nibble says which. The selector names the lanes of each row's four
  * that hold the nibbles: a register has 16 columns of rows g and g + 8. */
-static void spread_sparse(const struct warp *warp, const struct op *op, double a[MAX_M][MAX_K])
+static void spread_sparse(const struct machine_warp *warp, const struct machine_op *op, double a[MAX_M][MAX_K])
 {
     const union lanes *nibbles = &warp->rows[op->sources[3].row];
     unsigned first = op->sources[4].immediate[1] * (op->shape.k / 16U) % ROW_LANES;
@@ -116,7 +116,7 @@ INLINE unsigned sum_index(unsigned lane, unsigned i)
     return i / 2 * TILE_ROWS * COLUMNS + 2 * lane + i % 2;
 }
 
-INLINE void read_sums(const struct warp *warp, const struct op *op, double sums[MAX_SUMS])
+INLINE void read_sums(const struct machine_warp *warp, const struct machine_op *op, double sums[MAX_SUMS])
 {
     const union lanes *from = &warp->rows[op->sources[2].row];
     for (unsigned i = 0; i < op->shape.m / 4U; i++) {
@@ -135,7 +135,7 @@ INLINE void read_sums(const struct warp *warp, const struct op *op, double sums[
     }
 }
 
-INLINE uint32_t bits_of_sum(const struct op *op, double sum)
+INLINE uint32_t bits_of_sum(const struct machine_op *op, double sum)
 {
     if (op->shape.sum_type == TYPE_F32)
         return isnan(sum) ? FLOAT_NAN : (union float_bits){(float)sum}.u;
@@ -144,7 +144,7 @@ INLINE uint32_t bits_of_sum(const struct op *op, double sum)
     return (uint32_t)bits_of_double(sum + 0x1.8p52);
 }
 
-INLINE void write_sums(struct warp *warp, const struct op *op, const double sums[MAX_SUMS])
+INLINE void write_sums(struct machine_warp *warp, const struct machine_op *op, const double sums[MAX_SUMS])
 {
     union lanes *to = &warp->rows[op->result_row];
     for (unsigned i = 0; i < op->shape.m / 4U; i++) {
@@ -182,7 +182,7 @@ struct factors {
 
 /* A tensor core adds a block of products and the sum so far in fixed point, aligned to the largest exponent, and
  * truncates both the terms and the total (Khattak and Mikaitis, arXiv 2512.07004). */
-INLINE void add_block(const struct op *op, const struct factors *factors, unsigned row, unsigned first,
+INLINE void add_block(const struct machine_op *op, const struct factors *factors, unsigned row, unsigned first,
                       double sums[COLUMNS])
 {
     const double *a = factors->a[row];
@@ -210,7 +210,7 @@ INLINE void add_block(const struct op *op, const struct factors *factors, unsign
         sums[n] = sums_halves ? total[n] / to_fixed[n] : truncate_to_float(total[n] / to_fixed[n]);
 }
 
-INLINE void read_factors(const struct warp *warp, const struct op *op, struct factors *factors)
+INLINE void read_factors(const struct machine_warp *warp, const struct machine_op *op, struct factors *factors)
 {
     double columns[MAX_M][MAX_K];
     read_fragment(warp, &op->sources[0], op->types[0], op->shape.m, op->shape.k / (op->flags & FLAG_SP ? 2U : 1U),
@@ -250,8 +250,8 @@ HANDLER(multiply_matrices)
 
 /* Element k of row (or column) `index` of a quad pair's factor. Its lanes hold rows, or else four values down a column.
  */
-static double quad_pair_factor(const struct warp *warp, unsigned row, bool holds_rows, unsigned lane, unsigned index,
-                               unsigned k)
+static double quad_pair_factor(const struct machine_warp *warp, unsigned row, bool holds_rows, unsigned lane,
+                               unsigned index, unsigned k)
 {
     unsigned holder = (lane & 0xc) + index / 4 * 16 + (holds_rows ? index % 4 : k),
              element = holds_rows ? k : index % 4;
@@ -260,7 +260,7 @@ static double quad_pair_factor(const struct warp *warp, unsigned row, bool holds
 
 /* Volta's mma, which Turing still has: lanes 4p to 4p + 3 and the four 16 above them multiply matrices of their own,
  * and each step gives two of a lane's registers. The variant is the step. */
-static void multiply_in_quad_pairs(struct warp *warp, const struct op *op, uint32_t mask)
+static void multiply_in_quad_pairs(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     bool a_in_rows = strcmp(op->sass->operands[1].word, "ROW") == 0,
          b_in_columns = strcmp(op->sass->operands[2].word, "COL") == 0;
@@ -284,14 +284,14 @@ static void multiply_in_quad_pairs(struct warp *warp, const struct op *op, uint3
     write_row(warp, op->result_row + 1, mask, &d[1]);
 }
 
-static bool read_step(struct op *op, struct program *program)
+static bool read_step(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     op->variant = (uint8_t)(op->sass->mnemonic[strlen(op->sass->mnemonic) - 1] - '0');
     return op->types[0] == op->types[1] && op->variant < 4;
 }
 
-static void count_matching_bits(struct warp *warp, const struct op *op, uint32_t mask)
+static void count_matching_bits(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (void)mask;
     const union lanes *a = &warp->rows[op->sources[0].row], *b = &warp->rows[op->sources[1].row];
@@ -310,7 +310,7 @@ static void count_matching_bits(struct warp *warp, const struct op *op, uint32_t
 }
 
 /* Leaves the types of A and B in types[0] and types[1]. */
-static bool read_shape(struct op *op, struct program *program)
+static bool read_shape(struct machine_op *op, struct machine_program *program)
 {
     struct sass_matrix_shape shape = sass_matrix_shape(op->sass);
     op->shape = (struct matrix_shape){(uint16_t)shape.m, (uint16_t)shape.k, TYPE_S32};
@@ -321,7 +321,8 @@ static bool read_shape(struct op *op, struct program *program)
         op->types[0] = op->types[1] ? op->types[1] : TYPE_F16;
         op->types[1] = op->types[2] ? op->types[2] : op->types[0];
         const struct target *target = target_of(program->target_sm);
-        op->shape.block_products = (uint8_t)(target->mma_step_bits / type_bits(op->types[0]) * (op->flags & FLAG_SP ? 2 : 1));
+        op->shape.block_products =
+            (uint8_t)(target->mma_step_bits / type_bits(op->types[0]) * (op->flags & FLAG_SP ? 2 : 1));
         op->shape.kept_bits = (uint8_t)target->mma_kept_bits;
     }
     return !(op->flags & FLAG_SP) || type_bits(op->types[0]) == 16;

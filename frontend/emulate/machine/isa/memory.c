@@ -11,7 +11,7 @@ enum { BANK_BYTES = 64 * KIB };
 
 typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
 
-INLINE uint32_t read_word(const struct op *op, const uint8_t *place)
+INLINE uint32_t read_word(const struct machine_op *op, const uint8_t *place)
 {
     uint32_t word = 0;
     if (op->access_bytes >= sizeof word) {
@@ -22,12 +22,13 @@ INLINE uint32_t read_word(const struct op *op, const uint8_t *place)
     return (uint32_t)packed_field(word, 0, 8 * op->access_bytes, type_is_unsigned(op->types[0]));
 }
 
-INLINE unsigned word_count(const struct op *op)
+INLINE unsigned word_count(const struct machine_op *op)
 {
     return (op->access_bytes + 3U) / 4;
 }
 
-INLINE void gather(struct warp *warp, const struct op *op, uint32_t mask, uint8_t *const places[WARP_LANES])
+INLINE void gather(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                   uint8_t *const places[WARP_LANES])
 {
     for (unsigned i = 0; i < word_count(op); i++) {
         uint32_t *restrict to = warp->rows[op->result_row + i].u;
@@ -83,7 +84,7 @@ HANDLER(load_constant)
     }
 }
 
-static void load_indexed_constant(struct warp *warp, const struct op *op, uint32_t mask)
+static void load_indexed_constant(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     unsigned number = op->addresses[0].bank;
     const struct constant_bank *bank = &warp->grid->program->banks[number];
@@ -107,7 +108,7 @@ static void load_indexed_constant(struct warp *warp, const struct op *op, uint32
     gather(warp, op, written, places);
 }
 
-static bool spot_index(struct op *op, struct program *program)
+static bool spot_index(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     if (op->source_count == 0)
@@ -132,7 +133,7 @@ HANDLER(query_space)
 }
 
 /* A prefetch may name any address. */
-static void note_address(struct warp *warp, const struct op *op, uint32_t mask)
+static void note_address(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     access_compute(warp, op, 0, 0, mask);
 }

@@ -38,7 +38,7 @@ INLINE uint32_t flush_subnormal(uint32_t bits)
     return bits & FLOAT_EXPONENT ? bits : bits & SIGN_BIT;
 }
 
-INLINE union lanes read_floats(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union lanes read_floats(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     const struct source *source = &op->sources[index];
     union lanes value = read_bits(warp, op, index);
@@ -53,7 +53,7 @@ INLINE union lanes read_floats(const struct warp *warp, const struct op *op, uns
 }
 
 /* With .FTZ and .SAT applied, and every NaN made the one that the hardware gives. */
-INLINE void write_floats(struct warp *warp, const struct op *op, uint32_t mask, union lanes *d)
+INLINE void write_floats(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, union lanes *d)
 {
     if (op->flags & FLAG_FTZ)
         FOR_ALL_LANES
@@ -75,7 +75,7 @@ INLINE void apply_signs(const struct source *source, union wide_lanes *value)
             value->u[lane] = isnan(value->f[lane]) ? value->u[lane] : (value->u[lane] & kept) ^ flipped;
 }
 
-INLINE union wide_lanes read_doubles(const struct warp *warp, const struct op *op, unsigned index)
+INLINE union wide_lanes read_doubles(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
 {
     union wide_lanes value = read_wide_bits(warp, op, index);
     apply_signs(&op->sources[index], &value);

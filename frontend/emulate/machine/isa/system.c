@@ -1,9 +1,9 @@
 /* Special registers, sleeping, and the instructions that only matter for timing. */
+#include "common/target.h"
 #include "frontend/emulate/machine/fault.h"
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/lanes.h"
 #include "frontend/emulate/machine/turn.h"
-#include "common/target.h"
 
 /* First those that differ by lane, and last the clocks. */
 enum special {
@@ -72,7 +72,7 @@ static const char *const SPELLINGS[] = {
 
 enum { SM_WARP_SLOTS = 64, MAX_SLEEP_NS = 1000000 };
 
-static bool find_special(struct op *op, struct program *program)
+static bool find_special(struct machine_op *op, struct machine_program *program)
 {
     (void)program;
     for (size_t i = 0; i < COUNT_OF(SPELLINGS) && op->sass->operand_count == 2; i++) {
@@ -87,9 +87,9 @@ static bool find_special(struct op *op, struct program *program)
 }
 
 /* Blocks are dealt to the SMs in turn. The timer takes a cycle for a nanosecond. */
-static uint64_t value_for_warp(const struct warp *warp, enum special special)
+static uint64_t value_for_warp(const struct machine_warp *warp, enum special special)
 {
-    const struct grid *grid = warp->grid;
+    const struct machine_grid *grid = warp->grid;
     const struct block *block = warp->block;
     uint64_t sm_count = max_u64(grid->machine->options.sm_count, 1);
     switch (special) {
@@ -111,7 +111,8 @@ static uint64_t value_for_warp(const struct warp *warp, enum special special)
     case SPECIAL_STACK_BOTTOM:
         return STACK_TOP - MAX_STACK_BYTES;
     case SPECIAL_SHARED_BYTES:
-        return grid->shape->shared_bytes + (target_has(grid->program->target_sm, TARGET_RESERVES_SHARED) ? RESERVED_SHARED_BYTES : 0);
+        return grid->shape->shared_bytes +
+               (target_has(grid->program->target_sm, TARGET_RESERVES_SHARED) ? RESERVED_SHARED_BYTES : 0);
     case SPECIAL_SM:
         return block->linear_index % sm_count;
     case SPECIAL_WARP_SLOT:
@@ -129,7 +130,7 @@ static uint64_t value_for_warp(const struct warp *warp, enum special special)
     }
 }
 
-INLINE union lanes thread_indices(const struct warp *warp, enum special special)
+INLINE union lanes thread_indices(const struct machine_warp *warp, enum special special)
 {
     struct dimensions size = warp->grid->shape->block, at = warp_thread_index(warp, 0);
     union lanes d;
@@ -179,7 +180,7 @@ HANDLER(read_special)
         warp->is_paused = true;
 }
 
-static void sleep_lanes(struct warp *warp, const struct op *op, uint32_t mask)
+static void sleep_lanes(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     uint32_t nanoseconds = read_bits(warp, op, 0).u[lowest_bit(mask)];
     warp->grid->operands.values[0] = nanoseconds;
@@ -188,12 +189,12 @@ static void sleep_lanes(struct warp *warp, const struct op *op, uint32_t mask)
 }
 
 /* Every warp has all registers here. */
-static void grant_registers(struct warp *warp, const struct op *op, uint32_t mask)
+static void grant_registers(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     write_predicate(warp, op, 0, mask, ALL_LANES);
 }
 
-static void do_nothing(struct warp *warp, const struct op *op, uint32_t mask)
+static void do_nothing(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
     (void)warp, (void)op, (void)mask;
 }
