@@ -226,7 +226,7 @@ static uint64_t count_instructions(const struct batch_options *options, const st
     return count;
 }
 
-static void interrupt(int signal_number)
+void batch_interrupt(int signal_number)
 {
     (void)signal_number;
     atomic_store(&is_interrupted, true);
@@ -258,7 +258,7 @@ void batch_run(const struct batch_options *options, struct prediction *predictio
         push_or_exit(&list.jobs, (struct job){make_prediction, &assignments[i], instructions});
     }
     batch.to_do_count = list.jobs.count;
-    struct sigaction on_interrupt = {.sa_handler = interrupt, .sa_flags = SA_RESTART}, before;
+    struct sigaction on_interrupt = {.sa_handler = batch_interrupt, .sa_flags = SA_RESTART}, before;
     sigaction(SIGINT, &on_interrupt, &before);
     jobs_run(&list, (unsigned)options->threads, NULL);
     /* One Ctrl-C can arrive twice, from the terminal and from a parent, and must not end the report too. */

@@ -44,6 +44,7 @@ bool batch_check_filter(const struct batch_options *options, const struct trace_
 /* Gives a result or a failure to each prediction that is not done. Each needs its card and its input. Ctrl-C ends it
  * early: those that it cuts short have `was_interrupted`, and are not passed to `finished`. */
 void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count);
+void batch_interrupt(int signal_number);
 bool batch_was_interrupted(void);
 
 #endif

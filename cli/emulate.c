@@ -221,6 +221,11 @@ static bool emulate(const struct arguments *arguments, struct emulation *emulati
     return is_done;
 }
 
+bool emulate_was_interrupted(void)
+{
+    return so_far.was_interrupted;
+}
+
 static bool takes(const char *path)
 {
     return is_source_file(path) || is_executable_file(path);

@@ -23,4 +23,7 @@ extern const struct converter emulate_converter;
 /* For any other input, these options are wrong usage. */
 bool emulate_check_unused(const struct arguments *arguments, struct error *error);
 
+/* Whether Ctrl-C ended a compilation or a run. */
+bool emulate_was_interrupted(void);
+
 #endif

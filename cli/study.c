@@ -4,6 +4,7 @@
 #include "cli/output/terminal.h"
 #include "common/text.h"
 
+#include <signal.h>
 #include <string.h>
 
 static bool check_inputs(const struct arguments *arguments, struct error *error)
@@ -88,12 +89,15 @@ enum status study_load_inputs(const struct arguments *arguments, struct study *s
             if (!is_per_gpu)
                 return STATUS_FAILED;
             prediction_fail(prediction, error->message);
+            prediction->result.was_interrupted = emulate_was_interrupted();
             continue;
         }
         prediction->trace = trace_summary(prediction->input->trace);
         if (owner == i && !batch_check_filter(&study->batch, prediction->trace, error))
             return STATUS_FAILED;
     }
+    if (emulate_was_interrupted())
+        batch_interrupt(SIGINT);
     return STATUS_DONE;
 }
 

@@ -6,7 +6,7 @@
 
 bool is_kernel_work(const struct gpu_activity *activity)
 {
-    return activity->kind != ACTIVITY_COLLECTIVE && activity->kind != ACTIVITY_COPY_IN &&
+    return !activity->is_in_graph && activity->kind != ACTIVITY_COLLECTIVE && activity->kind != ACTIVITY_COPY_IN &&
            activity->kind != ACTIVITY_COPY_OUT;
 }
 

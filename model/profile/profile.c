@@ -50,6 +50,41 @@ static bool has_rule_below(struct walk *walk, size_t index)
     return false;
 }
 
+/* Whether `wide` is `narrow` with one more dimension, of over one element. */
+static bool adds_dimension(const struct argument *wide, const struct argument *narrow)
+{
+    if (!is_tensor(wide) || !is_tensor(narrow) || !narrow->rank || wide->rank != narrow->rank + 1)
+        return false;
+    unsigned added = 0;
+    while (added < narrow->rank && wide->sizes[added] == narrow->sizes[added])
+        added++;
+    return wide->sizes[added] > 1 &&
+           !memcmp(&wide->sizes[added + 1], &narrow->sizes[added], (narrow->rank - added) * sizeof *wide->sizes);
+}
+
+static bool is_batch_of_argument(const struct argument *tensor, const struct call *call)
+{
+    bool is_batch = false;
+    for (size_t i = 0; i < call->count; i++) {
+        const struct argument *own = &call->arguments[i];
+        if (own->rank == tensor->rank && !memcmp(own->sizes, tensor->sizes, own->rank * sizeof *own->sizes))
+            return false;
+        is_batch |= adds_dimension(tensor, own);
+    }
+    return is_batch;
+}
+
+/* Under vmap an operator records the shapes of one sample, and the first thing that it does is to the whole batch. */
+static bool is_vmapped(const struct walk *walk, size_t index)
+{
+    const struct event *event = &walk->events[index];
+    for (size_t first = index + 1; event->call && first < walk->events[first - 1].end; first++)
+        for (size_t i = 0; walk->events[first].call && i < walk->events[first].call->count; i++)
+            if (is_batch_of_argument(&walk->events[first].call->arguments[i], event->call))
+                return true;
+    return false;
+}
+
 /* Under autocast an operator holds the casts, and then itself again. On a CPU, one on lists holds a loop. A tensor
  * subclass, such as a sharded or quantized one, runs other operators than it was asked for. */
 static bool only_wraps(struct walk *walk, size_t index)
@@ -63,7 +98,7 @@ static bool only_wraps(struct walk *walk, size_t index)
         if (!strcmp(name, "PythonSubclass") && (walk->is_of_gpu || has_rule_below(walk, child)))
             return true;
     }
-    return false;
+    return is_vmapped(walk, index);
 }
 
 /* Whether all the kernels below an operator belong to operators with rules. */
@@ -91,7 +126,7 @@ static void note_parameter(struct walk *walk, const struct event *event)
 
 static void note_memory(struct walk *walk, const struct translation *translation, struct context context)
 {
-    if (context.range != OPTIMIZER && argument_at(translation, 0)->element != ELEMENT_LIST)
+    if (context.range != OPTIMIZER && !meaning_of(walk, translation->event->name)->takes_lists)
         footprint_add_call(&walk->footprint, translation, meaning_of(walk, translation->event->name)->short_name,
                            context.is_in_linear, context.range == FORWARD);
 }
@@ -105,6 +140,11 @@ static bool apply_rule(struct walk *walk, size_t index, struct translation *tran
         return true;
     if (!translate(translation) || (walk->is_of_gpu && !translation->count && !walk->dtype))
         return false;
+    /* cuDNN runs a recurrence's small kernels side by side, which their rule misses by half. */
+    if (walk->is_of_gpu && translation->repeats && !walk->dtype) {
+        translation->declined = "cuDNN's recurrent layers are not timed well by formula";
+        return false;
+    }
     if (is_cpu_optimizer && translation->count == 1 && translation->ops[0].kind == OP_ELEMENTWISE) {
         merge_into_loop(walk, translation);
         return true;
@@ -134,6 +174,15 @@ static bool take_whole(struct walk *walk, size_t index, struct translation *tran
            apply_rule(walk, index, translation, context);
 }
 
+/* A sparse tensor records its dense shape, and not how many values it holds. */
+static bool has_sparse_tensor(const struct translation *translation)
+{
+    for (size_t i = 0; translation->call && i < translation->call->count; i++)
+        if (has_other_layout(translation, argument_at(translation, i)))
+            return true;
+    return false;
+}
+
 static bool has_list_without_sizes(const struct translation *translation)
 {
     for (size_t i = 0; i < translation->call->count; i++)
@@ -146,7 +195,8 @@ static bool has_list_without_sizes(const struct translation *translation)
 static void bound_call(struct walk *walk, size_t index, struct translation *translation, struct context context)
 {
     const struct event *event = &walk->events[index];
-    double bytes = event->call ? call_tensor_bytes(translation) : 0;
+    bool is_sparse = has_sparse_tensor(translation);
+    double bytes = event->call && !is_sparse ? call_tensor_bytes(translation) : 0;
     const struct argument *first = event->call ? argument_at(translation, 0) : NULL;
     struct step step = {.op = {.kind = OP_ELEMENTWISE,
                                .function = function_named("copy"),
@@ -165,7 +215,8 @@ static void bound_call(struct walk *walk, size_t index, struct translation *tran
         omit(walk, (struct omission){event->name, translation->declined, OMISSION_BOUNDED, 1, bytes});
         translation->count = 0;
         note_memory(walk, translation, context);
-    } else if (bytes >= 1 || !event->call || translation->declined || has_list_without_sizes(translation)) {
+    } else if (bytes >= 1 || is_sparse || !event->call || translation->declined ||
+               has_list_without_sizes(translation)) {
         const char *reason = translation->declined ? translation->declined : "its sizes were not recorded";
         omit(walk, (struct omission){event->name, reason, OMISSION_MISSING, 1, own_time_us(walk, index)});
     } else {
@@ -189,6 +240,8 @@ static bool works_beside_children(struct walk *walk, size_t index, const struct 
         return false;
     if (!translation->declined)
         return *meaning.short_name ? !meaning.rule && has_own_kernel(meaning.short_name) : is_busy(walk, index);
+    if (has_sparse_tensor(translation))
+        return true;
     double bytes = call_tensor_bytes(translation);
     for (size_t i = first_step; i < walk->workload->steps.count && bytes > 0; i++)
         bytes -= amounts_bytes(op_amounts(&walk->workload->steps.items[i].op));
@@ -224,6 +277,12 @@ static void enter_profiler_step(struct walk *walk, double time_us)
         footprint_end_pass(&walk->footprint);
 }
 
+/* Until 2021 a node had no label around it, and only its name told: "CudnnConvolutionBackward". */
+static bool is_backward_node(const char *name)
+{
+    return text_starts_with(name, BACKWARD_PREFIX) || (strstr(name, "Backward") && !strstr(name, "::"));
+}
+
 static void visit(struct walk *walk, size_t index, struct context context);
 
 /* A GPU's activities go between the children in the order that the host asked for them. */
@@ -251,9 +310,7 @@ static void visit(struct walk *walk, size_t index, struct context context)
         return;
     bool begins_optimizer = context.range != OPTIMIZER && text_starts_with(event->name, "Optimizer.step");
     bool is_linear = !strcmp(event->name, "aten::linear");
-    context.range = begins_optimizer                                 ? OPTIMIZER
-                    : text_starts_with(event->name, BACKWARD_PREFIX) ? BACKWARD
-                                                                     : context.range;
+    context.range = begins_optimizer ? OPTIMIZER : is_backward_node(event->name) ? BACKWARD : context.range;
     context.is_in_linear |= is_linear;
     walk->is_autocast |= !walk->is_of_gpu && is_linear && only_wraps(walk, index);
     if (event->call && !strcmp(event->name, "torch::autograd::AccumulateGrad"))
@@ -339,7 +396,7 @@ static bool has_kernel_step(const struct workload *workload)
 
 static bool conclude(struct walk *walk, const char *path, double device_bytes, struct error *error)
 {
-    if (walk->workload->steps.count > MAX_STEPS)
+    if (walk->is_too_long)
         return fail(error, "%s holds over %d kernels; profile fewer steps", path, MAX_STEPS);
     if (walk->is_too_deep)
         return fail(error, "%s nests operators over %d deep, unlike a PyTorch profile", path, MAX_NESTING);

@@ -56,11 +56,17 @@ struct translation translation_of(struct walk *walk, const struct event *event, 
 void add_step(struct walk *walk, struct step step)
 {
     step.measured_us = walk->dtype ? 0 : step.measured_us;
-    walk->failed |= walk->workload->steps.count > MAX_STEPS || !array_push(&walk->workload->steps, step);
+    walk->is_too_long |= walk->workload->steps.count >= MAX_STEPS;
+    walk->failed |= walk->is_too_long || !array_push(&walk->workload->steps, step);
 }
 
 void add_steps(struct walk *walk, const struct translation *translation, struct step like)
 {
+    /* A long recurrence is refused before its steps take memory. */
+    walk->is_too_long |=
+        translation->repeats * (translation->count - translation->first_repeated) + walk->workload->steps.count >
+        MAX_STEPS;
+    walk->failed |= walk->is_too_long;
     for (size_t turn = 0; turn <= translation->repeats && !walk->failed; turn++)
         for (size_t i = turn ? translation->first_repeated : 0; i < translation->count; i++) {
             like.op = translation->ops[i];

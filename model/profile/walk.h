@@ -52,7 +52,7 @@ struct walk {
     const struct event *events;
     const enum data_type *dtype;
     struct workload *workload;
-    bool failed, is_too_deep, lacks_shapes;
+    bool failed, is_too_long, is_too_deep, lacks_shapes;
     bool is_of_gpu;                     /* the profile has a GPU's kernels */
     bool is_autocast;                   /* on a CPU, whose rules differ from a GPU's */
     size_t calls_taken;                 /* that are accounted for, whether or not they gave a step */
@@ -87,7 +87,8 @@ bool apply_fused_gradient(struct walk *walk, size_t index);
 /* activities.c: the kernels, copies and memsets of a GPU's profile */
 bool is_kernel_work(const struct gpu_activity *activity);
 
-/* For a call that a rule explains: gives the time of its kernels. Collectives and copies are no part of that. */
+/* For a call that a rule explains: gives the time of its kernels. Graph replays, collectives and copies are no part of
+ * that. */
 double take_explained_activities(struct walk *walk, size_t index, const char *range);
 
 /* Adds a step for one that no rule explains. `owner` has the call that caused it, and may be NULL. */

@@ -14,10 +14,11 @@ struct fit {
     uint64_t blocks_per_sm;   /* on the traced GPU, rounded up */
     uint64_t traced_resident; /* blocks that one of its SMs holds; 0 if none */
     struct gpc_layout traced, target;
-    uint64_t target_sms;  /* that its clusters can use */
-    bool fills_traced;    /* it has the same number of blocks for each SM */
-    bool no_longer_fits;  /* only the traced GPU holds all its blocks at once */
-    bool has_other_count; /* of SMs, or of those that its clusters can use */
+    uint64_t target_sms;   /* that its clusters can use */
+    bool feeds_schedulers; /* it has a warp for each scheduler of the traced GPU */
+    bool fills_traced;     /* it has the same number of blocks for each SM */
+    bool no_longer_fits;   /* only the traced GPU holds all its blocks at once */
+    bool has_other_count;  /* of SMs, or of those that its clusters can use */
 };
 
 static uint64_t usable_sms(const struct gpc_layout *layout, uint64_t cluster_blocks)
@@ -52,6 +53,7 @@ static struct fit fit_of(const struct sizing_request *request, const struct laun
         fit.blocks_per_sm <= MOST_BLOCKS_PER_SM &&
         (fit.cluster_blocks == 1 ? fit.blocks % traced_sms == 0
                                  : (double)fit.blocks >= FILLED_SHARE * (double)(fit.blocks_per_sm * traced_sms));
+    fit.feeds_schedulers = fit.blocks_per_sm * request->occupancy->warps_per_block >= request->traced->sm.sub_cores;
     uint64_t clusters = fit.blocks / fit.cluster_blocks;
     fit.no_longer_fits =
         clusters > resident_clusters(&fit.target, fit.cluster_blocks, request->occupancy->blocks_per_sm) &&
@@ -72,7 +74,7 @@ static bool adapts_to_grid(const struct fit *fit, const struct block_work *work)
 {
     bool is_one_wave = fit->blocks_per_sm <= fit->traced_resident;
     bool loops_over_tiles = work->has_tile_pipeline && work->pieces > 1;
-    return work->strides_by_grid || has_chosen_tiles(fit, work) ||
+    return (work->strides_by_grid && fit->feeds_schedulers) || has_chosen_tiles(fit, work) ||
            (is_one_wave && (work->waits || work->is_dealt_in_turn || work->claims_pieces || loops_over_tiles));
 }
 

@@ -45,15 +45,17 @@ refuses_cheaply 'a value or a gap of over 2 MiB' model string.json --arch t4
 { printf '[' && repeated "{\"k\":0}$(printf '%100s' ,)" 200000; } | gzip -9 >inflating.json.gz
 refuses_cheaply 'inflates over 200 times' model inflating.json.gz --arch t4
 # Each of these layers runs 65,536 steps.
-jq -n '[range(9) | {cat: "cpu_op", name: "aten::mkldnn_rnn_layer", ts: (10 * .), dur: 1,
-    args: {"Input Dims": [[65536, 1, 8], [], [32, 8]], "Input type": ["float", "", "float"]}}]' >kernels.json
+jq -n '[range(9) | {cat: "cpu_op", name: "aten::rnn_tanh", ts: (10 * .), dur: 1, args: {
+    "Input Dims": [[65536, 1, 8], [1, 1, 8], [[8, 8], [8, 8]], [], [], [], [], [], []],
+    "Input type": (["float", "float", "TensorList"] + [range(6) | "Scalar"]),
+    "Concrete Inputs": ["", "", "", "False", "1", "0.", "False", "False", "False"]}}]' >kernels.json
 refuses_cheaply 'over 500000 kernels' model kernels.json --arch t4
 
 copy_kernel k 1 4 | sed 's/(1,1,1)/(2147483647,65535,65535)/' >grid.trace
 refuses_cheaply 'a grid of no warps, or of over' import grid.trace -o never.wct
 copy_kernel k 1 4 | sed 's/(1,1,1)/(2147483647,1,1)/' >sparse.trace
 refuses_cheaply 'the grid has 2147483647 warps' import sparse.trace -o never.wct
-refuses_cheaply 'a line of over 1 MiB' import commas.csv -o never.wct
+refuses_cheaply 'a line of over 8 MiB' import commas.csv -o never.wct
 
 # A limit on the size of files stands for a full disk if its signal is ignored, and otherwise for a kill.
 cramped() { (ulimit -c 0 -f 1 && exec warpclock "$@"); }

@@ -101,3 +101,15 @@ succeeds warpclock model decoder.json --arch l4 --json
 json_holds '.results[0].fits == false'
 succeeds warpclock model "$gpu/memory.json.gz" --arch h200 --json
 json_holds ".results[0].peak_memory_bytes == $(gzip -dc "$gpu/memory.json.gz" | jq '[.traceEvents[].args."Total Allocated"] | max')"
+
+# A graph that is launched within an operator is no part of it.
+gzip -dc "$gpu/graph.json.gz" | jq '.traceEvents += [.traceEvents[] | select(.name == "cudaGraphLaunch") | .cat = "cpu_op" |
+    .name = "aten::mm" | .ts -= 1 | .dur += 2 | .args = {"Input Dims": [[8, 8], [8, 8]], "Input type": ["float", "float"]}]' >within.json
+succeeds warpclock model within.json --arch h200 --json
+json_holds '.results[0] | .total == "scaled" and .time_us > 300'
+
+# vmap records the shapes of one sample, of 64 here, and a sparse tensor does not record its size.
+succeeds warpclock model "$cpu/vmap.json.gz" --arch h100 --json --strict
+json_holds '[.results[0].kernels[].operator.flops] == [64 * 2 * 1024 * 1024 * 1024]'
+exits 1 warpclock model "$cpu/sparse_product.json.gz" --arch h100 --strict
+prints 'left out: .*sparse'

@@ -64,7 +64,8 @@ static void draw_config(struct draw *draw)
             text_append(draw->settings, sizeof draw->settings, "%s=%s;", parameter->key, value.text);
             continue;
         }
-        CU_ASSERT(strstr(error.message, "l1.") || strstr(error.message, "l2.") || strstr(error.message, "dram."));
+        CU_ASSERT(strstr(error.message, "l1.") || strstr(error.message, "l2.") || strstr(error.message, "dram.") ||
+                  strstr(error.message, "power."));
         draw->card.arch = before;
     }
 }

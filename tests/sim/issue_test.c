@@ -128,7 +128,7 @@ TEST(an_unknown_opcode_gets_a_note)
 {
     static const char *const lines[] = {"FROB.X R0 = R1", "EXIT", NULL};
     struct result result = simulate_trace(build_trace(&(struct test_kernel){.lines = lines}), (struct setup){0});
-    CU_ASSERT(has_note(&result, "FROB is unknown"));
+    CU_ASSERT(has_note(&result, "FROB (1)"));
     CU_ASSERT_EQUAL(result.kernels.items[0].warp_instructions, 2);
     result_free(&result);
 }
