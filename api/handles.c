@@ -129,7 +129,7 @@ static bool set_cache(wc_options *options, const char *value, struct error *erro
     static const char *const names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (!strcasecmp(value, names[i])) {
-            options->simulation.cache = (enum cache_start)i;
+            options->prediction.replay.cache = (enum cache_start)i;
             return true;
         }
     }
@@ -148,8 +148,8 @@ static bool set_kernel(wc_options *options, const char *pattern, struct error *e
         return false;
     name_filter_free(&options->filter);
     options->filter = filter;
-    options->simulation.keeps_kernel = keeps_kernel;
-    options->simulation.context = options;
+    options->prediction.keeps_kernel = keeps_kernel;
+    options->prediction.replay.context = options;
     return true;
 }
 
@@ -157,7 +157,7 @@ static bool set_fast(wc_options *options, const char *value, struct error *error
 {
     if (strcasecmp(value, "true") != 0 && strcasecmp(value, "false") != 0)
         return fail(error, "fast is '%s'; choose true or false", value);
-    options->simulation.is_fast = !strcasecmp(value, "true");
+    options->prediction.replay.is_fast = !strcasecmp(value, "true");
     return true;
 }
 
@@ -167,7 +167,7 @@ static bool set_threads(wc_options *options, const char *value, struct error *er
     unsigned long count = strtoul(value, &end, 10);
     if (*end || count < 1 || count > MAX_THREADS)
         return fail(error, "threads is '%s'; give a whole number from 1 to %d", value, MAX_THREADS);
-    options->simulation.threads = (uint32_t)count;
+    options->prediction.replay.threads = (uint32_t)count;
     return true;
 }
 

@@ -5,8 +5,7 @@
 #include "archs/card.h"
 #include "common/names.h"
 #include "include/warpclock.h"
-#include "model/trace/trace_model.h"
-#include "model/workload.h"
+#include "predict/predict.h"
 
 #include <locale.h>
 
@@ -25,8 +24,7 @@ struct wc_workload {
 };
 
 struct wc_options {
-    struct sim_options simulation; /* with a filter, its context is these options */
-    struct trace_methods methods;
+    struct prediction_options prediction; /* with a filter, its context is these options */
     struct name_filter filter;
 };
 

@@ -26,17 +26,16 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     if (!result)
         return NULL;
     options = options ? options : &default_options;
-    bool is_done =
-        sim_check_card(&gpu->card, &cause) &&
-        trace_predict(trace->trace, &gpu->card.arch, &options->simulation, options->methods, &result->result, &cause) &&
-        (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
+    bool is_done = sim_check_card(&gpu->card, &cause) &&
+                   predict_trace(trace->trace, &gpu->card.arch, &options->prediction, &result->result, &cause) &&
+                   (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
 
 wc_result *wc_model(wc_trace *trace, const wc_gpu *gpu, const wc_options *options, wc_error *error)
 {
     wc_options analytic = options ? *options : default_options;
-    analytic.methods.models_the_rest = true;
+    analytic.prediction.methods.models_the_rest = true;
     return wc_simulate(trace, gpu, &analytic, error);
 }
 
@@ -62,9 +61,9 @@ wc_result *wc_model_workload(const wc_workload *workload, const wc_gpu *gpu, con
     wc_result *result = api_allocate(sizeof *result, error);
     if (!result)
         return NULL;
-    enum cache_start cache = (options ? options : &default_options)->simulation.cache;
+    enum cache_start cache = (options ? options : &default_options)->prediction.replay.cache;
     bool is_done = card_check(&gpu->card, &cause) &&
-                   workload_predict(&workload->workload, &gpu->card.arch, cache, &result->result, &cause) &&
+                   predict_workload(&workload->workload, &gpu->card.arch, cache, &result->result, &cause) &&
                    (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }

@@ -157,21 +157,22 @@ static void take_result(struct prediction *prediction, wc_result *result, const 
     free(result);
 }
 
-static void predict_trace(struct assignment *assignment)
+static void time_trace(struct assignment *assignment)
 {
     struct prediction *prediction = assignment->prediction;
     const struct batch_options *options = assignment->batch->options;
-    wc_options api_options = {.simulation = {.cache = options->cache,
-                                             .threads = (uint32_t)(options->threads / assignment->batch->to_do_count),
-                                             .is_fast = options->is_fast,
-                                             .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
-                                             .report_progress = report_progress,
-                                             .is_interrupted = &is_interrupted,
-                                             .block_ended = options->observes.blocks ? log_block : NULL,
-                                             .kernel_profiled = options->observes.profiles ? add_profile : NULL,
-                                             .warp_issued = options->observes.issues ? log_issue : NULL,
-                                             .context = assignment},
-                              .methods = options->methods};
+    wc_options api_options = {
+        .prediction = {.replay = {.cache = options->cache,
+                                  .threads = (uint32_t)(options->threads / assignment->batch->to_do_count),
+                                  .is_fast = options->is_fast,
+                                  .report_progress = report_progress,
+                                  .is_interrupted = &is_interrupted,
+                                  .block_ended = options->observes.blocks ? log_block : NULL,
+                                  .kernel_profiled = options->observes.profiles ? add_profile : NULL,
+                                  .warp_issued = options->observes.issues ? log_issue : NULL,
+                                  .context = assignment},
+                       .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
+                       .methods = options->methods}};
     wc_error error;
     wc_trace *trace = wc_trace_open(prediction->input->path, &error);
     if (trace && !input_is_unchanged(prediction->input)) {
@@ -184,11 +185,11 @@ static void predict_trace(struct assignment *assignment)
     wc_trace_close(trace);
 }
 
-static void predict_operators(struct prediction *prediction, enum cache_start cache)
+static void time_operators(struct prediction *prediction, enum cache_start cache)
 {
     wc_error error;
     wc_result *result = wc_model_workload(&(wc_workload){*prediction->input->operators}, &(wc_gpu){*prediction->card},
-                                          &(wc_options){.simulation.cache = cache}, &error);
+                                          &(wc_options){.prediction.replay.cache = cache}, &error);
     take_result(prediction, result, &error);
 }
 
@@ -201,9 +202,9 @@ static void make_prediction(void *subject)
     if (batch_was_interrupted())
         prediction_fail(prediction, "interrupted before it began");
     else if (prediction->input->operators)
-        predict_operators(prediction, options->cache);
+        time_operators(prediction, options->cache);
     else
-        predict_trace(assignment);
+        time_trace(assignment);
     prediction->is_done = true;
     prediction->result.was_interrupted |= prediction->failure && batch_was_interrupted();
     if (prediction->result.was_interrupted)

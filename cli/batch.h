@@ -4,7 +4,7 @@
 
 #include "cli/prediction.h"
 #include "common/names.h"
-#include "model/trace/trace_model.h"
+#include "predict/predict.h"
 
 // clang-format off
 #define THREADS_OPTION {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}

@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "frontend/emulate/emulation.h"
-#include "sim/sim.h"
+#include "predict/predict.h"
 #include "traces/writer.h"
 
 #include <ctype.h>
@@ -156,8 +156,8 @@ static bool predict(struct trace *trace, const struct arch *arch, struct result 
     for (uint32_t i = 0; i < summary->operation_count; i++)
         if (summary->operations[i].kind == OPERATION_LAUNCH)
             instructions += summary->operations[i].launch.warp_instructions;
-    struct sim_options options = {.cache = CACHE_PROGRAM, .is_fast = instructions > MOST_EXACT_INSTRUCTIONS};
-    return sim_run(trace, arch, &options, result, error);
+    struct prediction_options options = {.replay.is_fast = instructions > MOST_EXACT_INSTRUCTIONS};
+    return predict_trace(trace, arch, &options, result, error);
 }
 
 static void show_note(const char *note)

@@ -60,6 +60,27 @@ bool result_add_note(struct result *result, const char *format, ...)
     return is_known;
 }
 
+void kernel_result_move(struct kernel_result *entry, const struct kernel_result *prediction)
+{
+    struct kernel_result own = *entry;
+    *entry = *prediction;
+    entry->name = own.name;
+    entry->range = own.range;
+    entry->operation = own.operation;
+    entry->stream = own.stream;
+    entry->device = own.device;
+    entry->start_us = own.start_us;
+    entry->measured_us = own.measured_us;
+}
+
+/* An operator's strings stay the original's, so its repeat has only the figures. */
+void kernel_result_repeat(struct kernel_result *entry, const struct kernel_result *original)
+{
+    kernel_result_move(entry, original);
+    entry->op = (struct op_result){0};
+    entry->method = "sampled";
+}
+
 void kernel_result_free(struct kernel_result *kernel)
 {
     free(kernel->name);

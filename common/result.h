@@ -142,11 +142,11 @@ struct result {
     double peak_memory_bytes;   /* the most that tensors hold at once; 0 if unknown */
     bool memory_is_bound;       /* that counts only the tensors that are known */
     double enough_memory_bytes; /* a card with this much holds them; 0 if unknown */
-    uint32_t device_count;      /* GPUs that a trace used, each predicted as this card; else 0 */
+    uint32_t device_count;      /* GPUs that the program used, each predicted as this card */
     uint32_t profiler_steps;    /* that a profile's total sums; 0 if it marks none */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
-    ARRAY(struct wall_step) wall_steps; /* by operation; empty unless a trace was predicted */
+    ARRAY(struct wall_step) wall_steps; /* by operation */
     ARRAY(char *) notes;                /* every approximation and omission, as sentences */
 };
 
@@ -156,6 +156,11 @@ double result_coverage(const struct result *result);
 
 /* A note that is already there is not added again. False when memory ran out. */
 bool result_add_note(struct result *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* These two leave an entry its name and its place. The first takes over the prediction's strings, and the second marks
+ * the entry as sampled. */
+void kernel_result_move(struct kernel_result *entry, const struct kernel_result *prediction);
+void kernel_result_repeat(struct kernel_result *entry, const struct kernel_result *original);
+
 void kernel_result_free(struct kernel_result *kernel);
 void result_free(struct result *result);
 

@@ -2,8 +2,8 @@
 #ifndef MODEL_ESTIMATE_H
 #define MODEL_ESTIMATE_H
 
+#include "common/cache_state.h"
 #include "model/planners.h"
-#include "sim/sim.h"
 
 struct estimate {
     double time_us;     /* the kernels' durations, plus overhead_us */

@@ -1,10 +1,10 @@
-/* Operators that run one after another, from any input, and their prediction as a result. */
+/* Operators that run one after another, from any input. */
 #ifndef MODEL_WORKLOAD_H
 #define MODEL_WORKLOAD_H
 
-#include "model/entry.h"
+#include "model/op.h"
 #include "model/scaling.h"
-#include "sim/sim.h"
+#include "traces/operation.h"
 
 enum step_kind {
     STEP_OPERATOR,
@@ -53,12 +53,5 @@ struct workload {
 /* Takes a new string, which may be NULL. False when memory ran out. */
 bool workload_add_note(struct workload *workload, char *note);
 void workload_free(struct workload *workload);
-
-/* A kernel entry for each step that is no copy. `result` starts zeroed, and needs result_free even after a failure. */
-bool workload_predict(const struct workload *workload, const struct arch *arch, enum cache_start cache,
-                      struct result *result, struct error *error);
-
-/* workload_totals.c: completes a result that has its entries. False when memory ran out. */
-bool workload_sum_up(const struct workload *workload, const struct arch *arch, struct result *result);
 
 #endif

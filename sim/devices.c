@@ -8,9 +8,8 @@ bool devices_init(struct devices *devices, const struct trace_summary *summary, 
                   const struct sim_options *options, struct result *result, struct error *error)
 {
     uint32_t count = summary->device_count;
-    devices->engines = calloc(count, sizeof *devices->engines);
     devices->gpus = aligned_alloc(alignof(struct gpu), count * sizeof *devices->gpus);
-    if (!devices->engines || !devices->gpus)
+    if (!devices->gpus)
         return fail_out_of_memory(error);
     /* The threads of a GPU spin while another GPU has its turn, so the GPUs divide them. */
     struct sim_options divided = *options;
@@ -18,7 +17,7 @@ bool devices_init(struct devices *devices, const struct trace_summary *summary, 
     while (devices->count < count) {
         struct gpu *gpu = &devices->gpus[devices->count++];
         *gpu = (struct gpu){.arch = arch};
-        if (!options->replays_nothing && !gpu_init(gpu, arch, &divided, result, error))
+        if (!gpu_init(gpu, arch, &divided, result, error))
             return false;
         gpu->options = options;
         gpu->trace_ran_on_hardware = !strcmp(summary->producer, "capture") || !strcmp(summary->producer, "import");
@@ -31,12 +30,6 @@ void devices_free(struct devices *devices)
     for (uint32_t i = 0; i < devices->count; i++)
         gpu_free(&devices->gpus[i]);
     free(devices->gpus);
-    free(devices->engines);
-}
-
-void devices_reset_engines(struct devices *devices)
-{
-    memset(devices->engines, 0, devices->count * sizeof *devices->engines);
 }
 
 void devices_begin_warming(struct devices *devices, const struct sim_options *options)
@@ -114,10 +107,17 @@ struct kernel *devices_run_to_next_end(struct devices *devices, struct error *er
     }
 }
 
-void devices_leave_lines(struct devices *devices, const struct operation *copy)
+static void leave_line(struct devices *devices, struct residue_side side, uint64_t offset_bytes, bool is_written)
 {
-    const struct arch *arch = devices->gpus->arch;
-    struct copy_route route = copy_route(arch, copy);
-    copy_leave_lines(arch, copy, &devices->gpus[route.from.device].interconnect.l2,
-                     &devices->gpus[route.to.device].interconnect.l2);
+    if (side.address)
+        l2_leave_line(&devices->gpus[side.device].interconnect.l2, line_number(side.address + offset_bytes),
+                      is_written);
+}
+
+void devices_leave_lines(struct devices *devices, struct copy_residue residue)
+{
+    for (uint64_t offset_bytes = 0; offset_bytes < residue.bytes; offset_bytes += LINE_BYTES) {
+        leave_line(devices, residue.source, offset_bytes, false);
+        leave_line(devices, residue.destination, offset_bytes, true);
+    }
 }

@@ -1,25 +1,19 @@
-/* The GPUs of a program. Each has its own SMs, caches, DRAM and copy engines, and all follow one timeline. */
+/* The GPUs of a program. Each has its own SMs, caches and DRAM, and all advance in step. */
 #ifndef SIM_DEVICES_H
 #define SIM_DEVICES_H
 
-#include "sim/gpu/copies.h"
 #include "sim/gpu/gpu.h"
 
 struct devices {
     uint32_t count;
     struct gpu *gpus;
-    struct copy_engines *engines; /* one for each GPU */
-    uint64_t quanta;              /* that all have run */
+    uint64_t quanta; /* that all have run */
 };
 
-/* `devices` starts zeroed, and needs devices_free even after a failure. If the options replay nothing, a GPU has only
- * its `arch`. */
+/* `devices` starts zeroed, and needs devices_free even after a failure. */
 bool devices_init(struct devices *devices, const struct trace_summary *summary, const struct arch *arch,
                   const struct sim_options *options, struct result *result, struct error *error);
 void devices_free(struct devices *devices);
-
-/* For a pass over the program that starts again at time 0. */
-void devices_reset_engines(struct devices *devices);
 
 /* Around the pass that warms the caches. The next pass has its time 0 at this one's `end_ns`. */
 void devices_begin_warming(struct devices *devices, const struct sim_options *options);
@@ -32,6 +26,6 @@ bool devices_have_room(const struct devices *devices); /* each for one more kern
 struct kernel *devices_run_to_next_end(struct devices *devices, struct error *error);
 
 /* Puts the end of a copy in the L2 of each GPU that it touches. */
-void devices_leave_lines(struct devices *devices, const struct operation *copy);
+void devices_leave_lines(struct devices *devices, struct copy_residue residue);
 
 #endif

@@ -77,7 +77,7 @@ static bool run_simulations(struct validation_case *one, struct trace *trace, st
     struct sim_options full = options;
     full.is_fast = false;
     double start_s = thread_seconds();
-    if (!sim_run(trace, one->arch, &full, &one->result, error))
+    if (!predict_trace(trace, one->arch, &(struct prediction_options){.replay = full}, &one->result, error))
         return false;
     if (!options.is_fast)
         return true;
@@ -86,7 +86,8 @@ static bool run_simulations(struct validation_case *one, struct trace *trace, st
     one->replay_cost_s = thread_seconds() - start_s;
     result_free(&one->result);
     one->result = (struct result){0};
-    bool is_done = sim_run(trace, one->arch, &options, &one->result, error);
+    bool is_done =
+        predict_trace(trace, one->arch, &(struct prediction_options){.replay = options}, &one->result, error);
     one->fast_cost_s = thread_seconds() - start_s - one->replay_cost_s;
     return is_done;
 }

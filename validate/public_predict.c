@@ -30,7 +30,7 @@ struct term {
 struct batch {
     struct validation_case *cases;
     size_t case_count;
-    struct sim_options options;
+    struct prediction_options options;
     struct trace *trace;
     ARRAY(struct term) terms; /* one for each launch */
 };
@@ -139,10 +139,10 @@ static void simulate(void *subject)
     struct arch arch = as_measured(batch->cases);
     struct result result = {0};
     struct error error;
-    batch->options.cache = CACHE_PROGRAM;
+    batch->options.replay.cache = CACHE_PROGRAM;
     batch->options.keeps_kernel = keeps_kernel;
-    batch->options.context = batch;
-    bool is_done = sim_run(batch->trace, &arch, &batch->options, &result, &error);
+    batch->options.replay.context = batch;
+    bool is_done = predict_trace(batch->trace, &arch, &batch->options, &result, &error);
     for (size_t i = 0; is_done && i < batch->case_count; i++)
         is_done = predict_row(&batch->cases[i], batch, &result) || fail_out_of_memory(&error);
     if (!is_done)
@@ -185,7 +185,7 @@ bool public_predict(struct case_list *list, const struct predict_options *option
     for (size_t first = 0; is_planned && first < list->cases.count; batch_count++) {
         struct validation_case *cases = &list->cases.items[first];
         size_t length = batch_length(cases, list->cases.count - first);
-        batches[batch_count] = (struct batch){cases, length, .options = options->simulation};
+        batches[batch_count] = (struct batch){cases, length, .options.replay = options->simulation};
         is_planned = plan(&batches[batch_count], options, &jobs);
         first += length;
     }

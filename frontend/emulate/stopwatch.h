@@ -7,7 +7,7 @@
 #include "frontend/emulate/protocol.h"
 #include "traces/reader.h"
 
-/* Times a trace as sim_run does. The emulator itself knows no simulator. */
+/* Times a trace as predict_trace does. The emulator itself knows no simulator. */
 typedef bool time_predictor(struct trace *trace, const struct arch *arch, struct result *result, struct error *error);
 
 enum { KNOWN_SLICES = 8 };

@@ -3,49 +3,48 @@
 #include "common/names.h"
 #include "model/trace/kernel_time.h"
 #include "sim/sizing/traced_card.h"
-#include "traces/operation_record.h"
 
 enum { NAME_BYTES = 80 };
 
-struct launches {
+struct launch_model {
     struct trace *trace;
     const struct arch *arch;
     struct sampler *sampler;
     struct arch traced_card;
-    struct launch_sample *samples;  /* one for each operation; of no blocks where there is none */
-    ARRAY(struct program) programs; /* by code id */
+    struct launch_sample *samples;   /* one for each operation; of no blocks where there is none */
+    struct reuse_history *histories; /* one for each GPU */
+    ARRAY(struct program) programs;  /* by code id */
 };
 
-static const struct program *program_for(struct launches *launches, const struct launch *launch, struct result *result,
+static const struct program *program_for(struct launch_model *model, const struct launch *launch, struct result *result,
                                          struct error *error)
 {
-    while (launches->programs.count <= launch->code_id)
-        if (!array_push(&launches->programs, (struct program){0}) && !fail_out_of_memory(error))
+    while (model->programs.count <= launch->code_id)
+        if (!array_push(&model->programs, (struct program){0}) && !fail_out_of_memory(error))
             return NULL;
-    struct program *program = &launches->programs.items[launch->code_id];
+    struct program *program = &model->programs.items[launch->code_id];
     if (program->ops)
         return program;
-    const struct code *code = trace_code(launches->trace, launch->code_id, error);
-    return code && program_decode(program, code, launch->code_id, launches->arch, result, error) ? program : NULL;
+    const struct code *code = trace_code(model->trace, launch->code_id, error);
+    return code && program_decode(program, code, launch->code_id, model->arch, result, error) ? program : NULL;
 }
 
-static bool size_for_gpu(struct launches *launches, uint32_t index, const struct program *program,
+static bool size_for_gpu(struct launch_model *model, uint32_t index, const struct program *program,
                          struct result *result, struct error *error)
 {
-    struct launch_sample *sample = &launches->samples[index];
-    struct sizing_request request = {launches->trace,        index,          program,
-                                     &launches->traced_card, launches->arch, &sample->occupancy};
+    struct launch_sample *sample = &model->samples[index];
+    struct sizing_request request = {model->trace,        index,       program,
+                                     &model->traced_card, model->arch, &sample->occupancy};
     return find_sizing(request, &sample->sizing, error) &&
-           (note_sizing(&sample->sizing, launches->arch, result) || fail_out_of_memory(error));
+           (note_sizing(&sample->sizing, model->arch, result) || fail_out_of_memory(error));
 }
 
-static bool sample_one(struct launches *launches, uint32_t index, struct result *result, struct error *error)
+bool launch_model_read(struct launch_model *model, uint32_t index, struct result *result, struct error *error)
 {
-    const struct launch *launch = &trace_summary(launches->trace)->operations[index].launch;
-    const struct program *program = program_for(launches, launch, result, error);
-    if (program &&
-        sample_launch(launches->sampler, launches->trace, index, program, &launches->samples[index], error) &&
-        size_for_gpu(launches, index, program, result, error))
+    const struct launch *launch = &trace_summary(model->trace)->operations[index].launch;
+    const struct program *program = program_for(model, launch, result, error);
+    if (program && sample_launch(model->sampler, model->trace, index, program, &model->samples[index], error) &&
+        size_for_gpu(model, index, program, result, error))
         return true;
     char *name = name_shortened(launch->name, NAME_BYTES);
     error_prefix(error, "%s", name ? name : "a kernel");
@@ -53,45 +52,48 @@ static bool sample_one(struct launches *launches, uint32_t index, struct result 
     return false;
 }
 
-static void time_all(const struct launches *launches, struct reuse_history *histories, enum cache_start cache,
-                     struct kernel_result *kernels)
+void launch_model_time(struct launch_model *model, uint32_t operation, struct kernel_result *prediction)
 {
-    const struct trace_summary *summary = trace_summary(launches->trace);
-    for (uint32_t i = 0; i < summary->operation_count; i++) {
-        if (summary->operations[i].kind == OPERATION_COPY && cache == CACHE_PROGRAM)
-            reuse_copy(histories, launches->arch, &summary->operations[i]);
-        if (launches->samples[i].blocks == 0)
-            continue;
-        struct l2_outcome l2 =
-            reuse_launch(&histories[summary->operations[i].device], launches->arch, &launches->samples[i]);
-        time_launch(launches->arch, &launches->samples[i], &l2, &kernels[i]);
-    }
+    struct reuse_history *history = &model->histories[trace_summary(model->trace)->operations[operation].device];
+    struct l2_outcome l2 = reuse_launch(history, model->arch, &model->samples[operation]);
+    time_launch(model->arch, &model->samples[operation], &l2, prediction);
 }
 
-bool model_launches(struct trace *trace, const struct arch *arch, const struct sim_options *options,
-                    struct kernel_result *kernels, struct result *result, struct error *error)
+void launch_model_pass_copy(struct launch_model *model, struct copy_residue residue)
+{
+    if (residue.destination.address)
+        reuse_copy(&model->histories[residue.destination.device], residue.destination.address, residue.bytes);
+}
+
+struct launch_model *launch_model_create(struct trace *trace, const struct arch *arch)
 {
     const struct trace_summary *summary = trace_summary(trace);
-    struct launches launches = {trace, arch, sampler_create(arch), traced_card_of(summary, arch),
-                                .samples = calloc(summary->operation_count + (size_t)1, sizeof *launches.samples)};
-    bool ok = (launches.sampler && launches.samples) || fail_out_of_memory(error);
-    for (uint32_t i = 0; ok && i < summary->operation_count; i++) {
-        const struct operation *operation = &summary->operations[i];
-        if (operation_is_traced(operation) && !kernels[i].method &&
-            (!options->keeps_kernel || options->keeps_kernel(options->context, operation->launch.name)))
-            ok = sample_one(&launches, i, result, error);
-    }
-    struct reuse_history *histories = calloc(summary->device_count, sizeof *histories);
-    ok = ok && (histories || fail_out_of_memory(error));
-    for (int pass = options->cache == CACHE_WARM ? 0 : 1; ok && pass < 2; pass++)
-        time_all(&launches, histories, options->cache, kernels);
-    free(histories);
-    for (uint32_t i = 0; launches.samples && i < summary->operation_count; i++)
-        array_free(&launches.samples[i].regions);
-    for (size_t i = 0; i < launches.programs.count; i++)
-        program_free(&launches.programs.items[i]);
-    array_free(&launches.programs);
-    free(launches.samples);
-    sampler_free(launches.sampler);
-    return ok;
+    struct launch_model *model = malloc(sizeof *model);
+    if (!model)
+        return NULL;
+    *model = (struct launch_model){trace,
+                                   arch,
+                                   sampler_create(arch),
+                                   traced_card_of(summary, arch),
+                                   .samples = calloc(summary->operation_count + (size_t)1, sizeof *model->samples),
+                                   .histories = calloc(summary->device_count, sizeof *model->histories)};
+    if (model->sampler && model->samples && model->histories)
+        return model;
+    launch_model_free(model);
+    return NULL;
+}
+
+void launch_model_free(struct launch_model *model)
+{
+    if (!model)
+        return;
+    for (uint32_t i = 0; model->samples && i < trace_summary(model->trace)->operation_count; i++)
+        array_free(&model->samples[i].regions);
+    for (size_t i = 0; i < model->programs.count; i++)
+        program_free(&model->programs.items[i]);
+    array_free(&model->programs);
+    free(model->samples);
+    free(model->histories);
+    sampler_free(model->sampler);
+    free(model);
 }

@@ -2,11 +2,23 @@
 #ifndef MODEL_TRACE_LAUNCHES_H
 #define MODEL_TRACE_LAUNCHES_H
 
-#include "sim/sim.h"
+#include "archs/arch.h"
+#include "common/cache_state.h"
+#include "common/result.h"
+#include "traces/reader.h"
 
-/* Fills in the entry of each traced launch that `options` keeps and whose `method` is still NULL. `kernels` has one for
- * each operation. Approximations are noted in `result`. */
-bool model_launches(struct trace *trace, const struct arch *arch, const struct sim_options *options,
-                    struct kernel_result *kernels, struct result *result, struct error *error);
+struct launch_model;
+
+/* NULL when memory ran out. */
+struct launch_model *launch_model_create(struct trace *trace, const struct arch *arch);
+void launch_model_free(struct launch_model *model);
+
+/* Reads the blocks that stand for a traced launch. Approximations are noted in `result`. */
+bool launch_model_read(struct launch_model *model, uint32_t operation, struct result *result, struct error *error);
+
+/* These two meet L2 as the calls before them have left it. The launch must have been read, and `prediction` gets all
+ * but a name and a place. */
+void launch_model_time(struct launch_model *model, uint32_t operation, struct kernel_result *prediction);
+void launch_model_pass_copy(struct launch_model *model, struct copy_residue residue);
 
 #endif

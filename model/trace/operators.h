@@ -3,7 +3,10 @@
 #ifndef MODEL_TRACE_OPERATORS_H
 #define MODEL_TRACE_OPERATORS_H
 
-#include "sim/sim.h"
+#include "archs/arch.h"
+#include "common/cache_state.h"
+#include "common/result.h"
+#include "traces/reader.h"
 
 /* `kernels` has an entry for each operation. Of an operator's launches, the one that multiplies most gets its whole
  * time, and the others none. Fails if the trace has no such ranges. */

@@ -1,7 +1,6 @@
 #include "model/trace/reuse.h"
 
 #include "model/overlap.h"
-#include "sim/gpu/copies.h"
 #include "sim/memory/cache.h"
 
 #include <math.h>
@@ -89,13 +88,8 @@ struct l2_outcome reuse_launch(struct reuse_history *history, const struct arch 
     return outcome;
 }
 
-void reuse_copy(struct reuse_history *histories, const struct arch *arch, const struct operation *operation)
+void reuse_copy(struct reuse_history *history, uint64_t address, uint64_t bytes)
 {
-    const struct copy *copy = &operation->copy;
-    struct reuse_history *history = &histories[copy_route(arch, operation).to.device];
-    uint64_t kept_bytes = copy_residue_bytes(arch, operation);
-    if (!copy->destination)
-        return;
-    remember(history, copy->destination + copy->bytes - kept_bytes, copy->destination + copy->bytes);
-    history->touched_bytes += (double)kept_bytes;
+    remember(history, address, address + bytes);
+    history->touched_bytes += (double)bytes;
 }

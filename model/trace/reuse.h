@@ -23,9 +23,9 @@ struct l2_outcome {
     double atomic_ns; /* of the busiest slice */
 };
 
-/* Both add to the history of a GPU. `histories` has one for each. */
+/* Both add to the history of a GPU. */
 struct l2_outcome reuse_launch(struct reuse_history *history, const struct arch *arch,
                                const struct launch_sample *sample);
-void reuse_copy(struct reuse_history *histories, const struct arch *arch, const struct operation *operation);
+void reuse_copy(struct reuse_history *history, uint64_t address, uint64_t bytes);
 
 #endif

@@ -53,14 +53,13 @@ static bool pass_launch(struct gpu *gpu, struct trace *trace, uint32_t operation
 /* Goes back from the latest launch, in a trial that is not kept, until the launches from there on turn L2 over. */
 static size_t first_that_shows(const struct left_out *left_out, struct trace *trace, struct gpu *gpu, uint32_t device)
 {
-    size_t first = left_out->operations.count;
+    size_t first = left_out->waiting.count;
     if (!functional_begin(gpu))
         return 0;
     while (--first) {
-        uint32_t index = left_out->operations.items[first];
-        const struct operation *operation = &trace_summary(trace)->operations[index];
-        if (operation->kind == OPERATION_LAUNCH && operation->device == device && pass_launch(gpu, trace, index) &&
-            functional_has_turned_l2_over(gpu))
+        uint32_t index = left_out->waiting.items[first].launch;
+        if (index != NO_OPERATION && trace_summary(trace)->operations[index].device == device &&
+            pass_launch(gpu, trace, index) && functional_has_turned_l2_over(gpu))
             break;
     }
     functional_end(gpu, false);
@@ -69,20 +68,22 @@ static size_t first_that_shows(const struct left_out *left_out, struct trace *tr
 
 void left_out_leave_lines(struct left_out *left_out, struct trace *trace, struct devices *devices)
 {
-    size_t first = left_out->operations.count;
+    size_t first = left_out->waiting.count;
     for (uint32_t device = 0; first && device < devices->count; device++)
         first = min_u64(first, first_that_shows(left_out, trace, &devices->gpus[device], device));
-    for (size_t i = first; i < left_out->operations.count; i++) {
-        const struct operation *operation = &trace_summary(trace)->operations[left_out->operations.items[i]];
-        struct gpu *gpu = &devices->gpus[operation->device];
-        if (operation->kind == OPERATION_COPY) {
-            devices_leave_lines(devices, operation);
-        } else if (functional_begin(gpu)) {
-            left_out->lacks_some |= !pass_launch(gpu, trace, left_out->operations.items[i]);
+    for (size_t i = first; i < left_out->waiting.count; i++) {
+        struct left_out_work work = left_out->waiting.items[i];
+        if (work.launch == NO_OPERATION) {
+            devices_leave_lines(devices, work.copy);
+            continue;
+        }
+        struct gpu *gpu = &devices->gpus[trace_summary(trace)->operations[work.launch].device];
+        if (functional_begin(gpu)) {
+            left_out->lacks_some |= !pass_launch(gpu, trace, work.launch);
             functional_end(gpu, true);
         } else {
             left_out->lacks_some = true;
         }
     }
-    left_out->operations.count = 0;
+    left_out->waiting.count = 0;
 }

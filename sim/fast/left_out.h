@@ -5,10 +5,16 @@
 
 #include "sim/devices.h"
 
+/* A traced launch, or a copy between such launches. */
+struct left_out_work {
+    uint32_t launch; /* its operation, or NO_OPERATION for a copy */
+    struct copy_residue copy;
+};
+
 /* Starts zeroed. */
 struct left_out {
-    ARRAY(uint32_t) operations; /* that wait for their pass: traced launches, and the copies between them */
-    bool lacks_some;            /* a launch could not be passed, as when this GPU cannot run it */
+    ARRAY(struct left_out_work) waiting; /* for their pass */
+    bool lacks_some;                     /* a launch could not be passed, as when this GPU cannot run it */
 };
 
 /* Passes what waits. Each GPU must have room for one more kernel. */

@@ -1,6 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
-#include "model/trace/trace_model.h"
+#include "predict/predict.h"
 #include "traces/operation_record.h"
 #include "traces/survey.h"
 
@@ -69,7 +69,7 @@ void fuzz_model(const struct workload *workload, const struct arch *arch)
 {
     struct error error;
     struct result result = {0};
-    check_and_free(workload_predict(workload, arch, CACHE_PROGRAM, &result, &error), &result);
+    check_and_free(predict_workload(workload, arch, CACHE_PROGRAM, &result, &error), &result);
 }
 
 void fuzz_predict(struct trace *trace, const struct arch *arch)
@@ -77,9 +77,9 @@ void fuzz_predict(struct trace *trace, const struct arch *arch)
     for (int is_modelled = 0; is_modelled < 2; is_modelled++) {
         struct error error;
         struct result result = {0};
-        struct trace_methods methods = {.models_the_rest = is_modelled};
-        struct sim_options options = {.is_fast = trace_summary(trace)->file_bytes % 2};
-        check_and_free(trace_predict(trace, arch, &options, methods, &result, &error), &result);
+        struct prediction_options options = {.replay.is_fast = trace_summary(trace)->file_bytes % 2,
+                                             .methods.models_the_rest = is_modelled};
+        check_and_free(predict_trace(trace, arch, &options, &result, &error), &result);
     }
 }
 

@@ -1,5 +1,5 @@
 #include "archs/card.h"
-#include "model/trace/trace_model.h"
+#include "predict/predict.h"
 #include "tests/support/test.h"
 #include "tests/support/trace_builder.h"
 
@@ -11,7 +11,8 @@ static bool predict(struct trace *trace, const char *gpu, enum cache_start cache
     struct arch arch;
     struct error error;
     return arch_load(gpu, &arch, &error) &&
-           trace_predict(trace, &arch, &(struct sim_options){.cache = cache}, methods, result, &error);
+           predict_trace(trace, &arch, &(struct prediction_options){.replay.cache = cache, .methods = methods}, result,
+                         &error);
 }
 
 static void read_own_line(struct test_warp *warp)

@@ -135,7 +135,7 @@ static void check_roofline(const struct draw *draw, const struct kernel_result *
 static bool run_or_refuse(const struct draw *draw, struct trace *trace, enum cache_start cache, struct result *result)
 {
     struct error error;
-    if (sim_run(trace, &draw->card.arch, &(struct sim_options){.cache = cache}, result, &error)) {
+    if (predict_trace(trace, &draw->card.arch, &(struct prediction_options){.replay.cache = cache}, result, &error)) {
         CU_ASSERT(isfinite(result->wall_us) && isfinite(result->energy_j) && result->time_us > 0);
         return true;
     }

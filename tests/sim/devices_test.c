@@ -1,6 +1,6 @@
 /* Traces of several GPUs. The answers are worked out by hand from the settings, or from the same kernel run alone. */
 #include "common/numbers.h"
-#include "model/trace/trace_model.h"
+#include "predict/predict.h"
 #include "tests/sim/simulate.h"
 
 #include <math.h>
@@ -115,7 +115,7 @@ static void expect_own_caches(struct trace_methods methods)
     struct arch arch = arch_for(setup);
     struct result result = {0};
     struct error error;
-    CU_ASSERT_FATAL(trace_predict(trace, &arch, &(struct sim_options){0}, methods, &result, &error));
+    CU_ASSERT_FATAL(predict_trace(trace, &arch, &(struct prediction_options){.methods = methods}, &result, &error));
     const double expected_bytes[] = {READ_BYTES, 0, READ_BYTES, 0};
     for (size_t i = 0; i < COUNT_OF(expected_bytes); i++)
         CU_ASSERT_DOUBLE_EQUAL(result.kernels.items[i].counters[COUNTER_DRAM_READ_BYTES], expected_bytes[i],

@@ -34,7 +34,8 @@ static struct outcome run_program(const struct random_program *program, bool is_
                                   .context = &outcome};
     struct result result = {0};
     struct error error;
-    CU_ASSERT_FATAL(sim_run(program->trace, &arch, &options, &result, &error));
+    CU_ASSERT_FATAL(
+        predict_trace(program->trace, &arch, &(struct prediction_options){.replay = options}, &result, &error));
     outcome.time_us = result.time_us;
     for (size_t i = 0; i < result.kernels.count; i++) {
         const double *counters = result.kernels.items[i].counters;

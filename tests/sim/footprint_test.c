@@ -173,7 +173,8 @@ TEST(launches_that_are_not_chosen_leave_their_lines)
     struct arch arch = arch_for((struct setup){.settings = GPU});
     struct result result = {0};
     struct error error;
-    CU_ASSERT_FATAL(sim_run(trace, &arch, &(struct sim_options){.keeps_kernel = is_chosen}, &result, &error));
+    CU_ASSERT_FATAL(
+        predict_trace(trace, &arch, &(struct prediction_options){.keeps_kernel = is_chosen}, &result, &error));
     CU_ASSERT_EQUAL_FATAL(result.kernels.count, 3);
     CU_ASSERT_EQUAL(blocks_from_dram(&result, 0), 0);
     CU_ASSERT_EQUAL(blocks_from_dram(&result, 1), 200);

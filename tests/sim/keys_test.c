@@ -92,8 +92,8 @@ static uint64_t digest_of(const struct probe *probe, const struct arch *arch)
     struct error error;
     struct result result = {0};
     struct step step = probe->step;
-    bool is_done = probe->trace ? sim_run(probe->trace, arch, &(struct sim_options){0}, &result, &error)
-                                : workload_predict(&(struct workload){.steps = {.items = &step, .count = 1}}, arch,
+    bool is_done = probe->trace ? predict_trace(probe->trace, arch, &(struct prediction_options){0}, &result, &error)
+                                : predict_workload(&(struct workload){.steps = {.items = &step, .count = 1}}, arch,
                                                    CACHE_COLD, &result, &error);
     uint64_t digest = is_done ? digest_of_result(&result) : 0;
     result_free(&result);

@@ -52,9 +52,11 @@ struct value_text scaled_value(const struct parameter *parameter, const struct a
 bool try_trace(struct trace *trace, struct setup setup, struct result *result, struct error *error)
 {
     struct arch arch = arch_for(setup);
-    bool is_done = sim_run(
-        trace, &arch, &(struct sim_options){.cache = setup.cache, .threads = setup.threads, .is_fast = setup.is_fast},
-        result, error);
+    bool is_done =
+        predict_trace(trace, &arch,
+                      &(struct prediction_options){
+                          .replay = {.cache = setup.cache, .threads = setup.threads, .is_fast = setup.is_fast}},
+                      result, error);
     trace_close(trace);
     return is_done;
 }

@@ -4,7 +4,7 @@
 
 #include "archs/card.h"
 #include "archs/values.h"
-#include "sim/sim.h"
+#include "predict/predict.h"
 #include "tests/support/test.h"
 #include "tests/support/trace_builder.h"
 

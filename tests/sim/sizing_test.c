@@ -1,5 +1,5 @@
 /* Grids that were sized for a GPU of 12 SMs, on others. A tile is a sleep, so the right times are multiples of it. */
-#include "model/trace/trace_model.h"
+#include "predict/predict.h"
 #include "tests/sim/simulate.h"
 
 enum { TRACED_SMS = 12, TILE_US = 20, TILE_ADDS = 160, THREADS = 32 };
@@ -165,8 +165,9 @@ static struct kernel_result stream_on(const char *settings, bool is_modelled)
     struct arch arch = arch_for((struct setup){.settings = settings});
     struct result result = {0};
     struct error error;
-    CU_ASSERT_FATAL(trace_predict(trace, &arch, &(struct sim_options){.cache = CACHE_COLD},
-                                  (struct trace_methods){.models_the_rest = is_modelled}, &result, &error));
+    CU_ASSERT_FATAL(predict_trace(
+        trace, &arch, &(struct prediction_options){.replay.cache = CACHE_COLD, .methods.models_the_rest = is_modelled},
+        &result, &error));
     CU_ASSERT(has_note(&result, "was sized for"));
     struct kernel_result first = result.kernels.items[0];
     result_free(&result);

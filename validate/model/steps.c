@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "model/profile/profile.h"
+#include "predict/predict.h"
 
 #include <limits.h>
 #include <string.h>
@@ -17,7 +18,7 @@ static bool predict(const char *folder, struct checked_step *step, struct error 
     struct workload workload = {0};
     struct result result = {0};
     bool ok = arch_load(step->gpu, &arch, error) && profile_read(path, NULL, &workload, error) &&
-              workload_predict(&workload, &arch, CACHE_PROGRAM, &result, error);
+              predict_workload(&workload, &arch, CACHE_PROGRAM, &result, error);
     step->predicted_us = result.time_us;
     result_free(&result);
     workload_free(&workload);

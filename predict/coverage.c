@@ -1,4 +1,4 @@
-#include "sim/coverage.h"
+#include "predict/coverage.h"
 
 #include "common/names.h"
 

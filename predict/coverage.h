@@ -1,8 +1,8 @@
 /* Says how much of a traced program its predicted total lacks. */
-#ifndef SIM_COVERAGE_H
-#define SIM_COVERAGE_H
+#ifndef PREDICT_COVERAGE_H
+#define PREDICT_COVERAGE_H
 
-#include "sim/timeline.h"
+#include "predict/timeline.h"
 
 /* Sets the result's shortfall, with notes, and drops the launches and copies that an interruption cut off. False when
  * memory ran out. */

@@ -1,6 +1,6 @@
 /* The order of a program's operations: which can start once others have ended, and what that means for the host. */
-#ifndef SIM_TIMELINE_H
-#define SIM_TIMELINE_H
+#ifndef PREDICT_TIMELINE_H
+#define PREDICT_TIMELINE_H
 
 #include "archs/arch.h"
 #include "common/result.h"
@@ -18,8 +18,15 @@ struct timeline_edge {
     uint32_t waiter, next;
 };
 
+/* A call of a library's operator launches several kernels, and a framework takes time to make it. */
+struct call_shape {
+    uint32_t kernels;
+    double dispatch_ns;
+};
+
 struct timeline {
     const struct trace_summary *summary;
+    const struct call_shape *calls; /* by operation; NULL where each launch is one kernel from compiled code */
     const struct arch *arch;
     struct timeline_entry *entries;
     ARRAY(struct timeline_edge) edges;
@@ -30,11 +37,15 @@ struct timeline {
 };
 
 /* False when memory ran out. */
-bool timeline_init(struct timeline *timeline, const struct trace_summary *summary, const struct arch *arch);
+bool timeline_init(struct timeline *timeline, const struct trace_summary *summary, const struct call_shape *calls,
+                   const struct arch *arch);
 void timeline_free(struct timeline *timeline);
 
 /* The next operation that waits for no other, or NO_OPERATION; and when it can start. */
 uint32_t timeline_take(struct timeline *timeline, double *ready_ns);
+
+/* The gaps between the kernels of one call. */
+double timeline_inner_gaps_ns(const struct timeline *timeline, uint32_t operation);
 
 /* One that takes no time passes its own ready time on, with no gap. */
 void timeline_end(struct timeline *timeline, uint32_t operation, double start_ns, double end_ns);

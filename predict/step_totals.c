@@ -1,6 +1,6 @@
-/* What holds for a workload's result as a whole: measured times, coverage and memory. */
+#include "predict/step_totals.h"
+
 #include "common/units.h"
-#include "model/workload.h"
 
 #include <math.h>
 
@@ -62,13 +62,12 @@ static bool note_memory(const struct arch *arch, const struct workload *workload
                                      : "");
 }
 
-bool workload_sum_up(const struct workload *workload, const struct arch *arch, struct result *result)
+bool sum_up_steps(const struct workload *workload, const struct arch *arch, struct result *result)
 {
     share_measured_times(workload, result);
     weigh_shortfall(workload, result);
     weigh_memory(workload, result);
     result->profiler_steps = workload->profiler_steps;
-    result->busy_us = result->time_us;
     for (size_t i = 0; i < workload->notes.count; i++)
         if (!result_add_note(result, "%s", workload->notes.items[i]))
             return false;

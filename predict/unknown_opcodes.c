@@ -1,4 +1,4 @@
-#include "sim/unknown_opcodes.h"
+#include "predict/unknown_opcodes.h"
 
 #include "common/text.h"
 #include "traces/format.h"

@@ -1,8 +1,9 @@
-/* Copies and memsets take a time by formula, and leave their lines in L2. */
-#ifndef SIM_GPU_COPIES_H
-#define SIM_GPU_COPIES_H
+/* Copies and memsets take a time by formula. */
+#ifndef PREDICT_COPIES_H
+#define PREDICT_COPIES_H
 
-#include "sim/memory/l2.h"
+#include "archs/arch.h"
+#include "common/cache_state.h"
 #include "traces/operation.h"
 
 /* Memsets and copies within the GPU are kernels of the driver's. With one copy engine, ENGINE_IN serves both ways of
@@ -32,10 +33,7 @@ struct copy_route copy_route(const struct arch *arch, const struct operation *co
 struct copy_span copy_take_turn(const struct arch *arch, const struct operation *copy, double ready_ns,
                                 struct copy_engines *engines);
 
-/* How much of the copy's end can still be in L2 after it. */
-uint64_t copy_residue_bytes(const struct arch *arch, const struct operation *copy);
-void copy_leave_lines(const struct arch *arch, const struct operation *copy, struct l2 *source_l2,
-                      struct l2 *destination_l2);
+struct copy_residue copy_residue_of(const struct arch *arch, const struct operation *copy);
 
 /* As a result names it: "host_to_device". */
 const char *copy_kind_name(const struct operation *copy);

@@ -1,4 +1,6 @@
-#include "sim/gpu/copies.h"
+#include "predict/copies.h"
+
+#include "common/numbers.h"
 
 #include <math.h>
 
@@ -74,22 +76,16 @@ struct copy_span copy_take_turn(const struct arch *arch, const struct operation 
     return (struct copy_span){start_ns, *to_ns};
 }
 
-uint64_t copy_residue_bytes(const struct arch *arch, const struct operation *copy)
-{
-    return min_u64(copy->copy.bytes, crosses_link(copy) ? arch->host.copy_residue_bytes : arch->l2.cache.size_bytes);
-}
-
-void copy_leave_lines(const struct arch *arch, const struct operation *copy, struct l2 *source_l2,
-                      struct l2 *destination_l2)
+struct copy_residue copy_residue_of(const struct arch *arch, const struct operation *copy)
 {
     const struct copy *moved = &copy->copy;
-    for (uint64_t offset_bytes = moved->bytes - copy_residue_bytes(arch, copy); offset_bytes < moved->bytes;
-         offset_bytes += LINE_BYTES) {
-        if (moved->source)
-            l2_leave_line(source_l2, line_number(moved->source + offset_bytes), false);
-        if (moved->destination)
-            l2_leave_line(destination_l2, line_number(moved->destination + offset_bytes), true);
-    }
+    struct copy_route route = copy_route(arch, copy);
+    uint64_t bytes =
+        min_u64(moved->bytes, crosses_link(copy) ? arch->host.copy_residue_bytes : arch->l2.cache.size_bytes);
+    uint64_t offset_bytes = moved->bytes - bytes;
+    return (struct copy_residue){{route.from.device, moved->source ? moved->source + offset_bytes : 0},
+                                 {route.to.device, moved->destination ? moved->destination + offset_bytes : 0},
+                                 bytes};
 }
 
 const char *copy_kind_name(const struct operation *copy)

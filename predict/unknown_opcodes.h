@@ -1,6 +1,6 @@
 /* The note on instructions that the opcode table lacks. */
-#ifndef SIM_UNKNOWN_OPCODES_H
-#define SIM_UNKNOWN_OPCODES_H
+#ifndef PREDICT_UNKNOWN_OPCODES_H
+#define PREDICT_UNKNOWN_OPCODES_H
 
 #include "common/result.h"
 #include "traces/reader.h"

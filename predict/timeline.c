@@ -1,6 +1,7 @@
-#include "sim/timeline.h"
+#include "predict/timeline.h"
 
-#include "sim/gpu/copies.h"
+#include "common/numbers.h"
+#include "predict/copies.h"
 #include "traces/format.h"
 
 #include <math.h>
@@ -52,10 +53,12 @@ static bool add_edges(struct timeline *timeline, struct latest latest)
     return true;
 }
 
-bool timeline_init(struct timeline *timeline, const struct trace_summary *summary, const struct arch *arch)
+bool timeline_init(struct timeline *timeline, const struct trace_summary *summary, const struct call_shape *calls,
+                   const struct arch *arch)
 {
     size_t count = summary->operation_count + (size_t)1;
     *timeline = (struct timeline){.summary = summary,
+                                  .calls = calls,
                                   .arch = arch,
                                   .entries = calloc(count, sizeof *timeline->entries),
                                   .ready = calloc(count, sizeof *timeline->ready),
@@ -126,6 +129,17 @@ static struct duration gap_between(const struct timeline *timeline, uint32_t bef
     return operation->graph_launch ? launch->graph_gap : launch->gap;
 }
 
+static struct call_shape shape_of(const struct timeline *timeline, uint32_t operation)
+{
+    return timeline->calls && timeline->calls[operation].kernels ? timeline->calls[operation]
+                                                                 : (struct call_shape){.kernels = 1};
+}
+
+double timeline_inner_gaps_ns(const struct timeline *timeline, uint32_t operation)
+{
+    return (shape_of(timeline, operation).kernels - 1) * ns_of(timeline, timeline->arch->launch.gap);
+}
+
 static void pass_time_on(struct timeline *timeline, uint32_t operation, double end_ns, bool frees_waiters)
 {
     const struct timeline_entry *entry = &timeline->entries[operation];
@@ -170,7 +184,10 @@ static double call_ns(const struct timeline *timeline, uint32_t index)
     bool follows_in_graph = index && operation->graph_launch && operation[-1].graph_launch == operation->graph_launch;
     if (!timeline->entries[index].takes_time || follows_in_graph || is_child(operation))
         return 0;
-    return ns_of(timeline, engine_of(timeline, operation) == ENGINE_SMS ? host->launch_cost : host->copy_cost);
+    struct call_shape call = shape_of(timeline, index);
+    return call.dispatch_ns +
+           call.kernels *
+               ns_of(timeline, engine_of(timeline, operation) == ENGINE_SMS ? host->launch_cost : host->copy_cost);
 }
 
 struct wall_device {
@@ -274,13 +291,9 @@ static bool add_up_kernels(struct result *result)
     return true;
 }
 
-static bool name_devices(const struct trace_summary *summary, struct result *result)
+static bool note_devices(const struct trace_summary *summary, struct result *result)
 {
     result->device_count = summary->device_count;
-    for (size_t i = 0; i < result->kernels.count; i++)
-        result->kernels.items[i].device = summary->operations[result->kernels.items[i].operation].device;
-    for (size_t i = 0; i < result->copies.count; i++)
-        result->copies.items[i].device = summary->operations[result->copies.items[i].operation].device;
     return summary->device_count == 1 ||
            result_add_note(result,
                            "The trace uses %u GPUs, and each is predicted as this card. Copies between them cross a "
@@ -294,8 +307,8 @@ bool timeline_sum_up(struct timeline *timeline, struct result *result)
     for (uint32_t i = 0; i < timeline->summary->operation_count; i++)
         if (timeline->entries[i].takes_time)
             result->span_us = fmax(result->span_us, timeline->entries[i].end_ns / 1e3);
-    if (!name_devices(timeline->summary, result) || !add_wall_times(timeline, result))
+    if (!note_devices(timeline->summary, result) || !add_wall_times(timeline, result))
         return false;
-    result->is_launch_bound = result->kernels.count > 1 && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
+    result->is_launch_bound = (result->kernels.count > 1 || timeline->calls) && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
     return add_up_kernels(result);
 }

@@ -1,0 +1,225 @@
+#include "predict/run.h"
+
+#include "predict/coverage.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WARM_REST_NS 50e3 /* after the pass that warms the caches, for queues to drain and the clock to recover */
+
+static bool is_chosen(const struct program_run *run, const struct operation *operation)
+{
+    const struct prediction_options *options = run->options;
+    return operation->kind == OPERATION_LAUNCH &&
+           (!options->keeps_kernel || options->keeps_kernel(options->replay.context, operation->launch.name));
+}
+
+static bool add_kernel_entry(struct program_run *run, uint32_t index)
+{
+    const struct operation *operation = &run->program->operations[index];
+    struct kernel_result *kernel = run->kernels[index] = &run->result->kernels.items[run->result->kernels.count++];
+    *kernel = (struct kernel_result){.name = strdup(operation->launch.name),
+                                     .range = operation->range ? strdup(operation->range) : NULL,
+                                     .operation = index,
+                                     .stream = operation->stream,
+                                     .device = operation->device,
+                                     .method = "untraced",
+                                     .measured_us = operation->measured_ns / 1e3,
+                                     .limiter = LIMITER_LATENCY};
+    return kernel->name && (kernel->range || !operation->range);
+}
+
+static void add_copy_entry(struct program_run *run, uint32_t index)
+{
+    const struct operation *operation = &run->program->operations[index];
+    run->copies[index] = &run->result->copies.items[run->result->copies.count++];
+    *run->copies[index] = (struct copy_result){.kind = copy_kind_name(operation),
+                                               .operation = index,
+                                               .stream = operation->stream,
+                                               .device = operation->device,
+                                               .bytes = operation->copy.bytes,
+                                               .measured_us = operation->measured_ns / 1e3};
+}
+
+/* The entries are counted first, since they must not move once they are pointed at. */
+bool run_lay_out(struct program_run *run)
+{
+    const struct operation *operations = run->program->operations;
+    size_t count = run->program->operation_count, kernel_count = 0, copy_count = 0;
+    run->kernels = calloc(count + 1, sizeof(struct kernel_result *));
+    run->copies = calloc(count + 1, sizeof(struct copy_result *));
+    run->is_modelled = calloc(count + 1, sizeof *run->is_modelled);
+    run->engines = calloc(run->program->device_count, sizeof *run->engines);
+    run->sms_free_ns = calloc(run->program->device_count, sizeof *run->sms_free_ns);
+    for (size_t i = 0; i < count; i++) {
+        kernel_count += is_chosen(run, &operations[i]);
+        copy_count += operations[i].kind == OPERATION_COPY;
+    }
+    if (!run->kernels || !run->copies || !run->is_modelled || !run->engines || !run->sms_free_ns ||
+        !array_reserve(&run->result->kernels, kernel_count) || !array_reserve(&run->result->copies, copy_count))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (operations[i].kind == OPERATION_COPY)
+            add_copy_entry(run, i);
+        else if (run->result->kernels.count < kernel_count && is_chosen(run, &operations[i]) &&
+                 !add_kernel_entry(run, i))
+            return false;
+    }
+    return true;
+}
+
+void run_take_prediction(struct program_run *run, uint32_t operation, struct kernel_result *prediction)
+{
+    struct kernel_result *entry = run->kernels[operation];
+    if (!entry) {
+        kernel_result_free(prediction);
+        return;
+    }
+    kernel_result_move(entry, prediction);
+    run->is_modelled[operation] = true;
+}
+
+static bool run_copy(struct program_run *run, uint32_t index, double ready_ns)
+{
+    const struct operation *copy = &run->program->operations[index];
+    struct copy_span span = copy_take_turn(run->arch, copy, ready_ns, run->engines);
+    run->copies[index]->start_us = span.start_ns / 1e3;
+    run->copies[index]->time_us = (span.end_ns - span.start_ns) / 1e3;
+    timeline_end(&run->timeline, index, span.start_ns, span.end_ns);
+    return !run->sim || run->options->replay.cache != CACHE_PROGRAM ||
+           sim_pass_copy(run->sim, copy_residue_of(run->arch, copy));
+}
+
+/* For how long a kernel leaves no room for another: as long as its blocks fill the SMs, or as its busiest resource is
+ * needed. */
+static double filled_us(const struct kernel_result *kernel)
+{
+    double time_us = fmin(1, kernel->counters[COUNTER_WAVES]) * kernel->time_us;
+    for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++)
+        if (limiter != LIMITER_LAUNCH && limiter != LIMITER_LATENCY)
+            time_us = fmax(time_us, kernel->bounds_us[limiter]);
+    return fmin(time_us, kernel->time_us);
+}
+
+/* A formula times a kernel that has the GPU to itself, so kernels of several streams take turns as far as they fill it.
+ * An operator's own kernels have gaps between them. */
+static void run_modelled(struct program_run *run, uint32_t index, double ready_ns)
+{
+    struct kernel_result *kernel = run->kernels[index];
+    double *free_ns = &run->sms_free_ns[kernel->device], start_ns = fmax(ready_ns, *free_ns);
+    *free_ns = start_ns + filled_us(kernel) * 1e3;
+    kernel->start_us = start_ns / 1e3;
+    timeline_end(&run->timeline, index, start_ns,
+                 start_ns + kernel->time_us * 1e3 + timeline_inner_gaps_ns(&run->timeline, index));
+}
+
+/* It cannot be replayed, so it repeats its original in any company and on any L2. */
+static void run_untraced(struct program_run *run, uint32_t index, double ready_ns)
+{
+    uint32_t original = run->kin[index].original;
+    if (original == NO_OPERATION || !run->timeline.entries[original].takes_time) {
+        timeline_skip(&run->timeline, index);
+        return;
+    }
+    kernel_result_repeat(run->kernels[index], run->kernels[original]);
+    if (!run->sim) {
+        run_modelled(run, index, ready_ns);
+        return;
+    }
+    timeline_end(&run->timeline, index, ready_ns, ready_ns + run->kernels[index]->time_us * 1e3);
+    sim_pass_repeat(run->sim, index);
+}
+
+static bool start_replay(struct program_run *run, uint32_t index, double ready_ns, struct error *error)
+{
+    struct launch_request request = {index, ready_ns, run->timeline.taken_count < run->timeline.ready_count};
+    bool is_done;
+    if (!sim_start_launch(run->sim, request, &is_done, error))
+        return false;
+    if (is_done)
+        timeline_end(&run->timeline, index, ready_ns, ready_ns + run->kernels[index]->time_us * 1e3);
+    return true;
+}
+
+static bool start_operation(struct program_run *run, uint32_t index, double ready_ns, struct error *error)
+{
+    const struct operation *operation = &run->program->operations[index];
+    bool is_traced = operation->kind == OPERATION_LAUNCH && !operation->launch.untraced_reason;
+    if (operation->kind == OPERATION_COPY)
+        return run_copy(run, index, ready_ns) || fail_out_of_memory(error);
+    if (!run->kernels[index]) { /* a wait of the host, or a launch that is not chosen */
+        timeline_skip(&run->timeline, index);
+        return !is_traced || !run->sim || sim_pass_launch(run->sim, index) || fail_out_of_memory(error);
+    }
+    run->kernels[index]->start_us = ready_ns / 1e3;
+    if (is_traced && !run->is_modelled[index])
+        return start_replay(run, index, ready_ns, error);
+    (run->is_modelled[index] ? run_modelled : run_untraced)(run, index, ready_ns);
+    return true;
+}
+
+static bool run_pass(struct program_run *run, struct error *error)
+{
+    timeline_free(&run->timeline);
+    memset(run->engines, 0, run->program->device_count * sizeof *run->engines);
+    memset(run->sms_free_ns, 0, run->program->device_count * sizeof *run->sms_free_ns);
+    if (!timeline_init(&run->timeline, run->program, run->calls, run->arch))
+        return fail_out_of_memory(error);
+    for (;;) {
+        double ready_ns;
+        for (uint32_t index; (!run->sim || sim_has_room(run->sim)) &&
+                             (index = timeline_take(&run->timeline, &ready_ns)) != NO_OPERATION;)
+            if (!start_operation(run, index, ready_ns, error))
+                return false;
+        if (!run->sim || sim_is_idle(run->sim))
+            return true;
+        struct launch_end ended;
+        if (!sim_run_to_next_end(run->sim, &ended, error))
+            return false;
+        timeline_end(&run->timeline, ended.operation, ended.start_ns, ended.end_ns);
+    }
+}
+
+static bool warm_caches(struct program_run *run, struct error *error)
+{
+    sim_begin_warming(run->sim);
+    if (!run_pass(run, error))
+        return run->result->was_interrupted ? fail(error, "interrupted while the caches were being warmed") : false;
+    double end_ns = 0;
+    for (uint32_t i = 0; i < run->program->operation_count; i++)
+        end_ns = fmax(end_ns, run->timeline.entries[i].end_ns + WARM_REST_NS);
+    sim_end_warming(run->sim, end_ns);
+    return true;
+}
+
+static bool note_filtering(const struct program_run *run)
+{
+    return !run->sim || !sim_lacks_lines(run->sim) || run->result->was_interrupted ||
+           result_add_note(run->result, "Some launches that were not chosen cannot run on this GPU. They leave "
+                                        "nothing in L2, so times may differ from those in the whole program.");
+}
+
+/* An interruption is no failure: what has ended by then is the result. */
+bool run_operations(struct program_run *run, struct error *error)
+{
+    if (run->sim && run->options->replay.cache == CACHE_WARM && !warm_caches(run, error))
+        return false;
+    if (!run_pass(run, error) && !run->result->was_interrupted)
+        return false;
+    return (note_filtering(run) && account_for_launches(&run->timeline, run->result) &&
+            timeline_sum_up(&run->timeline, run->result)) ||
+           fail_out_of_memory(error);
+}
+
+void run_free(struct program_run *run)
+{
+    sim_free(run->sim);
+    timeline_free(&run->timeline);
+    free(run->kernels);
+    free(run->copies);
+    free(run->calls);
+    free(run->kin);
+    free(run->is_modelled);
+    free(run->engines);
+    free(run->sms_free_ns);
+}
