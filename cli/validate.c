@@ -200,8 +200,7 @@ static enum status validate(struct validation *validation, struct error *error)
 
 static enum status run(const struct arguments *arguments, struct error *error)
 {
-    if (option_is_given(arguments, "model") || option_is_given(arguments, "fit") ||
-        option_is_given(arguments, "no-refit"))
+    if (option_is_given(arguments, "model") || option_is_given(arguments, "no-refit"))
         return validate_model(arguments, error);
     struct validation validation = {
         .arguments = arguments, .ceiling_percent = INFINITY, .prediction.report_progress = report_progress};
@@ -221,8 +220,7 @@ static const struct option_row options[] = {
     {"arch", "ARCH", "measured GPUs, separated by commas; by default all of them", .can_repeat = true},
     {.name = "public", .help = "use published timings of older cards, from WARPCLOCK_DATA or --measurements"},
     {.name = "model", .help = "check the analytic model instead: operators, with each GPU left out, and whole steps"},
-    {.name = "no-refit", .help = "with --model, skip leaving out each GPU, which takes half a minute"},
-    {.name = "fit", .help = "with --model, print its constants as fitted to those operators"},
+    {.name = "no-refit", .help = "with --model, skip the errors with each GPU left out"},
     {.name = "suite", .value = "NAME", .help = "only this suite: plain, library, steps, ..."},
     {.name = "case", .value = "REGEX", .help = "only the cases that match, as the table names them"},
     {"traces", "DIR", "look for SUITE/CASE.wct here before the bundled traces", .can_repeat = true},

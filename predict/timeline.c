@@ -309,6 +309,7 @@ bool timeline_sum_up(struct timeline *timeline, struct result *result)
             result->span_us = fmax(result->span_us, timeline->entries[i].end_ns / 1e3);
     if (!note_devices(timeline->summary, result) || !add_wall_times(timeline, result))
         return false;
-    result->is_launch_bound = (result->kernels.count > 1 || timeline->calls) && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
+    result->is_launch_bound =
+        (result->kernels.count > 1 || timeline->calls) && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
     return add_up_kernels(result);
 }

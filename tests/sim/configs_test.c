@@ -139,8 +139,8 @@ static bool run_or_refuse(const struct draw *draw, struct trace *trace, enum cac
         CU_ASSERT(isfinite(result->wall_us) && isfinite(result->energy_j) && result->time_us > 0);
         return true;
     }
-    if (!strstr(error.message, " allows ") && !strstr(error.message, " do not fit ") &&
-        !strstr(error.message, " lacks"))
+    if (!strstr(error.message, "raise sm.barriers") && !strstr(error.message, " allows ") &&
+        !strstr(error.message, " do not fit ") && !strstr(error.message, " lacks"))
         check_at_most(draw, 1, 0, error.message);
     return false;
 }

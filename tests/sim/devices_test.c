@@ -86,6 +86,30 @@ TEST(each_gpu_has_its_own_sms)
     result_free(&together);
 }
 
+/* Of two kernels in two streams of one GPU, by formula. */
+static double modelled_time_ratio(void (*add_kernel)(struct trace_writer *, struct operation))
+{
+    struct trace_writer *writer = build_begin();
+    add_kernel(writer, (struct operation){.stream = 0});
+    add_kernel(writer, (struct operation){.stream = 1});
+    struct trace *trace = build_end(writer);
+    struct arch arch = arch_for(setup);
+    struct result result = {0};
+    struct error error;
+    CU_ASSERT_FATAL(
+        predict_trace(trace, &arch, &(struct prediction_options){.methods.models_the_rest = true}, &result, &error));
+    double ratio = result.time_us / result.kernels.items[0].time_us;
+    result_free(&result);
+    trace_close(trace);
+    return ratio;
+}
+
+TEST(modelled_kernels_overlap_only_where_the_gpu_has_room)
+{
+    CU_ASSERT(modelled_time_ratio(add_busy_kernel) > 1.8);
+    CU_ASSERT(modelled_time_ratio(add_tiny_kernel) < 1.2);
+}
+
 /* GPU 0 has nothing to do until its upload ends, and must not have skipped ahead when GPU 1 frees a kernel for it. */
 TEST(a_kernel_starts_when_the_other_gpu_frees_it)
 {
