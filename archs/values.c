@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "common/units.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,8 +37,9 @@ static const struct type_row types[] = {
 
 const struct parameter *parameter_find(const char *key, struct error *error)
 {
+    int first_letter = tolower((unsigned char)*key); /* loading a card looks up hundreds of keys */
     for (size_t i = 0; i < parameter_count; i++)
-        if (!strcasecmp(parameters[i].key, key))
+        if (*parameters[i].key == first_letter && !strcasecmp(parameters[i].key, key))
             return &parameters[i];
     struct nearest nearest = {.word = key};
     for (size_t i = 0; i < parameter_count; i++)

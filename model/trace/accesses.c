@@ -31,7 +31,7 @@ static struct recent_line *recall(struct sampler *sampler, uint64_t line)
 
 /* True if any sector came from L2. */
 static bool touch_line(struct sampler *sampler, const struct op *op, uint64_t line,
-                       const struct footprint_line *touched, struct region *site)
+                       const struct coalesced_line *touched, struct region *site)
 {
     struct launch_sample *sample = sampler->sample;
     struct recent_line *recent = recall(sampler, line);
@@ -71,47 +71,46 @@ static cycles access_global(struct sampler *sampler, const struct op *op, const 
 {
     bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION, is_store = op->class == CLASS_STORE,
          misses = false;
-    const struct footprint *footprint =
-        footprint_of(&sampler->footprints, sampler->serial, addresses,
-                     is_atomic ? FOOTPRINT_GLOBAL_ATOMIC : FOOTPRINT_GLOBAL, op->access_bytes);
+    const struct coalesced *coalesced = coalesce(&sampler->coalescer, sampler->serial, addresses,
+                                                 is_atomic ? ACCESS_GLOBAL_ATOMIC : ACCESS_GLOBAL, op->access_bytes);
     double *counters = sampler->sample->counters;
-    for (unsigned i = 0; i < footprint->line_count; i++) {
-        uint64_t line = addresses->base / LINE_BYTES + (uint64_t)footprint->lines[i].distance_lines;
+    for (unsigned i = 0; i < coalesced->line_count; i++) {
+        uint64_t line = addresses->base / LINE_BYTES + (uint64_t)coalesced->lines[i].distance_lines;
         struct region *site = widen(sampler, op, line * LINE_BYTES, (line + 1) * LINE_BYTES);
         double before = site->read_bytes + site->written_bytes;
-        misses |= touch_line(sampler, op, line, &footprint->lines[i], site);
+        misses |= touch_line(sampler, op, line, &coalesced->lines[i], site);
         bool is_scattered =
-            footprint->line_count > 4 &&
-            (!addresses->pattern->id || footprint->lines[2].distance_lines - footprint->lines[1].distance_lines !=
-                                            footprint->lines[1].distance_lines - footprint->lines[0].distance_lines);
+            coalesced->line_count > 4 &&
+            (!addresses->pattern->id || coalesced->lines[2].distance_lines - coalesced->lines[1].distance_lines !=
+                                            coalesced->lines[1].distance_lines - coalesced->lines[0].distance_lines);
         site->scattered_bytes += is_scattered ? site->read_bytes + site->written_bytes - before : 0;
     }
-    double passes = fmax(footprint->passes, footprint->tag_passes) + is_store;
+    double passes = fmax(coalesced->passes, coalesced->tag_passes) + is_store;
     sampler->sample->l1_cycles += passes;
-    counters[COUNTER_L1_SECTORS] += footprint->sector_count;
+    counters[COUNTER_L1_SECTORS] += coalesced->sector_count;
     counters[is_store ? COUNTER_L1_STORE_REQUESTS : COUNTER_L1_LOAD_REQUESTS] += !is_atomic;
-    counters[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += is_atomic ? 0 : footprint->sector_count;
+    counters[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += is_atomic ? 0 : coalesced->sector_count;
     return (misses ? sampler->miss_latency : both(sampler->l1_latency)) + LATENCY_PER_PASS * (passes - 1);
 }
 
 static cycles access_shared(struct sampler *sampler, const struct op *op, const struct address_set *addresses)
 {
     bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION, is_load = op->class == CLASS_LOAD;
-    enum footprint_kind kind = is_load                                       ? FOOTPRINT_SHARED_LOAD
-                               : is_atomic && !(op->flags & OP_MERGES_LANES) ? FOOTPRINT_SHARED_ATOMIC
-                                                                             : FOOTPRINT_SHARED_STORE;
+    enum access_kind kind = is_load                                       ? ACCESS_SHARED_LOAD
+                            : is_atomic && !(op->flags & OP_MERGES_LANES) ? ACCESS_SHARED_ATOMIC
+                                                                          : ACCESS_SHARED_STORE;
     if (op->class == CLASS_MATRIX_LOAD || op->class == CLASS_MATRIX_STORE)
-        kind = FOOTPRINT_MATRIX;
-    const struct footprint *footprint =
-        footprint_of(&sampler->footprints, sampler->serial, addresses, kind, op->access_bytes);
-    double passes = footprint->passes * (is_atomic ? sampler->arch->shared.atomic_cycles : 1),
+        kind = ACCESS_MATRIX;
+    const struct coalesced *coalesced =
+        coalesce(&sampler->coalescer, sampler->serial, addresses, kind, op->access_bytes);
+    double passes = coalesced->passes * (is_atomic ? sampler->arch->shared.atomic_cycles : 1),
            *counters = sampler->sample->counters;
     sampler->sample->l1_cycles += passes;
     if (!is_atomic) {
         is_load |= op->class == CLASS_MATRIX_LOAD;
-        counters[is_load ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] += footprint->passes;
+        counters[is_load ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] += coalesced->passes;
         counters[is_load ? COUNTER_SHARED_LOAD_CONFLICTS : COUNTER_SHARED_STORE_CONFLICTS] +=
-            footprint->passes - footprint->least_passes;
+            coalesced->passes - coalesced->ideal_passes;
     }
     return both(sampler->arch->shared.latency_cycles + LATENCY_PER_PASS * (passes - 1));
 }
@@ -119,15 +118,15 @@ static cycles access_shared(struct sampler *sampler, const struct op *op, const 
 /* Local memory is taken to stay in L1, and its stores to go through to L2. */
 static cycles access_local(struct sampler *sampler, const struct op *op, const struct address_set *addresses)
 {
-    const struct footprint *footprint =
-        footprint_of(&sampler->footprints, sampler->serial, addresses, FOOTPRINT_LOCAL, op->access_bytes);
-    sampler->sample->l1_cycles += fmax(footprint->passes, footprint->tag_passes);
+    const struct coalesced *coalesced =
+        coalesce(&sampler->coalescer, sampler->serial, addresses, ACCESS_LOCAL, op->access_bytes);
+    sampler->sample->l1_cycles += fmax(coalesced->passes, coalesced->tag_passes);
     bool is_store = op->class == CLASS_STORE;
-    sampler->sample->l2_written_bytes += is_store ? footprint->sector_count * SECTOR_BYTES : 0;
+    sampler->sample->l2_written_bytes += is_store ? coalesced->sector_count * SECTOR_BYTES : 0;
     double *counters = sampler->sample->counters;
-    counters[is_store ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_LOCAL_LOAD_SECTORS] += footprint->sector_count;
-    counters[COUNTER_L1_SECTORS] += footprint->sector_count;
-    counters[COUNTER_L1_HITS] += footprint->sector_count;
+    counters[is_store ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_LOCAL_LOAD_SECTORS] += coalesced->sector_count;
+    counters[COUNTER_L1_SECTORS] += coalesced->sector_count;
+    counters[COUNTER_L1_HITS] += coalesced->sector_count;
     return both(sampler->l1_latency);
 }
 

@@ -129,7 +129,7 @@ static void run_to_barrier(struct sampler *sampler, struct warp_state *warp, str
         phase->pipe_ticks[op->pipe] += op->hold_ticks;
         sampler->class_ticks[op->class] += op->hold_ticks;
         phase->issues += !(op->flags & OP_PAIRS);
-        is_at_barrier = op->flags & OP_ACTS && act(sampler, warp, op, start);
+        is_at_barrier = op->flags & OP_NEEDS_UNIT && act(sampler, warp, op, start);
         warp->now += op->flags & OP_PAIRS ? 0 : op->stall_cycles;
     }
 }

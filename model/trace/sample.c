@@ -22,8 +22,8 @@ struct sampler *sampler_create(const struct arch *arch)
     sampler->l1_latency = duration_cycles(arch->l1.cache.latency, clock_hz);
     sampler->miss_latency = (cycles){duration_cycles(arch->l2.cache.latency, clock_hz) + far_cycles / 2,
                                      duration_cycles(arch->dram.latency, clock_hz) + far_cycles};
-    sampler->footprints.banks = arch->shared.banks;
-    sampler->footprints.tag_banks = arch->l1.tags_per_cycle;
+    sampler->coalescer.banks = arch->shared.banks;
+    sampler->coalescer.tag_banks = arch->l1.tags_per_cycle;
     return sampler;
 }
 

@@ -5,7 +5,7 @@
 
 #include "archs/occupancy.h"
 #include "sim/sizing/sizing.h"
-#include "sim/sm/footprint.h"
+#include "sim/sm/coalescer.h"
 #include "sim/sm/program.h"
 #include "traces/reader.h"
 

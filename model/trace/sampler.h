@@ -50,7 +50,7 @@ struct sampler {
 
     struct warp_state warps[WARP_LANES];
     struct recent_line recent[RECENT_LINES];
-    struct footprints footprints;
+    struct coalescer coalescer;
 };
 
 /* Each adds the access to the sample, and gives its latency. */

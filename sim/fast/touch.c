@@ -4,11 +4,10 @@
 
 #include "sim/sm/accesses.h"
 
-static const struct footprint *footprint_for(const struct touch *touch, const struct op *op,
-                                             const struct address_set *addresses, enum footprint_kind kind)
+static const struct coalesced *coalesce_touched(const struct touch *touch, const struct op *op,
+                                                const struct address_set *addresses, enum access_kind kind)
 {
-    return footprint_of(&touch->gpu->workspaces->footprints, touch->kernel->grid.serial, addresses, kind,
-                        op->access_bytes);
+    return coalesce(&touch->gpu->workspaces->coalescer, touch->kernel->grid.serial, addresses, kind, op->access_bytes);
 }
 
 /* Does to a global address what the plan asks. Gives whether the access goes on to the caches. */
@@ -59,15 +58,15 @@ static void pass_l1(struct touch *touch, const struct op *op, struct request *re
     request->sectors = wanted & ~hits;
 }
 
-static void touch_lines(struct touch *touch, const struct op *op, const struct footprint *footprint, uint64_t address)
+static void touch_lines(struct touch *touch, const struct op *op, const struct coalesced *coalesced, uint64_t address)
 {
     struct request request = {.tally = &touch->tally,
                               .kind = (uint8_t)request_kind_of(op),
                               .is_wide = op->access_bytes > WORD_BYTES,
                               .is_float = op->flags & OP_IS_FLOAT,
                               .fetches_line = op->flags & OP_FETCHES_LINE};
-    touch->work.amounts[DEMAND_BANK_PASSES] += (double)max_u64(footprint->passes, footprint->tag_passes);
-    for (const struct footprint_line *line = footprint->lines; line < footprint->lines + footprint->line_count;
+    touch->work.amounts[DEMAND_BANK_PASSES] += (double)max_u64(coalesced->passes, coalesced->tag_passes);
+    for (const struct coalesced_line *line = coalesced->lines; line < coalesced->lines + coalesced->line_count;
          line++) {
         request.line = line_number(address + (uint64_t)line->distance_lines * LINE_BYTES);
         request.words = line->words;
@@ -84,16 +83,15 @@ static void touch_addresses(struct touch *touch, const struct op *op, struct add
     enum address_space space = op->class == CLASS_ASYNC_COPY ? SPACE_GLOBAL : space_of(op, addresses->base);
     bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION;
     if (op->class == CLASS_CONSTANT_LOAD || space == SPACE_SHARED) {
-        enum footprint_kind kind = space == SPACE_SHARED ? shared_kind(op) : FOOTPRINT_CONSTANT;
-        touch->work.amounts[DEMAND_BANK_PASSES] += footprint_for(touch, op, addresses, kind)->passes;
+        enum access_kind kind = space == SPACE_SHARED ? shared_kind(op) : ACCESS_CONSTANT;
+        touch->work.amounts[DEMAND_BANK_PASSES] += coalesce_touched(touch, op, addresses, kind)->passes;
     } else if (space == SPACE_LOCAL) {
         if (touch->plan.lowest_addresses)
             return;
-        touch_lines(touch, op, footprint_for(touch, op, addresses, FOOTPRINT_LOCAL),
+        touch_lines(touch, op, coalesce_touched(touch, op, addresses, ACCESS_LOCAL),
                     local_address(touch->kernel->grid.launch, touch->sm->index, touch->slot, addresses->base));
     } else if (follow_plan(touch, op, &addresses->base)) {
-        touch_lines(touch, op,
-                    footprint_for(touch, op, addresses, is_atomic ? FOOTPRINT_GLOBAL_ATOMIC : FOOTPRINT_GLOBAL),
+        touch_lines(touch, op, coalesce_touched(touch, op, addresses, is_atomic ? ACCESS_GLOBAL_ATOMIC : ACCESS_GLOBAL),
                     addresses->base);
     }
 }

@@ -16,8 +16,8 @@ struct dispatch {
 static bool ask_sm(struct dispatch *dispatch, struct candidate *candidate)
 {
     struct gpu *gpu = dispatch->gpu;
-    candidate->cycle = sm_room_cycle(&gpu->sms[candidate->sm], &dispatch->kernel->grid, gpu->quantum.start_cycle,
-                                     gpu->quantum.end_cycle);
+    candidate->cycle = sm_fit_cycle(&gpu->sms[candidate->sm], &dispatch->kernel->grid, gpu->quantum.start_cycle,
+                                    gpu->quantum.end_cycle);
     return candidate->cycle < gpu->quantum.end_cycle;
 }
 
@@ -29,7 +29,7 @@ static uint64_t rank_of(const struct dispatch *dispatch, const struct candidate 
     uint64_t turn = candidate->sm + (candidate->sm < gpu->next_sm ? gpu->sm_count : 0);
     if (dispatch->kernel->block_count < gpu->sm_count && dispatch->kernel->cluster_blocks == 1)
         turn = gpu->spread_turns[candidate->sm];
-    return wait_cycles << 40 | (uint64_t)count_bits(~gpu->sms[candidate->sm].room.free_slots) << 32 | turn;
+    return wait_cycles << 40 | (uint64_t)count_bits(~gpu->sms[candidate->sm].resources.free_slots) << 32 | turn;
 }
 
 /* Moves the best of the candidates from `first` on to that place. With `gpc`, only from that GPC. */
@@ -221,6 +221,6 @@ uint64_t next_dispatch_cycle(const struct gpu *gpu)
         has_blocks |= gpu->kernels[i]->started_blocks < gpu->kernels[i]->block_count;
     for (const struct sm *sm = gpu->sms;
          has_blocks && gpu->next_dispatch_cycle == NEVER && sm < gpu->sms + gpu->sm_count; sm++)
-        cycle = min_u64(cycle, sm_next_room_cycle(sm));
+        cycle = min_u64(cycle, sm_next_release_cycle(sm));
     return cycle;
 }

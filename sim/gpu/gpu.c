@@ -55,20 +55,20 @@ static uint32_t useful_workers(uint32_t threads, uint32_t groups)
 }
 
 /* Observers are not made for threads. */
-static bool form_crew(struct gpu *gpu)
+static bool form_team(struct gpu *gpu)
 {
     const struct sim_options *options = gpu->options;
     gpu->group_count = (uint32_t)min_u64(gpu->arch->sm.count, MAX_GROUPS);
     gpu->worker_count =
         options->kernel_profiled || options->warp_issued ? 1 : useful_workers(options->threads, gpu->group_count);
     gpu->workspaces = pages_allocate(gpu->worker_count * sizeof *gpu->workspaces);
-    gpu->crew = crew_create(gpu->worker_count, gpu->group_count, gpu);
+    gpu->team = thread_team_create(gpu->worker_count, gpu->group_count, gpu);
     for (uint32_t i = 0; gpu->workspaces && i < gpu->worker_count; i++) {
         gpu->workspaces[i].worker = i;
-        gpu->workspaces[i].footprints.banks = gpu->arch->shared.banks;
-        gpu->workspaces[i].footprints.tag_banks = gpu->arch->l1.tags_per_cycle;
+        gpu->workspaces[i].coalescer.banks = gpu->arch->shared.banks;
+        gpu->workspaces[i].coalescer.tag_banks = gpu->arch->l1.tags_per_cycle;
     }
-    return gpu->workspaces && gpu->crew;
+    return gpu->workspaces && gpu->team;
 }
 
 bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options *options, struct result *result,
@@ -80,7 +80,7 @@ bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options
                         .own_gpcs = gpc_layout_of(arch),
                         .l2_storage = pages_allocate(cache_storage_bytes(&arch->l2.cache)),
                         .quantum.cycle_ns = 1e9 / arch->sm.clock_hz};
-    if (!gpu->l2_storage || !form_crew(gpu))
+    if (!gpu->l2_storage || !form_team(gpu))
         return fail_out_of_memory(error);
     if (!sm_timing_init(&gpu->timing, arch, error) ||
         !sm_array_init(&gpu->own_sms, arch->sm.count, &gpu->timing, error))
@@ -98,7 +98,7 @@ void gpu_free(struct gpu *gpu)
     sm_array_free(&gpu->own_sms);
     if (gpu->l2_storage)
         pages_free(gpu->l2_storage, cache_storage_bytes(&gpu->arch->l2.cache));
-    crew_destroy(gpu->crew);
+    thread_team_destroy(gpu->team);
     pages_free(gpu->workspaces, gpu->worker_count * sizeof *gpu->workspaces);
     for (uint32_t i = 0; i < gpu->group_count; i++) {
         array_free(&gpu->groups[i].transfers);

@@ -2,11 +2,11 @@
 #ifndef SIM_GPU_GPU_H
 #define SIM_GPU_GPU_H
 
-#include "sim/crew.h"
+#include "sim/fast/sampling.h"
 #include "sim/gpu/claims.h"
 #include "sim/gpu/polls.h"
-#include "sim/gpu/sampling.h"
 #include "sim/gpu/stand_in.h"
+#include "sim/gpu/thread_team.h"
 #include "sim/memory/interconnect.h"
 #include "sim/sim.h"
 #include "sim/sizing/sizing.h"
@@ -91,7 +91,7 @@ struct gpu {
     struct sm_group groups[MAX_GROUPS];
     uint32_t group_count, worker_count;
     struct workspace *workspaces; /* one for each worker */
-    struct crew *crew;
+    struct thread_team *team;
     uint64_t work; /* so far; see step.c */
     bool is_worth_threads;
     bool is_lagging;               /* requests are served during the quantum after theirs */

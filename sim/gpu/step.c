@@ -104,10 +104,10 @@ static void answer_group(void *context, uint32_t index, uint32_t worker)
 }
 
 /* `prelude` may be NULL. It runs beside the tasks. */
-static void run_tasks(struct gpu *gpu, crew_task *task, void (*prelude)(void *context))
+static void run_tasks(struct gpu *gpu, team_task *task, void (*prelude)(void *context))
 {
     if (gpu->is_worth_threads) {
-        crew_run(gpu->crew, task, prelude);
+        thread_team_run(gpu->team, task, prelude);
         return;
     }
     if (prelude)
@@ -116,7 +116,7 @@ static void run_tasks(struct gpu *gpu, crew_task *task, void (*prelude)(void *co
         task(gpu, i, 0);
 }
 
-static void for_each_group(struct gpu *gpu, crew_task *task)
+static void for_each_group(struct gpu *gpu, team_task *task)
 {
     run_tasks(gpu, task, NULL);
 }

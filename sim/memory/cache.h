@@ -10,6 +10,7 @@
 #include "common/error.h"
 #include "common/host_cache.h"
 #include "common/numbers.h"
+#include "common/packed_bytes.h"
 #include "sim/memory/index.h"
 #include "sim/memory/replacement.h"
 
@@ -53,7 +54,7 @@ struct cache {
     uint8_t part_sectors;                      /* how many a part has */
     uint8_t widened[ALL_SECTORS + 1];          /* any sectors, made up to the cache's own */
     bool passes_writes, writes_evict, allocates_on_write;
-    bool is_plain; /* a request is one lookup, and nothing is prefetched */
+    bool is_plain; /* each request is one lookup: no short lines, and no prefetcher */
     uint32_t prefetch_parts;
 };
 
@@ -245,8 +246,7 @@ __attribute__((always_inline)) static inline struct cache_line *cache_find(struc
 /* A bit for each sector that has any of the words, and for each that has all of them. */
 static inline uint8_t sectors_touched(uint32_t words)
 {
-    uint32_t byte_tops = (words | ((words & 0x7f7f7f7fU) + 0x7f7f7f7fU)) & 0x80808080U;
-    return (uint8_t)(byte_tops * 0x204081U >> 28); /* the product has those four bits side by side at its top */
+    return bytes_nonzero_bits(words);
 }
 
 static inline uint8_t sectors_covered(uint32_t words)
@@ -264,7 +264,7 @@ static inline uint8_t widen_sectors(uint8_t sectors, uint64_t bytes)
 
 static inline uint32_t words_of_sectors(uint8_t sectors)
 {
-    return (sectors * 0x204081U & 0x1010101U) * 0xff; /* each bit moves to the foot of its byte, and then fills it */
+    return bytes_from_bits(sectors);
 }
 
 /* The words of a line that `bytes` from `offset_bytes` touch; they must end within it. */

@@ -56,7 +56,8 @@ void dram_update_load(struct dram *dram, double now_ns)
     dram->recent_at_ns = now_ns;
 }
 
-/* Chance comes from the row, so lines that travel together stay together. */
+/* A row's place in the refresh cycle, and its luck in the queue, are drawn from a hash of its number. So lines that
+ * travel together stay together, and every run gives the same result. */
 double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns)
 {
     uint64_t bits = mix_bits(quotient_of(line, dram->row_lines));
@@ -90,6 +91,8 @@ void dram_close_row(struct dram *dram, uint32_t line)
     place_of(dram, line).bank->open_row = NO_LINE;
 }
 
+/* A row that is not open must be activated, for which both its bank and its channel have a least interval. Gives the
+ * wait. */
 static inline double open_row(const struct dram *dram, struct place place, double now_ns, struct tally *tally)
 {
     if (place.bank->open_row == place.row)

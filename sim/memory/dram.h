@@ -42,7 +42,7 @@ void dram_close_row(struct dram *dram, uint32_t line);
 /* Call between quanta. */
 void dram_update_load(struct dram *dram, double now_ns);
 
-/* How much later than that a read comes for refresh and reordering, which cost no bandwidth. */
+/* What refresh and reordering add to the wait that dram_read gives. They cost no bandwidth here. */
 double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns);
 
 /* Both give the time spent waiting, beyond an idle channel's latency. */

@@ -8,13 +8,20 @@
 
 enum { MAX_PARTITIONS = 8 };
 
-struct l2_slice {
-    double busy_until_ns, write_until_ns, atomic_until_ns;
-    double chain_until_ns; /* of the atomics on one sector, each of which needs the last one's result */
+struct atomic_unit {
+    double busy_until_ns;
+    double chain_until_ns; /* of the floating-point atomics on the sectors that `chain_key` names */
     uint64_t chain_key;
+};
+
+/* A part of a partition that serves its own share of the lines, one request at a time. */
+struct l2_slice {
+    double busy_until_ns, write_until_ns;
+    struct atomic_unit atomics;
     uint32_t next_miss;
 };
 
+/* A part of L2 with a cache of its own, which lies near some of the SMs. */
 struct l2_partition {
     struct cache cache;
     struct l2_slice *slices;
@@ -25,6 +32,12 @@ struct l2_partition {
 
 struct partial_line {
     uint32_t number, set;
+};
+
+/* A ring of the lines that were left with a partly written sector. */
+struct partial_writes {
+    struct partial_line *lines;
+    uint32_t capacity, next;
 };
 
 struct l2 {
@@ -38,10 +51,9 @@ struct l2 {
     double wide_atomic_ratio, byte_mask_sectors;
     uint32_t misses_in_flight;
     bool is_ideal, keeps_nothing;
-    bool is_plain;                      /* as a cache is */
-    uint8_t missed;                     /* the sectors that lookups did not find at home, since this was cleared */
-    struct partial_line *partial_lines; /* a ring of those that had a partly written sector */
-    uint32_t partial_capacity, partial_next;
+    bool is_plain;  /* each request is one lookup: no short lines, and no prefetcher */
+    uint8_t missed; /* the sectors that lookups did not find at home, since this was cleared */
+    struct partial_writes partial;
     bool spares_home; /* half of the far reads leave no line at home; see l2_settle */
     struct dram dram;
     struct l2_undo *undo; /* NULL, except in the twin that serves untimed requests */

@@ -14,7 +14,8 @@
 enum { REQUESTS_AHEAD = 4 };
 enum queue_name { QUEUE_L1, QUEUE_TMA, QUEUE_FETCH, QUEUE_COUNT };
 
-/* Slots for requests in flight: a ring of the cycles at which they come free, nearly in order. */
+/* A request holds a slot until it is answered, as a miss holds an MSHR. This is a ring of the cycles at which the slots
+ * come free, nearly in order. */
 struct slots {
     uint64_t *free_cycles; /* NEVER until the answer's time is known */
     uint32_t count, next, next_answered;

@@ -1,21 +1,22 @@
 /* Least recently used. A rank is the number of ways that were used since. */
+#include "common/packed_bytes.h"
 #include "sim/memory/replacement.h"
 
 #include <string.h>
 
+/* The way with this rank was just used: it becomes the youngest, and all that were younger age by one. */
 static inline void age_younger_ways(uint8_t *ranks, uint32_t ways, uint8_t rank)
 {
     for (uint32_t way = 0; way < ways; way++)
         ranks[way] = ranks[way] == rank ? 0 : (uint8_t)(ranks[way] + (ranks[way] < rank));
 }
 
-/* The same for four ranks in one word: a byte's top bit survives the subtraction unless its rank is the lower. */
+/* The same for four ranks at once. */
 static inline void age_few_ways(uint8_t *ranks, uint32_t way)
 {
-    const uint32_t ones = 0x01010101;
     uint32_t word;
     memcpy(&word, ranks, FEW_WAYS);
-    word += ~((word | ones << 7) - ranks[way] * ones) >> 7 & ones;
+    word += bytes_less(word, bytes_all(ranks[way]));
     memcpy(ranks, &word, FEW_WAYS);
     ranks[way] = 0;
 }

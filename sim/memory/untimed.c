@@ -40,8 +40,8 @@ static void copy_bookkeeping(struct l2 *to, const struct l2 *from)
 {
     for (uint32_t i = 0; i < from->partition_count.value; i++)
         to->partitions[i].cache = from->partitions[i].cache;
-    memcpy(to->partial_lines, from->partial_lines, from->partial_capacity * sizeof *from->partial_lines);
-    to->partial_next = from->partial_next;
+    memcpy(to->partial.lines, from->partial.lines, from->partial.capacity * sizeof *from->partial.lines);
+    to->partial.next = from->partial.next;
 }
 
 void untimed_begin(struct untimed_l2 *untimed)

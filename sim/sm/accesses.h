@@ -6,6 +6,40 @@
 
 #define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
 
+static inline const struct coalesced *coalesce_for(struct sm *sm, const struct warp *warp,
+                                                   const struct address_set *addresses, enum access_kind kind)
+{
+    return coalesce(&sm->workspace->coalescer, warp->grid->serial, addresses, kind, warp->op->access_bytes);
+}
+
+static inline uint64_t lane_address(const struct address_set *addresses, unsigned lane)
+{
+    return addresses->base + (uint64_t)addresses->pattern->offsets_bytes[lane];
+}
+
+/* Takes from `lanes` all that have the lowest one's address, and counts them. */
+static inline uint32_t take_equal_lanes(const struct address_set *addresses, uint32_t *lanes, uint64_t *address)
+{
+    uint32_t equal = 0;
+    *address = lane_address(addresses, lowest_bit(*lanes));
+    for (uint32_t left = *lanes; left; left &= left - 1)
+        equal |= lane_address(addresses, lowest_bit(left)) == *address ? left & -left : 0;
+    *lanes &= ~equal;
+    return count_bits(equal);
+}
+
+/* Whether the address lies in the shared memory of another block of the cluster. */
+static inline bool is_remote(const struct block *block, uint64_t shared_address)
+{
+    return block->cluster && (uint8_t)(shared_address >> SHARED_RANK_SHIFT) != block->rank;
+}
+
+static inline bool op_is_atomic(const struct op *op)
+{
+    return op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION;
+}
+
+/* An instruction names its space, or else has a generic address, whose range says which space is meant. */
 static inline enum address_space space_of(const struct op *op, uint64_t address)
 {
     if (op->space != SPACE_GENERIC)
@@ -15,19 +49,19 @@ static inline enum address_space space_of(const struct op *op, uint64_t address)
     return address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
 }
 
-static inline enum footprint_kind shared_kind(const struct op *op)
+static inline enum access_kind shared_kind(const struct op *op)
 {
     switch (op->class) {
     case CLASS_LOAD:
-        return FOOTPRINT_SHARED_LOAD;
+        return ACCESS_SHARED_LOAD;
     case CLASS_MATRIX_LOAD:
     case CLASS_MATRIX_STORE:
-        return FOOTPRINT_MATRIX;
+        return ACCESS_MATRIX;
     case CLASS_ATOMIC:
     case CLASS_REDUCTION:
-        return op->flags & OP_MERGES_LANES ? FOOTPRINT_SHARED_STORE : FOOTPRINT_SHARED_ATOMIC;
+        return op->flags & OP_MERGES_LANES ? ACCESS_SHARED_STORE : ACCESS_SHARED_ATOMIC;
     default:
-        return FOOTPRINT_SHARED_STORE;
+        return ACCESS_SHARED_STORE;
     }
 }
 

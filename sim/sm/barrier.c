@@ -1,5 +1,5 @@
 /* Where warps wait for each other: the barriers of a block and of a cluster, and a block's pool of registers. */
-#include "sim/sm/units.h"
+#include "sim/sm/warp.h"
 
 static void open_if_complete(struct sm *sm, const struct block *block, struct barrier *barrier)
 {
@@ -21,8 +21,9 @@ void barrier_arrive(struct sm *sm, struct warp *warp, bool waits)
     struct barrier *barrier = &warp->block->barriers[warp->barrier_id];
     warp->barrier_lanes = 0;
     warp->block->used_barriers |= 1U << warp->barrier_id;
-    sm->barrier_cycle = max_u64(sm->barrier_cycle, sm->cycle) + sm->timing->arch->sm.barrier_cycles_per_warp;
-    barrier->last_cycle = sm->barrier_cycle;
+    sm->barrier_unit.free_cycle =
+        max_u64(sm->barrier_unit.free_cycle, sm->cycle) + sm->timing->arch->sm.barrier_cycles_per_warp;
+    barrier->last_cycle = sm->barrier_unit.free_cycle;
     barrier->arrived_threads += WARP_LANES;
     barrier->expected_threads = warp->barrier_threads;
     if (waits) {

@@ -1,5 +1,4 @@
-/* Code and constants each have a small first cache in the SM. One larger cache backs both. */
-#include "sim/sm/reads.h"
+#include "sim/sm/cache_read.h"
 
 #include <string.h>
 
@@ -9,7 +8,7 @@ static void read_line(struct sm *sm, struct warp *warp, uint32_t line, uint32_t 
 {
     struct request common = {
         .cycle = warp->ready_cycle, .tally = warp->tally, .ticket = ticket, .kind = REQUEST_FETCH, .repeats = 1};
-    read_through(sm, &common, read_of(&sm->code_cache, QUEUE_FETCH, (struct line_part){line, ALL_SECTORS}));
+    read_through(sm, &common, read_of(&sm->fetch.cache, QUEUE_FETCH, (struct line_part){line, ALL_SECTORS}));
 }
 
 /* Holds the scoreboard until the line is in the SM, and for `hit_cycles` at least. False if that is a later time. */
@@ -29,9 +28,9 @@ static bool await_line(struct sm *sm, struct warp *warp, uint32_t line, unsigned
 /* The start of the code is put into the second cache when first wanted, unless it would be gone by now. */
 static bool came_with_launch(struct sm *sm, uint32_t number)
 {
-    struct cache *cache = &sm->code_cache;
+    struct cache *cache = &sm->fetch.cache;
     uint32_t set = cache_set_of(cache, number);
-    if (cache->allocations - sm->allocations_at_launch >= cache->sets * cache->ways)
+    if (cache->allocations - sm->fetch.allocations_at_launch >= cache->sets * cache->ways)
         return false;
     if (!cache_find(cache, set, number))
         cache_allocate(cache, set, number, NULL)->valid = ALL_SECTORS;
@@ -58,15 +57,15 @@ void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped)
 {
     const struct program *program = warp->grid->program;
     uint32_t index = (uint32_t)(warp->op - program->ops) / OPS_PER_LINE, count = sm->timing->l0_lines;
-    struct code_line *line = &sm->code_lines[index < count ? index : index % count];
+    struct code_line *line = &sm->fetch.code_lines[index < count ? index : index % count];
     if (line->number != program->first_line + index) {
         if (!fetch_from_memory(sm, warp, index, has_jumped))
             return;
         uint32_t line_cycles = sm->timing->arch->fetch.l1_cycles;
-        sm->fetch_cycle =
-            max_u64(sm->fetch_cycle + line_cycles,
+        sm->fetch.code_cycle =
+            max_u64(sm->fetch.code_cycle + line_cycles,
                     warp->ready_cycle + (has_jumped ? sm->timing->arch->fetch.jump_ratio * line_cycles : 0));
-        *line = (struct code_line){program->first_line + index, sm->fetch_cycle};
+        *line = (struct code_line){program->first_line + index, sm->fetch.code_cycle};
     }
     if (line->ready_cycle > warp->ready_cycle)
         warp_hold_until(warp, line->ready_cycle, COUNTER_STALL_NO_INSTRUCTION);
@@ -77,7 +76,7 @@ static struct code_line *use_constant_line(struct sm *sm, uint32_t number)
 {
     uint32_t sets = sm->timing->constant_sets, ways = sm->timing->arch->fetch.constant_ways, way = 0;
     struct code_line *lines =
-        &sm->constant_lines[(size_t)(sets & (sets - 1) ? number % sets : number & (sets - 1)) * ways];
+        &sm->fetch.constant_lines[(size_t)(sets & (sets - 1) ? number % sets : number & (sets - 1)) * ways];
     while (way < ways - 1 && lines[way].number != number)
         way++;
     struct code_line line = lines[way].number == number ? lines[way] : (struct code_line){number, NEVER};
@@ -97,11 +96,11 @@ void fetch_constant(struct sm *sm, struct warp *warp, uint32_t offset_lines, uns
         return;
     if (line->ready_cycle == NEVER) {
         uint32_t piece = warp->grid->program->first_line + FIRST_BANK_LINE + line->number / LINES_PER_PIECE;
-        sm->has_fetched_constants |= bank != PARAMETER_BANK;
+        sm->fetch.has_fetched_constants |= bank != PARAMETER_BANK;
         if (bank != PARAMETER_BANK && !await_line(sm, warp, piece, scoreboard, 0))
             return;
-        uint64_t start_cycle = max_u64(warp->ready_cycle, sm->constant_cycle);
-        sm->constant_cycle = start_cycle + config->constant_miss_interval_cycles;
+        uint64_t start_cycle = max_u64(warp->ready_cycle, sm->fetch.constant_cycle);
+        sm->fetch.constant_cycle = start_cycle + config->constant_miss_interval_cycles;
         line->ready_cycle = start_cycle + config->constant_miss_cycles;
     }
     warp->hold_mask |= 1U << HOLD_SCOREBOARD;
@@ -110,11 +109,11 @@ void fetch_constant(struct sm *sm, struct warp *warp, uint32_t offset_lines, uns
 
 void fetch_forget_constants(struct sm *sm)
 {
-    struct cache *cache = &sm->code_cache;
-    memset(sm->constant_lines, 0xff, sm->timing->constant_lines * sizeof *sm->constant_lines);
-    for (uint32_t set = 0; sm->has_fetched_constants && set < cache->sets; set++)
+    struct cache *cache = &sm->fetch.cache;
+    memset(sm->fetch.constant_lines, 0xff, sm->timing->constant_lines * sizeof *sm->fetch.constant_lines);
+    for (uint32_t set = 0; sm->fetch.has_fetched_constants && set < cache->sets; set++)
         for (uint32_t *tags = cache_tags(cache, set), way = 0; way < cache->ways; way++)
             tags[way] = tags[way] & FIRST_BANK_LINE ? NO_LINE : tags[way];
-    sm->has_fetched_constants = false;
-    sm->allocations_at_launch = cache->allocations;
+    sm->fetch.has_fetched_constants = false;
+    sm->fetch.allocations_at_launch = cache->allocations;
 }

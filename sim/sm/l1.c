@@ -1,12 +1,13 @@
 /* L1. On the cards as they are built, it fetches only the sectors asked for, and writes through. */
-#include "sim/sm/reads.h"
+#include "sim/sm/cache_read.h"
+#include "sim/sm/host_prefetch.h"
 
-static inline uint32_t line_of(const struct l1_access *access, const struct footprint_line *line)
+static inline uint32_t line_of(const struct l1_access *access, const struct coalesced_line *line)
 {
     return line_number(access->address + (uint64_t)line->distance_lines * LINE_BYTES);
 }
 
-static inline struct request request_for(const struct l1_access *access, const struct footprint_line *line,
+static inline struct request request_for(const struct l1_access *access, const struct coalesced_line *line,
                                          enum request_kind kind)
 {
     return (struct request){.cycle = access->cycle,
@@ -26,9 +27,9 @@ static inline struct request request_for(const struct l1_access *access, const s
 
 void l1_pass_on(struct sm *sm, const struct l1_access *access, enum request_kind kind)
 {
-    const struct footprint *footprint = access->footprint;
-    for (unsigned i = 0; i < footprint->line_count; i++) {
-        struct request request = request_for(access, &footprint->lines[i], kind);
+    const struct coalesced *coalesced = access->coalesced;
+    for (unsigned i = 0; i < coalesced->line_count; i++) {
+        struct request request = request_for(access, &coalesced->lines[i], kind);
         access->tally->counts[COUNTER_L1_SECTORS] += max_u64(count_bits(request.sectors), request.repeats);
         sm_send(sm, QUEUE_L1, &request);
     }
@@ -52,7 +53,7 @@ static void write_back(struct sm *sm, uint32_t number, struct cache_line *line, 
 struct cache_line *l1_allocate(struct sm *sm, uint32_t set, uint32_t number, const struct request *cause)
 {
     struct victims victims;
-    struct cache_line *line = cache_allocate(&sm->l1, set, number, &victims);
+    struct cache_line *line = cache_allocate(&sm->l1.cache, set, number, &victims);
     for (uint32_t i = 0; i < victims.count; i++)
         write_back(sm, victims.numbers[i], &victims.lines[i], cause->tally, cause->cycle);
     return line;
@@ -60,20 +61,20 @@ struct cache_line *l1_allocate(struct sm *sm, uint32_t set, uint32_t number, con
 
 void l1_flush(struct sm *sm, struct tally *tally, uint64_t cycle)
 {
-    struct cache *cache = &sm->l1;
-    for (uint32_t set = 0; sm->l1_holds_writes && set < cache->sets; set++)
+    struct cache *cache = &sm->l1.cache;
+    for (uint32_t set = 0; sm->l1.holds_writes && set < cache->sets; set++)
         for (uint32_t place = 0; place < cache_lines_per_set(cache); place++) {
             uint32_t number = cache_number_at(cache, set, place);
             struct cache_line *line = &cache_lines(cache, set)[place];
             if (number != NO_LINE && line->written_words)
                 write_back(sm, number, line, tally, cycle);
         }
-    sm->l1_holds_writes = false;
+    sm->l1.holds_writes = false;
 }
 
 void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally)
 {
-    if (!sm->l1_holds_writes)
+    if (!sm->l1.holds_writes)
         return;
     for (const struct warp *warp = sm->warps; warp < sm->warps + MAX_WARPS_PER_SM; warp++)
         if (warp->block && warp->grid == block->grid)
@@ -84,7 +85,7 @@ void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally)
 /* A line that is there already is left alone, so that it does not count as used. */
 static void prefetch_after(struct sm *sm, struct request request, struct line_part missed)
 {
-    struct cache *cache = &sm->l1;
+    struct cache *cache = &sm->l1.cache;
     request.ticket = NO_TICKET;
     for (uint32_t step = 0; step < cache->prefetch_parts; step++) {
         struct line_part part = cache_part_ahead(cache, missed, step);
@@ -102,7 +103,7 @@ static void prefetch_after(struct sm *sm, struct request request, struct line_pa
 __attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const struct request *common,
                                                        struct line_part whole)
 {
-    struct cache *cache = &sm->l1;
+    struct cache *cache = &sm->l1.cache;
     uint8_t hits = 0, last_missed = 0;
     for (uint8_t left = whole.sectors; left;) {
         struct line_part part = {whole.number, cache_take_part(cache, &left)};
@@ -116,17 +117,17 @@ __attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const stru
 
 /* The first set of each line of an access. The host is asked for them a few lines ahead. */
 struct access_sets {
-    uint32_t items[MAX_FOOTPRINT_LINES];
+    uint32_t items[MAX_ACCESS_LINES];
     unsigned count;
 };
 
 static inline uint32_t set_at(const struct sm *sm, const struct l1_access *access, struct access_sets *sets,
                               unsigned index)
 {
-    const struct footprint *footprint = access->footprint;
-    for (; sets->count < footprint->line_count && sets->count <= index + SETS_AHEAD; sets->count++) {
-        sets->items[sets->count] = cache_set_of(&sm->l1, line_of(access, &footprint->lines[sets->count]));
-        cache_prefetch(&sm->l1, sets->items[sets->count]);
+    const struct coalesced *coalesced = access->coalesced;
+    for (; sets->count < coalesced->line_count && sets->count <= index + SETS_AHEAD; sets->count++) {
+        sets->items[sets->count] = cache_set_of(&sm->l1.cache, line_of(access, &coalesced->lines[sets->count]));
+        cache_prefetch(&sm->l1.cache, sets->items[sets->count]);
     }
     return sets->items[index];
 }
@@ -134,16 +135,17 @@ static inline uint32_t set_at(const struct sm *sm, const struct l1_access *acces
 /* Gives how many sectors hit. */
 static uint64_t load_lines(struct sm *sm, const struct l1_access *access)
 {
-    const struct footprint *footprint = access->footprint;
-    const struct request common = request_for(access, footprint->lines, REQUEST_READ);
+    const struct coalesced *coalesced = access->coalesced;
+    const struct request common = request_for(access, coalesced->lines, REQUEST_READ);
     uint64_t fetch_bytes = sm->timing->arch->l1.fetch_bytes, hit_count = 0;
     struct access_sets sets;
     sets.count = 0;
-    for (unsigned i = 0; i < footprint->line_count; i++) {
-        const struct footprint_line *line = &footprint->lines[i];
-        struct line_part part = {line_of(access, line), sm->l1.widened[widen_sectors(line->sectors, fetch_bytes)]};
-        struct read read = {&sm->l1, QUEUE_L1, set_at(sm, access, &sets, i), part};
-        uint8_t hits = sm->l1.is_plain ? read_through(sm, &common, read) : load_in_parts(sm, &common, part);
+    for (unsigned i = 0; i < coalesced->line_count; i++) {
+        const struct coalesced_line *line = &coalesced->lines[i];
+        struct line_part part = {line_of(access, line),
+                                 sm->l1.cache.widened[widen_sectors(line->sectors, fetch_bytes)]};
+        struct read read = {&sm->l1.cache, QUEUE_L1, set_at(sm, access, &sets, i), part};
+        uint8_t hits = sm->l1.cache.is_plain ? read_through(sm, &common, read) : load_in_parts(sm, &common, part);
         hit_count += count_bits(hits & line->sectors);
     }
     return hit_count;
@@ -151,20 +153,20 @@ static uint64_t load_lines(struct sm *sm, const struct l1_access *access)
 
 void l1_load(struct sm *sm, const struct l1_access *access)
 {
-    const struct footprint *footprint = access->footprint;
+    const struct coalesced *coalesced = access->coalesced;
     uint64_t *counts = access->tally->counts;
     if (access->op->flags & OP_SKIPS_L1) {
         l1_pass_on(sm, access, REQUEST_READ);
         return;
     }
-    counts[COUNTER_L1_SECTORS] += footprint->sector_count;
-    counts[COUNTER_L1_HITS] += sm->timing->arch->l1.cache.is_ideal ? footprint->sector_count : load_lines(sm, access);
+    counts[COUNTER_L1_SECTORS] += coalesced->sector_count;
+    counts[COUNTER_L1_HITS] += sm->timing->arch->l1.cache.is_ideal ? coalesced->sector_count : load_lines(sm, access);
 }
 
 /* Writes the sectors of one part of a line. What L1 keeps for a later write-back is taken out of the request. */
 static void store_part(struct sm *sm, struct request *request, uint32_t first_set, uint8_t sectors, bool skips_l1)
 {
-    struct cache *cache = &sm->l1;
+    struct cache *cache = &sm->l1.cache;
     uint32_t set = first_set + cache_part_of(cache, sectors);
     struct cache_line *line = cache_find(cache, set, request->line);
     if (line)
@@ -182,21 +184,21 @@ static void store_part(struct sm *sm, struct request *request, uint32_t first_se
         line->valid |= cache_whole_sectors(cache, sectors_covered(line->written_words));
         request->words &= ~words_of_sectors(sectors);
         request->sectors &= (uint8_t)~sectors;
-        sm->l1_holds_writes = true;
+        sm->l1.holds_writes = true;
     }
 }
 
 void l1_store(struct sm *sm, const struct l1_access *access)
 {
-    const struct footprint *footprint = access->footprint;
-    access->tally->counts[COUNTER_L1_SECTORS] += footprint->sector_count;
+    const struct coalesced *coalesced = access->coalesced;
+    access->tally->counts[COUNTER_L1_SECTORS] += coalesced->sector_count;
     struct access_sets sets;
     sets.count = 0;
-    for (unsigned i = 0; i < footprint->line_count; i++) {
+    for (unsigned i = 0; i < coalesced->line_count; i++) {
         uint32_t first_set = set_at(sm, access, &sets, i);
-        struct request request = request_for(access, &footprint->lines[i], REQUEST_WRITE);
+        struct request request = request_for(access, &coalesced->lines[i], REQUEST_WRITE);
         for (uint8_t left = request.sectors; left;)
-            store_part(sm, &request, first_set, cache_take_part(&sm->l1, &left), access->op->flags & OP_SKIPS_L1);
+            store_part(sm, &request, first_set, cache_take_part(&sm->l1.cache, &left), access->op->flags & OP_SKIPS_L1);
         if (request.sectors)
             sm_send(sm, QUEUE_L1, &request);
     }

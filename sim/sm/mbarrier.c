@@ -1,5 +1,6 @@
 /* Barriers in shared memory that count arrivals and bytes, and flip their phase when both reach zero. */
-#include "sim/sm/units.h"
+#include "sim/sm/accesses.h"
+#include "sim/sm/warp.h"
 
 #include <string.h>
 

@@ -298,13 +298,13 @@ static bool has_fma_halves(const struct arch *arch)
            2 * arch->pipes.imad.lanes == arch->pipes.fp32.lanes;
 }
 
-static void mark_actions(struct program *program, const struct arch *arch)
+static void mark_units(struct program *program, const struct arch *arch)
 {
     program->scoreboard_mask = 1U << HOLD_SCOREBOARD | 1U << DRAIN_SCOREBOARD;
     for (struct op *op = program->ops; op < program->ops + program->code->instruction_count; op++) {
         bool is_scoreboarded = op->write_scoreboard != NO_SCOREBOARD || op->read_scoreboard != NO_SCOREBOARD;
         if (is_scoreboarded || !class_has(op->class, TRAIT_ONLY_HOLDS_PIPE) || op->flags & OP_RECORDED)
-            op->flags |= OP_ACTS;
+            op->flags |= OP_NEEDS_UNIT;
         if (op->class == CLASS_MMA && op[1].class == CLASS_MMA &&
             target_has(arch->target_sm, TARGET_MMA_NEEDS_TWO_WARPS))
             op->stall_cycles = (uint16_t)max_u64(op->stall_cycles, op->hold_ticks / TICKS_PER_CYCLE + 1);
@@ -378,7 +378,7 @@ bool program_decode(struct program *program, const struct code *code, uint32_t c
         return false;
     count_bank_reads(program, arch);
     resolve_counted_waits(program);
-    mark_actions(program, arch);
+    mark_units(program, arch);
     return true;
 }
 

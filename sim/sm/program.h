@@ -15,7 +15,7 @@ enum { HOLD_SCOREBOARD = 6, DRAIN_SCOREBOARD = NO_SCOREBOARD, MAX_SCOREBOARDS = 
 enum { OPS_PER_LINE = 8, CONSTANT_LINE_BYTES = 64 };
 
 enum op_flag {
-    OP_ACTS = 1 << 0, /* does more than hold a pipe */
+    OP_NEEDS_UNIT = 1 << 0, /* it does more than hold a pipe, and so goes to execute.c */
     OP_RECORDED = 1 << 1,
     OP_STARTS_LINE = 1 << 2,
     OP_READS_CONSTANT = 1 << 3,
@@ -33,19 +33,23 @@ enum op_flag {
     OP_MULTICASTS = 1 << 15,
 };
 
+/* An instruction as the pipeline sees it. */
 struct op {
-    uint32_t wait_mask;
-    uint32_t bank_reads[2];           /* a byte for each bank: after another warp, and with the reuse cache */
-    uint32_t hold_ticks, slack_ticks; /* of its pipe; and how much work may be ahead of it there */
-    uint16_t flags;                   /* enum op_flag */
-    uint16_t stall_cycles, latency_cycles;
-    /* Groups left by a wait; registers after a reallocation; a wgmma's shared-memory cycles; an mma's ticks at full
-     * power. */
+    uint32_t wait_mask;     /* the scoreboards that must have cleared before it issues */
+    uint32_t bank_reads[2]; /* cycles of each register bank, a byte each: without the reuse cache, and with it */
+    uint32_t hold_ticks;    /* for which it holds its pipe */
+    uint32_t slack_ticks;   /* how much work may still wait for that pipe when the next op issues to it */
+    uint16_t flags;         /* enum op_flag */
+    uint16_t stall_cycles;  /* until its warp may issue again, as the compiler set it */
+    uint16_t latency_cycles;
+    /* By class: the groups that a wait leaves open; the registers after a reallocation; the cycles for which a wgmma
+     * reads shared memory; the ticks that an mma would take at the peak rate. */
     uint16_t amount;
     uint16_t constant_line;
     uint8_t constant_bank;
     uint8_t class, space, pipe, access_bytes;
-    uint8_t write_scoreboard, read_scoreboard;
+    uint8_t write_scoreboard;   /* clears when its result is there */
+    uint8_t read_scoreboard;    /* clears when its source registers may be overwritten */
     uint8_t counted_scoreboard; /* of a wait for groups */
 };
 

@@ -1,11 +1,13 @@
-/* Warp schedulers. Each is a file and a row in scheduler.c. */
+/* The warp scheduler of a sub-core: in each cycle it picks one of the warps that are ready. How it picks is a policy,
+ * which is a function and a row in scheduler.c. Sets of warps are masks, with a bit for each warp slot of the SM. */
 #ifndef SIM_SM_SCHEDULER_H
 #define SIM_SM_SCHEDULER_H
 
 #include "archs/arch.h"
 #include "common/error.h"
+#include "common/numbers.h"
 
-/* What a scheduler may look at, by warp slot. */
+/* What a policy may look at, by warp slot. */
 struct issue_history {
     uint64_t birth_ranks[MAX_WARPS_PER_SM]; /* higher for a warp that started later */
     uint32_t block_ranks[MAX_WARPS_PER_SM]; /* likewise for its block */
@@ -20,6 +22,32 @@ struct scheduler {
 };
 
 const struct scheduler *scheduler_named(const char *name, struct error *error);
+
+struct warp_scheduler {
+    uint64_t warps;        /* the slots that belong to this sub-core */
+    uint64_t open_cycle;   /* from when it can issue again, after a register bank conflict or a busy half of a pipe */
+    uint64_t greedy_warps; /* those that it may stay with: all, or none if the policy is not greedy */
+    uint64_t kept_warp;    /* the one that it stays with for now, if any */
+    uint32_t last_slot;
+};
+
+/* Gives the slot of the warp that issues. `ready` is not empty. */
+static inline unsigned scheduler_pick(const struct warp_scheduler *scheduler, const struct scheduler *policy,
+                                      const struct issue_history *history, uint64_t ready)
+{
+    uint64_t choices = ready & scheduler->kept_warp ? scheduler->kept_warp : ready;
+    bool has_one_choice = !(choices & (choices - 1));
+    return has_one_choice ? lowest_bit(choices) : policy->pick(ready, scheduler->last_slot, history);
+}
+
+/* An instruction that `yields` is the compiler's hint to go on with another warp. */
+static inline void scheduler_note_issue(struct warp_scheduler *scheduler, struct issue_history *history, unsigned slot,
+                                        bool yields, uint64_t cycle)
+{
+    scheduler->last_slot = slot;
+    scheduler->kept_warp = yields ? 0 : UINT64_C(1) << slot & scheduler->greedy_warps;
+    history->issue_cycles[slot] = cycle;
+}
 
 unsigned pick_as_hardware(uint64_t ready, unsigned last, const struct issue_history *history);
 unsigned pick_youngest(uint64_t ready, unsigned last, const struct issue_history *history);

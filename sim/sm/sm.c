@@ -1,4 +1,4 @@
-#include "sim/sm/units.h"
+#include "sim/sm/warp.h"
 
 #include <math.h>
 #include <string.h>
@@ -35,19 +35,20 @@ bool sm_timing_init(struct sm_timing *timing, const struct arch *arch, struct er
     return timing->scheduler != NULL;
 }
 
+/* Warp slots are dealt to the sub-cores in turn. */
 static void init_sub_cores(struct sm *sm)
 {
-    uint32_t count = sm->timing->arch->sm.sub_cores;
+    const struct arch_sm *config = &sm->timing->arch->sm;
     for (unsigned slot = 0; slot < MAX_WARPS_PER_SM; slot++) {
         struct warp *warp = &sm->warps[slot];
         warp->slot = (uint8_t)slot;
-        warp->sub_core = (uint8_t)(slot % count);
+        warp->sub_core = (uint8_t)(slot % config->sub_cores);
         memset(warp->scoreboard_stalls, COUNTER_STALL_LONG_SCOREBOARD, sizeof warp->scoreboard_stalls);
-        sm->sub_cores[warp->sub_core].warps |= slot_bit(warp);
-        sm->sub_cores[warp->sub_core].favoured_warps = sm->timing->scheduler->is_greedy ? UINT64_MAX : 0;
-        sm->sub_cores[warp->sub_core].bank_window_cycles = sm->timing->arch->sm.register_window_cycles;
-        sm->sub_cores[warp->sub_core].bank_window_bias =
-            (0x7f - sm->timing->arch->sm.register_window_cycles) * 0x01010101U;
+        sm->sub_cores[warp->sub_core].scheduler.warps |= slot_bit(warp);
+    }
+    for (struct sub_core *sub_core = sm->sub_cores; sub_core < sm->sub_cores + config->sub_cores; sub_core++) {
+        sub_core->scheduler.greedy_warps = sm->timing->scheduler->is_greedy ? UINT64_MAX : 0;
+        sub_core->register_file.window = bytes_all(config->register_window_cycles);
     }
 }
 
@@ -74,27 +75,27 @@ bool sm_init(struct sm *sm, uint32_t index, const struct sm_timing *timing, uint
     sm->timing = timing;
     sm->index = sm->port.sm = index;
     sm->next_wake_cycle = NEVER;
-    room_init(&sm->room, arch);
-    sm->constant_lines = calloc(timing->constant_lines, sizeof *sm->constant_lines);
-    sm->code_lines = calloc(timing->l0_lines, sizeof *sm->code_lines);
+    resources_init(&sm->resources, arch);
+    sm->fetch.constant_lines = calloc(timing->constant_lines, sizeof *sm->fetch.constant_lines);
+    sm->fetch.code_lines = calloc(timing->l0_lines, sizeof *sm->fetch.code_lines);
     init_sub_cores(sm);
-    if (!sm->code_lines || !sm->constant_lines)
+    if (!sm->fetch.code_lines || !sm->fetch.constant_lines)
         return fail_out_of_memory(error);
     struct arch_cache code_cache = code_cache_of(arch);
-    return cache_init(&sm->l1, "l1", &arch->l1.cache, storage, error) &&
-           cache_init(&sm->code_cache, "fetch", &code_cache, storage, error) &&
+    return cache_init(&sm->l1.cache, "l1", &arch->l1.cache, storage, error) &&
+           cache_init(&sm->fetch.cache, "fetch", &code_cache, storage, error) &&
            port_init(&sm->port, arch, storage, error);
 }
 
 void sm_free(struct sm *sm)
 {
-    free(sm->code_lines);
+    free(sm->fetch.code_lines);
     for (unsigned i = 0; i < MAX_WARPS_PER_SM; i++)
         array_free(&sm->blocks[i].mbarriers);
-    free(sm->constant_lines);
+    free(sm->fetch.constant_lines);
     port_free(&sm->port);
     array_free(&sm->tickets);
     array_free(&sm->free_tickets);
     array_free(&sm->outbox);
-    array_free(&sm->room.releases);
+    array_free(&sm->resources.releases);
 }

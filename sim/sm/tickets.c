@@ -1,5 +1,5 @@
-/* Follows requests from an instruction to L2 and back. */
-#include "sim/sm/units.h"
+#include "sim/sm/host_prefetch.h"
+#include "sim/sm/warp.h"
 
 /* The scoreboard that a ticket keeps open. Any ticket keeps its warp from ending. */
 static unsigned scoreboard_of(const struct ticket *ticket)
@@ -81,37 +81,10 @@ static uint64_t note_fill(struct cache *cache, const struct request *request)
     return request->done_cycle;
 }
 
-static inline void prefetch_set(const struct cache *cache, const struct request *request)
-{
-    if (request->set < cache->sets)
-        cache_prefetch(cache, request->set);
-}
-
-static void prefetch_for_answers(const struct sm *sm, const struct request_queue *queue, const struct cache *cache,
-                                 uint32_t end)
-{
-    host_prefetch(&queue->reads.free_cycles[queue->reads.next_answered]);
-    host_prefetch(&queue->writes.free_cycles[queue->writes.next_answered]);
-    for (uint32_t position = queue->answered; position != end; position++) {
-        const struct request *request = queue_at(queue, position);
-        if (position - queue->answered < SETS_AHEAD)
-            prefetch_set(cache, request);
-        if (request->ticket != NO_TICKET)
-            host_prefetch(&sm->tickets.items[request->ticket]);
-    }
-    uint32_t last_ticket = NO_TICKET;
-    for (uint32_t position = queue->answered; position != end; position++) {
-        uint32_t ticket = queue_at(queue, position)->ticket;
-        if (ticket != last_ticket && ticket != NO_TICKET)
-            prefetch_warp(&sm->warps[sm->tickets.items[ticket].slot]);
-        last_ticket = ticket;
-    }
-}
-
 static void take_answers(struct sm *sm, enum queue_name name, uint32_t end)
 {
     struct request_queue *queue = &sm->port.queues[name];
-    struct cache *cache = name == QUEUE_FETCH ? &sm->code_cache : &sm->l1;
+    struct cache *cache = name == QUEUE_FETCH ? &sm->fetch.cache : &sm->l1.cache;
     prefetch_for_answers(sm, queue, cache, end);
     while (queue->answered != end) {
         if (end - queue->answered > SETS_AHEAD)

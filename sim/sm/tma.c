@@ -1,6 +1,6 @@
-/* The tensor memory accelerator: it cuts a bulk copy into requests for lines, which bypass L1. */
+/* A bulk copy is cut into requests for lines, which bypass L1. */
 #include "sim/sm/accesses.h"
-#include "sim/sm/units.h"
+#include "sim/sm/warp.h"
 
 #include <math.h>
 
@@ -9,8 +9,8 @@ static uint64_t request_ticks(const struct sm *sm, uint32_t bytes)
 {
     const struct arch_tma *tma = &sm->timing->arch->tma;
     double bytes_per_cycle = tma->bytes_per_cycle;
-    if (sm->tma_tick < sm->data_path.wgmma_until_cycle * TICKS_PER_CYCLE)
-        bytes_per_cycle = fmin(bytes_per_cycle, LINE_BYTES * (1 + tma->spare_share - sm->data_path.wgmma_share));
+    if (sm->tma.free_tick < sm->tensor.until_cycle * TICKS_PER_CYCLE)
+        bytes_per_cycle = fmin(bytes_per_cycle, LINE_BYTES * (1 + tma->spare_share - sm->tensor.share));
     return (uint64_t)(TICKS_PER_CYCLE * fmax(1 / tma->requests_per_cycle, bytes / bytes_per_cycle));
 }
 
@@ -18,8 +18,9 @@ static void send_range(struct sm *sm, struct request *request, uint64_t address,
 {
     for (uint64_t end = address + bytes; address < end;) {
         uint32_t taken_bytes = request_first_line(request, address, end);
-        request->cycle = sm->tma_tick / TICKS_PER_CYCLE;
-        sm->tma_tick += request_ticks(sm, request->kind == REQUEST_READ ? taken_bytes * request->repeats : taken_bytes);
+        request->cycle = sm->tma.free_tick / TICKS_PER_CYCLE;
+        sm->tma.free_tick +=
+            request_ticks(sm, request->kind == REQUEST_READ ? taken_bytes * request->repeats : taken_bytes);
         sm_send(sm, QUEUE_TMA, request);
         address += taken_bytes;
     }
@@ -29,7 +30,7 @@ static void send_requests(struct sm *sm, struct warp *warp, const struct operand
 {
     struct bulk_walk walk = bulk_walk_begin(sm->timing->arch, warp->grid, warp->op, operands);
     if (walk.is_between_blocks)
-        sm->tma_tick +=
+        sm->tma.free_tick +=
             (uint64_t)((double)walk.left_bytes * TICKS_PER_CYCLE / sm->timing->arch->cluster.bytes_per_cycle);
     request->fetches_line = walk.fetches_lines;
     for (struct tensor_range range; bulk_walk_next(&walk, &range);)
@@ -55,7 +56,7 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct opera
 
 void tma_fetch_maps(struct sm *sm)
 {
-    sm->descriptor_cycle = min_u64(sm->descriptor_cycle, sm->cycle + sm->timing->l2_cycles + sm->timing->l1_cycles);
+    sm->tma.maps_cycle = min_u64(sm->tma.maps_cycle, sm->cycle + sm->timing->l2_cycles + sm->timing->l1_cycles);
 }
 
 void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
@@ -67,13 +68,13 @@ void tma_copy(struct sm *sm, struct warp *warp, const struct operands *operands)
                               .set = NO_SET,
                               .kind = (uint8_t)request_kind_of(warp->op),
                               .repeats = (uint8_t)max_u64(1, count_bits(operands->values[BULK_MULTICAST]))};
-    sm->tma_tick = max_u64(sm->tma_tick, sm->cycle * TICKS_PER_CYCLE);
+    sm->tma.free_tick = max_u64(sm->tma.free_tick, sm->cycle * TICKS_PER_CYCLE);
     if (warp->op->flags & OP_USES_TENSOR_MAP) {
         tma_fetch_maps(sm);
-        sm->tma_tick = max_u64(sm->tma_tick, sm->descriptor_cycle * TICKS_PER_CYCLE);
+        sm->tma.free_tick = max_u64(sm->tma.free_tick, sm->tma.maps_cycle * TICKS_PER_CYCLE);
     }
     send_requests(sm, warp, operands, &request);
     ticket_close(sm, request.ticket,
-                 sm->tma_tick / TICKS_PER_CYCLE +
+                 sm->tma.free_tick / TICKS_PER_CYCLE +
                      (warp->op->class == CLASS_BULK_LOAD ? sm->timing->cluster_cycles : sm->timing->l1_cycles));
 }

@@ -1,4 +1,4 @@
-#include "sim/sm/units.h"
+#include "sim/sm/warp.h"
 
 void sm_post(struct sm *sm, struct message message)
 {
@@ -100,6 +100,8 @@ void warp_next_run(struct sm *sm, struct warp *warp)
         fetch_code(sm, warp, true);
 }
 
+/* The op can issue once its stall count has ended and all its scoreboards have cleared. The wait is put down to the
+ * scoreboard that clears last. */
 void warp_schedule(struct sm *sm, struct warp *warp)
 {
     uint32_t waits = warp->op->wait_mask | warp->hold_mask;
@@ -113,12 +115,12 @@ void warp_schedule(struct sm *sm, struct warp *warp)
         last = warp->scoreboard_cycles[scoreboard] > cycle ? scoreboard : last;
         cycle = max_u64(cycle, warp->scoreboard_cycles[scoreboard]);
     }
-    /* An end may lie earlier in the quantum just past, since nothing depends on it so soon. */
+    /* A warp issues in the next cycle at the earliest. Its end may lie in the past, as nothing needs that so soon. */
     cycle = max_u64(cycle, warp->has_ended ? 0 : sm->cycle + 1);
     warp->hold_mask = 0;
     count_stall(warp, warp->has_ended ? COUNTER_STALL_DRAIN : warp->scoreboard_stalls[last], cycle - warp->ready_cycle);
     if (warp->has_ended)
-        room_release_warp(sm, warp, cycle);
+        block_release_warp(sm, warp, cycle);
     else
         warp_wake_at(sm, warp, cycle);
 }

@@ -1,4 +1,8 @@
-/* A warp's scoreboards, and its way from one instruction to the next. */
+/* A warp's scoreboards, and its way from one instruction to the next.
+ *
+ * An instruction whose latency varies names a scoreboard, and a later one that needs its result names the same one to
+ * wait for. Here a scoreboard is the cycle at which it clears. While a request is on its way that cycle is not known
+ * yet: the scoreboard is then "open", and a warp that waits for it is "parked". */
 #ifndef SIM_SM_WARP_H
 #define SIM_SM_WARP_H
 
@@ -9,13 +13,6 @@ static inline uint64_t slot_bit(const struct warp *warp)
     return UINT64_C(1) << warp->slot;
 }
 
-static inline void prefetch_warp(const struct warp *warp)
-{
-    host_prefetch(warp);
-    host_prefetch(warp->scoreboard_cycles);
-    host_prefetch(&warp->block);
-}
-
 static inline void count_stall(struct warp *warp, enum counter stall, uint64_t cycles)
 {
     warp->tally->counts[stall] += cycles;
@@ -24,18 +21,17 @@ static inline void count_stall(struct warp *warp, enum counter stall, uint64_t c
 }
 
 /* `cycle` must lie in the quantum, after the one being issued. */
-static inline void wheel_add(struct sm *sm, uint64_t warps, uint64_t cycle)
+static inline void warps_wake_in_quantum(struct sm *sm, uint64_t warps, uint64_t cycle)
 {
-    uint64_t offset = cycle - sm->start_cycle;
-    sm->workspace->wheel[offset] |= warps;
-    sm->workspace->wheel_marks[offset / 64] |= UINT64_C(1) << offset % 64;
+    wheel_add(&sm->workspace->wheel, warps, cycle - sm->start_cycle);
 }
 
+/* The warp is ready to issue from `cycle` on. */
 static inline void warp_wake_at(struct sm *sm, struct warp *warp, uint64_t cycle)
 {
     sm->pipe_wanters[warp->op->pipe] |= slot_bit(warp);
     if (cycle < sm->end_cycle) {
-        wheel_add(sm, slot_bit(warp), cycle);
+        warps_wake_in_quantum(sm, slot_bit(warp), cycle);
         return;
     }
     sm->later_warps |= slot_bit(warp);
@@ -72,12 +68,19 @@ static inline void warp_hold_until(struct warp *warp, uint64_t cycle, enum count
 void warp_hold(struct warp *warp, enum wait_kind kind, uint64_t subject);
 void warps_resume(struct sm *sm, uint64_t warps, uint64_t cycle);
 
-/* Moves a warp whose run is used up to its next run, or ends it. It charges the jump. */
+/* A trace gives a warp's path as runs of consecutive instructions. This moves a warp whose run is used up to its next
+ * one, which may cost a jump, or ends it. */
 void warp_next_run(struct sm *sm, struct warp *warp);
 
 /* Wakes the warp when its op can issue, or parks it while that time is not known. */
 void warp_schedule(struct sm *sm, struct warp *warp);
 
-void sm_post(struct sm *sm, struct message message);
+/* execute.c: hands the warp's op to its unit. `start_cycle` is when it enters its pipe. */
+void execute(struct sm *sm, struct warp *warp, uint64_t start_cycle);
+
+/* blocks.c: starts the blocks that were placed; and frees a warp that is done at `cycle`, and with the last, its block.
+ */
+void blocks_begin(struct sm *sm);
+void block_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle);
 
 #endif

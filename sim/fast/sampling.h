@@ -1,7 +1,9 @@
 /* The blocks of a kernel that are not replayed: waves that --fast skips, or those that a cut grid's trace leaves out.
- * They take their time from the pace of the replayed ones, and their traffic from a functional pass. */
-#ifndef SIM_GPU_SAMPLING_H
-#define SIM_GPU_SAMPLING_H
+ * They take their time from the pace of the replayed ones, and their traffic from a functional pass.
+ *
+ * These functions are the only hooks that the GPU calls. No unit of an SM or of the memory system knows of them. */
+#ifndef SIM_FAST_SAMPLING_H
+#define SIM_FAST_SAMPLING_H
 
 #include "sim/fast/cut_grid.h"
 #include "sim/fast/waves.h"

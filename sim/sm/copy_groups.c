@@ -1,6 +1,6 @@
 /* Commit groups of cp.async and bulk stores. A commit holds its scoreboard until the copies before it are done, and a
  * counted wait lets the latest few groups stay open. */
-#include "sim/sm/units.h"
+#include "sim/sm/warp.h"
 
 uint32_t group_ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket)
 {

@@ -1,6 +1,10 @@
-/* Sends an op that has issued to its unit. */
-#include "sim/sm/units.h"
+/* The execute stage: it hands an op that has issued to its unit, which works out when the result comes. Most FP32 and
+ * integer work never gets here, since the compiler's stall counts already cover its latency. */
+#include "sim/sm/accesses.h"
+#include "sim/sm/warp.h"
 
+/* For an op with a fixed latency. Its write scoreboard clears when the result is there, and its read scoreboard once
+ * its source registers have been read. */
 static inline void finish_in_pipe(const struct sm *sm, struct warp *warp, uint64_t start_cycle, uint64_t latency_cycles)
 {
     const struct op *op = warp->op;
@@ -17,11 +21,9 @@ static void load_constants(struct sm *sm, struct warp *warp, const struct operan
     const struct address_set *addresses = &operands->addresses[0];
     uint64_t replay_ticks = 0;
     if (addresses->mask) {
-        unsigned passes = footprint_of(&sm->workspace->footprints, warp->grid->serial, addresses, FOOTPRINT_CONSTANT,
-                                       op->access_bytes)
-                              ->passes;
+        unsigned passes = coalesce_for(sm, warp, addresses, ACCESS_CONSTANT)->passes;
         replay_ticks = (uint64_t)(passes - 1) * op->hold_ticks;
-        sm->sub_cores[warp->sub_core].pipe_ticks[PIPE_CONSTANT] += replay_ticks;
+        sm->sub_cores[warp->sub_core].pipes.free_ticks[PIPE_CONSTANT] += replay_ticks;
         for (uint32_t lanes = addresses->mask; lanes; lanes = passes > 1 ? lanes & (lanes - 1) : 0)
             fetch_constant(sm, warp, (uint32_t)(lane_address(addresses, lowest_bit(lanes)) / CONSTANT_LINE_BYTES),
                            op->write_scoreboard);
@@ -44,13 +46,15 @@ static void fence(struct sm *sm, struct warp *warp)
     ticket_close(sm, number, sm->fence_cycle);
 }
 
+/* A fence within a block only waits for what is on the SM's data path. */
 static void fence_block(struct sm *sm, struct warp *warp)
 {
     uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
     warp_hold_until(warp, cycle + sm->timing->arch->shared.latency_cycles, COUNTER_STALL_MEMBAR);
 }
 
-static void act_with_operands(struct sm *sm, struct warp *warp, const struct operands *operands)
+/* Ops that do something only if some lane is active. */
+static void execute_for_lanes(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     switch (warp->op->class) {
     case CLASS_BARRIER:
@@ -84,7 +88,8 @@ static void act_with_operands(struct sm *sm, struct warp *warp, const struct ope
     }
 }
 
-static void act_alone(struct sm *sm, struct warp *warp)
+/* Ops of the whole warp, which have no operands in a trace. */
+static void execute_for_warp(struct sm *sm, struct warp *warp)
 {
     switch (warp->op->class) {
     case CLASS_WGMMA_FENCE:
@@ -107,7 +112,7 @@ static void act_alone(struct sm *sm, struct warp *warp)
         break;
     case CLASS_INVALIDATE_L1:
         l1_flush(sm, warp->tally, sm->cycle);
-        cache_reset(&sm->l1, sm->l1_bytes);
+        cache_reset(&sm->l1.cache, sm->l1.size_bytes);
         break;
     case CLASS_PREFETCH_TENSOR_MAP:
         tma_fetch_maps(sm);
@@ -126,7 +131,7 @@ static void act_alone(struct sm *sm, struct warp *warp)
     }
 }
 
-static void act_in_memory_queue(struct sm *sm, struct warp *warp, const struct operands *operands)
+static void execute_in_lsu(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     const struct arch *arch = sm->timing->arch;
     switch (warp->op->class) {
@@ -150,7 +155,7 @@ static void act_in_memory_queue(struct sm *sm, struct warp *warp, const struct o
     }
 }
 
-/* Whatever the trace leaves out reads as no lanes and zeros. */
+/* Reads the op's addresses and values from the trace. Whatever that leaves out reads as no lanes and zeros. */
 static inline void take_operands(struct warp *warp, struct operands *operands)
 {
     static const struct operands nothing;
@@ -160,7 +165,30 @@ static inline void take_operands(struct warp *warp, struct operands *operands)
         cursor_next_operands(warp->cursor, operands);
 }
 
-void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
+/* Arithmetic that the trace has operands for, or an mma. A constant that a uniform register indexes is fetched only
+ * now, since its address was not known before. */
+static void execute_in_pipe(struct sm *sm, struct warp *warp, const struct operands *operands, uint64_t start_cycle)
+{
+    const struct op *op = warp->op;
+    if (operands->addresses[0].mask && op->constant_bank != NO_CONSTANT_BANK)
+        fetch_constant(sm, warp, (uint32_t)(operands->addresses[0].base / CONSTANT_LINE_BYTES), HOLD_SCOREBOARD);
+    finish_in_pipe(sm, warp, start_cycle, op->latency_cycles);
+    if (op->class == CLASS_MMA)
+        sm->activity.tensor_ticks += op->amount;
+}
+
+/* Barriers, fences, waits and bulk copies. Those that name an address space take an mbarrier's latency. */
+static void execute_control(struct sm *sm, struct warp *warp, const struct operands *operands, uint64_t start_cycle)
+{
+    const struct arch *arch = sm->timing->arch;
+    finish_in_pipe(sm, warp, start_cycle,
+                   warp->op->space == SPACE_NONE ? arch->pipes.source_read_cycles : arch->shared.mbarrier_cycles);
+    if (operands->mask)
+        execute_for_lanes(sm, warp, operands);
+    execute_for_warp(sm, warp);
+}
+
+void execute(struct sm *sm, struct warp *warp, uint64_t start_cycle)
 {
     const struct op *op = warp->op;
     if (class_has(op->class, TRAIT_ONLY_HOLDS_PIPE) && !(op->flags & OP_RECORDED)) {
@@ -169,23 +197,14 @@ void act(struct sm *sm, struct warp *warp, uint64_t start_cycle)
     }
     struct operands operands;
     take_operands(warp, &operands);
-    if (class_has(op->class, TRAIT_MEMORY_QUEUE)) {
-        act_in_memory_queue(sm, warp, &operands);
-    } else if (op->class == CLASS_CONSTANT_LOAD) {
+    if (class_has(op->class, TRAIT_MEMORY_QUEUE))
+        execute_in_lsu(sm, warp, &operands);
+    else if (op->class == CLASS_CONSTANT_LOAD)
         load_constants(sm, warp, &operands, start_cycle);
-    } else if (op->class == CLASS_WGMMA) {
+    else if (op->class == CLASS_WGMMA)
         wgmma_start(sm, warp, operands.mask ? start_cycle : NEVER);
-    } else if (class_has(op->class, TRAIT_STAYS_IN_WARP)) {
-        if (operands.addresses[0].mask && op->constant_bank != NO_CONSTANT_BANK) /* indexed by a uniform register */
-            fetch_constant(sm, warp, (uint32_t)(operands.addresses[0].base / CONSTANT_LINE_BYTES), HOLD_SCOREBOARD);
-        finish_in_pipe(sm, warp, start_cycle, op->latency_cycles);
-        sm->activity.tensor_ticks += op->amount * (op->class == CLASS_MMA);
-    } else {
-        finish_in_pipe(sm, warp, start_cycle,
-                       op->space == SPACE_NONE ? sm->timing->arch->pipes.source_read_cycles
-                                               : sm->timing->arch->shared.mbarrier_cycles);
-        if (operands.mask)
-            act_with_operands(sm, warp, &operands);
-        act_alone(sm, warp);
-    }
+    else if (class_has(op->class, TRAIT_STAYS_IN_WARP))
+        execute_in_pipe(sm, warp, &operands, start_cycle);
+    else
+        execute_control(sm, warp, &operands, start_cycle);
 }

@@ -1,11 +1,11 @@
-/* Warpgroup mma runs in the background, in order, and reads its operands over the SM's data path. */
-#include "sim/sm/units.h"
+/* The wgmma of a sub-core run in order. A warp gathers them into commit groups, and later waits for those. */
+#include "sim/sm/warp.h"
 
 static void take_operand_bandwidth(struct sm *sm, struct warp *warp, uint64_t end_cycle)
 {
     const struct op *op = warp->op;
-    sm->data_path.wgmma_share = (double)op->amount * TICKS_PER_CYCLE / op->hold_ticks;
-    sm->data_path.wgmma_until_cycle = max_u64(sm->data_path.wgmma_until_cycle, end_cycle);
+    sm->tensor.share = (double)op->amount * TICKS_PER_CYCLE / op->hold_ticks;
+    sm->tensor.until_cycle = max_u64(sm->tensor.until_cycle, end_cycle);
     warp->tally->l1_ticks += (uint64_t)op->amount * TICKS_PER_CYCLE / WARPGROUP_WARPS;
 }
 
@@ -15,7 +15,7 @@ void wgmma_start(struct sm *sm, struct warp *warp, uint64_t start_cycle)
     const struct op *op = warp->op;
     uint64_t *group_cycle = &warp->wgmma_cycles[warp->wgmma_commits % WGMMA_GROUPS];
     if (start_cycle == NEVER) {
-        sm->sub_cores[warp->sub_core].pipe_ticks[PIPE_TENSOR] -= op->hold_ticks;
+        sm->sub_cores[warp->sub_core].pipes.free_ticks[PIPE_TENSOR] -= op->hold_ticks;
     } else {
         uint64_t end_cycle = start_cycle + op->hold_ticks / TICKS_PER_CYCLE;
         *group_cycle = end_cycle + op->latency_cycles;

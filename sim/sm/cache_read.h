@@ -1,8 +1,17 @@
-/* Reads through one of an SM's caches. The hottest loops inline it. */
-#ifndef SIM_SM_READS_H
-#define SIM_SM_READS_H
+/* A read through one of an SM's caches: L1, or that for code and constants. Sectors that miss become a request to L2,
+ * and count as valid but filling from then on, so that a second read of them joins the first, as in an MSHR. */
+#ifndef SIM_SM_CACHE_READ_H
+#define SIM_SM_CACHE_READ_H
 
-#include "sim/sm/units.h"
+#include "sim/sm/warp.h"
+
+/* Takes a line of one of the SM's caches. Only an L1 that holds writes has to send the old one away first. */
+static inline struct cache_line *allocate_line(struct sm *sm, struct cache *cache, uint32_t set, uint32_t number,
+                                               const struct request *cause)
+{
+    return sm->l1.holds_writes && cache == &sm->l1.cache ? l1_allocate(sm, set, number, cause)
+                                                         : cache_allocate(cache, set, number, NULL);
+}
 
 /* Sectors with one tag, and the cache and queue that they go through. */
 struct read {

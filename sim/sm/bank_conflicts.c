@@ -1,0 +1,59 @@
+/* Consecutive words lie in consecutive banks, and each bank serves one word in a pass. So an access needs as many
+ * passes as the most different words that its lanes want from one bank. With 32 banks, lanes that read floats at a
+ * stride of 1 need one pass, at a stride of 2 two, and at a stride of 32 all 32. */
+#include "sim/sm/bank_conflicts.h"
+
+#include "sim/memory/cache.h"
+
+enum { MAX_BANKS = 64 };
+
+/* The passes for the lanes of `group`. Lanes that want the same word get it at once, as a broadcast, unless
+ * `serializes`. For a wide access, neighbouring banks count as one with a wider word. */
+static unsigned group_passes(const struct lanes *lanes, uint32_t group, bool serializes)
+{
+    unsigned word_bytes = (unsigned)max_u64(lanes->access_bytes, WORD_BYTES);
+    unsigned shift = lowest_bit(word_bytes), banks = (unsigned)max_u64(1, lanes->banks * WORD_BYTES >> shift);
+    bool is_power_of_two = !(banks & (banks - 1));
+    uint8_t depths[MAX_BANKS] = {0};       /* how many words each bank has to serve */
+    uint32_t words[MAX_BANKS][WARP_LANES]; /* and which */
+    unsigned passes = 0;
+    for (; group; group &= group - 1) {
+        uint32_t word = (uint32_t)(lanes->bytes[lowest_bit(group)] >> shift);
+        unsigned bank = is_power_of_two ? word & (banks - 1) : word % banks, depth = serializes ? depths[bank] : 0;
+        while (depth < depths[bank] && words[bank][depth] != word)
+            depth++;
+        if (depth == depths[bank])
+            words[bank][depths[bank]++] = word;
+        passes = depth >= passes ? depth + 1 : passes;
+    }
+    return passes;
+}
+
+/* Whether each lane has the same address as the lane whose number differs in the bit `distance`. */
+static bool pairs_with(const struct lanes *lanes, unsigned distance)
+{
+    for (uint32_t left = lanes->mask; left; left &= left - 1) {
+        unsigned lane = lowest_bit(left), partner = lane ^ distance;
+        if (lanes->mask >> partner & 1 && lanes->bytes[lane] != lanes->bytes[partner])
+            return false;
+    }
+    return true;
+}
+
+/* A pass moves 128 bytes, so an access of 8 or 16 bytes for each lane goes through in groups of 16 or 8 lanes, even
+ * where a group is empty. A shared load whose lanes come in equal pairs takes two groups at once. */
+void count_bank_passes(struct coalesced *coalesced, const struct lanes *lanes, enum access_kind kind)
+{
+    unsigned group_lanes = (unsigned)min_u64(WARP_LANES, LINE_BYTES / lanes->access_bytes);
+    unsigned last_lane = kind == ACCESS_MATRIX ? 8U * coalesced->key.access_bytes : WARP_LANES;
+    /* Lanes that each have a line of their own share no word, which spares the search for it. */
+    bool serializes = kind == ACCESS_SHARED_ATOMIC || coalesced->line_count == count_bits(lanes->mask);
+    if (group_lanes < WARP_LANES && kind == ACCESS_SHARED_LOAD && (pairs_with(lanes, 1) || pairs_with(lanes, 2)))
+        group_lanes *= 2;
+    for (unsigned first = 0; first < last_lane; first += group_lanes) {
+        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a group has at most 32 lanes
+        uint32_t group = lanes->mask & (uint32_t)(((UINT64_C(1) << group_lanes) - 1) << first);
+        coalesced->passes += (uint16_t)(group ? group_passes(lanes, group, serializes) : 1);
+        coalesced->ideal_passes++;
+    }
+}
