@@ -2,7 +2,7 @@
 #include "predict/predict.h"
 #include "tests/sim/simulate.h"
 
-enum { TRACED_SMS = 12, TILE_US = 20, TILE_ADDS = 160, THREADS = 32 };
+enum { TRACED_SMS = 12, TILE_US = 30, TILE_ADDS = 160, THREADS = 128 }; /* a warp for each scheduler */
 enum { READ_GRID_SIZE, ADD, SLEEP, STORE, LOAD, ARRIVE, POLL, EXIT };
 
 static const char *const lines[] = {
