@@ -3,29 +3,11 @@
 #define SIM_TALLY_H
 
 #include "common/counters.h"
+#include "decode/pipe.h"
 
 #include <stdint.h>
 
-/* Pipes count time in ticks, since an instruction can hold one for a fraction of a cycle. */
-enum { TICKS_PER_CYCLE = 16, ATOMIC_TALLY_SLOTS = 128 };
-
-enum pipe {
-    PIPE_NONE,
-    PIPE_FP32,
-    PIPE_IMAD,
-    PIPE_ALU,
-    PIPE_FP16,
-    PIPE_FP64,
-    PIPE_SFU,
-    PIPE_UNIFORM,
-    PIPE_SPECIAL,
-    PIPE_BRANCH,
-    PIPE_TENSOR,
-    PIPE_CONSTANT,
-    PIPE_SHARED, /* the two ways into the memory queue */
-    PIPE_GLOBAL,
-    PIPE_COUNT
-};
+enum { ATOMIC_TALLY_SLOTS = 128 };
 
 /* Where several keys can set how long a request holds a unit, the time is also counted by the one that did. Causes are
  * only compared with each other. */

@@ -2,7 +2,7 @@
  * since, is within the block's share of L1. What leaves L1 is charged to its instruction's region. */
 #include "model/trace/sampler.h"
 
-#include "sim/memory/cache.h"
+#include "decode/sectors.h"
 #include "traces/tensor_map.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #include "model/trace/kernel_time.h"
 
 #include "archs/limiter_key.h"
+#include "decode/sectors.h"
 #include "model/overlap.h"
-#include "sim/memory/cache.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "model/trace/launches.h"
 
 #include "common/names.h"
+#include "decode/traced_card.h"
 #include "model/trace/kernel_time.h"
-#include "sim/sizing/traced_card.h"
 
 enum { NAME_BYTES = 80 };
 

@@ -1,8 +1,8 @@
 #include "model/trace/sampler.h"
 
 #include "archs/limiter_key.h"
-#include "sim/memory/cache.h"
-#include "sim/sm/pipe_key.h"
+#include "decode/pipe_key.h"
+#include "decode/sectors.h"
 #include "traces/barriers.h"
 
 #include <math.h>

@@ -4,9 +4,9 @@
 #define MODEL_TRACE_SAMPLE_H
 
 #include "archs/occupancy.h"
-#include "sim/sizing/sizing.h"
-#include "sim/sm/coalescer.h"
-#include "sim/sm/program.h"
+#include "decode/coalescer.h"
+#include "decode/program.h"
+#include "decode/sizing.h"
 #include "traces/reader.h"
 
 /* Times are kept twice, until the share of misses is known: as if every access that leaves L1 hit in L2, and missed. */

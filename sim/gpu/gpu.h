@@ -2,6 +2,7 @@
 #ifndef SIM_GPU_GPU_H
 #define SIM_GPU_GPU_H
 
+#include "decode/sizing.h"
 #include "sim/fast/sampling.h"
 #include "sim/gpu/claims.h"
 #include "sim/gpu/polls.h"
@@ -9,7 +10,6 @@
 #include "sim/gpu/thread_team.h"
 #include "sim/memory/interconnect.h"
 #include "sim/sim.h"
-#include "sim/sizing/sizing.h"
 #include "sim/sm/sm.h"
 
 #include <stdalign.h>

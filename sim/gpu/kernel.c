@@ -1,8 +1,8 @@
 /* A launch, from the checks that it can run to its place among the running kernels. */
 #include "common/names.h"
+#include "decode/traced_card.h"
 #include "sim/gpu/gpu.h"
-#include "sim/sizing/slowdowns.h"
-#include "sim/sizing/traced_card.h"
+#include "sim/gpu/slowdowns.h"
 #include "traces/barriers.h"
 
 #include <inttypes.h>

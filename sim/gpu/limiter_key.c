@@ -1,7 +1,7 @@
 #include "sim/gpu/limiter_key.h"
 
 #include "archs/limiter_key.h"
-#include "sim/sm/pipe_key.h"
+#include "decode/pipe_key.h"
 
 static const char *data_path_key(const struct tally *tally)
 {

@@ -1,4 +1,4 @@
-/* Replays a grid that was sized for another GPU, on a stand-in for this one: see sim/sizing/sizing.h. The stand-in has
+/* Replays a grid that was sized for another GPU, on a stand-in for this one: see decode/sizing.h. The stand-in has
  * its own SMs and GPC ports. L2 and DRAM keep their contents, and only change their rates. */
 #ifndef SIM_GPU_STAND_IN_H
 #define SIM_GPU_STAND_IN_H

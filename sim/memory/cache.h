@@ -11,6 +11,7 @@
 #include "common/host_cache.h"
 #include "common/numbers.h"
 #include "common/packed_bytes.h"
+#include "decode/sectors.h"
 #include "sim/memory/index.h"
 #include "sim/memory/replacement.h"
 
@@ -19,7 +20,6 @@
 #include <xmmintrin.h>
 #endif
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
 enum { MAX_LINES_PER_TAG = 8 };
 #define NO_LINE UINT32_MAX
 
@@ -243,12 +243,7 @@ __attribute__((always_inline)) static inline struct cache_line *cache_find(struc
     return cache_line_in(cache, set, match - 1, number);
 }
 
-/* A bit for each sector that has any of the words, and for each that has all of them. */
-static inline uint8_t sectors_touched(uint32_t words)
-{
-    return bytes_nonzero_bits(words);
-}
-
+/* A bit for each sector that has all of the words. */
 static inline uint8_t sectors_covered(uint32_t words)
 {
     return ALL_SECTORS & ~sectors_touched(~words);
@@ -265,13 +260,6 @@ static inline uint8_t widen_sectors(uint8_t sectors, uint64_t bytes)
 static inline uint32_t words_of_sectors(uint8_t sectors)
 {
     return bytes_from_bits(sectors);
-}
-
-/* The words of a line that `bytes` from `offset_bytes` touch; they must end within it. */
-static inline uint32_t words_of_range(uint32_t offset_bytes, uint32_t bytes)
-{
-    uint32_t end_word = (offset_bytes + bytes + WORD_BYTES - 1) / WORD_BYTES;
-    return (uint32_t)((UINT64_C(1) << end_word) - (UINT64_C(1) << (offset_bytes / WORD_BYTES)));
 }
 
 #endif

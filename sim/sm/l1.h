@@ -2,10 +2,10 @@
 #ifndef SIM_SM_L1_H
 #define SIM_SM_L1_H
 
+#include "decode/coalescer.h"
+#include "decode/program.h"
 #include "sim/memory/cache.h"
 #include "sim/memory/request.h"
-#include "sim/sm/coalescer.h"
-#include "sim/sm/program.h"
 
 struct block;
 struct sm;

@@ -4,7 +4,7 @@
 #define SIM_SM_PIPES_H
 
 #include "common/numbers.h"
-#include "sim/sm/program.h"
+#include "decode/program.h"
 
 struct pipes {
     uint64_t open_cycles[PIPE_COUNT];  /* from when the scheduler may send each another instruction */

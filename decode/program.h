@@ -1,11 +1,11 @@
 /* A kernel's code, decoded for one GPU into the flat records that the issue loop reads. */
-#ifndef SIM_SM_PROGRAM_H
-#define SIM_SM_PROGRAM_H
+#ifndef DECODE_PROGRAM_H
+#define DECODE_PROGRAM_H
 
 #include "archs/arch.h"
 #include "common/error.h"
 #include "common/result.h"
-#include "sim/tally.h"
+#include "decode/pipe.h"
 #include "traces/instruction.h"
 #include "traces/opcode.h"
 

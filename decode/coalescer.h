@@ -1,7 +1,7 @@
 /* The coalescer turns the 32 addresses of a warp's access into what the memory has to do: the lines and sectors that
  * they touch, and the passes that they need through the banks. Nsight Compute calls a pass a wavefront. */
-#ifndef SIM_SM_COALESCER_H
-#define SIM_SM_COALESCER_H
+#ifndef DECODE_COALESCER_H
+#define DECODE_COALESCER_H
 
 #include "traces/operands.h"
 

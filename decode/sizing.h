@@ -5,12 +5,12 @@
  * SMs, with as many as give each the blocks that it would have on the target. If each of the target's SMs has twice
  * the work of the stand-in's, it takes twice as long, and L2 and DRAM can do twice as much in that time. The stand-in
  * therefore has twice their rates, and its time is doubled. */
-#ifndef SIM_SIZING_SIZING_H
-#define SIM_SIZING_SIZING_H
+#ifndef DECODE_SIZING_H
+#define DECODE_SIZING_H
 
 #include "archs/gpcs.h"
 #include "archs/occupancy.h"
-#include "sim/sm/program.h"
+#include "decode/program.h"
 #include "traces/reader.h"
 
 struct sizing {

@@ -1,9 +1,10 @@
 /* Names the ways in which more SMs can slow a launch. This is done only for a GPU whose count of SMs was
  * changed, or is more than the traced one. */
-#ifndef SIM_SIZING_SLOWDOWNS_H
-#define SIM_SIZING_SLOWDOWNS_H
+#ifndef SIM_GPU_SLOWDOWNS_H
+#define SIM_GPU_SLOWDOWNS_H
 
-#include "sim/sizing/sizing.h"
+#include "decode/sizing.h"
+#include "sim/tally.h"
 
 /* Notes a launch whose running blocks read more again than L2 is sure to keep. */
 bool note_crowded_l2(struct sizing_request request, struct result *result, struct error *error);

@@ -1,7 +1,7 @@
-#include "sim/sm/coalescer.h"
+#include "decode/coalescer.h"
 
-#include "sim/memory/cache.h"
-#include "sim/sm/bank_conflicts.h"
+#include "decode/bank_conflicts.h"
+#include "decode/sectors.h"
 
 enum { MATRIX_ROW_BYTES = 16, FILTER_SLOTS = 256, VECTOR_LINES = 16 };
 

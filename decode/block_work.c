@@ -1,4 +1,4 @@
-#include "sim/sizing/block_work.h"
+#include "decode/block_work.h"
 
 #include "traces/format.h"
 

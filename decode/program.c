@@ -1,4 +1,4 @@
-#include "sim/sm/program.h"
+#include "decode/program.h"
 
 #include "common/target.h"
 #include "traces/operands.h"

@@ -1,8 +1,8 @@
 /* The key of the config that sets how long a kernel holds one of the SM's arithmetic pipes. */
-#ifndef SIM_SM_PIPE_KEY_H
-#define SIM_SM_PIPE_KEY_H
+#ifndef DECODE_PIPE_KEY_H
+#define DECODE_PIPE_KEY_H
 
-#include "sim/sm/program.h"
+#include "decode/program.h"
 
 /* `limiter` is one from LIMITER_FP32 to LIMITER_TENSOR. `class_ticks` is the time that each class of instructions held
  * its pipe. */

@@ -1,8 +1,8 @@
 /* How many passes through the banks of shared memory or L1 a warp's access needs. */
-#ifndef SIM_SM_BANK_CONFLICTS_H
-#define SIM_SM_BANK_CONFLICTS_H
+#ifndef DECODE_BANK_CONFLICTS_H
+#define DECODE_BANK_CONFLICTS_H
 
-#include "sim/sm/coalescer.h"
+#include "decode/coalescer.h"
 
 /* One warp's access. Its addresses are counted from the line of its base address. Those below that wrap around, which
  * changes neither banks nor distances. */

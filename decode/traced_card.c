@@ -1,4 +1,4 @@
-#include "sim/sizing/traced_card.h"
+#include "decode/traced_card.h"
 
 #include "archs/card.h"
 #include "archs/catalog.h"

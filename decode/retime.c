@@ -1,6 +1,6 @@
 /* Does the compiler's work for code that has no control bits, or those of another GPU. It reads the code in order. */
 #include "common/numbers.h"
-#include "sim/sm/program.h"
+#include "decode/program.h"
 
 enum { FILE_REGISTERS = 256, REGISTER_COUNT = 4 * FILE_REGISTERS, FIRST_SPARE_SCOREBOARD = 8, LOOP_REACH = 4096 };
 

@@ -1,6 +1,6 @@
-#include "sim/sizing/sizing.h"
+#include "decode/sizing.h"
 
-#include "sim/sizing/block_work.h"
+#include "decode/block_work.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Cycles that each instruction needs from each register bank, with and without the reuse cache. */
 #include "common/numbers.h"
-#include "sim/sm/program.h"
+#include "decode/program.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "sim/sm/pipe_key.h"
+#include "decode/pipe_key.h"
 
 #include "archs/limiter_key.h"
 #include "archs/values.h"

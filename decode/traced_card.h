@@ -1,6 +1,6 @@
 /* The GPU that a trace was captured on or emulated for, as far as the trace tells. */
-#ifndef SIM_SIZING_TRACED_CARD_H
-#define SIM_SIZING_TRACED_CARD_H
+#ifndef DECODE_TRACED_CARD_H
+#define DECODE_TRACED_CARD_H
 
 #include "archs/arch.h"
 #include "traces/reader.h"

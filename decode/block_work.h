@@ -1,8 +1,8 @@
 /* What a few blocks of a launch show about how its work is dealt out to them. */
-#ifndef SIM_SIZING_BLOCK_WORK_H
-#define SIM_SIZING_BLOCK_WORK_H
+#ifndef DECODE_BLOCK_WORK_H
+#define DECODE_BLOCK_WORK_H
 
-#include "sim/sm/program.h"
+#include "decode/program.h"
 #include "traces/reader.h"
 
 struct block_work {

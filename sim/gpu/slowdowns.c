@@ -1,4 +1,4 @@
-#include "sim/sizing/slowdowns.h"
+#include "sim/gpu/slowdowns.h"
 
 #include "sim/memory/cache.h"
 #include "traces/format.h"

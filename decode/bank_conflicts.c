@@ -1,9 +1,9 @@
 /* Consecutive words lie in consecutive banks, and each bank serves one word in a pass. So an access needs as many
  * passes as the most different words that its lanes want from one bank. With 32 banks, lanes that read floats at a
  * stride of 1 need one pass, at a stride of 2 two, and at a stride of 32 all 32. */
-#include "sim/sm/bank_conflicts.h"
+#include "decode/bank_conflicts.h"
 
-#include "sim/memory/cache.h"
+#include "decode/sectors.h"
 
 enum { MAX_BANKS = 64 };
 

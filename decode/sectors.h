@@ -1,0 +1,22 @@
+/* The pieces in which memory is moved: a line is four sectors, and a sector is eight words. */
+#ifndef DECODE_SECTORS_H
+#define DECODE_SECTORS_H
+
+#include "common/packed_bytes.h"
+
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
+
+/* The words of a line that `bytes` from `offset_bytes` touch; they must end within it. */
+static inline uint32_t words_of_range(uint32_t offset_bytes, uint32_t bytes)
+{
+    uint32_t end_word = (offset_bytes + bytes + WORD_BYTES - 1) / WORD_BYTES;
+    return (uint32_t)((UINT64_C(1) << end_word) - (UINT64_C(1) << (offset_bytes / WORD_BYTES)));
+}
+
+/* A bit for each sector that has any of the words. */
+static inline uint8_t sectors_touched(uint32_t words)
+{
+    return bytes_nonzero_bits(words);
+}
+
+#endif

@@ -1,0 +1,16 @@
+#!/bin/bash
+# Each folder includes only those below it, as docs/architecture.md lists them. The two engines know nothing of each other.
+source "$(dirname "$0")/../support/e2e.sh"
+
+while read -r folder allowed; do
+    (cd "$REPOSITORY" && grep -rE --include='*.[ch]' '^#include "[a-z]+/' "$folder") >includes
+    ! grep -vE "#include \"($folder|${allowed// /|})/" includes || fail "$folder/ includes what it must not"
+done <<'END'
+common   common
+archs    common generated
+traces   common
+decode   common archs traces
+sim      common archs traces decode
+model    common archs traces decode
+predict  common archs traces sim model
+END
