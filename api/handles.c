@@ -1,6 +1,8 @@
-/* Making and changing GPUs, traces, workloads and options. */
+/* Making and changing GPUs, traces and workloads. */
 #include "api/handles.h"
 
+#include "archs/catalog.h"
+#include "archs/stock.h"
 #include "archs/values.h"
 #include "common/version.h"
 #include "model/workload_file.h"
@@ -28,13 +30,17 @@ bool api_fail(wc_error *error, const struct error *cause)
     return false;
 }
 
-void *api_allocate(size_t bytes, wc_error *error)
+void *api_allocated(void *pointer, wc_error *error)
 {
     struct error cause;
-    void *memory = calloc(1, bytes);
-    if (!memory && !fail_out_of_memory(&cause))
+    if (!pointer && !fail_out_of_memory(&cause))
         api_fail(error, &cause);
-    return memory;
+    return pointer;
+}
+
+void *api_allocate(size_t bytes, wc_error *error)
+{
+    return api_allocated(calloc(1, bytes), error);
 }
 
 const char *wc_version(void)
@@ -52,6 +58,41 @@ wc_gpu *wc_gpu_load(const char *name, wc_error *error)
     api_fail(error, &cause);
     wc_gpu_free(gpu);
     return NULL;
+}
+
+wc_gpu *api_gpu_of(const struct card *card, wc_error *error)
+{
+    wc_gpu *gpu = api_allocate(sizeof *gpu, error);
+    if (!gpu)
+        return NULL;
+    gpu->card = *card;
+    gpu->card.origins = api_allocate(parameter_count * sizeof *card->origins, error);
+    bool is_copied = gpu->card.origins;
+    for (size_t i = 0; is_copied && i < parameter_count; i++) {
+        struct origin *copy = &gpu->card.origins[i];
+        *copy = card->origins ? card->origins[i] : (struct origin){.place = gpu->card.arch.name, .comment = ""};
+        copy->place = strdup(copy->place);
+        copy->comment = strdup(copy->comment);
+        is_copied = api_allocated(copy->place, error) && api_allocated(copy->comment, error);
+    }
+    if (is_copied)
+        return gpu;
+    wc_gpu_free(gpu);
+    return NULL;
+}
+
+const char *wc_gpu_builtin(size_t index)
+{
+    for (size_t i = 0; i < builtin_config_count; i++)
+        if (builtin_configs[i].is_card && index-- == 0)
+            return builtin_configs[i].name;
+    return NULL;
+}
+
+const char *wc_gpu_trust(const wc_gpu *gpu)
+{
+    USE_C_LOCALE;
+    return card_trust(&gpu->card);
 }
 
 void wc_gpu_free(wc_gpu *gpu)
@@ -84,18 +125,38 @@ wc_trace *wc_trace_open(const char *path, wc_error *error)
 {
     struct error cause;
     wc_trace *handle = api_allocate(sizeof *handle, error);
-    if (!handle || (handle->trace = trace_open(path, &cause)))
+    if (!handle ||
+        (((handle->path = strdup(path)) || fail_out_of_memory(&cause)) && (handle->trace = trace_open(path, &cause))))
         return handle;
     api_fail(error, &cause);
-    free(handle);
+    wc_trace_close(handle);
     return NULL;
+}
+
+wc_trace *api_trace_borrow(struct trace *trace, wc_error *error)
+{
+    wc_trace *handle = api_allocate(sizeof *handle, error);
+    if (handle)
+        handle->trace = trace;
+    return handle;
 }
 
 void wc_trace_close(wc_trace *trace)
 {
-    if (trace)
+    if (trace && trace->path) {
         trace_close(trace->trace);
+        free(trace->path);
+    }
     free(trace);
+}
+
+static wc_workload *finish_workload(wc_workload *workload, const char *name, bool is_read, const struct error *cause,
+                                    wc_error *error)
+{
+    if (is_read ? (workload->name = api_allocated(strdup(name), error)) != NULL : api_fail(error, cause))
+        return workload;
+    wc_workload_close(workload);
+    return NULL;
 }
 
 wc_workload *wc_workload_open(const char *path, const char *dtype, wc_error *error)
@@ -104,91 +165,58 @@ wc_workload *wc_workload_open(const char *path, const char *dtype, wc_error *err
     struct error cause;
     enum data_type type;
     wc_workload *handle = api_allocate(sizeof *handle, error);
-    if (!handle || ((!dtype || type_parse(dtype, &type, &cause)) &&
-                    workload_file_read(path, dtype ? &type : NULL, &handle->workload, &cause)))
-        return handle;
-    api_fail(error, &cause);
-    wc_workload_close(handle);
-    return NULL;
+    if (!handle)
+        return NULL;
+    bool is_read = (!dtype || type_parse(dtype, &type, &cause)) &&
+                   workload_file_read(path, dtype ? &type : NULL, &handle->workload, &cause);
+    return finish_workload(handle, path, is_read, &cause, error);
+}
+
+static bool parse_operator(const char *name, const char *const *words, size_t count, struct op *op, struct error *error)
+{
+    struct op_setting *settings = calloc(count + 1, sizeof *settings);
+    if (!settings)
+        return fail_out_of_memory(error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const char *equals = strchr(words[i], '=');
+        if (equals) {
+            settings[i] = (struct op_setting){strndup(words[i], (size_t)(equals - words[i])), equals + 1};
+            ok = settings[i].key || fail_out_of_memory(error);
+        } else {
+            ok = fail(error, "'%s' is not a setting; write KEY=VALUE with no spaces, as in m=4096", words[i]);
+        }
+    }
+    ok = ok && op_parse(name, settings, count, false, op, error);
+    for (size_t i = 0; i < count; i++)
+        free((char *)settings[i].key);
+    free(settings);
+    return ok;
+}
+
+wc_workload *wc_workload_create(const char *name, const char *const *settings, size_t count, wc_error *error)
+{
+    USE_C_LOCALE;
+    struct error cause;
+    struct step step = {0};
+    wc_workload *handle = api_allocate(sizeof *handle, error);
+    if (!handle)
+        return NULL;
+    bool is_read = parse_operator(name, settings, count, &step.op, &cause) &&
+                   (array_push(&handle->workload.steps, step) || fail_out_of_memory(&cause));
+    return finish_workload(handle, name, is_read, &cause, error);
 }
 
 void wc_workload_close(wc_workload *workload)
 {
-    if (workload)
-        workload_free(&workload->workload);
+    if (!workload)
+        return;
+    workload_free(&workload->workload);
+    free(workload->name);
     free(workload);
 }
 
-wc_options *wc_options_create(wc_error *error)
+const char *wc_workload_device(const wc_workload *workload)
 {
-    return api_allocate(sizeof(wc_options), error);
-}
-
-static bool set_cache(wc_options *options, const char *value, struct error *error)
-{
-    static const char *const names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (!strcasecmp(value, names[i])) {
-            options->prediction.replay.cache = (enum cache_start)i;
-            return true;
-        }
-    }
-    return fail(error, "cache is '%s'; choose program, warm or cold", value);
-}
-
-static bool keeps_kernel(void *options, const char *mangled_name)
-{
-    return name_filter_keeps(&((wc_options *)options)->filter, mangled_name);
-}
-
-static bool set_kernel(wc_options *options, const char *pattern, struct error *error)
-{
-    struct name_filter filter = {0};
-    if (!name_filter_compile(&filter, pattern, error))
-        return false;
-    name_filter_free(&options->filter);
-    options->filter = filter;
-    options->prediction.keeps_kernel = keeps_kernel;
-    options->prediction.replay.context = options;
-    return true;
-}
-
-static bool set_fast(wc_options *options, const char *value, struct error *error)
-{
-    if (strcasecmp(value, "true") != 0 && strcasecmp(value, "false") != 0)
-        return fail(error, "fast is '%s'; choose true or false", value);
-    options->prediction.replay.is_fast = !strcasecmp(value, "true");
-    return true;
-}
-
-static bool set_threads(wc_options *options, const char *value, struct error *error)
-{
-    char *end;
-    unsigned long count = strtoul(value, &end, 10);
-    if (*end || count < 1 || count > MAX_THREADS)
-        return fail(error, "threads is '%s'; give a whole number from 1 to %d", value, MAX_THREADS);
-    options->prediction.replay.threads = (uint32_t)count;
-    return true;
-}
-
-bool wc_options_set(wc_options *options, const char *name, const char *value, wc_error *error)
-{
-    USE_C_LOCALE;
-    static const struct {
-        const char *name;
-        bool (*set)(wc_options *options, const char *value, struct error *error);
-    } rows[] = {{"cache", set_cache}, {"kernel", set_kernel}, {"fast", set_fast}, {"threads", set_threads}};
-    struct error cause;
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (!strcmp(name, rows[i].name))
-            return rows[i].set(options, value, &cause) || api_fail(error, &cause);
-    error_set(&cause, "unknown option '%s'; choose cache, kernel, fast or threads", name);
-    return api_fail(error, &cause);
-}
-
-void wc_options_free(wc_options *options)
-{
-    if (options)
-        name_filter_free(&options->filter);
-    free(options);
+    return workload->workload.device;
 }

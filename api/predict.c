@@ -5,13 +5,95 @@
 
 #include <string.h>
 
-enum { MAX_SETTINGS = 64 };
-
 static const wc_options default_options;
 
-static wc_result *finish(wc_result *result, bool is_done, const struct error *cause, wc_error *error)
+/* The engines give all callbacks one context, the options, and these pass each call on with its own. */
+static bool keeps_kernel(void *context, const char *mangled_name)
 {
-    if (is_done)
+    const wc_options *options = context;
+    return name_filter_keeps(&options->filter, mangled_name) &&
+           (!options->hooks.keeps_kernel || options->hooks.keeps_kernel(options->hooks.context, mangled_name));
+}
+
+static void report_progress(void *context, double done)
+{
+    const wc_options *options = context;
+    options->report_progress(options->progress_context, done);
+}
+
+static void block_ended(void *context, uint32_t operation, uint64_t block, unsigned sm, double start_us, double end_us)
+{
+    const struct api_hooks *hooks = &((const wc_options *)context)->hooks;
+    hooks->block_ended(hooks->context, operation, block, sm, start_us, end_us);
+}
+
+static void kernel_profiled(void *context, uint32_t operation, const struct instruction_profile *instructions,
+                            uint32_t count)
+{
+    const struct api_hooks *hooks = &((const wc_options *)context)->hooks;
+    hooks->kernel_profiled(hooks->context, operation, instructions, count);
+}
+
+static void warp_issued(void *context, struct issue_event event)
+{
+    const struct api_hooks *hooks = &((const wc_options *)context)->hooks;
+    hooks->warp_issued(hooks->context, event);
+}
+
+static struct prediction_options with_callbacks(const wc_options *options)
+{
+    struct prediction_options all = options->prediction;
+    all.keeps_kernel = options->filter.is_set || options->hooks.keeps_kernel ? keeps_kernel : NULL;
+    all.replay.report_progress = options->report_progress ? report_progress : NULL;
+    all.replay.block_ended = options->hooks.block_ended ? block_ended : NULL;
+    all.replay.kernel_profiled = options->hooks.kernel_profiled ? kernel_profiled : NULL;
+    all.replay.warp_issued = options->hooks.warp_issued ? warp_issued : NULL;
+    all.replay.context = (void *)options;
+    return all;
+}
+
+/* Sets `*kept` to a copy that the result owns. False when memory ran out. */
+static bool keep_text(wc_result *result, const char *text, const char **kept)
+{
+    char *copy = text ? strdup(text) : NULL;
+    if (copy && !array_push(&result->texts, copy)) {
+        free(copy);
+        return false;
+    }
+    *kept = copy;
+    return copy || !text;
+}
+
+/* False when memory ran out. */
+static bool keep_trace(wc_result *result, const struct trace_summary *summary)
+{
+    struct operation *operations = calloc(summary->operation_count + (size_t)1, sizeof *operations);
+    result->trace.operations = operations;
+    bool is_kept = operations && keep_text(result, summary->producer, &result->trace.producer) &&
+                   keep_text(result, summary->device, &result->trace.device) &&
+                   keep_text(result, summary->incomplete_reason, &result->trace.incomplete_reason);
+    for (size_t i = 0; is_kept && i < result->result.kernels.count; i++) {
+        uint32_t operation = result->result.kernels.items[i].operation;
+        const struct launch *launch = &summary->operations[operation].launch;
+        operations[operation].launch = (struct launch){.grid = launch->grid, .block = launch->block};
+        is_kept = keep_text(result, launch->untraced_reason, &operations[operation].launch.untraced_reason);
+    }
+    return is_kept;
+}
+
+static wc_result *begin(const wc_gpu *gpu, const char *input, wc_error *error)
+{
+    wc_result *result = api_allocate(sizeof *result, error);
+    if (!result ||
+        ((result->gpu = api_gpu_of(&gpu->card, error)) && (result->input = api_allocated(strdup(input), error))))
+        return result;
+    wc_result_free(result);
+    return NULL;
+}
+
+static wc_result *finish(wc_result *result, bool is_done, struct error *cause, wc_error *error)
+{
+    if (is_done && (note_limits(&result->gpu->card, &result->result) || fail_out_of_memory(cause)))
         return result;
     api_fail(error, cause);
     wc_result_free(result);
@@ -22,13 +104,13 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
 {
     USE_C_LOCALE;
     struct error cause;
-    wc_result *result = api_allocate(sizeof *result, error);
+    wc_result *result = begin(gpu, trace->path ? trace->path : "", error);
     if (!result)
         return NULL;
-    options = options ? options : &default_options;
+    struct prediction_options all = with_callbacks(options ? options : &default_options);
     bool is_done = sim_check_card(&gpu->card, &cause) &&
-                   predict_trace(trace->trace, &gpu->card.arch, &options->prediction, &result->result, &cause) &&
-                   (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
+                   predict_trace(trace->trace, &gpu->card.arch, &all, &result->result, &cause) &&
+                   (keep_trace(result, trace_summary(trace->trace)) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
 
@@ -39,44 +121,34 @@ wc_result *wc_model(wc_trace *trace, const wc_gpu *gpu, const wc_options *option
     return wc_simulate(trace, gpu, &analytic, error);
 }
 
-/* `words` is cut up. */
-static bool parse_operator(char *words, struct op *op, struct error *error)
-{
-    struct op_setting settings[MAX_SETTINGS];
-    size_t count = 0;
-    char *rest, *name = strtok_r(words, " ", &rest);
-    for (char *word; name && (word = strtok_r(NULL, " ", &rest));) {
-        if (!strchr(word, '=') || count == MAX_SETTINGS)
-            return fail(error, "'%s' is not a setting, or one too many; write KEY=VALUE, as in m=4096", word);
-        const char *key = strsep(&word, "=");
-        settings[count++] = (struct op_setting){key, word};
-    }
-    return op_parse(name ? name : "", settings, count, false, op, error);
-}
-
 wc_result *wc_model_workload(const wc_workload *workload, const wc_gpu *gpu, const wc_options *options, wc_error *error)
 {
     USE_C_LOCALE;
     struct error cause;
-    wc_result *result = api_allocate(sizeof *result, error);
+    wc_result *result = begin(gpu, workload->name, error);
     if (!result)
         return NULL;
     enum cache_start cache = (options ? options : &default_options)->prediction.replay.cache;
     bool is_done = card_check(&gpu->card, &cause) &&
-                   predict_workload(&workload->workload, &gpu->card.arch, cache, &result->result, &cause) &&
-                   (note_limits(&gpu->card, &result->result) || fail_out_of_memory(&cause));
+                   predict_workload(&workload->workload, &gpu->card.arch, cache, &result->result, &cause);
     return finish(result, is_done, &cause, error);
 }
 
 wc_result *wc_model_operator(const char *description, const wc_gpu *gpu, const wc_options *options, wc_error *error)
 {
-    USE_C_LOCALE;
-    struct error cause;
-    struct step step = {0};
-    char *words = strdup(description);
-    bool is_parsed = (words || fail_out_of_memory(&cause)) && parse_operator(words, &step.op, &cause);
-    free(words);
-    if (!is_parsed)
-        return finish(NULL, false, &cause, error);
-    return wc_model_workload(&(wc_workload){{.steps = {.items = &step, .count = 1}}}, gpu, options, error);
+    char *text = api_allocated(strdup(description), error), *rest;
+    const char **settings = api_allocate((strlen(description) + 1) * sizeof *settings, error);
+    wc_workload *workload = NULL;
+    if (text && settings) {
+        const char *name = strtok_r(text, " ", &rest);
+        size_t count = 0;
+        while (name && (settings[count] = strtok_r(NULL, " ", &rest)))
+            count++;
+        workload = wc_workload_create(name ? name : "", settings, count, error);
+    }
+    wc_result *result = workload ? wc_model_workload(workload, gpu, options, error) : NULL;
+    wc_workload_close(workload);
+    free(settings);
+    free(text);
+    return result;
 }

@@ -144,7 +144,7 @@ static void print_comparison(const struct card_list *list)
 
 static void print_json(const struct card_list *list)
 {
-    yajl_gen json = json_begin(stdout);
+    struct json *json = json_begin(stdout);
     json_count(json, "schema", 1);
     json_begin_array(json, "archs");
     for (const struct card *card = list->cards.items; card < list->cards.items + list->cards.count; card++) {

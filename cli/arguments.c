@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "api/handles.h"
+#include "api/bundled.h"
 #include "common/text.h"
 
 #include <getopt.h>

@@ -1,6 +1,6 @@
 #include "cli/batch.h"
 
-#include "api/handles.h"
+#include "api/bundled.h"
 #include "cli/output/format.h"
 #include "cli/output/progress.h"
 #include "cli/output/terminal.h"
@@ -10,6 +10,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 
@@ -19,6 +20,7 @@ enum { EXAMPLE_NAME_BYTES = 80 };
 enum { LONG_RUN_SECONDS = 20, LONG_RUN_INSTRUCTIONS = 150000000 };
 
 static atomic_bool is_interrupted;
+static wc_token *_Atomic token; /* passes Ctrl-C on to the predictions; it lasts until the program ends */
 
 struct batch {
     const struct batch_options *options;
@@ -39,13 +41,11 @@ struct assignment {
 
 bool batch_options_read(const struct arguments *arguments, struct batch_options *options, struct error *error)
 {
-    static const char *const cache_names[] = {
-        [CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold", NULL};
     options->cache = CACHE_PROGRAM;
     options->is_fast = option_is_given(arguments, "fast");
-    options->methods.models_operators = option_is_given(arguments, "ops");
+    options->models_operators = option_is_given(arguments, "ops");
     options->kernel_pattern = option_value(arguments, "kernel");
-    return option_choice(arguments, "cache", cache_names, &options->cache, error) &&
+    return option_choice(arguments, "cache", api_cache_names, &options->cache, error) &&
            option_threads(arguments, &options->threads, error) &&
            name_filter_compile(&options->filter, options->kernel_pattern, error);
 }
@@ -75,11 +75,6 @@ bool batch_check_filter(const struct batch_options *options, const struct trace_
     return false;
 }
 
-static bool keeps_kernel(void *context, const char *mangled_name)
-{
-    return name_filter_keeps(&((struct assignment *)context)->batch->options->filter, mangled_name);
-}
-
 static void suggest_fast(struct batch *batch)
 {
     if (batch->may_suggest_fast)
@@ -92,7 +87,7 @@ static void report_progress(void *context, double done)
     struct assignment *assignment = context;
     struct batch *batch = assignment->batch;
     char label[ARCH_TEXT_BYTES + 32] = "";
-    const char *activity = batch->options->methods.models_the_rest ? "Modelling" : "Simulating";
+    const char *activity = batch->options->is_modelled ? "Modelling" : "Simulating";
     if (batch->to_do_count > 1)
         text_append(label, sizeof label, "%s %zu GPUs", activity, batch->to_do_count);
     else
@@ -148,49 +143,51 @@ static void log_issue(void *context, struct issue_event event)
     push_or_exit(&assignment->prediction->issues, event);
 }
 
-static void take_result(struct prediction *prediction, wc_result *result, const wc_error *error)
+static bool set_options(struct assignment *assignment, wc_options *options, wc_error *error)
 {
-    if (result)
-        prediction->result = result->result;
-    else
-        prediction_fail(prediction, error->message);
-    free(result);
+    const struct batch_options *given = assignment->batch->options;
+    wc_options_set_progress(options, report_progress, assignment);
+    wc_options_set_token(options, token);
+    api_options_set_hooks(options, (struct api_hooks){.block_ended = given->observes.blocks ? log_block : NULL,
+                                                      .kernel_profiled = given->observes.profiles ? add_profile : NULL,
+                                                      .warp_issued = given->observes.issues ? log_issue : NULL,
+                                                      .context = assignment});
+    uint64_t threads = max_u64(1, given->threads / assignment->batch->to_do_count);
+    return wc_options_set(options, "cache", api_cache_names[given->cache], error) &&
+           wc_options_set(options, "threads", format_plain((double)threads).text, error) &&
+           wc_options_set(options, "fast", given->is_fast ? "true" : "false", error) &&
+           wc_options_set(options, "ops", given->models_operators ? "true" : "false", error) &&
+           (!given->kernel_pattern || wc_options_set(options, "kernel", given->kernel_pattern, error));
 }
 
-static void time_trace(struct assignment *assignment)
+static wc_result *time_input(const struct assignment *assignment, const wc_gpu *gpu, const wc_options *options,
+                             wc_error *error)
+{
+    const struct input *input = assignment->prediction->input;
+    if (input->operators)
+        return wc_model_workload(input->operators, gpu, options, error);
+    wc_result *result = NULL;
+    wc_trace *trace = wc_trace_open(input->path, error);
+    if (trace && !input_is_unchanged(input))
+        *error = (wc_error){"the trace was replaced during the run; run the command again"};
+    else if (trace)
+        result = (assignment->batch->options->is_modelled ? wc_model : wc_simulate)(trace, gpu, options, error);
+    wc_trace_close(trace);
+    return result;
+}
+
+static void predict(struct assignment *assignment)
 {
     struct prediction *prediction = assignment->prediction;
-    const struct batch_options *options = assignment->batch->options;
-    wc_options api_options = {
-        .prediction = {.replay = {.cache = options->cache,
-                                  .threads = (uint32_t)(options->threads / assignment->batch->to_do_count),
-                                  .is_fast = options->is_fast,
-                                  .report_progress = report_progress,
-                                  .is_interrupted = &is_interrupted,
-                                  .block_ended = options->observes.blocks ? log_block : NULL,
-                                  .kernel_profiled = options->observes.profiles ? add_profile : NULL,
-                                  .warp_issued = options->observes.issues ? log_issue : NULL,
-                                  .context = assignment},
-                       .keeps_kernel = options->filter.is_set ? keeps_kernel : NULL,
-                       .methods = options->methods}};
-    wc_error error;
-    wc_trace *trace = wc_trace_open(prediction->input->path, &error);
-    if (trace && !input_is_unchanged(prediction->input)) {
-        prediction_fail(prediction, "the trace was replaced during the run; run the command again");
-        wc_trace_close(trace);
-        return;
-    }
-    wc_result *result = trace ? wc_simulate(trace, &(wc_gpu){*prediction->card}, &api_options, &error) : NULL;
-    take_result(prediction, result, &error);
-    wc_trace_close(trace);
-}
-
-static void time_operators(struct prediction *prediction, enum cache_start cache)
-{
-    wc_error error;
-    wc_result *result = wc_model_workload(&(wc_workload){*prediction->input->operators}, &(wc_gpu){*prediction->card},
-                                          &(wc_options){.prediction.replay.cache = cache}, &error);
-    take_result(prediction, result, &error);
+    wc_error cause;
+    wc_gpu *gpu = allocated(api_gpu_of(prediction->card, NULL));
+    wc_options *options = allocated(wc_options_create(NULL));
+    wc_result *result = set_options(assignment, options, &cause) ? time_input(assignment, gpu, options, &cause) : NULL;
+    struct error error;
+    if (!api_take_result(result, &cause, &prediction->result, &error))
+        prediction_fail(prediction, error.message);
+    wc_options_free(options);
+    wc_gpu_free(gpu);
 }
 
 static void make_prediction(void *subject)
@@ -201,10 +198,8 @@ static void make_prediction(void *subject)
     struct prediction *prediction = assignment->prediction;
     if (batch_was_interrupted())
         prediction_fail(prediction, "interrupted before it began");
-    else if (prediction->input->operators)
-        time_operators(prediction, options->cache);
     else
-        time_trace(assignment);
+        predict(assignment);
     prediction->is_done = true;
     prediction->result.was_interrupted |= prediction->failure && batch_was_interrupted();
     if (prediction->result.was_interrupted)
@@ -231,6 +226,8 @@ void batch_interrupt(int signal_number)
 {
     (void)signal_number;
     atomic_store(&is_interrupted, true);
+    if (token)
+        wc_token_cancel(token);
 }
 
 bool batch_was_interrupted(void)
@@ -241,7 +238,7 @@ bool batch_was_interrupted(void)
 void batch_run(const struct batch_options *options, struct prediction *predictions, size_t count)
 {
     struct batch batch = {options, .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .may_suggest_fast = !options->is_fast && !options->methods.models_the_rest};
+                          .may_suggest_fast = !options->is_fast && !options->is_modelled};
     struct assignment *assignments = allocated(calloc(count, sizeof *assignments));
     struct job_list list = {0};
     const struct trace_summary *counted = NULL;
@@ -253,12 +250,14 @@ void batch_run(const struct batch_options *options, struct prediction *predictio
             counted = predictions[i].trace;
             instructions = count_instructions(options, counted);
         }
-        if (instructions >= LONG_RUN_INSTRUCTIONS && !options->methods.models_operators)
+        if (instructions >= LONG_RUN_INSTRUCTIONS && !options->models_operators)
             suggest_fast(&batch);
         assignments[i] = (struct assignment){.batch = &batch, .prediction = &predictions[i]};
         push_or_exit(&list.jobs, (struct job){make_prediction, &assignments[i], instructions});
     }
     batch.to_do_count = list.jobs.count;
+    if (!token)
+        token = allocated(wc_token_create(NULL));
     struct sigaction on_interrupt = {.sa_handler = batch_interrupt, .sa_flags = SA_RESTART}, before;
     sigaction(SIGINT, &on_interrupt, &before);
     jobs_run(&list, (unsigned)options->threads, NULL);

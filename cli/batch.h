@@ -4,7 +4,6 @@
 
 #include "cli/prediction.h"
 #include "common/names.h"
-#include "predict/predict.h"
 
 // clang-format off
 #define THREADS_OPTION {.name = "threads", .value = "N", .help = "use at most this many cores; the results are the same"}
@@ -24,7 +23,8 @@ struct batch_options {
     struct name_filter filter;
     uint64_t threads;
     bool is_fast;
-    struct trace_methods methods;
+    bool models_operators; /* --ops */
+    bool is_modelled;      /* formulas time every launch */
     struct observations {
         bool blocks, profiles, issues;
         uint64_t first_issue_cycle; /* counted from the first issue on SM 0 */

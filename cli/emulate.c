@@ -1,12 +1,12 @@
 /* `warpclock emulate`: traces a CUDA program with no GPU. The same steps turn sources into a trace for `sim`. */
 #include "cli/emulate.h"
 
+#include "api/bundled.h"
 #include "cli/cards.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "frontend/emulate/emulation.h"
-#include "predict/predict.h"
 #include "traces/writer.h"
 
 #include <ctype.h>
@@ -156,8 +156,16 @@ static bool predict(struct trace *trace, const struct arch *arch, struct result 
     for (uint32_t i = 0; i < summary->operation_count; i++)
         if (summary->operations[i].kind == OPERATION_LAUNCH)
             instructions += summary->operations[i].launch.warp_instructions;
-    struct prediction_options options = {.replay.is_fast = instructions > MOST_EXACT_INSTRUCTIONS};
-    return predict_trace(trace, arch, &options, result, error);
+    wc_error cause;
+    wc_gpu *gpu = allocated(api_gpu_of(&(struct card){.arch = *arch}, NULL));
+    wc_trace *handle = allocated(api_trace_borrow(trace, NULL));
+    wc_options *options = allocated(wc_options_create(NULL));
+    bool is_set = wc_options_set(options, "fast", instructions > MOST_EXACT_INSTRUCTIONS ? "true" : "false", &cause);
+    wc_result *predicted = is_set ? wc_simulate(handle, gpu, options, &cause) : NULL;
+    wc_options_free(options);
+    wc_trace_close(handle);
+    wc_gpu_free(gpu);
+    return api_take_result(predicted, &cause, result, error);
 }
 
 static void show_note(const char *note)

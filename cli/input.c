@@ -115,9 +115,7 @@ void input_close(struct input *input)
     if (input->sources)
         source_finder_free(input->sources);
     free(input->sources);
-    if (input->operators)
-        workload_free(input->operators);
-    free(input->operators);
+    wc_workload_close(input->operators);
 }
 
 struct trace *input_open(const struct arguments *arguments, const struct arch *arch, struct error *error)

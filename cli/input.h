@@ -5,7 +5,7 @@
 #include "archs/arch.h"
 #include "cli/arguments.h"
 #include "cli/sources.h"
-#include "model/workload.h"
+#include "include/warpclock.h"
 #include "traces/reader.h"
 
 #include <stdio.h>
@@ -37,7 +37,7 @@ struct input {
     struct stat status; /* of `path`, when the trace was opened */
     FILE *converted;
     struct source_finder *sources; /* NULL unless input_load made it */
-    struct workload *operators;    /* in place of a trace, for the analytic model */
+    wc_workload *operators;        /* in place of a trace, for the analytic model */
 };
 
 bool input_load(const struct arguments *arguments, const struct arch *arch, struct input *input, struct error *error);

@@ -59,7 +59,7 @@ static void print_csv(const struct timings *timings)
     }
 }
 
-static void json_timings(yajl_gen json, const char *key, const struct timings *timings, enum timing_kind kind)
+static void json_timings(struct json *json, const char *key, const struct timings *timings, enum timing_kind kind)
 {
     json_begin_array(json, key);
     for (size_t i = 0; i < timings->list.count; i++) {
@@ -85,7 +85,7 @@ static void json_timings(yajl_gen json, const char *key, const struct timings *t
 
 static void print_json(const struct timings *timings)
 {
-    yajl_gen json = json_begin(stdout);
+    struct json *json = json_begin(stdout);
     json_count(json, "schema", 1);
     json_timings(json, "kernels", timings, TIMING_KERNEL);
     json_timings(json, "copies", timings, TIMING_COPY);

@@ -7,29 +7,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static enum status open_operator(const struct arguments *arguments, struct workload *workload, struct error *error)
+static enum status open_operator(const struct arguments *arguments, struct input *input, struct error *error)
 {
-    size_t count = arguments->operands.count - 1;
-    struct op_setting *settings = allocated(calloc(count + 1, sizeof *settings));
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const char *word = arguments->operands.items[i + 1], *equals = strchr(word, '=');
-        if (equals)
-            settings[i] = (struct op_setting){allocated(strndup(word, (size_t)(equals - word))), equals + 1};
-        else
-            ok = fail(error, "'%s' is not a setting; write KEY=VALUE with no spaces, as in m=4096", word);
-    }
-    struct step step = {0};
-    ok = ok && op_parse(arguments->operands.items[0], settings, count, false, &step.op, error);
-    if (ok)
-        push_or_exit(&workload->steps, step);
-    for (size_t i = 0; i < count; i++)
-        free((char *)settings[i].key);
-    free(settings);
-    return ok ? STATUS_DONE : STATUS_WRONG_USAGE;
+    wc_error cause;
+    const char *const *words = (const char *const *)arguments->operands.items;
+    input->operators = wc_workload_create(words[0], words + 1, arguments->operands.count - 1, &cause);
+    return input->operators ? STATUS_DONE : wrong_usage(error, "%s", cause.message);
 }
 
-static enum status open_list(const struct arguments *arguments, struct workload *workload, struct error *error)
+static enum status open_list(const struct arguments *arguments, struct input *input, struct error *error)
 {
     static const char prefix[] = "dtype=";
     const char *path = arguments->operands.items[0],
@@ -39,7 +25,9 @@ static enum status open_list(const struct arguments *arguments, struct workload 
         return wrong_usage(error, "only dtype=TYPE can follow %s; give one file at a time", path);
     if (setting && !type_parse(setting + strlen(prefix), &dtype, error))
         return STATUS_WRONG_USAGE;
-    return status_of(workload_file_read(path, setting ? &dtype : NULL, workload, error));
+    wc_error cause;
+    input->operators = wc_workload_open(path, setting ? setting + strlen(prefix) : NULL, &cause);
+    return status_of(input->operators || fail(error, "%s", cause.message));
 }
 
 static bool names_file(const struct arguments *arguments)
@@ -59,9 +47,8 @@ enum status operators_load(const struct arguments *arguments, struct input *inpu
     const char *first = arguments->operands.items[0];
     if (option_is_given(arguments, "kernel") || option_is_given(arguments, "ops"))
         return wrong_usage(error, "--kernel and --ops are for a .wct trace; leave them out");
-    input->operators = allocated(calloc(1, sizeof *input->operators));
     if (!names_file(arguments))
-        return open_operator(arguments, input->operators, error);
+        return open_operator(arguments, input, error);
     input->path = allocated(strdup(first));
-    return open_list(arguments, input->operators, error);
+    return open_list(arguments, input, error);
 }

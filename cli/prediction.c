@@ -28,16 +28,6 @@ void prediction_free(struct prediction *prediction)
     array_free(&prediction->profiles);
 }
 
-bool kernel_is_untraced(const struct kernel_result *kernel)
-{
-    return !strcmp(kernel->method, "untraced");
-}
-
-bool kernel_is_explained(const struct kernel_result *kernel)
-{
-    return !kernel_is_untraced(kernel) && !kernel_is_scaled(kernel);
-}
-
 bool is_modelled(const struct prediction *prediction)
 {
     for (size_t i = 0; i < prediction->result.kernels.count; i++) {
@@ -95,7 +85,7 @@ struct value_text describe_gpus(const struct prediction *prediction)
 const char *measured_device(const struct prediction *prediction)
 {
     if (prediction->input->operators)
-        return prediction->input->operators->device;
+        return wc_workload_device(prediction->input->operators);
     return prediction->trace ? prediction->trace->device : "";
 }
 

@@ -6,6 +6,7 @@
 #include "archs/values.h"
 #include "cli/input.h"
 #include "common/result.h"
+#include "results/caveats.h"
 #include "sim/profile.h"
 
 enum { MAX_LOGGED_BLOCKS = 200000, PIPELINE_CYCLES = 100, BYTES_PER_SECTOR = 32 };
@@ -40,11 +41,6 @@ struct prediction {
 /* Drops any result, and marks it done. */
 void prediction_fail(struct prediction *prediction, const char *reason);
 void prediction_free(struct prediction *prediction);
-
-bool kernel_is_untraced(const struct kernel_result *kernel);
-
-/* Whether it has a limiter, bounds and counters: it is neither untraced nor scaled. */
-bool kernel_is_explained(const struct kernel_result *kernel);
 
 /* Whether formulas gave the result, with no launch replayed. */
 bool is_modelled(const struct prediction *prediction);

@@ -47,7 +47,7 @@ static void predict_l2_sizes(const struct prediction *actual, const struct study
         instructions += actual->result.kernels.items[i].warp_instructions;
     struct batch_options options = study->batch;
     options.observes = (struct observations){0};
-    options.methods.models_the_rest |= instructions > MAX_REPLAYED_CURVE_INSTRUCTIONS;
+    options.is_modelled |= instructions > MAX_REPLAYED_CURVE_INSTRUCTIONS;
     points_add_l2_sizes(sizes, actual);
     batch_run(&options, sizes->predictions.items, sizes->predictions.count);
 }

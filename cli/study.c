@@ -41,7 +41,7 @@ enum status study_read_options(const struct arguments *arguments, struct study *
         !option_format(arguments, &study->format, error) || !batch_options_read(arguments, &study->batch, error))
         return STATUS_WRONG_USAGE;
     study->is_strict = option_is_given(arguments, "strict");
-    study->batch.methods.models_the_rest = study->is_modelled;
+    study->batch.is_modelled = study->is_modelled;
     enum status status = load_gpus(arguments, study, inputs, error);
     if (status != STATUS_DONE)
         return status;

@@ -47,8 +47,7 @@ static bool read_options(struct validation *validation, struct error *error)
         (option_is_given(arguments, "launches") || option_is_given(arguments, "public")))
         return fail(error, "--energy compares whole cases of our own; leave out --launches and --public");
     validation->prediction.threads = threads;
-    validation->prediction.simulation =
-        (struct sim_options){.threads = 1, .is_fast = option_is_given(arguments, "fast")};
+    validation->prediction.is_fast = option_is_given(arguments, "fast");
     validation->is_public = option_is_given(arguments, "public");
     validation->choice.suite = option_value(arguments, "suite");
     const char *pattern = option_value(arguments, "case");

@@ -2,7 +2,7 @@
 #ifndef VALIDATE_CASES_H
 #define VALIDATE_CASES_H
 
-#include "predict/predict.h"
+#include "api/bundled.h"
 #include "validate/table_row.h"
 
 #include <glob.h>

@@ -12,7 +12,7 @@ static const double MOST_SHARE_IN_OTHER_KERNELS = 0.2;
 
 struct task {
     struct validation_case *one;
-    struct sim_options options;
+    bool is_fast;
 };
 
 bool find_trace(const struct predict_options *options, const char *suite, const char *name, const struct arch *arch,
@@ -70,24 +70,39 @@ static double thread_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+bool replay_on(const wc_gpu *gpu, struct case_replay replay, struct result *result, struct error *error)
+{
+    wc_error cause;
+    wc_result *predicted = NULL;
+    wc_trace *trace = api_trace_borrow(replay.trace, &cause);
+    wc_options *options = trace ? wc_options_create(&cause) : NULL;
+    if (options && wc_options_set(options, "cache", api_cache_names[replay.cache], &cause) &&
+        wc_options_set(options, "fast", replay.is_fast ? "true" : "false", &cause)) {
+        api_options_set_hooks(options, replay.hooks);
+        predicted = wc_simulate(trace, gpu, options, &cause);
+    }
+    wc_options_free(options);
+    wc_trace_close(trace);
+    return api_take_result(predicted, &cause, result, error);
+}
+
 /* A fast prediction comes after a full replay, to be compared with it. */
-static bool run_simulations(struct validation_case *one, struct trace *trace, struct sim_options options,
+static bool run_simulations(struct validation_case *one, const wc_gpu *gpu, struct trace *trace, bool is_fast,
                             struct error *error)
 {
-    struct sim_options full = options;
-    full.is_fast = false;
+    struct case_replay replay = {.trace = trace, .cache = one->cache};
     double start_s = thread_seconds();
-    if (!predict_trace(trace, one->arch, &(struct prediction_options){.replay = full}, &one->result, error))
+    if (!replay_on(gpu, replay, &one->result, error))
         return false;
-    if (!options.is_fast)
+    if (!is_fast)
         return true;
     for (size_t i = 0; i < one->result.kernels.count; i++)
         one->replay_us += one->result.kernels.items[i].time_us;
     one->replay_cost_s = thread_seconds() - start_s;
     result_free(&one->result);
     one->result = (struct result){0};
-    bool is_done =
-        predict_trace(trace, one->arch, &(struct prediction_options){.replay = options}, &one->result, error);
+    replay.is_fast = true;
+    bool is_done = replay_on(gpu, replay, &one->result, error);
     one->fast_cost_s = thread_seconds() - start_s - one->replay_cost_s;
     return is_done;
 }
@@ -98,11 +113,13 @@ static void simulate(void *subject)
     struct validation_case *one = task->one;
     struct error error;
     struct trace *trace = trace_open(one->trace_path, &error);
-    task->options.cache = one->cache;
-    if (trace && run_simulations(one, trace, task->options, &error) && is_whole(one, &error))
+    wc_gpu *gpu = api_gpu_of(&(struct card){.arch = *one->arch}, NULL);
+    if (trace && (gpu || fail_out_of_memory(&error)) && run_simulations(one, gpu, trace, task->is_fast, &error) &&
+        is_whole(one, &error))
         one->outcome = CASE_PREDICTED;
     else
         case_set_failure(one, &error);
+    wc_gpu_free(gpu);
     trace_close(trace);
 }
 
@@ -136,7 +153,7 @@ bool cases_predict(struct case_list *list, const struct predict_options *options
     struct task *tasks = calloc(list->cases.count + 1, sizeof *tasks);
     bool is_planned = tasks != NULL;
     for (size_t i = 0; is_planned && i < list->cases.count; i++) {
-        tasks[i] = (struct task){&list->cases.items[i], options->simulation};
+        tasks[i] = (struct task){&list->cases.items[i], options->is_fast};
         is_planned = plan(&tasks[i], options, &jobs);
     }
     if (is_planned)

@@ -6,17 +6,16 @@
 
 #include <string.h>
 
-/* Where a source's board differed from the card's config. 0 leaves a value as it is. */
+/* Where a source's board differed from the card's config. */
 static const struct {
-    const char *source, *card;
-    double clock_hz, dram_bytes_per_s;
+    const char *source, *card, *key, *value;
 } reported_settings[] = {
-    {"gpuperfpredict", "gt630", 0, 21.3e9}, /* DDR3 at 667 MHz */
-    {"bspgpu", "gt630", 0, 21.3e9},
-    {"bspgpu", "gtx660", 1058e6, 0},
-    {"gpuperfpredict", "gtx-titan", 837e6, 0},       /* the base clock */
-    {"gpuperfpredict", "titanx-maxwell", 1000e6, 0}, /* likewise */
-    {"gpu-benches", "l40s", 2490e6, 0},              /* an L40 */
+    {"gpuperfpredict", "gt630", "dram.bandwidth", "21.3 GB/s"}, /* DDR3 at 667 MHz */
+    {"bspgpu", "gt630", "dram.bandwidth", "21.3 GB/s"},
+    {"bspgpu", "gtx660", "sm.clock", "1058 MHz"},
+    {"gpuperfpredict", "gtx-titan", "sm.clock", "837 MHz"},       /* the base clock */
+    {"gpuperfpredict", "titanx-maxwell", "sm.clock", "1000 MHz"}, /* likewise */
+    {"gpu-benches", "l40s", "sm.clock", "2490 MHz"},              /* an L40 */
 };
 
 struct term {
@@ -30,23 +29,19 @@ struct term {
 struct batch {
     struct validation_case *cases;
     size_t case_count;
-    struct prediction_options options;
+    bool is_fast;
     struct trace *trace;
     ARRAY(struct term) terms; /* one for each launch */
 };
 
-static struct arch as_measured(const struct validation_case *one)
+static bool set_as_measured(wc_gpu *gpu, const struct validation_case *one, struct error *error)
 {
-    struct arch arch = *one->arch;
-    for (size_t i = 0; i < COUNT_OF(reported_settings); i++) {
-        if (strcmp(reported_settings[i].source, one->source) != 0 || strcmp(reported_settings[i].card, arch.name) != 0)
-            continue;
-        if (reported_settings[i].clock_hz)
-            arch.sm.clock_hz = reported_settings[i].clock_hz;
-        if (reported_settings[i].dram_bytes_per_s)
-            arch.dram.bandwidth_bytes_per_s = reported_settings[i].dram_bytes_per_s;
-    }
-    return arch;
+    wc_error cause;
+    for (size_t i = 0; i < COUNT_OF(reported_settings); i++)
+        if (!strcmp(reported_settings[i].source, one->source) && !strcmp(reported_settings[i].card, one->arch->name) &&
+            !wc_gpu_set(gpu, reported_settings[i].key, reported_settings[i].value, &cause))
+            return fail(error, "%s", cause.message);
+    return true;
 }
 
 static const struct launch *launch_of(const struct batch *batch, const struct term *term)
@@ -136,18 +131,18 @@ static void fail_batch(struct batch *batch, const struct error *error)
 static void simulate(void *subject)
 {
     struct batch *batch = subject;
-    struct arch arch = as_measured(batch->cases);
+    wc_gpu *gpu = api_gpu_of(&(struct card){.arch = *batch->cases->arch}, NULL);
     struct result result = {0};
     struct error error;
-    batch->options.replay.cache = CACHE_PROGRAM;
-    batch->options.keeps_kernel = keeps_kernel;
-    batch->options.replay.context = batch;
-    bool is_done = predict_trace(batch->trace, &arch, &batch->options, &result, &error);
+    struct case_replay replay = {batch->trace, CACHE_PROGRAM, batch->is_fast, {keeps_kernel, .context = batch}};
+    bool is_done = (gpu || fail_out_of_memory(&error)) && set_as_measured(gpu, batch->cases, &error) &&
+                   replay_on(gpu, replay, &result, &error);
     for (size_t i = 0; is_done && i < batch->case_count; i++)
         is_done = predict_row(&batch->cases[i], batch, &result) || fail_out_of_memory(&error);
     if (!is_done)
         fail_batch(batch, &error);
     result_free(&result);
+    wc_gpu_free(gpu);
 }
 
 /* False only when memory ran out. */
@@ -185,7 +180,7 @@ bool public_predict(struct case_list *list, const struct predict_options *option
     for (size_t first = 0; is_planned && first < list->cases.count; batch_count++) {
         struct validation_case *cases = &list->cases.items[first];
         size_t length = batch_length(cases, list->cases.count - first);
-        batches[batch_count] = (struct batch){cases, length, .options.replay = options->simulation};
+        batches[batch_count] = (struct batch){cases, length, .is_fast = options->is_fast};
         is_planned = plan(&batches[batch_count], options, &jobs);
         first += length;
     }

@@ -66,7 +66,7 @@ static void write_figures(FILE *page, const struct overview *overview)
         {overview->is_of_operators ? "TFLOP/s" : "Occupancy", format_activity(all, overview->is_of_operators),
          brief("%s", overview->is_of_operators ? "of useful work" : "of the warp slots")},
         {"Energy", format_energy(result->energy_j),
-         brief("%s", energy_is_measured(prediction->card) ? "of the kernels" : "an estimate")},
+         brief("%s", card_energy_is_measured(prediction->card) ? "of the kernels" : "an estimate")},
         {"Predicted by", brief("%s", is_modelled(prediction) ? "formula" : "simulation"),
          brief("trust: %s", trust_in(prediction->card))},
     };
@@ -137,7 +137,7 @@ static void write_gpu_row(FILE *page, const struct overview *overview, const str
     bar_cell(page, percent_of(time_us, longest_us), 0);
     markup(page, "<td>%s</td><td>%s%s</td><td>%s</td><td>%s</td>",
            is_ranked(gpu) && time_us > 0 ? brief("%.2f\u00d7", reference->result.time_us / time_us).text : "-",
-           energy_is_measured(gpu->card) ? "" : "~", format_energy(gpu->result.energy_j).text,
+           card_energy_is_measured(gpu->card) ? "" : "~", format_energy(gpu->result.energy_j).text,
            format_activity(&all, overview->is_of_operators).text, format_dram_rate(&all, time_us).text);
     markup(page, "<td class='text'>%s</td><td class='text'>%s</td></tr>\n", limiter_phrase_of(&gpu->result),
            trust_in(gpu->card));

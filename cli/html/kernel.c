@@ -90,7 +90,8 @@ static void write_energy(FILE *page, const struct card *card, const struct kerne
         if (percent_of(kernel->energy_parts_j[i], kernel->energy_j) >= LEAST_SHOWN_PERCENT)
             ranked[count++] = i;
     markup(page, "<h3>Energy%s: %s at %.0f W</h3>\n<span class='track stack'>",
-           energy_is_measured(card) ? "" : " (estimate)", format_energy(kernel->energy_j).text, kernel_watts(kernel));
+           card_energy_is_measured(card) ? "" : " (estimate)", format_energy(kernel->energy_j).text,
+           kernel_watts(kernel));
     for (int rank = 0; rank < count; rank++)
         markup(page, "<i style='width:%.1f%%;--series:var(--s%d)'></i>",
                percent_of(kernel->energy_parts_j[ranked[rank]], kernel->energy_j), rank);

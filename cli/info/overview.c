@@ -177,7 +177,7 @@ bool print_overview_table(const struct selection *selection, struct error *error
     return true;
 }
 
-static void json_optional(yajl_gen json, const char *key, bool is_known, double number)
+static void json_optional(struct json *json, const char *key, bool is_known, double number)
 {
     if (is_known)
         json_number(json, key, number);
@@ -185,7 +185,7 @@ static void json_optional(yajl_gen json, const char *key, bool is_known, double 
         json_text(json, key, NULL);
 }
 
-static void json_launch(yajl_gen json, const struct launch *launch, const struct launch_size *size)
+static void json_launch(struct json *json, const struct launch *launch, const struct launch_size *size)
 {
     char *name = allocated(name_demangled(launch->name));
     json_text(json, "name", name);
@@ -211,7 +211,7 @@ static void json_launch(yajl_gen json, const struct launch *launch, const struct
     json_count(json, "stored_block_bytes", size->block_bytes);
 }
 
-static void json_operation(yajl_gen json, uint32_t index, const struct operation *operation,
+static void json_operation(struct json *json, uint32_t index, const struct operation *operation,
                            const struct launch_size *size)
 {
     json_begin_object(json, NULL);
@@ -241,7 +241,7 @@ static void json_operation(yajl_gen json, uint32_t index, const struct operation
     json_end_object(json);
 }
 
-static void json_heading(yajl_gen json, const struct trace_summary *summary)
+static void json_heading(struct json *json, const struct trace_summary *summary)
 {
     struct totals totals = add_up(summary);
     json_count(json, "schema", 1);
@@ -268,7 +268,7 @@ bool print_overview_json(const struct selection *selection, struct error *error)
     if (!sizes)
         return false;
     const struct trace_summary *summary = trace_summary(selection->trace);
-    yajl_gen json = json_begin(stdout);
+    struct json *json = json_begin(stdout);
     json_heading(json, summary);
     for (size_t kind = 0; kind < COUNT_OF(lists); kind++) {
         json_begin_array(json, lists[kind]);

@@ -11,11 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-double percent_of(double part, double whole)
-{
-    return whole > 0 ? 100 * part / whole : 0;
-}
-
 struct short_text format_percent(double percent)
 {
     struct short_text text = {""};

@@ -2,13 +2,11 @@
 #ifndef CLI_OUTPUT_FORMAT_H
 #define CLI_OUTPUT_FORMAT_H
 
+#include "common/percent.h"
 #include "common/units.h"
 #include "traces/operation.h"
 
 #include <stddef.h>
-
-/* 0 if `whole` is. */
-double percent_of(double part, double whole);
 
 /* "42%", "12.3 mJ", "+1.2%". A percentage that is NAN is "-". */
 struct short_text format_percent(double percent);

@@ -9,12 +9,8 @@ void *allocated(void *pointer) __attribute__((returns_nonnull));
 
 #define push_or_exit(array, ...) ((void)allocated(array_push((array), __VA_ARGS__) ? (array) : NULL))
 
-/* A new string in which control characters and bytes that are not UTF-8 are written as \xNN, and characters
- * that change the direction of text, break a line or hide in it as <U+NNNN>. */
+/* text_escape, of control characters too. */
 char *escape_text(const char *text);
-
-/* The same, for formats that have their own way to hold ASCII's control characters. */
-char *escape_bad_utf8(const char *text);
 
 /* Prints "warpclock: ..." and a newline on stderr, escaped, after clearing any progress line. */
 void print_message(const char *format, ...) __attribute__((format(printf, 1, 2)));

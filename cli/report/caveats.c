@@ -9,27 +9,9 @@ static const double LEAST_NAMED_SHARE = 0.005;
 
 #define say(value, ...) text_append((value)->text, sizeof((value)->text), __VA_ARGS__)
 
-bool total_is_whole(const struct result *result)
-{
-    return result_coverage(result) >= FULL_COVERAGE && !result->was_interrupted;
-}
-
-/* A bound may be far below the truth, so it makes a total partial as missing work does. */
-const char *total_mark(const struct result *result)
-{
-    if (total_is_whole(result))
-        return "";
-    bool lacks_work = result->was_interrupted || result_coverage(result) + result->shortfall.scaled < FULL_COVERAGE;
-    return lacks_work || result->shortfall.scaled == 0 ? "partial" : "scaled";
-}
-
 enum fit fit_of(const struct prediction *prediction)
 {
-    const struct result *result = &prediction->result;
-    double size_bytes = (double)prediction->card->arch.dram.size_bytes;
-    if (result->peak_memory_bytes > size_bytes)
-        return FIT_NO;
-    return result->enough_memory_bytes > 0 && result->enough_memory_bytes <= size_bytes ? FIT_YES : FIT_UNKNOWN;
+    return result_fit(&prediction->result, &prediction->card->arch);
 }
 
 bool is_ranked(const struct prediction *prediction)

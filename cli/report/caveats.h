@@ -5,12 +5,6 @@
 
 #include "cli/report/report.h"
 
-bool total_is_whole(const struct result *result);
-
-/* "partial", "scaled", or "" for a whole total. */
-const char *total_mark(const struct result *result);
-
-enum fit { FIT_UNKNOWN, FIT_YES, FIT_NO };
 enum fit fit_of(const struct prediction *prediction);
 
 /* Whether its time may be set against others': it ran to its end, on a card that holds its tensors. */

@@ -57,7 +57,7 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
         table_cell(table, is_ranked(prediction) ? "%.2fx" : "-",
                    reference ? reference->result.time_us / result->time_us : 0);
         table_cell(table, "%s", format_time(result->wall_us).text);
-        table_cell(table, "%s%s", energy_is_measured(prediction->card) ? "" : "~",
+        table_cell(table, "%s%s", card_energy_is_measured(prediction->card) ? "" : "~",
                    format_energy(result->energy_j).text);
         table_cell(table, "%s", format_activity(&all, is_of_operators(prediction)).text);
         table_cell(table, "%s", format_dram_rate(&all, result->time_us).text);

@@ -1,16 +1,9 @@
-/* Says in plain words why a kernel takes its time. */
+/* Says in plain words where a kernel's occupancy, stalls and energy come from. */
 #ifndef CLI_REPORT_EXPLAIN_H
 #define CLI_REPORT_EXPLAIN_H
 
-#include "archs/card.h"
-#include "common/result.h"
 #include "common/units.h"
-
-struct sentence {
-    char text[512];
-};
-
-struct sentence explain_limiter(const struct card *card, const struct kernel_result *kernel);
+#include "results/limiter.h"
 
 /* In a long loop. */
 bool is_slowed_by_power(const struct kernel_result *kernel);
@@ -35,9 +28,6 @@ struct sentence explain_occupancy(const struct kernel_result *kernel);
 
 /* "long_scoreboard", of a stall counter. */
 struct short_text stall_name(enum counter stall);
-
-/* Over all reasons. */
-double stalled_warp_cycles(const struct kernel_result *kernel);
 
 /* Of loads and stores together. */
 double shared_passes(const struct kernel_result *kernel);

@@ -163,7 +163,8 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
     table_cell(&table, "Why");
     table_cell(&table, "%s", explain_limiter(prediction->card, kernel).text);
     table_cell(&table, "Energy");
-    table_cell(&table, "%s%s", explain_energy(kernel).text, energy_is_measured(prediction->card) ? "" : " (estimate)");
+    table_cell(&table, "%s%s", explain_energy(kernel).text,
+               card_energy_is_measured(prediction->card) ? "" : " (estimate)");
     if (launch_of(prediction, kernel))
         add_launch_row(&table, launch_of(prediction, kernel));
     if (kernel->op.text) {

@@ -74,20 +74,3 @@ void add_operator_rows(struct table *table, const struct kernel_result *kernel, 
         table_cell(table, "%s of the time is its timing method's", format_time(op->overhead_us).text);
     }
 }
-
-void write_operator(yajl_gen json, const struct kernel_result *kernel)
-{
-    const struct op_result *op = &kernel->op;
-    json_begin_object(json, "operator");
-    json_text(json, "text", op->text);
-    json_text(json, "plan", op->plan);
-    json_number(json, "flops", op->flops);
-    json_number(json, "bytes", op->bytes);
-    json_number(json, "peak_flops_per_s", op->peak_flops_per_s);
-    json_number(json, "roofline_us", op->roofline_us);
-    json_number(json, "latency_us", kernel->bounds_us[LIMITER_LATENCY]);
-    json_number(json, "tail_us", op->tail_us);
-    json_number(json, "overhead_us", op->overhead_us);
-    json_flag(json, "power_limited", op->is_power_limited);
-    json_end_object(json);
-}

@@ -3,7 +3,6 @@
 #define CLI_REPORT_OPERATOR_H
 
 #include "archs/arch.h"
-#include "cli/output/json.h"
 #include "cli/output/table.h"
 #include "cli/report/groups.h"
 #include "common/units.h"
@@ -17,6 +16,5 @@ struct short_text format_activity(const struct group *group, bool is_of_operator
 struct short_text format_dram_rate(const struct group *group, double time_us);
 
 void add_operator_rows(struct table *table, const struct kernel_result *kernel, const struct arch *arch);
-void write_operator(yajl_gen json, const struct kernel_result *kernel);
 
 #endif

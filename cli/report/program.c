@@ -191,7 +191,7 @@ void print_program_totals(const struct prediction *prediction)
     add_kernel_total_rows(&table, prediction);
     table_cell(&table, "Energy");
     table_cell(&table, "%s", format_energy(result->energy_j).text);
-    table_cell(&table, "of the kernels%s", energy_is_measured(prediction->card) ? "" : " (estimate)");
+    table_cell(&table, "of the kernels%s", card_energy_is_measured(prediction->card) ? "" : " (estimate)");
     add_memory_row(&table, prediction);
     add_copy_rows(&table, result);
     table_cell(&table, "Wall clock");

@@ -24,7 +24,7 @@ struct slice {
 
 /* What Perfetto calls a process, whose threads are its tracks. */
 struct process {
-    yajl_gen json;
+    struct json *json;
     const struct prediction *prediction;
     uint64_t id, last_track;
     ARRAY(struct slice) slices;
@@ -55,7 +55,7 @@ static void write_label(const struct process *process, const char *kind, uint64_
     free(name);
 }
 
-static void write_microseconds(yajl_gen json, const char *key, uint64_t ns)
+static void write_microseconds(struct json *json, const char *key, uint64_t ns)
 {
     char digits[32] = "";
     text_append(digits, sizeof digits, "%" PRIu64 ".%03" PRIu64, ns / 1000, ns % 1000);
@@ -77,7 +77,7 @@ static void begin_slice(const struct process *process, const struct slice *slice
 static void write_slice(const struct process *process, const struct slice *slice, uint64_t track)
 {
     const struct prediction *prediction = process->prediction;
-    yajl_gen json = process->json;
+    struct json *json = process->json;
     if (slice->kind == SLICE_KERNEL) {
         const struct kernel_result *kernel = &prediction->result.kernels.items[slice->index];
         begin_slice(process, slice, track, name_demangled(kernel->name));
@@ -204,7 +204,7 @@ static void write_gpu(struct process *process)
 void write_timeline(const struct report *report, FILE *stream)
 {
     struct process process = {.json = json_begin(stream)};
-    yajl_gen_config(process.json, yajl_gen_beautify, 0);
+    yajl_gen_config(process.json->generator, yajl_gen_beautify, 0);
     json_text(process.json, "displayTimeUnit", "ns");
     json_begin_array(process.json, "traceEvents");
     for (size_t i = 0; i < report->count; i++) {

@@ -41,8 +41,8 @@ static uint64_t hash_operands(const struct arguments *arguments, const struct in
 static uint64_t hash_method(const struct batch_options *options)
 {
     char method[32] = "";
-    text_append(method, sizeof method, "%d %d %d %d", options->cache, options->is_fast,
-                options->methods.models_operators, options->methods.models_the_rest);
+    text_append(method, sizeof method, "%d %d %d %d", options->cache, options->is_fast, options->models_operators,
+                options->is_modelled);
     return add_text(add_text(hash_file("/proc/self/exe"), method),
                     options->kernel_pattern ? options->kernel_pattern : "");
 }

@@ -12,7 +12,7 @@ static const char *const outcome_names[] = {[CASE_NO_TRACE] = "no_trace",
 
 static const char *const cache_names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
 
-static void json_comparison(yajl_gen json, const char *key, struct comparison values)
+static void json_comparison(struct json *json, const char *key, struct comparison values)
 {
     json_begin_object(json, key);
     json_number(json, "measured", values.measured);
@@ -21,7 +21,7 @@ static void json_comparison(yajl_gen json, const char *key, struct comparison va
     json_end_object(json);
 }
 
-static void json_counters(yajl_gen json, struct launch_span span)
+static void json_counters(struct json *json, struct launch_span span)
 {
     json_begin_object(json, "counters");
     for (int counter = 0; counter < COUNTER_COUNT; counter++) {
@@ -32,7 +32,7 @@ static void json_counters(yajl_gen json, struct launch_span span)
     json_end_object(json);
 }
 
-static void json_span(yajl_gen json, struct launch_span span, bool shows_counters)
+static void json_span(struct json *json, struct launch_span span, bool shows_counters)
 {
     struct comparison time = compare_time(span);
     json_number(json, "measured_us", time.measured);
@@ -45,7 +45,7 @@ static void json_span(yajl_gen json, struct launch_span span, bool shows_counter
         json_counters(json, span);
 }
 
-static void json_launches(yajl_gen json, const struct validation_case *one, bool shows_counters)
+static void json_launches(struct json *json, const struct validation_case *one, bool shows_counters)
 {
     json_begin_array(json, "launches");
     for (size_t i = 0; i < one->launches.count; i++) {
@@ -57,7 +57,7 @@ static void json_launches(yajl_gen json, const struct validation_case *one, bool
     json_end_array(json);
 }
 
-static void json_case(yajl_gen json, const struct validation_case *one, const struct validation_report *report)
+static void json_case(struct json *json, const struct validation_case *one, const struct validation_report *report)
 {
     json_begin_object(json, NULL);
     json_text(json, "arch", one->arch->name);
@@ -82,7 +82,7 @@ static void json_case(yajl_gen json, const struct validation_case *one, const st
     json_end_object(json);
 }
 
-static void json_summary_row(yajl_gen json, const struct summary_row *row)
+static void json_summary_row(struct json *json, const struct summary_row *row)
 {
     const char *const quantities[] = {[QUANTITY_TIME] = "time",
                                       [QUANTITY_SPEEDUP] = "speedup",
@@ -109,7 +109,7 @@ static void json_summary_row(yajl_gen json, const struct summary_row *row)
     json_end_object(json);
 }
 
-static void json_curve(yajl_gen json, const struct curve *curve)
+static void json_curve(struct json *json, const struct curve *curve)
 {
     json_begin_object(json, NULL);
     json_text(json, "arch", curve->arch->name);
@@ -123,7 +123,7 @@ static void json_curve(yajl_gen json, const struct curve *curve)
 
 void validation_print_json(const struct validation_report *report)
 {
-    yajl_gen json = json_begin(stdout);
+    struct json *json = json_begin(stdout);
     json_count(json, "schema", 1);
     json_begin_array(json, "cases");
     for (size_t i = 0; i < report->list->cases.count; i++)

@@ -123,7 +123,7 @@ static void print_tables(const struct check *check)
     table_print(&table, stdout);
 }
 
-static void write_row(yajl_gen json, const struct error_row *row)
+static void write_row(struct json *json, const struct error_row *row)
 {
     const struct op *op = &row->first->op;
     json_begin_object(json, NULL);
@@ -143,7 +143,7 @@ static void write_row(yajl_gen json, const struct error_row *row)
 
 static void print_json(const struct check *check)
 {
-    yajl_gen json = json_begin(stdout);
+    struct json *json = json_begin(stdout);
     json_count(json, "schema", 1);
     json_begin_array(json, "operators");
     for (size_t i = 0; i < check->rows.count; i++)

@@ -42,6 +42,23 @@ locale.setlocale(locale.LC_ALL, "comma")
 runpy.run_path(sys.argv.pop(1), run_name="__main__")' $data/examples/api/compare_gpus.py $trace h100
 prints "^h100: $time_us us"
 
+# Its JSON is the command's, byte for byte, in that locale too.
+LOCPATH=$SCRATCH succeeds python3 -c 'import ctypes, locale, sys
+locale.setlocale(locale.LC_ALL, "comma")
+library = ctypes.CDLL("moved/lib/libwarpclock.so")
+def call(name, *arguments):
+    function = getattr(library, name)
+    function.restype = ctypes.c_void_p
+    return ctypes.c_void_p(function(*arguments, None))
+gpu = call("wc_gpu_load", b"h100")
+for result in (call("wc_simulate", call("wc_trace_open", sys.argv[1].encode()), gpu, None),
+               call("wc_model_operator", b"gemm m=512 n=512 k=512", gpu, None)):
+    sys.stdout.buffer.write(ctypes.string_at(call("wc_result_json", result)))' $trace
+{
+    moved/bin/warpclock sim $trace --arch h100 --json
+    moved/bin/warpclock model gemm m=512 n=512 k=512 --arch h100 --json
+} | cmp - stdout || fail "wc_result_json differs from --json"
+
 contains moved/share/man/man1/warpclock.1 '^\.SS sweep: '
 contains moved/share/man/man1/warpclock.1 '^\\fB\\-\\-vary KEY=VALUES\\fR$'
 

@@ -1,11 +1,9 @@
 #include "validate/model/steps.h"
 
-#include "archs/card.h"
 #include "common/csv_table.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "model/profile/profile.h"
-#include "predict/predict.h"
+#include "include/warpclock.h"
 
 #include <limits.h>
 #include <string.h>
@@ -14,14 +12,15 @@ static bool predict(const char *folder, struct checked_step *step, struct error 
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/%s.json.gz", folder, step->name);
-    struct arch arch;
-    struct workload workload = {0};
-    struct result result = {0};
-    bool ok = arch_load(step->gpu, &arch, error) && profile_read(path, NULL, &workload, error) &&
-              predict_workload(&workload, &arch, CACHE_PROGRAM, &result, error);
-    step->predicted_us = result.time_us;
-    result_free(&result);
-    workload_free(&workload);
+    wc_error cause;
+    wc_gpu *gpu = wc_gpu_load(step->gpu, &cause);
+    wc_workload *workload = gpu ? wc_workload_open(path, NULL, &cause) : NULL;
+    wc_result *result = workload ? wc_model_workload(workload, gpu, NULL, &cause) : NULL;
+    bool ok = result || fail(error, "%s", cause.message);
+    step->predicted_us = ok ? wc_result_time_us(result) : 0;
+    wc_result_free(result);
+    wc_workload_close(workload);
+    wc_gpu_free(gpu);
     return ok;
 }
 
