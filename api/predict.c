@@ -1,5 +1,6 @@
 /* Making results. */
 #include "api/handles.h"
+#include "archs/engines.h"
 #include "archs/limit_notes.h"
 #include "sim/config.h"
 
@@ -108,8 +109,10 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     if (!result)
         return NULL;
     struct prediction_options all = with_callbacks(options ? options : &default_options);
-    bool is_done = sim_check_card(&gpu->card, &cause) &&
+    unsigned engines = trace_engines(all.methods.models_the_rest, all.methods.models_operators);
+    bool is_done = sim_check_card(&gpu->card, &cause) && check_options_are_read(&gpu->card, engines, &cause) &&
                    predict_trace(trace->trace, &gpu->card.arch, &all, &result->result, &cause) &&
+                   note_ignored_keys(&gpu->card, engines, &result->result, &cause) &&
                    (keep_trace(result, trace_summary(trace->trace)) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
@@ -130,7 +133,9 @@ wc_result *wc_model_workload(const wc_workload *workload, const wc_gpu *gpu, con
         return NULL;
     enum cache_start cache = (options ? options : &default_options)->prediction.replay.cache;
     bool is_done = card_check(&gpu->card, &cause) &&
-                   predict_workload(&workload->workload, &gpu->card.arch, cache, &result->result, &cause);
+                   check_options_are_read(&gpu->card, ENGINE_OPERATOR_MODEL, &cause) &&
+                   predict_workload(&workload->workload, &gpu->card.arch, cache, &result->result, &cause) &&
+                   note_ignored_keys(&gpu->card, ENGINE_OPERATOR_MODEL, &result->result, &cause);
     return finish(result, is_done, &cause, error);
 }
 

@@ -29,22 +29,44 @@ static unsigned next_turn(const struct card *card)
     return last + 1;
 }
 
+static uint32_t base_digest_of(const struct card *card, const struct parameter *parameter)
+{
+    const struct origin *origin = &card->origins[parameter - parameters];
+    return origin->is_builtin && origin->place ? value_digest(parameter, &card->arch) : origin->base_digest;
+}
+
+struct origin card_option_origin(const struct card *card, const struct parameter *parameter)
+{
+    const struct origin *origin = &card->origins[parameter - parameters];
+    return (struct origin){.is_option = true,
+                           .base_digest = base_digest_of(card, parameter),
+                           .own_digest = origin->is_option ? origin->own_digest : value_digest(parameter, &card->arch)};
+}
+
+/* A file gives a comment, which may be empty. An option gives NULL. */
 static bool assign(struct card *card, const char *key, const char *value, const char *place, const char *comment,
                    struct error *error)
 {
     const struct parameter *parameter = parameter_find(key, error);
-    if (!parameter || !parameter_parse(parameter, value, &card->arch, error))
+    if (!parameter)
         return fail_within(error, "%s", place);
     struct origin *origin = &card->origins[parameter - parameters];
+    struct origin next =
+        comment ? (struct origin){.base_digest = base_digest_of(card, parameter)} : card_option_origin(card, parameter);
+    if (!parameter_parse(parameter, value, &card->arch, error))
+        return fail_within(error, "%s", place);
+    next.place = strdup(place);
+    next.comment = strdup(comment ? comment : value);
+    next.turn = next_turn(card);
     free(origin->place);
     free(origin->comment);
-    *origin = (struct origin){.place = strdup(place), .comment = strdup(comment), .turn = next_turn(card)};
+    *origin = next;
     return (origin->place && origin->comment) || fail_out_of_memory(error);
 }
 
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error)
 {
-    if (!assign(card, key, value, place, value, error))
+    if (!assign(card, key, value, place, NULL, error))
         return false;
     stock_follow_option(card, place);
     return true;
@@ -52,7 +74,7 @@ bool card_set(struct card *card, const char *key, const char *value, const char 
 
 bool card_set_multiple(struct card *card, const char *key, const char *value, const char *place, struct error *error)
 {
-    if (!assign(card, key, value, place, value, error))
+    if (!assign(card, key, value, place, NULL, error))
         return false;
     card->origins[parameter_find(key, error) - parameters].is_factor = true;
     stock_follow_option(card, place);
@@ -136,6 +158,7 @@ static void finish_builtin(struct card *card, const struct link *link)
         if (origin->is_builtin)
             origin->remoteness += base_is_card ? REMOTENESS_OF_ANOTHER_CARD : 1;
         origin->is_builtin = true;
+        origin->base_digest = 0;
     }
     card->arch.stock = (struct arch_stock){0};
     if (link->builtin->is_card)

@@ -3,6 +3,7 @@
 #define ARCHS_CARD_H
 
 #include "archs/arch.h"
+#include "archs/parameters.h"
 #include "common/array.h"
 #include "common/error.h"
 
@@ -15,12 +16,16 @@ struct origin {
     unsigned turn; /* later ones override earlier ones */
     unsigned remoteness;
     bool is_builtin;
-    bool is_factor; /* an option gave a multiple of the value before */
+    bool is_factor;       /* an option gave a multiple of the value before */
+    bool is_option;       /* --set, --vary or wc_gpu_set gave it, and not a file */
+    uint32_t base_digest; /* value_digest of the built-in value that a user's file or an option replaced; or 0 */
+    uint32_t own_digest;  /* with an option: that of the value which the files gave */
 };
 
 struct card {
     struct arch arch;
     struct origin *origins; /* one for each row of the parameter table */
+    unsigned run_engines;   /* of a run that gives the card to several engines in turn, all of them; or 0 */
 };
 
 struct card_list {
@@ -43,6 +48,9 @@ bool card_load_among(const char *name, struct card *builtin_cards, struct card *
 bool card_set(struct card *card, const char *key, const char *value, const char *place, struct error *error);
 bool card_set_multiple(struct card *card, const char *key, const char *value, const char *place, struct error *error);
 bool card_check(const struct card *card, struct error *error);
+
+/* The origin of a value that an option is about to give, without its texts and turn. */
+struct origin card_option_origin(const struct card *card, const struct parameter *parameter);
 
 /* Where a field, or the last of some fields, was set. They point into card->arch. */
 const struct origin *card_origin_of(const struct card *card, const void *field);

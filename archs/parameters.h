@@ -18,11 +18,15 @@ enum parameter_type {
     PARAMETER_BYTES_LIST,
 };
 
+/* What can read a key. The emulator is no timing engine, but it tells a program about the card that it runs on. */
+enum key_reader { ENGINE_REPLAY = 1, ENGINE_TRACE_MODEL = 2, ENGINE_OPERATOR_MODEL = 4, ENGINE_EMULATOR = 8 };
+
 struct parameter {
     const char *key;
     enum parameter_type type;
     size_t offset; /* in struct arch */
     double min, max;
+    unsigned engines; /* those that read it: tests/sim/keys_test.c tries each */
     const char *help;
 };
 

@@ -96,9 +96,11 @@ void stock_follow_file(struct card *card, const struct arch *base, const struct 
     if (!is_calibrated)
         return;
     arch->stock.digest = hardware_digest(arch);
-    for (size_t i = 0; i < parameter_count; i++)
+    for (size_t i = 0; i < parameter_count; i++) {
+        card->origins[i].base_digest = 0; /* a measured value is no change that someone hopes to see */
         if (!config_file_find(file, parameters[i].key))
             card->origins[i].remoteness += REMOTENESS_OF_ANOTHER_CARD;
+    }
 }
 
 void stock_follow_option(struct card *card, const char *place)

@@ -1,4 +1,5 @@
 /* warpclock archs: lists, shows and compares GPUs, and prints their configs and the parameters' reference page. */
+#include "archs/engines.h"
 #include "archs/power.h"
 #include "archs/values.h"
 #include "cli/cards.h"
@@ -223,16 +224,21 @@ static void print_config(const struct card *original)
 
 static void print_reference(void)
 {
-    puts("# Parameters\n\n"
-         "Every key that a [config](configs.md) or `--set` can give. `warpclock archs NAME` shows a GPU's values.\n"
-         "`make docs` makes this page from the table in `archs/parameters.c`.");
+    puts(
+        "# Parameters\n\n"
+        "Every key that a [config](configs.md) or `--set` can give. `warpclock archs NAME` shows a GPU's values.\n"
+        "`make docs` makes this page from the table in `archs/parameters.c`.\n\n"
+        "A key is read by replay (`sim`), the trace model (`model` with a trace), the operator model (`model` with an\n"
+        "operator or a profile, and `--ops`), or the emulator of a `.cu` input. [What-if](what-if.md) says what\n"
+        "happens to a changed key that a run does not read.");
     for (size_t i = 0; i < parameter_count; i++) {
         const char *key = parameters[i].key;
         if (i && !same_group(key, parameters[i - 1].key))
             printf("\n## %.*s\n", group_bytes(key), key);
         if (!i || !same_group(key, parameters[i - 1].key))
-            puts("\n| Key | Range | Meaning |\n|---|---|---|");
-        printf("| `%s` | %s | %s |\n", key, parameter_format_range(&parameters[i]).text, parameters[i].help);
+            puts("\n| Key | Range | Read by | Meaning |\n|---|---|---|---|");
+        printf("| `%s` | %s | %s | %s |\n", key, parameter_format_range(&parameters[i]).text,
+               describe_engines(parameters[i].engines).text, parameters[i].help);
     }
 }
 
@@ -284,7 +290,7 @@ static const struct option_row options[] = {
     SET_OPTION,
     {.name = "cfg", .help = "print the GPU as a config file to edit"},
     {.name = "json", .help = "print every value and its origin as JSON"},
-    {.name = "parameters", .help = "print every key with its range and meaning, as Markdown"},
+    {.name = "parameters", .help = "print every key with its range, engines and meaning, as Markdown"},
     {0},
 };
 

@@ -21,9 +21,9 @@ static bool origin_is_setting(const struct origin *origin)
     return !strcmp(origin->place, SET_PLACE) || !strcmp(origin->place, CLOCK_PLACE);
 }
 
-bool origin_is_option(const struct origin *origin)
+static bool origin_is_option(const struct origin *origin)
 {
-    return origin_is_setting(origin) || origin_is_sweep(origin);
+    return origin->is_option;
 }
 
 bool read_factor(const char *text, double *factor)
@@ -127,12 +127,4 @@ struct value_text describe_varied(const struct card *card)
 const char *trust_in(const struct card *card)
 {
     return card_trust(card);
-}
-
-bool energy_is_measured(const struct card *card)
-{
-    const struct origin *origin = card_origin_of(card, &card->arch.power.active_w);
-    const char *trust = trust_in(card);
-    bool was_measured_here = text_starts_with(origin->comment, "measured") && origin->remoteness == 0;
-    return was_measured_here && (!strcmp(trust, "measured") || !strcmp(trust, CALIBRATED_EVIDENCE));
 }

@@ -22,9 +22,6 @@ enum status load_arch_option(const struct arguments *arguments, struct card_list
 
 #define VARY_PLACE "--vary"
 
-/* Whether an option, and not a file, gave the value. */
-bool origin_is_option(const struct origin *origin);
-
 /* Reads "0.5x". */
 bool read_factor(const char *text, double *factor);
 
@@ -38,8 +35,5 @@ struct value_text describe_varied(const struct card *card);
 
 /* What a card's predictions were checked against; "what-if" if a file or an option has changed it. */
 const char *trust_in(const struct card *card);
-
-/* Otherwise it is scaled from published figures. */
-bool energy_is_measured(const struct card *card);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/study.h"
 
+#include "archs/engines.h"
 #include "cli/operators.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
@@ -33,6 +34,23 @@ static enum status load_gpus(const struct arguments *arguments, struct study *st
     return card_list_load(names, list, error) ? load_cards(names, arguments, list, error) : STATUS_FAILED;
 }
 
+/* Each prediction checks its keys too, but only once the inputs are loaded, and a program's emulation can take long. */
+static bool check_keys(const struct arguments *arguments, struct study *study, size_t inputs, struct error *error)
+{
+    unsigned engines = study->is_of_operators ? ENGINE_OPERATOR_MODEL
+                                              : trace_engines(study->is_modelled, study->batch.models_operators);
+    for (size_t i = 0; i < inputs && !study->is_of_operators; i++) {
+        struct arguments single = input_arguments(arguments, i);
+        engines |= input_is_per_gpu(&single) ? ENGINE_EMULATOR : 0;
+    }
+    for (size_t i = 0; i < study->list.cards.count; i++) {
+        study->list.cards.items[i].run_engines = engines;
+        if (!check_options_are_read(&study->list.cards.items[i], engines, error))
+            return false;
+    }
+    return true;
+}
+
 enum status study_read_options(const struct arguments *arguments, struct study *study, struct error *error)
 {
     study->is_of_operators = study->is_modelled && operands_are_operators(arguments);
@@ -54,7 +72,7 @@ enum status study_read_options(const struct arguments *arguments, struct study *
         study->predictions[i].input = study->inputs;
         study->predictions[i].card = &study->list.cards.items[i % card_count];
     }
-    return STATUS_DONE;
+    return check_keys(arguments, study, inputs, error) ? STATUS_DONE : STATUS_WRONG_USAGE;
 }
 
 char *study_trace_path(const char *prefix, size_t index)

@@ -138,8 +138,12 @@ static bool report(struct sweep *sweep, struct error *error)
                             .count = sweep->points.predictions.count,
                             .varied = sweep->grid.varied,
                             .varied_count = sweep->grid.axis_count};
-    if (sweep->is_sensitivity)
+    if (sweep->is_sensitivity) {
         rank_nudges(sweep->points.predictions.items, report.count);
+        struct value_text unread = describe_unread_parts(sweep->study.list.cards.items);
+        if (*unread.text)
+            print_message("note: the ranking leaves out what this model does not read: %s", unread.text);
+    }
     bool is_delivered = report_deliver(report, &sweep->study, &sweep->files, error);
     if (!sweep->lost_count)
         return is_delivered;

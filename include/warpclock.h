@@ -39,7 +39,8 @@ const char *wc_gpu_builtin(size_t index);
  * lasts until the GPU is changed or freed. */
 const char *wc_gpu_trust(const wc_gpu *gpu);
 
-/* Keys and values are those of --set: "l2.size", "25 MiB". Rules between keys are checked by the next prediction. */
+/* Keys and values are those of --set: "l2.size", "25 MiB". Rules between keys are checked by the next prediction,
+ * which also fails if its engine does not read a key that was changed: see docs/parameters.md. */
 bool wc_gpu_set(wc_gpu *gpu, const char *key, const char *value, wc_error *error);
 bool wc_gpu_get(const wc_gpu *gpu, const char *key, char *value, size_t value_bytes, wc_error *error);
 

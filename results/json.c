@@ -99,16 +99,6 @@ static void write_copy(struct json *json, const struct copy_result *copy)
     json_end_object(json);
 }
 
-/* Whether a caller gave the value, and not a config file. */
-static bool is_callers_value(const struct origin *origin)
-{
-    static const char *const places[] = {"--set", "--clock", "--vary", "wc_gpu_set"};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (!strcmp(origin->place, places[i]))
-            return true;
-    return false;
-}
-
 static void write_setup(struct json *json, const struct result_view *view)
 {
     const struct card *card = view->card;
@@ -116,7 +106,7 @@ static void write_setup(struct json *json, const struct result_view *view)
     json_text(json, "trust", card_trust(card));
     json_begin_object(json, "set");
     for (size_t i = 0; i < parameter_count; i++)
-        if (is_callers_value(&card->origins[i]))
+        if (card->origins[i].is_option)
             json_text(json, parameters[i].key, card->origins[i].comment);
     json_end_object(json);
     json_text(json, "input", view->input);

@@ -63,10 +63,7 @@ struct note_list notes_of(const struct report *report)
     for (size_t key = 0; key < report->varied_count; key++)
         if (key_is_idle(report, key))
             push_or_exit(&list.notes,
-                         allocated(text_format(": %s changes no time here.%s", report->varied[key].parameter->key,
-                                               is_modelled(first_result(report))
-                                                   ? " The analytic model reads fewer keys than the simulator."
-                                                   : "")));
+                         allocated(text_format(": %s changes no time here.", report->varied[key].parameter->key)));
     add_result_notes(&list, report);
     return list;
 }

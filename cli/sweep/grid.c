@@ -1,5 +1,6 @@
 #include "cli/sweep/grid.h"
 
+#include "archs/engines.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
 #include "sim/config.h"
@@ -167,9 +168,8 @@ static bool check_not_set(const struct axis *axis, const struct card *card, stru
     for (size_t i = 0; i < axis->values.count; i++)
         if (read_factor(axis->values.items[i].text, &factor))
             return true;
-    return !origin_is_option(origin) ||
-           fail(error, "%s is both varied and given by %s; leave one out, or vary it by factors", axis->parameter->key,
-                origin->place);
+    return !origin->is_option || fail(error, "%s is both varied and given by %s; leave one out, or vary it by factors",
+                                      axis->parameter->key, origin->place);
 }
 
 static bool add_axis(struct grid *grid, char *text, size_t room, const struct card_list *list, struct error *error)
@@ -178,7 +178,7 @@ static bool add_axis(struct grid *grid, char *text, size_t room, const struct ca
     if (!values)
         return fail(error, "--vary %s has no values; write KEY=A,B,C or KEY=FROM..TO:COUNT", key);
     const struct parameter *parameter = parameter_find(key, error);
-    if (!parameter)
+    if (!parameter || !check_key_is_read(parameter, sweep_engines(list->cards.items), VARY_PLACE, error))
         return false;
     for (size_t i = 0; i < grid->axis_count; i++)
         if (grid->axes[i].parameter == parameter)

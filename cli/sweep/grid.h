@@ -24,6 +24,12 @@ struct grid {
     size_t axis_count;
 };
 
+/* A program is emulated before any key is varied, so only the engines that time it see a point's values. */
+static inline unsigned sweep_engines(const struct card *card)
+{
+    return card->run_engines & ~(unsigned)ENGINE_EMULATOR;
+}
+
 /* Each value is one that its key can have on every GPU of the study. `grid` starts zeroed, and always needs grid_free.
  * A failure is wrong usage. */
 bool grid_read(const struct arguments *arguments, const struct study *study, struct grid *grid, struct error *error);

@@ -2,6 +2,7 @@
 
 #include "archs/stock.h"
 #include "cli/output/terminal.h"
+#include "common/text.h"
 #include "sim/config.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static struct card *borrow_card(const struct card *base)
 {
     size_t origin_bytes = parameter_count * sizeof *base->origins;
     struct card *card = allocated(malloc(sizeof *card + origin_bytes));
-    *card = (struct card){base->arch, memcpy(card + 1, base->origins, origin_bytes)};
+    *card = (struct card){base->arch, memcpy(card + 1, base->origins, origin_bytes), base->run_engines};
     return card;
 }
 
@@ -61,12 +62,15 @@ static bool change(struct points *points, struct card *card, const struct parame
                    bool is_factor)
 {
     struct error refused;
+    struct origin origin = card_option_origin(card, parameter);
     if (!parameter_parse(parameter, value, &card->arch, &refused))
         return false;
-    char *kept = allocated(strdup(value));
-    push_or_exit(&points->texts, kept);
-    card->origins[parameter - parameters] =
-        (struct origin){.place = VARY_PLACE, .comment = kept, .turn = UINT_MAX, .is_factor = is_factor};
+    origin.place = VARY_PLACE;
+    origin.comment = allocated(strdup(value));
+    origin.turn = UINT_MAX;
+    origin.is_factor = is_factor;
+    push_or_exit(&points->texts, origin.comment);
+    card->origins[parameter - parameters] = origin;
     stock_follow_option(card, VARY_PLACE);
     return true;
 }
@@ -100,11 +104,18 @@ void points_add_grid(struct points *points, const struct prediction *base, const
     }
 }
 
-/* False where the value is too small to move, or at its limit. */
-static bool nudge_key(struct points *points, struct card *card, const char *key, double factor)
+/* NULL if no engine that times the card's points reads the key. */
+static const struct parameter *find_if_read(const struct card *card, const char *key)
 {
     struct error unknown;
     const struct parameter *parameter = parameter_find(key, &unknown);
+    return parameter && parameter->engines & sweep_engines(card) ? parameter : NULL;
+}
+
+/* False where the key is not read, or its value is too small to move, or at its limit. */
+static bool nudge_key(struct points *points, struct card *card, const char *key, double factor)
+{
+    const struct parameter *parameter = find_if_read(card, key);
     if (!parameter)
         return false;
     struct value_text value = parameter_blend(parameter, &card->arch, factor, &card->arch, 0);
@@ -126,6 +137,19 @@ void points_add_nudges(struct points *points, const struct prediction *base)
         else
             free(card);
     }
+}
+
+struct value_text describe_unread_parts(const struct card *card)
+{
+    struct value_text parts = {""};
+    for (const struct nudge *nudge = nudges; nudge < nudges + COUNT_OF(nudges); nudge++) {
+        bool is_read = false;
+        for (size_t i = 0; i < MAX_NUDGED_KEYS && nudge->keys[i]; i++)
+            is_read |= find_if_read(card, nudge->keys[i]) != NULL;
+        if (!is_read)
+            text_append(parts.text, sizeof parts.text, "%s%s", *parts.text ? ", " : "", nudge->part);
+    }
+    return parts;
 }
 
 void points_add_l2_sizes(struct points *points, const struct prediction *base)

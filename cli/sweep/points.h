@@ -16,6 +16,9 @@ void points_add_grid(struct points *points, const struct prediction *base, const
 /* The GPU as it is, and then with each of its main parameters made better in turn. */
 void points_add_nudges(struct points *points, const struct prediction *base);
 
+/* The parts that have no such point, since the run's engines read none of their keys: "L1 latency, Atomics", or "". */
+struct value_text describe_unread_parts(const struct card *card);
+
 /* From 1/64 of its L2 to four times as much. */
 void points_add_l2_sizes(struct points *points, const struct prediction *base);
 void points_free(struct points *points);

@@ -24,7 +24,7 @@ prints '^"?l4.*b.wct"?,"?what-if"?,2,"?random'
 
 # values_are KEY VALUES JSON_LIST: a T4 has 4 MiB of L2 and 40 SMs.
 values_are() {
-    succeeds warpclock sweep softmax rows=64 cols=64 --model --arch t4 --vary "$1=$2" --json
+    succeeds warpclock sweep b.wct --arch t4 --vary "$1=$2" --json
     json_holds "[.results[].set[\"$1\"]] == $3"
 }
 values_are l2.size 1..3MiB:3 '["1 MiB", "2 MiB", "3 MiB"]'

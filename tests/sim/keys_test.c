@@ -1,4 +1,6 @@
-/* Every key of the parameter table changes some prediction. A new key needs no row here if a sample feels it. */
+/* Each engine feels exactly the keys that the parameter table says it reads. A new key needs no row here if a probe
+ * feels it. */
+#include "archs/engines.h"
 #include "common/text.h"
 #include "model/workload.h"
 #include "sim/config.h"
@@ -7,21 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Labels, and what only emulated programs are told. */
-static const char *const idle_keys[] = {"name",
-                                        "title",
-                                        "generation",
-                                        "evidence",
-                                        "dram.bus_width",
-                                        "l2.persisting_share",
-                                        "l2.policy_window",
-                                        "host.integrated",
-                                        "dram.ecc",
-                                        "cluster.blocks_per_sm",
-                                        "cluster.lone_sms"};
-
-/* These need a trace of their own, and have it in the tests of occupancy, other targets and several GPUs. */
-static const char *const keys_tested_apart[] = {"sm.barriers", "pipes.guard_latency", "peer.bandwidth"};
+/* These say what the card is. Every engine takes them, though no time depends on them. */
+static const char *const labels[] = {"name", "title", "generation", "evidence", "baseline.analytic_only"};
 
 /* Texts and lists, by the end of their keys. Other values are worked out from their range. */
 static const char *const other_values[][2] = {
@@ -50,12 +39,21 @@ static const struct {
       .stride_h = 2}},
     {"t4", {.kind = OP_GEMM, .dtype = TYPE_FP16, .m = 4096, .n = 4096, .k = 4096}},
     {"p4", {.kind = OP_GEMM, .dtype = TYPE_INT8, .m = 512, .n = 512, .k = 512}},
+    {"h100", {.kind = OP_GEMM, .dtype = TYPE_FP64, .m = 512, .n = 512, .k = 512}},
+    {"h100", {.kind = OP_GEMM, .dtype = TYPE_TF32, .m = 512, .n = 512, .k = 512}},
+    {"h100", {.kind = OP_GEMM, .dtype = TYPE_FP8, .m = 512, .n = 512, .k = 512}},
+    {"t4", {.kind = OP_GEMM, .dtype = TYPE_INT8, .m = 512, .n = 512, .k = 512}},
+    {"t4", {.kind = OP_GEMM, .dtype = TYPE_FP64, .m = 512, .n = 512, .k = 512}},
+    {"p100", {.kind = OP_GEMM, .dtype = TYPE_FP16, .m = 512, .n = 512, .k = 512}},
+    {"h100", {.kind = OP_SOFTMAX, .rows = 512, .cols = 65536}},
+    {"h100", {.kind = OP_SOFTMAX, .rows = 1024, .cols = 128}},
     {"xeon-8480", {.kind = OP_GEMM, .m = 1000, .n = 1000, .k = 1000}},
     {"xeon-8480", {.kind = OP_SOFTMAX, .rows = 512, .cols = 1000}},
 };
 
-/* A trace for the simulator, or else an operator for the model. */
+/* A trace for replay or its model, or else an operator. */
 struct probe {
+    enum key_reader engine;
     struct card card;
     struct trace *trace;
     struct step step;
@@ -86,21 +84,34 @@ static uint64_t digest_of_result(const struct result *result)
     return digest;
 }
 
+/* As in a profile: between copies, and once more in a graph. */
+static bool predict_operator(struct step step, const struct arch *arch, struct result *result, struct error *error)
+{
+    struct step steps[] = {
+        {.kind = STEP_COPY, .copy = {.kind = COPY_HOST_TO_DEVICE, .bytes = MIB, .host_is_pinned = true}},
+        {.kind = STEP_COPY, .copy = {.kind = COPY_DEVICE_TO_HOST, .bytes = MIB}},
+        step,
+        {.op = step.op, .is_in_graph = true},
+        {.op = step.op, .is_in_graph = true},
+    };
+    struct workload workload = {.steps = {.items = steps, .count = COUNT_OF(steps)}};
+    return predict_workload(&workload, arch, CACHE_PROGRAM, result, error);
+}
+
 /* 0 if the work is refused. */
 static uint64_t digest_of(const struct probe *probe, const struct arch *arch)
 {
     struct error error;
     struct result result = {0};
-    struct step step = probe->step;
-    bool is_done = probe->trace ? predict_trace(probe->trace, arch, &(struct prediction_options){0}, &result, &error)
-                                : predict_workload(&(struct workload){.steps = {.items = &step, .count = 1}}, arch,
-                                                   CACHE_COLD, &result, &error);
+    struct prediction_options options = {.methods.models_the_rest = probe->engine == ENGINE_TRACE_MODEL};
+    bool is_done = probe->trace ? predict_trace(probe->trace, arch, &options, &result, &error)
+                                : predict_operator(probe->step, arch, &result, &error);
     uint64_t digest = is_done ? digest_of_result(&result) : 0;
     result_free(&result);
     return digest;
 }
 
-enum { TRIES = 4, TRACE_COUNT = 6, PROBE_COUNT = TRACE_COUNT + COUNT_OF(operators) };
+enum { TRIES = 4, TRACE_COUNT = 7, PROBE_COUNT = TRACE_COUNT + COUNT_OF(operators) };
 
 /* A quarter, four times as much, and then the least and a great deal more. */
 static struct value_text value_to_try(const struct parameter *parameter, const struct arch *arch, unsigned try)
@@ -117,10 +128,10 @@ static struct value_text value_to_try(const struct parameter *parameter, const s
     return value;
 }
 
-static bool changes_something(const struct parameter *parameter, const struct probe *probes)
+static bool changes_something(const struct parameter *parameter, const struct probe *probes, size_t count)
 {
     for (unsigned try = 0; try < TRIES; try++)
-        for (const struct probe *probe = probes; probe < probes + PROBE_COUNT; probe++) {
+        for (const struct probe *probe = probes; probe < probes + count; probe++) {
             struct card card = probe->card;
             struct error error;
             if (parameter_parse(parameter, value_to_try(parameter, &card.arch, try).text, &card.arch, &error) &&
@@ -138,46 +149,95 @@ static bool is_among(const char *key, const char *const *keys, size_t count)
     return false;
 }
 
-static bool is_idle(const char *key)
+/* What the samples lack: a guard in code for another target, dot products, a queue for a pipe, clusters that
+ * must be resized to fit the GPCs, and a second GPU. */
+static struct trace *two_gpu_trace(void)
 {
-    return is_among(key, idle_keys, COUNT_OF(idle_keys));
+    static const char *const lines[] = {"ISETP.GE.AND P0 = R0",
+                                        "@P0 FADD R1 = R2",
+                                        "IDP.4A R3 = R1",
+                                        "MUFU.EX2 R4 = R0 ; write=0",
+                                        "MUFU.EX2 R5 = R0 ; write=0",
+                                        "MUFU.EX2 R6 = R0 ; write=0",
+                                        "BAR.SYNC",
+                                        "EXIT",
+                                        NULL};
+    struct trace_writer *writer = build_begin();
+    build_kernel(writer, &(struct test_kernel){.lines = lines, .blocks = 200, .threads = 32, .target_sm = 80});
+    build_kernel(writer,
+                 &(struct test_kernel){.lines = lines,
+                                       .blocks = 200,
+                                       .threads = 32,
+                                       .operation.launch = {.cluster = {4, 1, 1}, .flags = LAUNCH_COOPERATIVE}});
+    build_operation(writer, &(struct operation){OPERATION_COPY, .copy = {COPY_DEVICE_TO_DEVICE, .bytes = MIB},
+                                                .destination_device = 1});
+    return build_end(writer);
 }
 
-static void make_probes(struct probe *probes)
+static size_t make_probes(enum key_reader engine, struct probe *probes)
 {
     struct traffic traffic;
     struct error error;
-    probes[0].trace = cluster_trace();
-    probes[1].trace = program_trace();
-    probes[2].trace = random_memory_trace(0, 12, 128, 32, &traffic);
-    probes[3].trace = arithmetic_trace(90);
-    probes[4].trace = arithmetic_trace(80);
-    probes[5].trace = contention_trace();
-    for (size_t i = 0; i < PROBE_COUNT; i++) {
-        probes[i].card =
-            i < TRACE_COUNT ? small_card() : card_for((struct setup){.gpu = operators[i - TRACE_COUNT].gpu});
-        if (i >= TRACE_COUNT) {
-            probes[i].step.op = operators[i - TRACE_COUNT].op;
+    size_t count = engine == ENGINE_OPERATOR_MODEL ? COUNT_OF(operators) : TRACE_COUNT;
+    if (engine != ENGINE_OPERATOR_MODEL) {
+        probes[0].trace = cluster_trace();
+        probes[1].trace = program_trace();
+        probes[2].trace = random_memory_trace(0, 12, 128, 32, &traffic);
+        probes[3].trace = arithmetic_trace(90);
+        probes[4].trace = arithmetic_trace(80);
+        probes[5].trace = contention_trace();
+        probes[6].trace = two_gpu_trace();
+    }
+    for (size_t i = 0; i < count; i++) {
+        probes[i].engine = engine;
+        probes[i].card = probes[i].trace ? small_card() : card_for((struct setup){.gpu = operators[i].gpu});
+        /* Some keys only say how power follows the card's size and clock. */
+        if (i == 0)
+            CU_ASSERT(card_set(&probes[i].card, "sm.clock", "2.1 GHz", "test", &error) &&
+                      card_set(&probes[i].card, "l2.size", "1 MiB", "test", &error) &&
+                      card_set(&probes[i].card, "sm.count", "6", "test", &error));
+        if (!probes[i].trace) {
+            probes[i].step.op = operators[i].op;
             CU_ASSERT(op_complete(&probes[i].step.op, &error));
         }
         probes[i].digest = digest_of(&probes[i], &probes[i].card.arch);
         CU_ASSERT(probes[i].digest && probes[i].digest == digest_of(&probes[i], &probes[i].card.arch));
     }
+    return count;
 }
 
-TEST(every_key_changes_a_prediction)
+static void try_every_key(enum key_reader engine)
 {
     struct probe probes[PROBE_COUNT] = {0};
-    make_probes(probes);
-    for (const struct parameter *parameter = parameters; parameter < parameters + parameter_count; parameter++)
-        if (!is_among(parameter->key, keys_tested_apart, COUNT_OF(keys_tested_apart)) &&
-            changes_something(parameter, probes) == is_idle(parameter->key)) {
-            fprintf(stderr, "%s %s\n", parameter->key, is_idle(parameter->key) ? "is not idle" : "changes nothing");
-            CU_FAIL("a key has no effect on the samples of tests/sim/samples.c, or one that it should not have");
+    size_t count = make_probes(engine, probes);
+    for (const struct parameter *parameter = parameters; parameter < parameters + parameter_count; parameter++) {
+        bool is_read = parameter->engines & engine;
+        if (is_among(parameter->key, labels, COUNT_OF(labels))) {
+            CU_ASSERT(is_read);
+        } else if (changes_something(parameter, probes, count) != is_read) {
+            fprintf(stderr, "%s %s in %s\n", parameter->key, is_read ? "changes nothing" : "has an effect",
+                    describe_engines(engine).text);
+            CU_FAIL("the parameter table is wrong about a key, or no probe feels it");
         }
-    for (size_t i = 0; i < PROBE_COUNT; i++) {
+    }
+    for (size_t i = 0; i < count; i++) {
         if (probes[i].trace)
             trace_close(probes[i].trace);
         card_free(&probes[i].card);
     }
+}
+
+TEST(replay_feels_the_keys_that_it_is_said_to_read)
+{
+    try_every_key(ENGINE_REPLAY);
+}
+
+TEST(the_trace_model_feels_the_keys_that_it_is_said_to_read)
+{
+    try_every_key(ENGINE_TRACE_MODEL);
+}
+
+TEST(the_operator_model_feels_the_keys_that_it_is_said_to_read)
+{
+    try_every_key(ENGINE_OPERATOR_MODEL);
 }

@@ -6,8 +6,10 @@ set -euo pipefail
 repository=$(cd "$(dirname "$0")/../.." && pwd)
 export WARPCLOCK=${WARPCLOCK:-$repository/build/warpclock}
 export OPTIONS=${OPTIONS:-}
+replay_changes=l2.link_bandwidth=2x
+[[ $OPTIONS != *--model* ]] || replay_changes=
 export CHANGES=${CHANGES:-sm.count=1.02x sm.count=1.1x sm.count=1.5x sm.count=2x l1.size=2x l2.size=2x
-    l2.bandwidth=2x l2.link_bandwidth=2x dram.bandwidth=2x sm.clock=1.25x}
+    l2.bandwidth=2x $replay_changes dram.bandwidth=2x sm.clock=1.25x}
 
 # predict TRACE KEY=VALUE: prints the time, and 1 if a note says why more can be slower. The public traces are named
 # after their GPUs.
