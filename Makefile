@@ -14,7 +14,7 @@ STATIC_LIBRARIES := -Wl,-Bstatic $(SHARED_LIBRARIES:-lyajl=-lyajl_s) -Wl,-Bdynam
 LDLIBS += $(if $(STATIC),$(STATIC_LIBRARIES),$(SHARED_LIBRARIES)) -lz -lm -pthread
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-LIBRARY_SOURCES := $(wildcard common/*.c archs/*.c traces/*.c decode/*.c sim/*.c sim/*/*.c predict/*.c frontend/sass/*.c \
+LIBRARY_SOURCES := $(wildcard common/*.c archs/*.c traces/*.c decode/*.c sim/*.c sim/*/*.c predict/*.c results/*.c frontend/sass/*.c \
                               frontend/accelsim/*.c validate/*.c)
 CLI_SOURCES := $(wildcard cli/*.c cli/*/*.c)
 TEST_SOURCES := $(wildcard tests/*/*.c tests/*/*/*.c)

@@ -13,4 +13,8 @@ decode   common archs traces
 sim      common archs traces decode
 model    common archs traces decode
 predict  common archs traces sim model
+results  common archs traces
+api      common archs traces sim model predict results include
 END
+! (cd "$REPOSITORY" && grep -rE --include='*.[ch]' '^#include "(predict/|api/handles)' cli validate) ||
+    fail "a client goes round the API"

@@ -4,6 +4,7 @@
 
 #include "archs/card.h"
 #include "model/workload.h"
+#include "traces/reader.h"
 
 #include <stddef.h>
 
