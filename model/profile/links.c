@@ -120,7 +120,8 @@ static void excuse_captured_launches(struct event_list *list)
 {
     sort(list->api_calls, compare_call_times);
     bool is_capturing = false;
-    for (struct api_call *call = list->api_calls.items; call < list->api_calls.items + list->api_calls.count; call++) {
+    for (size_t i = 0; i < list->api_calls.count; i++) {
+        struct api_call *call = &list->api_calls.items[i];
         is_capturing = call->kind == API_BEGIN_CAPTURE || (is_capturing && call->kind != API_END_CAPTURE);
         call->has_activity = is_capturing;
     }

@@ -44,8 +44,8 @@ struct omission_list {
 static struct omission_list list_of(const struct walk *walk, enum omission_kind kind)
 {
     struct omission_list list = {0};
-    for (const struct omission *one = walk->omissions.items; one != walk->omissions.items + walk->omissions.count;
-         one++) {
+    for (size_t i = 0; i < walk->omissions.count; i++) {
+        const struct omission *one = &walk->omissions.items[i];
         if (one->kind != kind)
             continue;
         list.size += one->size;
