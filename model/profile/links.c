@@ -109,9 +109,11 @@ static uint32_t owner_of(const struct linker *linker, const struct api_call *cal
     uint32_t named = event_with_id(linker, external_id);
     if (!call)
         return named;
-    const struct event *event = named == NO_EVENT ? NULL : &linker->list->events.items[named];
-    bool is_credible = event && external_id != call->correlation && event->start_us - ROUNDING_US <= call->middle_us &&
-                       call->middle_us <= event->end_us + ROUNDING_US;
+    if (named == NO_EVENT || external_id == call->correlation)
+        return event_around(linker, call);
+    const struct event *event = &linker->list->events.items[named];
+    bool is_credible =
+        event->start_us - ROUNDING_US <= call->middle_us && call->middle_us <= event->end_us + ROUNDING_US;
     return is_credible ? named : event_around(linker, call);
 }
 
