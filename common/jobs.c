@@ -2,6 +2,7 @@
 #include "common/jobs.h"
 
 #include "common/numbers.h"
+#include "common/order.h"
 
 #include <pthread.h>
 
@@ -33,7 +34,7 @@ static void *work(void *context)
 static int longest_first(const void *left, const void *right)
 {
     const struct job *a = left, *b = right;
-    return (a->size < b->size) - (a->size > b->size);
+    return ORDER(b->size, a->size);
 }
 
 /* The caller works too, so a thread that cannot start costs only time. */

@@ -1,6 +1,7 @@
 #include "predict/timeline.h"
 
 #include "common/numbers.h"
+#include "common/order.h"
 #include "predict/copies.h"
 #include "traces/format.h"
 
@@ -261,7 +262,7 @@ struct interval {
 static int compare_starts(const void *a, const void *b)
 {
     double difference = ((const struct interval *)a)->start_us - ((const struct interval *)b)->start_us;
-    return (difference > 0) - (difference < 0);
+    return ORDER(difference, 0);
 }
 
 /* Returns the part of the interval that lies past those before it. */

@@ -1,5 +1,6 @@
 #include "predict/unknown_opcodes.h"
 
+#include "common/order.h"
 #include "common/text.h"
 #include "traces/format.h"
 #include "traces/opcode.h"
@@ -59,7 +60,7 @@ static bool count_launches(struct census *census, struct trace *trace, const str
 static int most_first(const void *first, const void *second)
 {
     const struct named_opcode *a = first, *b = second;
-    return a->count != b->count ? (a->count < b->count) - (a->count > b->count) : strcmp(a->name, b->name);
+    return a->count != b->count ? ORDER(b->count, a->count) : strcmp(a->name, b->name);
 }
 
 bool note_unknown_opcodes(struct trace *trace, struct result *result, struct error *error)

@@ -1,6 +1,7 @@
 #include "sim/repeats.h"
 
 #include "common/numbers.h"
+#include "common/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,17 +24,12 @@ static uint64_t mix_in(uint64_t key, uint64_t value)
     return mix_bits(key * UINT64_C(0x100000001b3) + value);
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_launches(const void *first, const void *second)
 {
     const struct keyed_launch *a = first, *b = second;
     if (a->key != b->key)
-        return compare_numbers(a->key, b->key);
-    return a->rank != b->rank ? compare_numbers(a->rank, b->rank) : compare_numbers(a->operation, b->operation);
+        return ORDER(a->key, b->key);
+    return a->rank != b->rank ? ORDER(a->rank, b->rank) : ORDER(a->operation, b->operation);
 }
 
 static size_t end_of_key(struct launch_list list, size_t first)

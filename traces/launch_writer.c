@@ -1,4 +1,5 @@
 /* Collects a launch's pages and warps. The thread that completes a group of blocks codes and compresses it. */
+#include "common/order.h"
 #include "traces/chunk_writer.h"
 #include "traces/code_record.h"
 #include "traces/operation_record.h"
@@ -154,7 +155,7 @@ static int compare_chunks(const void *a, const void *b)
 {
     uint64_t first = ((const struct chunk_entry *)a)->first_block;
     uint64_t second = ((const struct chunk_entry *)b)->first_block;
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 static bool finish(struct launch_writer *launch, struct operation operation, struct error *error)

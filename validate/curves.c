@@ -1,5 +1,6 @@
 #include "validate/curves.h"
 
+#include "common/order.h"
 #include "common/text.h"
 #include "common/units.h"
 
@@ -31,7 +32,7 @@ static double knee_of(const struct curve *curve, bool is_predicted, double share
 static int by_x(const void *left, const void *right)
 {
     double a = ((const struct curve_point *)left)->x, b = ((const struct curve_point *)right)->x;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static void assess(struct curve *curve)

@@ -1,5 +1,7 @@
 #include "validate/summary.h"
 
+#include "common/order.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -38,7 +40,7 @@ static struct comparison compare(const struct case_list *list, const struct vali
 static int rising(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 static bool add_row(const struct tally *tally, struct summary_row row)

@@ -1,11 +1,12 @@
 #include "cli/html/embedded.h"
 
 #include "cli/html/page.h"
+#include "common/order.h"
 
 static int compare_lines(const void *first, const void *second)
 {
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
+    return ORDER(a, b);
 }
 
 /* "3-9, 14" */

@@ -5,6 +5,7 @@
 #include "cli/output/terminal.h"
 #include "cli/report/caveats.h"
 #include "common/numbers.h"
+#include "common/order.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -135,7 +136,7 @@ struct column {
 static int compare_columns(const void *first, const void *second)
 {
     const struct column *a = first, *b = second;
-    return (a->x > b->x) - (a->x < b->x);
+    return ORDER(a->x, b->x);
 }
 
 static void draw_curve(const struct chart *chart, const struct layout *layout, const struct figure *figure,

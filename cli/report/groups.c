@@ -3,6 +3,7 @@
 #include "cli/output/format.h"
 #include "cli/output/terminal.h"
 #include "cli/prediction.h"
+#include "common/order.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -41,7 +42,7 @@ static int compare_members(const void *first, const void *second)
 {
     const struct member *a = first, *b = second;
     int order = strcmp(a->key, b->key);
-    return order ? order : (a->kernel > b->kernel) - (a->kernel < b->kernel);
+    return order ? order : ORDER(a->kernel, b->kernel);
 }
 
 static int compare_times(const void *first, const void *second)

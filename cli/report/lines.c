@@ -4,6 +4,7 @@
 #include "cli/output/terminal.h"
 #include "cli/report/parts.h"
 #include "common/numbers.h"
+#include "common/order.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -57,7 +58,7 @@ const struct code_profile *profile_of(const struct prediction *prediction, const
 static int compare_places(const void *first, const void *second)
 {
     const struct line_profile *a = first, *b = second;
-    return a->file != b->file ? (a->file > b->file) - (a->file < b->file) : (a->line > b->line) - (a->line < b->line);
+    return a->file != b->file ? ORDER(a->file, b->file) : ORDER(a->line, b->line);
 }
 
 struct line_list lines_of(const struct prediction *prediction, const struct code_profile *profile)

@@ -3,6 +3,7 @@
 
 #include "common/names.h"
 #include "common/numbers.h"
+#include "common/order.h"
 #include "frontend/capture/settings.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ static int by_call(const void *left, const void *right)
     const struct timing_record *a = left, *b = right;
     if (a->call != b->call)
         return a->call < b->call ? -1 : 1;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    return ORDER(a->start_ns, b->start_ns);
 }
 
 /* A killed process may leave half a record, which ends the file. */

@@ -2,12 +2,13 @@
  * by the operator's "External id", and, where that only repeats the CUDA call's "correlation", by the call's time. */
 #include "model/profile/events.h"
 
+#include "common/order.h"
+
 #include <stdlib.h>
 
 /* Old profiles round times to whole microseconds. */
 static const double ROUNDING_US = 1;
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define sort(array, compare) \
     ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 

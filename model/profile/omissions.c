@@ -2,6 +2,7 @@
 #include "model/profile/walk.h"
 
 #include "archs/catalog.h"
+#include "common/order.h"
 #include "common/text.h"
 #include "common/units.h"
 
@@ -32,7 +33,7 @@ void omit(struct walk *walk, struct omission omission)
 static int compare_sizes(const void *left, const void *right)
 {
     const struct omission *a = left, *b = right;
-    return a->size != b->size ? (a->size < b->size) - (a->size > b->size) : strcmp(a->name, b->name);
+    return a->size != b->size ? ORDER(b->size, a->size) : strcmp(a->name, b->name);
 }
 
 struct omission_list {
@@ -97,7 +98,7 @@ static double missing_share(const struct walk *walk, const struct omission_list 
 static int compare_starts(const void *a, const void *b)
 {
     double of_a = ((const struct gpu_activity *)a)->start_us, of_b = ((const struct gpu_activity *)b)->start_us;
-    return (of_a > of_b) - (of_a < of_b);
+    return ORDER(of_a, of_b);
 }
 
 /* The steps run one after another on one card, which the recorded kernels may not have done. */

@@ -3,6 +3,7 @@
  * and in a CPU's by its tensors. */
 #include "model/profile/profile.h"
 
+#include "common/order.h"
 #include "common/text.h"
 #include "model/profile/walk.h"
 
@@ -341,7 +342,7 @@ static void visit(struct walk *walk, size_t index, struct context context)
 static int compare_starts(const void *a, const void *b)
 {
     double of_a = (*(const struct event *const *)a)->start_us, of_b = (*(const struct event *const *)b)->start_us;
-    return (of_a > of_b) - (of_a < of_b);
+    return ORDER(of_a, of_b);
 }
 
 /* The backward pass has a thread of its own, so the outermost operators of all threads go in order of time, and

@@ -1,6 +1,7 @@
 #include "model/trace/sampler.h"
 
 #include "archs/limiter_key.h"
+#include "common/order.h"
 #include "decode/pipe_key.h"
 #include "decode/sectors.h"
 #include "traces/barriers.h"
@@ -75,7 +76,7 @@ static bool run_blocks(struct sampler *sampler, struct launch_reader *reader, ui
 static int compare_regions(const void *a, const void *b)
 {
     uint64_t of_a = ((const struct region *)a)->first, of_b = ((const struct region *)b)->first;
-    return (of_a > of_b) - (of_a < of_b);
+    return ORDER(of_a, of_b);
 }
 
 /* Instructions whose addresses overlap touch one array. */

@@ -1,5 +1,6 @@
 #include "validate/model/samples.h"
 
+#include "common/order.h"
 #include "common/text.h"
 #include "model/estimate.h"
 
@@ -45,7 +46,7 @@ static int compare_samples(const void *left, const void *right)
 {
     const struct shape *a = &((const struct sample *)left)->shape, *b = &((const struct sample *)right)->shape;
     int order = compare_groups(a, b);
-    return order ? order : (a->row > b->row) - (a->row < b->row);
+    return order ? order : ORDER(a->row, b->row);
 }
 
 bool samples_load(const char *folder, struct sample_set *set, struct error *error)
