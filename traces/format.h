@@ -8,7 +8,11 @@
 enum { FORMAT_VERSION = 1 };
 
 /* What a reader must know of, lest it misread the trace. */
-enum required_feature { FEATURE_SEVERAL_DEVICES = 1 << 0, KNOWN_FEATURES = FEATURE_SEVERAL_DEVICES };
+enum required_feature {
+    FEATURE_SEVERAL_DEVICES = 1 << 0,
+    FEATURE_LIBRARY_CALLS = 1 << 1,
+    KNOWN_FEATURES = FEATURE_SEVERAL_DEVICES | FEATURE_LIBRARY_CALLS
+};
 
 enum record_tag {
     RECORD_SEAL = 1,
@@ -19,8 +23,9 @@ enum record_tag {
     RECORD_PATTERNS,
     RECORD_CHUNK,
     RECORD_PAGE,
-    RECORD_DEVICE, /* this one and the next only in parts */
+    RECORD_DEVICE, /* this one and the next two only in parts */
     RECORD_MEASURED,
+    RECORD_MEMORY,
 };
 
 enum {

@@ -1,4 +1,5 @@
-/* What a program asked of the GPU, in the order it asked: launches, copies and waits. */
+/* What a program asked of the GPU, in the order it asked: launches, copies and waits. A library call is a
+ * launch that has a description in place of code. */
 #ifndef TRACES_OPERATION_H
 #define TRACES_OPERATION_H
 
@@ -8,6 +9,8 @@
 #define NO_OPERATION UINT32_MAX
 /* The untraced_reason of a launch that was left out because an equal one was traced. */
 #define REPEATED_LAUNCH "it repeats a traced launch"
+/* The untraced_reason of a library call. */
+#define LIBRARY_CALL "it is a library call"
 enum { TENSOR_MAP_BYTES = 128, CARVEOUT_DEFAULT = -1 };
 
 struct dimensions {
@@ -29,6 +32,8 @@ enum launch_flag {
     LAUNCH_PROGRAMMATIC = 1 << 1, /* may start before the previous kernel of its stream ends */
 };
 
+struct library_call;
+
 struct launch {
     const char *name;            /* mangled */
     const char *untraced_reason; /* NULL if it was traced; otherwise it has no code and no blocks */
@@ -46,6 +51,7 @@ struct launch {
     uint32_t tensor_map_count;
     const struct tensor_map *tensor_maps;
     uint32_t barrier_count; /* the named barriers that a block holds; 0 if it has none or the trace does not say */
+    const struct library_call *call; /* NULL for a kernel. A call's name is the library's function */
 };
 
 enum copy_kind { COPY_HOST_TO_DEVICE, COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE, COPY_MEMSET };
@@ -86,5 +92,18 @@ static inline bool operation_is_peer_copy(const struct operation *operation)
 {
     return operation->destination_device != operation->source_device;
 }
+
+static inline bool operation_is_call(const struct operation *operation)
+{
+    return operation->kind == OPERATION_LAUNCH && operation->launch.call;
+}
+
+/* The most device memory that a program held at once on one GPU. Each is 0 if it is not known. */
+struct memory_peaks {
+    uint64_t allocated_bytes; /* taken from the driver, also by a framework's cache of free blocks */
+    uint64_t tensor_bytes;    /* in a framework's tensors */
+    uint64_t capacity_bytes;  /* that the program could have allocated on the card that it ran on */
+    uint64_t wanted_bytes;    /* if it ended for lack of memory: what it held then, and what it was refused */
+};
 
 #endif

@@ -1,5 +1,6 @@
 #include "traces/operation_record.h"
 
+#include "traces/call_record.h"
 #include "traces/format.h"
 
 static bool volume_within(struct dimensions size, uint64_t limit)
@@ -26,6 +27,8 @@ static const char *launch_fault(const struct launch *launch, uint32_t index, siz
         return "a weight that is negative, over 4,294,967,296 or not a number";
     if (fmax(1, launch->weight) * launch->grid.x * launch->grid.y * launch->grid.z > LIMIT_WHOLE_BLOCKS)
         return "a grid that, with its weight, is larger than CUDA allows";
+    if (launch->call)
+        return launch->untraced_reason ? library_call_fault(launch->call) : "both code and a library call";
     if (launch->untraced_reason)
         return NULL;
     if (launch->code_id >= code_count)
@@ -119,6 +122,10 @@ void operation_encode(const struct operation *operation, uint64_t directory_offs
     if (operation->kind == OPERATION_LAUNCH) {
         put_varint(sink, operation->launch.barrier_count);
         put_varint(sink, operation->launch.priority);
+        if (operation->launch.call) {
+            put_varint(sink, true);
+            call_encode(operation->launch.call, sink);
+        }
     } else if (operation->kind == OPERATION_COPY && operation_is_peer_copy(operation)) {
         put_varint(sink, operation->destination_device);
         put_varint(sink, operation->source_device);
@@ -204,6 +211,8 @@ bool operation_decode(struct source source, struct operation *operation, uint64_
     if (operation->kind == OPERATION_LAUNCH) {
         operation->launch.barrier_count = get_optional_u32(&source);
         operation->launch.priority = get_optional_u32(&source);
+        if (get_optional_u32(&source) && !(operation->launch.call = call_decode(&source)))
+            return false;
     } else if (operation->kind == OPERATION_COPY) {
         operation->destination_device = get_optional_u32(&source);
         operation->source_device = get_optional_u32(&source);
@@ -214,4 +223,25 @@ bool operation_decode(struct source source, struct operation *operation, uint64_
 void operation_free(struct operation *operation)
 {
     free((void *)operation->dependences);
+    free((void *)operation->launch.call);
+}
+
+void memory_peaks_encode(const struct memory_peaks *peaks, struct sink *sink)
+{
+    put_varint(sink, peaks->allocated_bytes);
+    put_varint(sink, peaks->tensor_bytes);
+    put_varint(sink, peaks->capacity_bytes);
+    put_varint(sink, peaks->wanted_bytes);
+}
+
+struct memory_peaks memory_peaks_decode(struct source *source)
+{
+    struct memory_peaks peaks = {0};
+    if (!source_left(source))
+        return peaks;
+    peaks.allocated_bytes = get_varint(source);
+    peaks.tensor_bytes = get_varint(source);
+    peaks.capacity_bytes = get_varint(source);
+    peaks.wanted_bytes = get_varint(source);
+    return peaks;
 }

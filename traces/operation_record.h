@@ -28,4 +28,8 @@ void operation_encode(const struct operation *operation, uint64_t directory_offs
 bool operation_decode(struct source source, struct operation *operation, uint64_t *directory_offset);
 void operation_free(struct operation *operation);
 
+/* A source that has ended gives zeros. */
+void memory_peaks_encode(const struct memory_peaks *peaks, struct sink *sink);
+struct memory_peaks memory_peaks_decode(struct source *source);
+
 #endif

@@ -89,6 +89,7 @@ static bool read_catalog(struct trace *trace, struct error *error)
     struct source codes = get_section(&catalog);
     struct source batches = get_section(&catalog);
     trace->summary.sm_count = get_optional_u32(&catalog);
+    trace->summary.memory = memory_peaks_decode(&catalog);
     if (!check_batch_sizes(trace, batches, error))
         return false;
     while (source_left(&codes))
@@ -125,13 +126,23 @@ static bool read_measured(struct trace *trace, uint64_t offset, struct error *er
     return true;
 }
 
+static bool read_memory(struct trace *trace, uint64_t offset, struct error *error)
+{
+    struct source source;
+    if (!read_kept(trace, offset, RECORD_MEMORY, &source, error))
+        return false;
+    trace->summary.memory = memory_peaks_decode(&source);
+    return !source.failed || fail_damaged(error, &trace->input, "a malformed peak of memory");
+}
+
 /* Records are appended one at a time, so a kill can only have cut the last. */
 static bool read_journal(struct trace *trace, struct error *error)
 {
     static bool (*const handlers[])(struct trace *, uint64_t, struct error *) = {[RECORD_CODE] = add_code,
                                                                                  [RECORD_OPERATIONS] = read_operations,
                                                                                  [RECORD_DEVICE] = read_device,
-                                                                                 [RECORD_MEASURED] = read_measured};
+                                                                                 [RECORD_MEASURED] = read_measured,
+                                                                                 [RECORD_MEMORY] = read_memory};
     struct record_header header;
     for (uint64_t offset = FILE_HEADER_BYTES; record_input_peek(&trace->input, offset, &header);
          offset += sizeof header + header.stored_bytes)

@@ -16,6 +16,7 @@ struct trace_summary {
     uint32_t device_count; /* of a sealed trace: at least 1 */
     uint32_t operation_count;
     const struct operation *operations;
+    struct memory_peaks memory;
 };
 
 struct trace;

@@ -109,6 +109,20 @@ bool trace_writer_set_sm_count(struct trace_writer *writer, uint32_t sm_count, s
     return journal_device(writer, error);
 }
 
+bool trace_writer_raise_memory(struct trace_writer *writer, struct memory_peaks peaks, struct error *error)
+{
+    struct memory_peaks *known = &writer->memory;
+    struct memory_peaks raised = {
+        max_u64(known->allocated_bytes, peaks.allocated_bytes), max_u64(known->tensor_bytes, peaks.tensor_bytes),
+        max_u64(known->capacity_bytes, peaks.capacity_bytes), max_u64(known->wanted_bytes, peaks.wanted_bytes)};
+    if (!memcmp(&raised, known, sizeof raised))
+        return true;
+    *known = raised;
+    struct sink content = {0};
+    memory_peaks_encode(known, &content);
+    return journal(writer, RECORD_MEMORY, &content, error);
+}
+
 static bool store_code(struct trace_writer *writer, const struct sink *content, uint32_t *code_id, struct error *error)
 {
     struct written_code code = {.fingerprint = fingerprint_of(RECORD_CODE, content)};
@@ -178,6 +192,7 @@ static bool keep_operation(struct trace_writer *writer, struct written_operation
     if (!journal(writer, RECORD_OPERATIONS, &content, error))
         return false;
     writer->operation_bytes += bytes;
+    writer->has_calls |= operation_is_call(&written->operation);
     writer->operations.items[writer->operations.count++] = written;
     return true;
 }
@@ -231,6 +246,25 @@ bool trace_writer_add_operation(struct trace_writer *writer, const struct operat
     return writer_add_operation(writer, operation, 0, error);
 }
 
+bool trace_writer_add_call(struct trace_writer *writer, const struct operation *place, const char *function,
+                           const struct library_call *call, struct error *error)
+{
+    const struct dimensions one = {1, 1, 1};
+    struct operation operation = *place;
+    operation.kind = OPERATION_LAUNCH;
+    operation.launch = (struct launch){.name = function,
+                                       .untraced_reason = LIBRARY_CALL,
+                                       .grid = one,
+                                       .block = one,
+                                       .cluster = one,
+                                       .carveout_percent = CARVEOUT_DEFAULT,
+                                       .parent = NO_OPERATION,
+                                       .priority = place->launch.priority,
+                                       .weight = 1,
+                                       .call = call};
+    return writer_add_operation(writer, &operation, 0, error);
+}
+
 bool trace_writer_repeat_launch(struct trace_writer *writer, uint32_t earlier, const struct operation *operation,
                                 struct error *error)
 {
@@ -267,7 +301,8 @@ static bool write_catalog(struct trace_writer *writer, const char *producer, con
 {
     struct sink catalog = {0};
     struct sink offsets = {0};
-    put_varint(&catalog, writer->device_count > 1 ? FEATURE_SEVERAL_DEVICES : 0);
+    put_varint(&catalog, (writer->device_count > 1 ? FEATURE_SEVERAL_DEVICES : 0) |
+                             (writer->has_calls ? FEATURE_LIBRARY_CALLS : 0));
     put_string(&catalog, producer);
     put_string(&catalog, writer->device);
     put_string(&catalog, incomplete_reason);
@@ -278,6 +313,8 @@ static bool write_catalog(struct trace_writer *writer, const char *producer, con
     bool ok = write_operations(writer, &offsets, error);
     put_section(&catalog, &offsets);
     put_varint(&catalog, writer->sm_count);
+    if (memcmp(&writer->memory, &(struct memory_peaks){0}, sizeof writer->memory) != 0)
+        memory_peaks_encode(&writer->memory, &catalog);
     ok = ok && record_output_add(&writer->output, RECORD_CATALOG, &catalog, offset, error);
     array_free(&catalog);
     array_free(&offsets);

@@ -28,6 +28,9 @@ void trace_writer_discard(struct trace_writer *writer);
 bool trace_writer_set_device(struct trace_writer *writer, const char *device, struct error *error);
 bool trace_writer_set_sm_count(struct trace_writer *writer, uint32_t sm_count, struct error *error);
 
+/* Each peak becomes the larger of what the writer has and what it is given, so callers fill in only what they know. */
+bool trace_writer_raise_memory(struct trace_writer *writer, struct memory_peaks peaks, struct error *error);
+
 bool trace_writer_add_code(struct trace_writer *writer, const struct code *code, uint32_t *code_id,
                            struct error *error);
 
@@ -38,6 +41,11 @@ void trace_writer_set_measured(struct trace_writer *writer, uint32_t index, doub
 
 /* A copy, a host wait or an untraced launch. */
 bool trace_writer_add_operation(struct trace_writer *writer, const struct operation *operation, struct error *error);
+
+/* A call of the library's `function`, such as "cublasGemmEx". Of `place`, only its place among the others counts. The
+ * writer copies all that it is given. */
+bool trace_writer_add_call(struct trace_writer *writer, const struct operation *place, const char *function,
+                           const struct library_call *call, struct error *error);
 
 /* A launch that did exactly what the earlier one did. Of `operation`, only its place among the others counts. */
 bool trace_writer_repeat_launch(struct trace_writer *writer, uint32_t earlier, const struct operation *operation,

@@ -24,6 +24,8 @@ struct trace_writer {
     struct record_output output;
     char *path, *device;
     uint32_t sm_count;
+    struct memory_peaks memory;
+    bool has_calls;
     bool is_part;
     struct new_file file; /* unless it is a part */
     ARRAY(struct written_code) codes;
