@@ -191,7 +191,8 @@ static bool copy_operations(struct copier *copier, struct error *error)
         return false;
     if (!writer->sm_count && !trace_writer_set_sm_count(writer, summary->sm_count, error))
         return false;
-    if (!trace_writer_raise_memory(writer, summary->memory, error))
+    if (!trace_writer_raise_memory(writer, summary->memory, error) ||
+        !trace_writer_raise_memory(writer, copier->options.memory, error))
         return false;
     for (uint32_t i = 0; i < summary->operation_count; i++)
         if (!copy_operation(copier, i, error))

@@ -14,6 +14,7 @@ struct copy_options {
     /* For a part, whose program has just run here: records the hashes of its sources. `compiled` may be NULL. */
     bool hashes_sources;
     const struct compiled_files *compiled;
+    struct memory_peaks memory; /* that are known beyond the source's own; the larger of each counts */
 };
 
 /* The copies get streams and graph launches of their own, after those that the writer has. Operations that were

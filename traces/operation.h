@@ -85,6 +85,8 @@ struct operation {
     uint32_t device;
     uint32_t destination_device, source_device; /* of a peer copy; otherwise both 0 */
     uint32_t thread; /* the host thread that asked for it: any number under 65,536 that tells threads apart */
+    /* What a framework was doing, or NULL: "aten::linear" in "GPT.h.0.attn". A trace keeps them for launches only. */
+    const char *operator_name, *module;
 };
 
 /* A peer copy is a COPY_DEVICE_TO_DEVICE from one GPU's memory to another's. */

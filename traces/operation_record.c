@@ -122,10 +122,11 @@ void operation_encode(const struct operation *operation, uint64_t directory_offs
     if (operation->kind == OPERATION_LAUNCH) {
         put_varint(sink, operation->launch.barrier_count);
         put_varint(sink, operation->launch.priority);
-        if (operation->launch.call) {
-            put_varint(sink, true);
+        put_varint(sink, operation->launch.call != NULL);
+        if (operation->launch.call)
             call_encode(operation->launch.call, sink);
-        }
+        put_string(sink, operation->operator_name);
+        put_string(sink, operation->module);
     } else if (operation->kind == OPERATION_COPY && operation_is_peer_copy(operation)) {
         put_varint(sink, operation->destination_device);
         put_varint(sink, operation->source_device);
@@ -213,6 +214,8 @@ bool operation_decode(struct source source, struct operation *operation, uint64_
         operation->launch.priority = get_optional_u32(&source);
         if (get_optional_u32(&source) && !(operation->launch.call = call_decode(&source)))
             return false;
+        operation->operator_name = source_left(&source) ? get_string(&source) : NULL;
+        operation->module = source_left(&source) ? get_string(&source) : NULL;
     } else if (operation->kind == OPERATION_COPY) {
         operation->destination_device = get_optional_u32(&source);
         operation->source_device = get_optional_u32(&source);
