@@ -27,14 +27,30 @@ static char *run_nvdisasm(char *program, const uint8_t *code, size_t bytes, uint
     return text;
 }
 
+/* It is kept, since choosing among several copies runs each. */
+static char *find_nvdisasm(struct error *error)
+{
+    static char *_Atomic found;
+    char *program = found;
+    if (!program)
+        found = program = cuda_tool_find("nvdisasm", error);
+    return program;
+}
+
+const char *sass_disassembler_version(struct error *error)
+{
+    static char *_Atomic known;
+    char *version = known, *program = version ? NULL : find_nvdisasm(error);
+    if (program)
+        known = version = cuda_tool_output((char *[]){program, "--version", NULL}, -1, error);
+    return version;
+}
+
 bool sass_disassemble(const uint8_t *code, size_t bytes, uint32_t target_sm, struct sass_listing *listing,
                       struct error *error)
 {
     *listing = (struct sass_listing){0};
-    static char *_Atomic found; /* kept, since choosing among several copies runs each */
-    char *program = found;
-    if (!program)
-        found = program = cuda_tool_find("nvdisasm", error);
+    char *program = find_nvdisasm(error);
     char *text = program ? run_nvdisasm(program, code, bytes, target_sm, error) : NULL;
     bool done = text && sass_parse_listing(text, code, bytes, target_sm, listing, error);
     free(text);

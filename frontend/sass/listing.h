@@ -70,6 +70,9 @@ struct sass_listing {
 bool sass_disassemble(const uint8_t *code, size_t bytes, uint32_t target_sm, struct sass_listing *listing,
                       struct error *error);
 
+/* What that nvdisasm says of its version and build. The text is kept. */
+const char *sass_disassembler_version(struct error *error);
+
 /* Parses nvdisasm's output. With a NULL `code` every encoding is 0, and `bytes` still gives the length. */
 bool sass_parse_listing(const char *text, const uint8_t *code, size_t bytes, uint32_t target_sm,
                         struct sass_listing *listing, struct error *error);

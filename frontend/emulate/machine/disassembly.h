@@ -1,5 +1,4 @@
-/* Listings of a module's code. nvdisasm takes half a second to start, so each call also takes sections that have not
- * been asked for yet. */
+/* Listings of a module's code. */
 #ifndef FRONTEND_EMULATE_MACHINE_DISASSEMBLY_H
 #define FRONTEND_EMULATE_MACHINE_DISASSEMBLY_H
 

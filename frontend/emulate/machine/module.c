@@ -109,8 +109,8 @@ static bool place_sections(struct machine_module *module, struct error *error)
 {
     const struct cubin *cubin = &module->cubin;
     module->addresses = calloc(cubin->section_count + 1, sizeof *module->addresses);
-    module->listed = calloc(cubin->section_count + 1, sizeof *module->listed);
-    if (!module->addresses || !module->listed)
+    module->listings = calloc(cubin->section_count + 1, sizeof *module->listings);
+    if (!module->addresses || !module->listings)
         return fail_out_of_memory(error);
     for (uint32_t i = 0; i < cubin->section_count; i++) {
         const struct cubin_section *section = &cubin->sections[i];
@@ -144,10 +144,9 @@ void module_free(struct machine_module *module)
         free(module->kernels.items[i]);
     }
     array_free(&module->kernels);
-    for (size_t i = 0; i < module->batches.count; i++)
-        sass_listing_free(&module->batches.items[i]);
-    array_free(&module->batches);
-    free(module->listed);
+    for (uint32_t i = 0; module->listings && i < module->cubin.section_count; i++)
+        free(module->listings[i]);
+    free(module->listings);
     free(module->addresses);
     cubin_close(&module->cubin);
     free(module);

@@ -7,20 +7,14 @@
 
 struct machine_program;
 
-/* Where a code section stands among the module's listings. */
-struct listed_section {
-    uint32_t batch_number; /* from 1; 0 if it has not been listed */
-    uint32_t first;
-};
-
 struct machine_module {
     struct machine *machine;
     struct cubin cubin;
     uint64_t code_base;  /* a code section's address is this plus its offset in the image */
     uint64_t *addresses; /* of each section; 0 for those that are not loaded */
     ARRAY(struct machine_kernel *) kernels;
-    ARRAY(struct sass_listing) batches;
-    struct listed_section *listed; /* for each section */
+    char **listings; /* of each code section, as nvdisasm would print it alone; NULL until it is known */
+    uint32_t nvdisasm_runs;
 };
 
 struct machine_kernel {
