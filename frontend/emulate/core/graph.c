@@ -46,6 +46,8 @@ static void forget_work(node_handle node)
 {
     if (node->work.kind == WORK_KERNEL)
         free(node->work.launch.parameters);
+    if (node->work.kind == WORK_CALL)
+        free(node->work.call.arguments);
     if (node->work.kind == WORK_GRAPH)
         graph_free(node->work.graph);
     free(node->arguments);
@@ -78,6 +80,9 @@ void node_set_work(node_handle node, const struct work *work)
         size_t bytes = launch_parameter_bytes(&work->launch);
         own.launch.parameters = memcpy(must_have(malloc(bytes + 1)), work->launch.parameters, bytes);
     }
+    if (work->kind == WORK_CALL)
+        own.call.arguments =
+            memcpy(must_have(malloc(work->call.argument_bytes)), work->call.arguments, work->call.argument_bytes);
     if (work->kind == WORK_GRAPH && !(own.graph = graph_copy(work->graph)))
         core_stop("the nodes of a child graph depend on each other in a cycle");
     forget_work(node);

@@ -75,6 +75,9 @@ void work_perform(struct queue *queue, const struct work *work)
     case WORK_HOST:
         host_function_run(work->host);
         break;
+    case WORK_CALL:
+        work->call.perform(queue, work->call.arguments);
+        break;
     case WORK_GRAPH:
         graph_perform(queue, work->graph);
         break;

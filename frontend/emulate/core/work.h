@@ -46,6 +46,13 @@ struct host_function {
     void (*call)(void (*function)(void *data), void *data); /* the API's own way to call it */
 };
 
+/* A call of a closed library, which its stand-in computes and writes to the trace. A graph copies the arguments. */
+struct library_request {
+    void (*perform)(struct queue *queue, const void *arguments);
+    void *arguments;
+    size_t argument_bytes;
+};
+
 enum work_kind {
     WORK_KERNEL,
     WORK_COPY,
@@ -54,7 +61,8 @@ enum work_kind {
     WORK_GRAPH,
     WORK_EMPTY,
     WORK_WAIT_EVENT,
-    WORK_RECORD_EVENT
+    WORK_RECORD_EVENT,
+    WORK_CALL = 100 /* not one of CUDA's node types: on a GPU it is a kernel */
 };
 
 struct work {
@@ -63,6 +71,7 @@ struct work {
         struct launch_request launch;
         struct transfer transfer; /* a copy or a memset */
         struct host_function host;
+        struct library_request call;
         event_handle event;
         graph_handle graph;
     };
