@@ -29,7 +29,7 @@ uint64_t call_tensor_span(const struct call_tensor *tensor)
 }
 
 /* Dimensions may overlap, and then the span is the closer bound. */
-double call_tensor_bytes(const struct call_tensor *tensor)
+double call_tensor_stored_bytes(const struct call_tensor *tensor)
 {
     double elements = 1;
     for (uint32_t i = 0; i < tensor->rank; i++)

@@ -47,7 +47,7 @@ const char *call_text(const struct library_call *call, const char *key);
 unsigned call_type_bits(const char *type);
 
 /* The bytes of a tensor's distinct elements, and those from its first element to its last. */
-double call_tensor_bytes(const struct call_tensor *tensor);
+double call_tensor_stored_bytes(const struct call_tensor *tensor);
 uint64_t call_tensor_span(const struct call_tensor *tensor);
 
 #endif
