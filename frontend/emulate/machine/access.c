@@ -159,7 +159,7 @@ static uint32_t needed_bytes(const struct access *access, uint64_t address)
     return is_shared && strcmp(access->verb, "read") == 0 ? 1 : access->bytes == 4 ? 2 : access->bytes;
 }
 
-uint8_t *access_locate_one(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address)
+static uint8_t *locate_lane(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address)
 {
     struct machine_region region = region_for(warp, lane, access->space, address);
     uint64_t offset = address - region.address;
@@ -169,6 +169,44 @@ uint8_t *access_locate_one(struct machine_warp *warp, unsigned lane, const struc
         return region.data + offset;
     report_miss(warp, lane, access, address, region);
     return NULL;
+}
+
+static bool is_global(const struct access *access, uint64_t address)
+{
+    return access->space == SPACE_GLOBAL || (access->space == SPACE_GENERIC && space_at(address) == SPACE_GLOBAL);
+}
+
+static void observe(const struct machine_launch *launch, const struct access *access, uint64_t address, uint64_t bytes)
+{
+    if (!is_global(access, address))
+        return;
+    if (strcmp(access->verb, "write") != 0)
+        launch->on_access(launch->access_context, address, bytes, false);
+    if (strcmp(access->verb, "read") != 0)
+        launch->on_access(launch->access_context, address, bytes, true);
+}
+
+/* Neighbouring lanes whose bytes follow on make one stretch. */
+static void observe_lanes(const struct machine_launch *launch, const struct access *access)
+{
+    uint64_t start = access->addresses[lowest_bit(access->mask)], end = start;
+    FOR_LANES_IN (access->mask) {
+        uint64_t address = access->addresses[lane];
+        if (address < start || address > end) {
+            observe(launch, access, start, end - start);
+            start = end = address;
+        }
+        end = max_u64(end, address + access->bytes);
+    }
+    observe(launch, access, start, end - start);
+}
+
+uint8_t *access_locate_one(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address)
+{
+    uint8_t *place = locate_lane(warp, lane, access, address);
+    if (place && warp->grid->launch->on_access)
+        observe(warp->grid->launch, access, address, access->bytes);
+    return place;
 }
 
 /* The usual case: all lanes lie where the first does. */
@@ -210,6 +248,8 @@ VECTORIZED bool access_locate(struct machine_warp *warp, const struct access *ac
 {
     if (!access->mask)
         return true;
+    if (warp->grid->launch->on_access && access->space != SPACE_SHARED && access->space != SPACE_LOCAL)
+        observe_lanes(warp->grid->launch, access);
     enum address_space space =
         access->space == SPACE_GENERIC ? space_at(access->addresses[lowest_bit(access->mask)]) : access->space;
     if (space != SPACE_LOCAL ? locate_together(warp, access, places)
@@ -218,7 +258,7 @@ VECTORIZED bool access_locate(struct machine_warp *warp, const struct access *ac
     if ((space == SPACE_LOCAL || access->space == SPACE_GENERIC) && !make_stack_room(warp, access->mask))
         return false;
     FOR_LANES_IN (access->mask)
-        if (!(places[lane] = access_locate_one(warp, lane, access, access->addresses[lane])))
+        if (!(places[lane] = locate_lane(warp, lane, access, access->addresses[lane])))
             return false;
     return true;
 }

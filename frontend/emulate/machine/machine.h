@@ -26,6 +26,9 @@ struct machine_options {
     uint64_t instruction_limit; /* warp instructions since a launch last started a block; 0 for no limit */
     system_call_handler *on_system_call;
     void *context;
+    unsigned threads; /* that may run a launch's blocks; results and traces are the same for any number */
+    /* May be NULL. It is called often while a launch runs, with the share of its blocks that have ended. */
+    void (*on_progress)(void *context, const char *kernel_name, double done);
 };
 
 struct machine *machine_create(const struct machine_options *options, struct error *error);
@@ -78,6 +81,10 @@ enum machine_fault {
     FAULT_HOST,        /* no memory, no nvdisasm, or the trace could not be written */
 };
 
+/* Hears of a stretch of global memory that a launch reads or writes; an atomic does both. Calls come one at a time,
+ * before or after the access, and in no fixed order or number: only the bytes that they cover are always the same. */
+typedef void access_observer(void *context, uint64_t address, uint64_t bytes, bool is_write);
+
 struct machine_launch {
     struct machine_kernel *kernel;
     const void *parameters; /* cubin_kernel.parameter_bytes of them, laid out as its `parameters` say */
@@ -87,6 +94,8 @@ struct machine_launch {
     struct operation operation;
     struct dimensions whole_grid;   /* what the code sees, of which the launch's grid is the start; zeros if the same */
     struct trace_writer *writer;    /* gets the code and the operation; NULL to run without a trace */
+    access_observer *on_access;     /* may be NULL */
+    void *access_context;
     uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
     uint32_t stack_bytes;           /* set by the machine: some thread used at least this much */
     bool is_repeatable;             /* set by the machine: it read no clock and not its grid's number */
