@@ -15,7 +15,7 @@ static struct {
     double start_s, start_done, last_done, next_log_s;
 } run = {.last_done = INFINITY};
 
-static void append_time_left(char *line, size_t line_bytes, double seconds)
+void progress_append_time_left(char *line, size_t line_bytes, double seconds)
 {
     if (seconds < 100)
         text_append(line, line_bytes, ", about %.0f s left", ceil(seconds));
@@ -40,7 +40,7 @@ void progress_update(const char *label, double done)
     char line[128] = "";
     text_append(line, sizeof line, "%.32s %.0f%%", label, floor(100 * fmin(done, 1)));
     if (elapsed_s >= FIRST_ESTIMATE_S && done > run.start_done && done < 1)
-        append_time_left(line, sizeof line, elapsed_s * (1 - done) / (done - run.start_done));
+        progress_append_time_left(line, sizeof line, elapsed_s * (1 - done) / (done - run.start_done));
     progress_show(line, -1);
     if (elapsed_s < run.next_log_s || done >= 1)
         return;

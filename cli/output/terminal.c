@@ -98,7 +98,9 @@ void progress_show(const char *label, double done)
 
 void progress_clear(void)
 {
-    if (is_progress_shown)
+    if (is_progress_shown) {
         fputs("\r\033[K", stderr);
+        next_progress_s = 0;
+    }
     is_progress_shown = false;
 }
