@@ -1,4 +1,4 @@
-/* `warpclock emulate`: traces a CUDA program with no GPU. The same steps turn sources into a trace for `sim`. */
+/* `warpclock emulate`: traces a program with no GPU. The same steps turn sources or a script into a trace for `sim`. */
 #include "cli/emulate.h"
 
 #include "api/bundled.h"
@@ -10,6 +10,7 @@
 #include "traces/writer.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -134,9 +135,23 @@ static const struct build *build_for(const struct arguments *arguments, struct c
     return build;
 }
 
+/* A script, or the command after `--` where there is no operand. */
+static bool is_run_as_it_is(const struct arguments *arguments)
+{
+    return !arguments->operands.count || is_python_script(arguments->operands.items[0]);
+}
+
+static bool check_script(const char *path, struct error *error)
+{
+    return access(path, R_OK) == 0 || fail(error, "cannot read %s: %s; check its name and path", path, strerror(errno));
+}
+
 static const struct program *program_for(const struct arguments *arguments, const struct arch *arch,
                                          struct error *error)
 {
+    static const struct program command = {.is_command = true};
+    if (is_run_as_it_is(arguments))
+        return !arguments->operands.count || check_script(arguments->operands.items[0], error) ? &command : NULL;
     struct compiler_target target = compiler_target_for(arch);
     const struct build *build = build_for(arguments, target);
     *error = build->failure;
@@ -173,6 +188,18 @@ static void show_note(const char *note)
     print_message("%s", note);
 }
 
+static bool check_nothing_to_compile(const struct arguments *arguments, struct error *error)
+{
+    const char *flag = option_is_given(arguments, "nvcc") ? "--nvcc" : option_value(arguments, nvcc_forwarding.option);
+    if (flag)
+        return fail(error, "%s is for nvcc, and nothing is compiled here; the program's own options go after --", flag);
+    if (arguments->operands.count > 1)
+        return fail(error, "unexpected argument '%s'; give one script, and its own arguments after --",
+                    arguments->operands.items[1]);
+    return arguments->operands.count || arguments->program[0] ||
+           fail(error, "an input is missing; give a .py or .cu file, or a command after --");
+}
+
 /* A failure is wrong usage. */
 static bool read_options(const struct arguments *arguments, struct emulation *emulation, struct error *error)
 {
@@ -184,7 +211,7 @@ static bool read_options(const struct arguments *arguments, struct emulation *em
         return false;
     emulation->waits_for_start = choice == 1;
     emulation->samples = option_is_given(arguments, "sample");
-    return true;
+    return !is_run_as_it_is(arguments) || check_nothing_to_compile(arguments, error);
 }
 
 /* Each run reads the same standard input, if that is a file. A pipe can be read only once. */
@@ -203,6 +230,19 @@ static void rewind_input(void)
     }
 }
 
+static word_list command_words(const struct arguments *arguments)
+{
+    word_list words = {0};
+    if (arguments->operands.count && is_python_script(arguments->operands.items[0]))
+        add_word(&words, "python3");
+    if (arguments->operands.count)
+        add_word(&words, arguments->operands.items[0]);
+    for (char **word = arguments->program; *word; word++)
+        add_word(&words, *word);
+    add_word(&words, NULL);
+    return words;
+}
+
 static bool emulate(const struct arguments *arguments, struct emulation *emulation, struct error *error)
 {
     if (so_far.was_interrupted)
@@ -210,11 +250,8 @@ static bool emulate(const struct arguments *arguments, struct emulation *emulati
     emulation->program = program_for(arguments, emulation->arch, error);
     if (!emulation->program)
         return false;
-    word_list words = {0};
-    add_word(&words, arguments->operands.items[0]);
-    for (char **word = arguments->program; *word; word++)
-        add_word(&words, *word);
-    add_word(&words, NULL);
+    word_list words = command_words(arguments);
+    emulation->name = arguments->operands.count ? arguments->operands.items[0] : words.items[0];
     emulation->arguments = words.items;
     emulation->predict = predict;
     emulation->show_note = show_note;
@@ -236,7 +273,7 @@ bool emulate_was_interrupted(void)
 
 static bool takes(const char *path)
 {
-    return is_source_file(path) || is_executable_file(path);
+    return is_python_script(path) || is_source_file(path) || is_executable_file(path);
 }
 
 static bool check_usage(const struct arguments *arguments, struct error *error)
@@ -250,7 +287,7 @@ bool emulate_check_unused(const struct arguments *arguments, struct error *error
     const char *flag = option_value(arguments, nvcc_forwarding.option);
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (option_is_given(arguments, rows[i].name))
-            return fail(error, "--%s is only for CUDA sources; leave it out", rows[i].name);
+            return fail(error, "--%s is only for CUDA sources and scripts; leave it out", rows[i].name);
     return !flag || fail(error, "%s is a flag for nvcc, but the input is not CUDA source; leave it out", flag);
 }
 
@@ -272,14 +309,25 @@ static bool convert(const struct arguments *arguments, const struct arch *arch, 
 const struct converter emulate_converter = {takes, .is_per_gpu = true, .takes_more = true, .check_usage = check_usage,
                                             .convert = convert};
 
+static bool check_not_among(const char *path, char *const *inputs, size_t count, struct error *error)
+{
+    struct stat output, input;
+    for (size_t i = 0; stat(path, &output) == 0 && i < count; i++)
+        if (stat(inputs[i], &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return fail(error, "the trace would overwrite %s; give -o another name", inputs[i]);
+    return true;
+}
+
 /* Before the program runs, which may take minutes. */
 static bool check_output(const struct arguments *arguments, const char *path, struct error *error)
 {
-    struct stat output, input;
-    for (size_t i = 0; stat(path, &output) == 0 && i < arguments->operands.count; i++)
-        if (stat(arguments->operands.items[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return fail(error, "the trace would overwrite %s; give -o another name", arguments->operands.items[i]);
+    if (!check_not_among(path, arguments->operands.items, arguments->operands.count, error))
+        return false;
+    size_t word_count = 0;
+    while (!arguments->operands.count && arguments->program[word_count])
+        word_count++;
+    if (!check_not_among(path, arguments->program, word_count, error))
+        return false;
     struct trace_writer *writer = trace_writer_create(path, error);
     if (writer)
         trace_writer_discard(writer);
@@ -331,13 +379,13 @@ static const struct option_row options[] = {
 
 const struct command emulate_command = {
     .name = "emulate",
-    .summary = "run a CUDA program on the CPU and trace it, with no GPU",
-    .usage = "FILE.cu... [NVCC FLAGS] --arch ARCH -o T.wct [-- ARGS]",
+    .summary = "run a Python script or a CUDA program with no GPU, and trace it",
+    .usage = "(SCRIPT.py | FILE.cu... [NVCC FLAGS]) --arch ARCH -o T.wct [-- ARGS] | --arch ARCH -o T.wct -- COMMAND",
     .description =
-        "Compiles the program with nvcc for that GPU, runs its host code as it is and its kernels' SASS on the\n"
-        "CPU. Its output passes through, and CUDA events give simulated times. In place of sources it takes\n"
-        "a program that was linked with `-cudart shared`. `warpclock sim FILE.cu` also predicts the trace.\n",
-    .syntax = {options, .min_operands = 1, .max_operands = ANY_NUMBER, .takes_program = true,
-               .forwards = &nvcc_forwarding},
+        "Runs the program on a virtual GPU: its host code as it is, and its kernels' SASS on the CPU. Its output\n"
+        "passes through, and CUDA events give simulated times. A script runs under the python3 on PATH, with\n"
+        "stock PyTorch and Triton for CUDA 13. Sources are compiled with nvcc, and a binary must be linked with\n"
+        "`-cudart shared`. `warpclock sim` takes the same files, and also predicts the trace.\n",
+    .syntax = {options, .max_operands = ANY_NUMBER, .takes_program = true, .forwards = &nvcc_forwarding},
     .run = run,
 };

@@ -62,7 +62,7 @@ static const struct option_row options[] = {
 const struct command sim_command = {
     .name = "sim",
     .summary = "predict a trace's time on a GPU, and say why",
-    .usage = "(T.wct | FILE.cu...) --arch ARCH[,ARCH|all] [OPTIONS] [-- ARGS]",
+    .usage = "(T.wct | SCRIPT.py | FILE.cu...) --arch ARCH[,ARCH|all] [OPTIONS] [-- ARGS]",
     .description =
         "Replays a trace on a model of each GPU. With --cache program, the caches hold what the trace's earlier\n"
         "kernels and copies left. warm starts with what one pass over all the kernels leaves, and cold with\n"

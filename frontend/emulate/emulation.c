@@ -3,10 +3,11 @@
 
 #include "common/child.h"
 #include "common/text.h"
+#include "frontend/emulate/environment.h"
+#include "frontend/emulate/python_report.h"
 #include "traces/copy.h"
 
 #include <errno.h>
-#include <libgen.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -14,8 +15,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#define LIBRARY_NAME "libwarpclock-runtime.so"
 
 enum { MAX_PAYLOAD_BYTES = 1 << 24, PATIENCE_MILLISECONDS = 5000 };
 
@@ -28,6 +27,8 @@ struct server {
     struct emulation *emulation;
     struct stopwatch stopwatch;
     int channel;
+    struct path folder; /* of this run's files */
+    struct python_report python;
     bool was_greeted, has_skipped_work, has_failed_kernel;
     ARRAY(struct profiler_switch) switches;
     struct error failure;     /* why the program did not reach its end; or empty */
@@ -123,29 +124,16 @@ static bool start_server(struct server *server, pthread_t *thread, struct error 
     return status == 0 || fail(error, "cannot start a thread: %s; close other programs", strerror(status));
 }
 
-static struct path joined_list(const char *first, const char *second)
-{
-    struct path list = {""};
-    bool has_both = first && *first && second && *second;
-    text_append(list.text, sizeof list.text, "%s%s%s", first ? first : "", has_both ? ":" : "", second ? second : "");
-    return list;
-}
-
-/* LD_PRELOAD cannot hold a path with a space, so the folder goes on the search path. */
-static bool run_program(struct server *server, const char *library, int channel, struct error *error)
+static bool run_program(struct server *server, struct environment *environment, int channel, struct error *error)
 {
     struct emulation *emulation = server->emulation;
-    struct path folder = joined_list(library, NULL);
-    struct path search = joined_list(dirname(folder.text), getenv("LD_LIBRARY_PATH"));
-    struct path preload = joined_list(getenv("LD_PRELOAD"), LIBRARY_NAME);
-    char number[16], path[32];
-    snprintf(number, sizeof number, "%d", channel);
+    environment_set(environment, CHANNEL_VARIABLE, "%d", channel);
+    if (!environment_prepare(environment, emulation->arch, emulation->samples, &server->folder, error))
+        return false;
+    char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", emulation->program->descriptor);
-    const struct variable variables[] = {{"LD_LIBRARY_PATH", search.text},
-                                         {"LD_PRELOAD", preload.text},
-                                         {"NVTX_INJECTION64_PATH", library},
-                                         {CHANNEL_VARIABLE, number}};
-    struct child child = {emulation->arguments, path, variables, COUNT_OF(variables), emulation->output,
+    struct child child = {emulation->arguments, emulation->program->is_command ? NULL : path,
+                          environment->variables.items, environment->variables.count, emulation->output,
                           .shared = channel};
     pthread_t thread;
     if (!start_server(server, &thread, error))
@@ -154,6 +142,9 @@ static bool run_program(struct server *server, const char *library, int channel,
     shutdown(channel, SHUT_WR);
     pthread_join(thread, NULL);
     emulation->was_interrupted = child.was_interrupted;
+    server->python = python_report_read(&server->folder);
+    if (child.ending.message[0] && !child.was_interrupted && server->python.failure.message[0])
+        child.ending = server->python.failure;
     server->failure_is_expected = server->has_skipped_work && !child.was_interrupted && !server->failure.message[0];
     if ((child.was_interrupted && !server->has_failed_kernel) || !server->failure.message[0])
         server->failure = child.ending;
@@ -162,13 +153,15 @@ static bool run_program(struct server *server, const char *library, int channel,
     return has_run;
 }
 
-static bool run_connected(struct server *server, const char *library, struct error *error)
+static bool run_connected(struct server *server, struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return fail(error, "cannot connect to the program: %s; close other programs", strerror(errno));
     server->channel = ends[0];
-    bool has_run = run_program(server, library, ends[1], error);
+    struct environment environment = {0};
+    bool has_run = run_program(server, &environment, ends[1], error);
+    environment_free(&environment);
     close(ends[0]);
     close(ends[1]);
     return has_run;
@@ -199,7 +192,7 @@ static bool explain_silence(const struct server *server, struct error *error)
         return fail(error, "%s", server->failure.message);
     if (emulation->waits_for_start)
         return fail(error, "%s launched no %skernel after cudaProfilerStart; call it, or drop --profile-from-start off",
-                    emulation->arguments[0], emulation->filter->is_set ? "matching " : "");
+                    emulation->name, emulation->filter->is_set ? "matching " : "");
     if (emulation->filter->is_set)
         return fail(error, "no kernel matches --kernel; emulate without it, and `warpclock info` lists their names");
     return true;
@@ -228,7 +221,7 @@ static bool finish(const struct server *server, struct error *error)
     if (!server->was_greeted)
         return explain_silence(server, error) &&
                fail(error, "%s never called the CUDA runtime, so there is nothing to trace; check its arguments",
-                    server->emulation->arguments[0]);
+                    server->emulation->name);
     struct trace *part = trace_open_part(server->stopwatch.part.text, error);
     if (!part)
         return server->failure.message[0] && explain_silence(server, error);
@@ -239,13 +232,13 @@ static bool finish(const struct server *server, struct error *error)
 
 bool emulation_run(struct emulation *emulation, struct error *error)
 {
-    struct path library, folder;
-    if (!find_own_library(LIBRARY_NAME, library.text, error) || !folder_create(&folder, error))
+    struct path folder;
+    if (!folder_create(&folder, error))
         return false;
-    struct server server = {.emulation = emulation,
+    struct server server = {.emulation = emulation, .folder = folder,
                             .stopwatch = {emulation->predict, emulation->arch, folder_file(&folder, "part"),
                                           .slice = folder_file(&folder, "slice")}};
-    bool ok = run_connected(&server, library.text, error) && finish(&server, error);
+    bool ok = run_connected(&server, error) && finish(&server, error);
     stopwatch_free(&server.stopwatch);
     array_free(&server.switches);
     folder_remove(&folder);

@@ -8,6 +8,7 @@
 
 struct emulation {
     const struct program *program;
+    const char *name; /* for messages */
     char *const *arguments; /* its name first, and NULL last */
     int output;             /* becomes its standard output */
     const struct arch *arch;

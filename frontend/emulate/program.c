@@ -5,7 +5,7 @@
 #include "common/numbers.h"
 #include "common/target.h"
 #include "common/text.h"
-#include "frontend/emulate/folder.h"
+#include "frontend/emulate/environment.h"
 #include "frontend/sass/tools.h"
 
 #include <elf.h>
@@ -35,6 +35,10 @@ static const struct {
     {"'--expt-relaxed-constexpr' can be used", "--expt-relaxed-constexpr"},
     {"undefined reference to `omp_", "-Xcompiler=-fopenmp"},
     {"undefined reference to `cublas", "-lcublas"},
+    {"undefined reference to `cuInit", "-lcuda"},
+    {"undefined reference to `cuGetErrorString", "-lcuda"},
+    {"undefined reference to `cuTensorMap", "-lcuda"},
+    {"undefined reference to `nvrtc", "-lnvrtc"},
     {"undefined reference to `curand", "-lcurand"},
     {"undefined reference to `cufft", "-lcufft"},
     {"undefined reference to `cusparse", "-lcusparse"},
@@ -64,6 +68,11 @@ bool is_source_file(const char *path)
         if (has_suffix(path, suffixes[i]))
             return true;
     return false;
+}
+
+bool is_python_script(const char *path)
+{
+    return has_suffix(path, ".py");
 }
 
 bool is_executable_file(const char *path)
@@ -134,6 +143,7 @@ static bool add_own_flags(struct compilation *compilation)
     if (!has_flag(inputs, "-cudart --cudart"))
         ok &= add_word(compilation, strdup("-cudart=shared"));
     return ok && add_word(compilation, text_format("-I%s", compilation->folder.text)) &&
+           add_word(compilation, text_format("-L%s/stand-ins", compilation->folder.text)) &&
            add_word(compilation, strdup("-o")) &&
            add_word(compilation, strdup(folder_file(&compilation->folder, "program").text));
 }
@@ -182,6 +192,16 @@ static bool write_headers(const struct path *folder, struct error *error)
         free(text);
     }
     return ok;
+}
+
+/* The linker finds the stand-in libraries through a link, since nvcc might misread the name of their own folder. */
+static bool link_stand_ins(const struct path *folder, struct error *error)
+{
+    struct path stand_ins;
+    if (!find_stand_ins(&stand_ins, error))
+        return false;
+    struct path link = folder_file(folder, "stand-ins");
+    return symlink(stand_ins.text, link.text) == 0 || fail_to_write(error, link.text, errno);
 }
 
 /* Returns what nvcc said, to be freed; or NULL if it did not run. */
@@ -278,7 +298,7 @@ static bool open_executable(const char *path, const char *name, struct program *
         return false;
     bool is_shared = holds_name(bytes, count, "libcudart.so.13");
     bool is_older = holds_name(bytes, count, "libcudart.so.12") || holds_name(bytes, count, "libcudart.so.11.0");
-    bool has_kernels = holds_name(bytes, count, ".nv_fatbin"), needs_driver = holds_name(bytes, count, "libcuda.so.1");
+    bool has_kernels = holds_name(bytes, count, ".nv_fatbin");
     program->streams_are_per_thread = holds_name(bytes, count, "LaunchKernel_ptsz");
     program->times_by_host_clock = times_by_host_clock(bytes, count);
     free(bytes);
@@ -287,10 +307,6 @@ static bool open_executable(const char *path, const char *name, struct program *
                     name);
     if (has_kernels && !is_shared)
         return fail(error, "%s has the static CUDA runtime; link it with `nvcc -cudart shared`, or give its sources",
-                    name);
-    if (needs_driver)
-        return fail(error,
-                    "%s uses CUDA's driver API, which is not emulated; trace it on a GPU with `warpclock capture`",
                     name);
     program->descriptor = access(path, X_OK) == 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     return program->descriptor >= 0 || fail(error, "cannot run %s: %s; check its permissions", name, strerror(errno));
@@ -340,7 +356,7 @@ bool program_build(const struct program_inputs *inputs, struct compiler_target t
     compilation.nvcc = check_files(inputs, error) ? find_compiler(error) : NULL;
     bool ok = compilation.nvcc && folder_create(&compilation.folder, error);
     if (ok) {
-        ok = write_headers(&compilation.folder, error) && compile(&compilation, messages, error) &&
+        ok = write_headers(&compilation.folder, error) && link_stand_ins(&compilation.folder, error) && compile(&compilation, messages, error) &&
              list_compiled_files(&compilation, &program->compiled, error) &&
              open_executable(folder_file(&compilation.folder, "program").text, first, program, error);
         folder_remove(&compilation.folder);

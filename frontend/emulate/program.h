@@ -21,6 +21,7 @@ struct compiler_target {
 };
 
 struct program {
+    bool is_command; /* it is looked for on PATH, and the other fields are zero */
     int descriptor; /* of the executable, which may have no name left */
     bool streams_are_per_thread;
     bool times_by_host_clock;       /* it reads one, and no CUDA events */
@@ -28,6 +29,7 @@ struct program {
 };
 
 bool is_source_file(const char *path);
+bool is_python_script(const char *path);
 bool is_executable_file(const char *path);
 
 /* The card's own, or the nearest that nvcc and the emulator have. */

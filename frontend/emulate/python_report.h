@@ -1,0 +1,21 @@
+/* What the Python package inside a program has to tell once the program has ended. It is a file with a name and a
+ * value on each line, so it works before CUDA has started, and from any of the program's processes. */
+#ifndef FRONTEND_EMULATE_PYTHON_REPORT_H
+#define FRONTEND_EMULATE_PYTHON_REPORT_H
+
+#include "frontend/emulate/folder.h"
+
+#include <stdint.h>
+
+struct python_report {
+    struct error failure;       /* why the script ended early; or empty */
+    uint64_t peak_memory_bytes; /* that PyTorch's tensors held at once; or 0 */
+    bool ran_out_of_memory;     /* the script ended because the card was full */
+};
+
+struct path python_report_path(const struct path *run_folder);
+
+/* All zero if the program wrote none. */
+struct python_report python_report_read(const struct path *run_folder);
+
+#endif

@@ -1,0 +1,27 @@
+# The Python package that `emulate` puts into a program, and the tests that need PyTorch.
+GUEST_FOLDER := frontend/emulate/python
+
+.PHONY: guest-package install-guest-package test-python
+all: guest-package
+guest-package:
+	@mkdir -p $(BUILD) && ln -sfn "$(CURDIR)/$(GUEST_FOLDER)" $(BUILD)/python
+
+install-files: install-guest-package
+install-guest-package:
+	rm -rf "$(installed_libraries)/python"
+	find $(GUEST_FOLDER) -name '*.py' -printf '%P\n' | \
+	    xargs -I {} install -D -m 644 $(GUEST_FOLDER)/{} "$(installed_libraries)/python/{}"
+
+# `make test-python` installs PyTorch for itself, unless PYTHON names an interpreter that has it. ONLY picks tests.
+TORCH_VENV := $(BUILD)/torch
+TORCH_PACKAGES := torch==2.11.0 numpy
+
+$(TORCH_VENV)/installed:
+	@$(install_packages) fit
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile $(TORCH_PACKAGES)
+	@touch $@
+
+test-python: all $(if $(PYTHON),,$(TORCH_VENV)/installed)
+	@BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) PYTHON="$(or $(PYTHON),$(abspath $(TORCH_VENV))/bin/python)" \
+	    tests/support/run-e2e.sh $(sort $(wildcard tests/python/*$(ONLY)*.sh))
