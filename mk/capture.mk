@@ -4,7 +4,7 @@ LIBRARY_SOURCES += $(wildcard frontend/capture/*.c frontend/waits/*.c) frontend/
 CAPTURE_LIBRARY := $(BUILD)/libwarpclock-capture.so
 
 capture_objects = $(patsubst %.c,$(BUILD)/pic/%.o,$(wildcard $(1)))
-INJECTED_OBJECTS := $(call capture_objects,frontend/capture/inject/*.c frontend/host/ranges.c)
+INJECTED_OBJECTS := $(call capture_objects,frontend/capture/inject/*.c frontend/host/ranges.c frontend/host/marks.c)
 CAPTURE_SUPPORT := $(call capture_objects,common/*.c traces/*.c frontend/sass/*.c frontend/capture/*.c frontend/waits/*.c \
                                            frontend/host/order.c)
 
@@ -63,7 +63,7 @@ $(TESTED_RELEASES:%=test-toolkit-%): test-toolkit-%:
 .PHONY: check-headers
 check-headers:
 	$(CC) $(PROJECT_CFLAGS) -Werror $(CPPFLAGS) $(CUDA_CPPFLAGS) -fsyntax-only frontend/capture/inject/*.c \
-	    frontend/host/ranges.c $(MOCK_SOURCES)/*.c tests/frontend/capture/headers/layouts.c
+	    frontend/host/ranges.c frontend/host/marks.c $(MOCK_SOURCES)/*.c tests/frontend/capture/headers/layouts.c
 
 # `make gpu-test` checks capture on the GPU at hand.
 GPU_TEST_ARCH ?= native

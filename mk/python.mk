@@ -1,6 +1,8 @@
 # The Python package that `emulate` puts into a program, and the tests that need PyTorch.
 GUEST_FOLDER := frontend/emulate/python
 
+$(RUNTIME_LIBRARY): $(call capture_objects,frontend/host/marks.c)
+
 .PHONY: guest-package install-guest-package test-python
 all: guest-package
 guest-package:

@@ -206,14 +206,16 @@ static bool write_trace(const struct server *server, struct trace *part, struct 
     if (!keeps)
         return fail_out_of_memory(error);
     uint32_t launch_count = choose_operations(server, trace_summary(part), keeps);
-    struct copy_options options = {keeps, .hashes_sources = true, .compiled = &emulation->program->compiled};
-    bool ok = (launch_count || explain_silence(server, error)) &&
+    struct copy_options options = {keeps, .hashes_sources = true, .compiled = &emulation->program->compiled, .memory = server->python.memory};
+    emulation->ran_out_of_memory = failure && options.memory.wanted_bytes;
+    bool ok = (launch_count || emulation->ran_out_of_memory || explain_silence(server, error)) &&
               trace_write_copy(part, emulation->trace_path, options, "emulate", failure, error);
     free(keeps);
     emulation->launch_count = ok ? launch_count : 0;
-    if (ok && failure && server->failure_is_expected)
+    bool is_an_answer = server->failure_is_expected || emulation->ran_out_of_memory;
+    if (ok && failure && is_an_answer)
         emulation->show_note(failure);
-    return ok && (!failure || server->failure_is_expected || fail(error, "%s", failure));
+    return ok && (!failure || is_an_answer || fail(error, "%s", failure));
 }
 
 static bool finish(const struct server *server, struct error *error)

@@ -23,6 +23,7 @@ struct emulation {
     /* Set by emulation_run. */
     uint32_t launch_count; /* in the trace; 0 if none was written */
     bool was_interrupted;
+    bool ran_out_of_memory; /* that is no failure: the trace ends there, and says what the program wanted */
 };
 
 /* If the program fails after some launches have ended, so does this, but they are written as an incomplete trace. */

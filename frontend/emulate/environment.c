@@ -7,10 +7,12 @@
 #include "common/version.h"
 #include "frontend/emulate/python_report.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define RUNTIME_NAME "libwarpclock-runtime.so"
 
@@ -47,12 +49,24 @@ static void put_first(struct environment *environment, const char *name, const c
     environment_set(environment, name, "%s%s%s", folder, *inherited(name) ? ":" : "", inherited(name));
 }
 
+/* Triton opens cuBLAS by these names and asks that very file for its calls, which preloading would not catch. */
+static bool link_cublas(const struct path *stand_ins, const struct path *run_folder, struct error *error)
+{
+    static const char *const names[] = {"libcublas.so", "libcublasLt.so"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (symlink(folder_file(stand_ins, RUNTIME_NAME).text, folder_file(run_folder, names[i]).text) != 0)
+            return fail_to_write(error, run_folder->text, errno);
+    return true;
+}
+
 /* LD_PRELOAD cannot hold a path with a space, so it names the runtime, and the folder goes on the search path. */
-static void set_libraries(struct environment *environment, const char *folder)
+static void set_libraries(struct environment *environment, const char *folder, const struct path *run_folder)
 {
     const char *preloaded = inherited("LD_PRELOAD");
     environment_set(environment, "LD_PRELOAD", "%s%s%s", preloaded, *preloaded ? ":" : "", RUNTIME_NAME);
-    put_first(environment, "LD_LIBRARY_PATH", folder);
+    char folders[2 * PATH_MAX] = "";
+    text_append(folders, sizeof folders, "%s:%s", folder, run_folder->text);
+    put_first(environment, "LD_LIBRARY_PATH", folders);
     environment_set(environment, "NVTX_INJECTION64_PATH", "%s/%s", folder, RUNTIME_NAME);
     /* Triton and torch.compile link small libraries against the driver while the program runs. */
     put_first(environment, "LIBRARY_PATH", folder);
@@ -109,9 +123,9 @@ bool environment_prepare(struct environment *environment, const struct arch *arc
                          const struct path *run_folder, struct error *error)
 {
     struct path folder;
-    if (!find_stand_ins(&folder, error))
+    if (!find_stand_ins(&folder, error) || !link_cublas(&folder, run_folder, error))
         return false;
-    set_libraries(environment, folder.text);
+    set_libraries(environment, folder.text, run_folder);
     set_compiler_caches(environment, arch, samples);
     set_python(environment, folder.text, arch, samples, run_folder);
     return !environment->lacked_memory || fail_out_of_memory(error);

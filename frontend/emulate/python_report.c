@@ -16,10 +16,10 @@ static void read_line(char *line, struct python_report *report)
     const char *name = strsep(&line, " "), *value = line ? line : "";
     if (!strcmp(name, "failure") && !report->failure.message[0])
         error_set(&report->failure, "%s", value);
-    else if (!strcmp(name, "peak_memory_bytes"))
-        report->peak_memory_bytes = max_u64(report->peak_memory_bytes, strtoull(value, NULL, 10));
-    else if (!strcmp(name, "out_of_memory"))
-        report->ran_out_of_memory = true;
+    else if (!strcmp(name, "tensor_bytes"))
+        report->memory.tensor_bytes = max_u64(report->memory.tensor_bytes, strtoull(value, NULL, 10));
+    else if (!strcmp(name, "wanted_bytes"))
+        report->memory.wanted_bytes = strtoull(value, NULL, 10);
 }
 
 struct python_report python_report_read(const struct path *run_folder)

@@ -4,13 +4,11 @@
 #define FRONTEND_EMULATE_PYTHON_REPORT_H
 
 #include "frontend/emulate/folder.h"
-
-#include <stdint.h>
+#include "traces/operation.h"
 
 struct python_report {
     struct error failure;       /* why the script ended early; or empty */
-    uint64_t peak_memory_bytes; /* that PyTorch's tensors held at once; or 0 */
-    bool ran_out_of_memory;     /* the script ended because the card was full */
+    struct memory_peaks memory; /* of its tensors */
 };
 
 struct path python_report_path(const struct path *run_folder);

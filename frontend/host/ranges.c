@@ -2,6 +2,8 @@
  * even before CUDA starts. All domains share one stack. */
 #include "frontend/host/ranges.h"
 
+#include "frontend/host/marks.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
@@ -25,6 +27,8 @@ const char *ranges_now_open(void)
 static int push(const char *name)
 {
     size_t length = strlen(open_ranges.path);
+    if (marks_take_range(name, open_ranges.depth))
+        name = NULL;
     if (open_ranges.depth < MAX_DEPTH) {
         open_ranges.outer_lengths[open_ranges.depth] = (unsigned short)length;
         if (name && length + 1 + strlen(name) < PATH_BYTES)
@@ -39,6 +43,7 @@ static int pop(void)
         return -1;
     if (--open_ranges.depth < MAX_DEPTH)
         open_ranges.path[open_ranges.outer_lengths[open_ranges.depth]] = '\0';
+    marks_end_range(open_ranges.depth);
     return open_ranges.depth;
 }
 

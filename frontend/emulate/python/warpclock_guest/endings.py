@@ -5,11 +5,21 @@ import sys
 from . import host, wheel
 
 
+def causes(exception: BaseException | None) -> list[BaseException]:
+    """The exception, and those from which it was raised."""
+    chain: list[BaseException] = []
+    while exception and exception not in chain:
+        chain.append(exception)
+        exception = exception.__cause__ or exception.__context__
+    return chain
+
+
 def report(exception: BaseException) -> None:
     if isinstance(exception, KeyboardInterrupt):
         return
     if isinstance(exception, ModuleNotFoundError) and exception.name in ("torch", "triton"):
         host.report("failure", f"{sys.executable} has no module {exception.name}; {wheel.INSTALL_ADVICE}")
         return
-    first_line = str(exception).strip().partition("\n")[0]
-    host.report("failure", f"the script ended with {type(exception).__name__}{first_line and ': '}{first_line}")
+    sentences = str(exception).strip().partition("\n")[0].split(". ")
+    gist = ". ".join(sentences[:2])
+    host.report("failure", f"the script ended with {type(exception).__name__}{gist and ': '}{gist}")
