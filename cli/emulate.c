@@ -2,7 +2,10 @@
 #include "cli/emulate.h"
 
 #include "api/bundled.h"
+#include "cli/batch.h"
 #include "cli/cards.h"
+#include "cli/output/emulation_progress.h"
+#include "cli/output/progress.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -206,7 +209,8 @@ static bool read_options(const struct arguments *arguments, struct emulation *em
     static const char *const choices[] = {"on", "off", NULL};
     int choice = 0;
     emulation->instruction_limit = DEFAULT_INSTRUCTION_LIMIT;
-    if (!option_choice(arguments, "profile-from-start", choices, &choice, error) ||
+    if (!option_threads(arguments, &emulation->threads, error) ||
+        !option_choice(arguments, "profile-from-start", choices, &choice, error) ||
         !option_count(arguments, "max-instructions", 0, UINT64_C(1) << 53, &emulation->instruction_limit, error))
         return false;
     emulation->waits_for_start = choice == 1;
@@ -255,9 +259,11 @@ static bool emulate(const struct arguments *arguments, struct emulation *emulati
     emulation->arguments = words.items;
     emulation->predict = predict;
     emulation->show_note = show_note;
+    emulation->show_progress = emulation_progress_show;
     rewind_input();
     fflush(stdout);
     bool is_done = emulation_run(emulation, error);
+    progress_clear();
     if (is_done && emulation->program->times_by_host_clock && so_far.run_count == 1)
         print_message("times that the program takes from the host's clock measure the emulator; CUDA events give "
                       "simulated time");
@@ -339,11 +345,13 @@ static bool emulate_and_tell(const struct arguments *arguments, struct emulation
     if (!check_output(arguments, emulation->trace_path, error))
         return false;
     bool is_done = emulate(arguments, emulation, error);
+    bool is_whole = is_done && !emulation->ran_out_of_memory;
     if (is_done || emulation->launch_count)
-        print_message("wrote %s%s: %s launch%s for %s", emulation->trace_path, is_done ? "" : ", which is incomplete",
+        print_message("wrote %s%s: %s launch%s for %s", emulation->trace_path, is_whole ? "" : ", which is incomplete",
                       format_count(emulation->launch_count).text, emulation->launch_count == 1 ? "" : "es",
                       emulation->arch->name);
-    return is_done;
+    return is_done &&
+           (is_whole || fail(error, "%s does not fit in the memory of %s", emulation->name, emulation->arch->name));
 }
 
 static enum status run(const struct arguments *arguments, struct error *error)
@@ -374,6 +382,7 @@ static const struct option_row options[] = {
     CLOCK_OPTION,
     {.name = "kernel", .value = "REGEX", .help = "trace only the kernels whose mangled or demangled name has it"},
     EMULATE_OPTIONS,
+    THREADS_OPTION,
     {0},
 };
 

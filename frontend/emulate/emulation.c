@@ -132,8 +132,11 @@ static bool run_program(struct server *server, struct environment *environment, 
         return false;
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", emulation->program->descriptor);
-    struct child child = {emulation->arguments, emulation->program->is_command ? NULL : path,
-                          environment->variables.items, environment->variables.count, emulation->output,
+    struct child child = {emulation->arguments,
+                          emulation->program->is_command ? NULL : path,
+                          environment->variables.items,
+                          environment->variables.count,
+                          emulation->output,
                           .shared = channel};
     pthread_t thread;
     if (!start_server(server, &thread, error))
@@ -206,7 +209,8 @@ static bool write_trace(const struct server *server, struct trace *part, struct 
     if (!keeps)
         return fail_out_of_memory(error);
     uint32_t launch_count = choose_operations(server, trace_summary(part), keeps);
-    struct copy_options options = {keeps, .hashes_sources = true, .compiled = &emulation->program->compiled, .memory = server->python.memory};
+    struct copy_options options = {keeps, .hashes_sources = true, .compiled = &emulation->program->compiled,
+                                   .memory = server->python.memory};
     emulation->ran_out_of_memory = failure && options.memory.wanted_bytes;
     bool ok = (launch_count || emulation->ran_out_of_memory || explain_silence(server, error)) &&
               trace_write_copy(part, emulation->trace_path, options, "emulate", failure, error);
@@ -237,7 +241,8 @@ bool emulation_run(struct emulation *emulation, struct error *error)
     struct path folder;
     if (!folder_create(&folder, error))
         return false;
-    struct server server = {.emulation = emulation, .folder = folder,
+    struct server server = {.emulation = emulation,
+                            .folder = folder,
                             .stopwatch = {emulation->predict, emulation->arch, folder_file(&folder, "part"),
                                           .slice = folder_file(&folder, "slice")}};
     bool ok = run_connected(&server, error) && finish(&server, error);

@@ -4,22 +4,25 @@
 
 #include "common/names.h"
 #include "frontend/emulate/program.h"
+#include "frontend/emulate/progress.h"
 #include "frontend/emulate/stopwatch.h"
 
 struct emulation {
     const struct program *program;
-    const char *name; /* for messages */
+    const char *name;       /* for messages */
     char *const *arguments; /* its name first, and NULL last */
     int output;             /* becomes its standard output */
     const struct arch *arch;
     uint64_t instruction_limit; /* as in machine_options */
     bool samples;               /* it may skip most blocks of a large grid, and repeated launches */
+    uint64_t threads;           /* that may run blocks */
     const char *trace_path;
     const struct name_filter *filter; /* the launches that the trace keeps */
     bool waits_for_start;             /* it keeps nothing before cudaProfilerStart */
-    /* Both are called on another thread while the program runs. */
+    /* These are called on another thread while the program runs. */
     time_predictor *predict;
     void (*show_note)(const char *note);
+    void (*show_progress)(const struct emulation_progress *progress, bool samples);
     /* Set by emulation_run. */
     uint32_t launch_count; /* in the trace; 0 if none was written */
     bool was_interrupted;

@@ -356,8 +356,8 @@ bool program_build(const struct program_inputs *inputs, struct compiler_target t
     compilation.nvcc = check_files(inputs, error) ? find_compiler(error) : NULL;
     bool ok = compilation.nvcc && folder_create(&compilation.folder, error);
     if (ok) {
-        ok = write_headers(&compilation.folder, error) && link_stand_ins(&compilation.folder, error) && compile(&compilation, messages, error) &&
-             list_compiled_files(&compilation, &program->compiled, error) &&
+        ok = write_headers(&compilation.folder, error) && link_stand_ins(&compilation.folder, error) &&
+             compile(&compilation, messages, error) && list_compiled_files(&compilation, &program->compiled, error) &&
              open_executable(folder_file(&compilation.folder, "program").text, first, program, error);
         folder_remove(&compilation.folder);
     }

@@ -22,7 +22,7 @@ struct compiler_target {
 
 struct program {
     bool is_command; /* it is looked for on PATH, and the other fields are zero */
-    int descriptor; /* of the executable, which may have no name left */
+    int descriptor;  /* of the executable, which may have no name left */
     bool streams_are_per_thread;
     bool times_by_host_clock;       /* it reads one, and no CUDA events */
     struct compiled_files compiled; /* empty if some of it came compiled */
