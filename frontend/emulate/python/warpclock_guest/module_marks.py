@@ -7,7 +7,6 @@ and some modules leave their fused kernels.
 import functools
 import threading
 from collections.abc import Callable
-from typing import Any
 
 import torch
 from torch._C._dynamo.eval_frame import _FrameAction, _FrameExecStrategy, set_code_exec_strategy
@@ -46,7 +45,7 @@ def _enter(module: torch.nn.Module) -> str | None:
 
 
 @functools.wraps(_call)
-def _marked_call(self: torch.nn.Module, *args: Any, **kwargs: Any) -> Any:
+def _marked_call(self: torch.nn.Module, *args: object, **kwargs: object) -> object:
     if is_dynamo_compiling():
         return _call(self, *args, **kwargs)
     outer_path = _enter(self)
@@ -56,7 +55,7 @@ def _marked_call(self: torch.nn.Module, *args: Any, **kwargs: Any) -> Any:
         _mark(outer_path)
 
 
-def _hide_from_compiler(function: Callable[..., Any], callees: _FrameAction) -> None:
+def _hide_from_compiler(function: Callable[..., object], callees: _FrameAction) -> None:
     set_code_exec_strategy(function.__code__, _FrameExecStrategy(_FrameAction.SKIP, callees))
 
 

@@ -6,9 +6,12 @@ and marks the region for `--profile-from-start off` instead. emit_nvtx works as 
 
 import json
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING
 
 from .. import host
+
+if TYPE_CHECKING:
+    from torch.autograd.profiler import emit_nvtx
 
 AFTER = "torch"
 
@@ -16,7 +19,7 @@ AFTER = "torch"
 class _EmptyResult:
     """What torch.autograd.profiler reads of a finished profile."""
 
-    def events(self) -> list[Any]:
+    def events(self) -> list[object]:
         return []
 
     experimental_event_tree = events
@@ -36,7 +39,7 @@ def install(torch: ModuleType) -> None:
     enable, disable = profiler._enable_profiler, profiler._disable_profiler
     enter_nvtx, exit_nvtx = profiler.emit_nvtx.__enter__, profiler.emit_nvtx.__exit__
 
-    def start_region(*arguments: Any) -> None:
+    def start_region(*arguments: object) -> None:
         host.note("torch.profiler records nothing on a virtual GPU; warpclock's report has the kernels")
         host.runtime().cudaProfilerStart()
 
@@ -44,17 +47,17 @@ def install(torch: ModuleType) -> None:
         host.runtime().cudaProfilerStop()
         return _EmptyResult()
 
-    def use(start: Any, stop: Any) -> None:
+    def use(start: object, stop: object) -> None:
         profiler._enable_profiler, profiler._disable_profiler = start, stop
 
     # A thread has room for one profiler, so the marks make way.
-    def start_nvtx(self: Any) -> Any:
+    def start_nvtx(self: "emit_nvtx") -> object:
         if self.enabled:
             operator_marks.stop()
             use(enable, disable)
         return enter_nvtx(self)
 
-    def stop_nvtx(self: Any, *exception: Any) -> Any:
+    def stop_nvtx(self: "emit_nvtx", *exception: object) -> object:
         result = exit_nvtx(self, *exception)
         if self.enabled:
             use(start_region, stop_region)
