@@ -40,13 +40,40 @@ $(BUILD)/pic/emulate.a: $(RUNTIME_SUPPORT)
 $(RUNTIME_LIBRARY): $(RUNTIME_OBJECTS) $(CORE_OBJECTS) $(BUILD)/pic/emulate.a $(BUILD)/pic/support.a \
                     $(BUILD)/runtime/exports.ld
 	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libcudart.so.13,-z,defs,-z,nodelete,--exclude-libs,ALL,--gc-sections \
-	    -Wl,-Bsymbolic $^ -lsupc++ -lz -lm -pthread -o $@
+	    -Wl,-Bsymbolic $(filter-out %.a,$^) $(filter %.a,$^) $(STAND_IN_LIBS) -lsupc++ -lz -lm -pthread -o $@
 
 .PHONY: runtime-library
 all: runtime-library
 ifneq ($(REAL_RUNTIME),)
-runtime-library: $(RUNTIME_LIBRARY)
+runtime-library: $(RUNTIME_LIBRARY) $(BUILD)/libcuda.so $(BUILD)/libnvidia-ml.so.1
 else
 runtime-library:
 	@echo "No CUDA Toolkit 13 was found, so emulate is left out; 'make cuda-tools' installs one."
 endif
+
+# The driver's calls are part of the runtime's library. libcuda.so.1 forwards to them, and NVML calls that.
+DRIVER_LIBRARY := $(BUILD)/libcuda.so.1
+NVML_LIBRARY := $(BUILD)/libnvidia-ml.so.1
+DRIVER_SOURCES := $(wildcard frontend/emulate/driver/*.c frontend/emulate/driver/library/*.c)
+DRIVER_LISTS := $(addprefix $(BUILD)/driver/,call_list.h result_list.h)
+
+$(call capture_objects,$(DRIVER_SOURCES)) $(DRIVER_SOURCES:%.c=$(BUILD)/lint/tidy/%.passed): | $(DRIVER_LISTS)
+$(RUNTIME_LIBRARY): $(call capture_objects,frontend/emulate/driver/*.c)
+
+$(BUILD)/driver/call_list.h: frontend/emulate/tools/list_driver_calls.sh $(call cuda_header,$(cuda_root),cudaTypedefs.h)
+	@mkdir -p $(@D)
+	$^ >$@
+
+$(BUILD)/driver/result_list.h: $(call cuda_header,$(cuda_root),cuda.h)
+	@mkdir -p $(@D)
+	sed -n 's/^ *\(CUDA_SUCCESS\|CUDA_ERROR_[A-Z0-9_]*\) *=.*/{\1, "\1"},/p' $< >$@
+
+$(DRIVER_LIBRARY): $(call capture_objects,frontend/emulate/driver/library/*.c) $(RUNTIME_LIBRARY)
+	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libcuda.so.1,-z,defs,-z,now $^ -o $@
+
+# For -lcuda.
+$(BUILD)/libcuda.so: $(DRIVER_LIBRARY)
+	ln -sf $(<F) $@
+
+$(NVML_LIBRARY): $(call capture_objects,frontend/emulate/nvml/*.c) $(DRIVER_LIBRARY) $(RUNTIME_LIBRARY)
+	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libnvidia-ml.so.1,-z,defs $^ -o $@

@@ -1,17 +1,20 @@
 #include "frontend/emulate/fatbin.h"
 
 #include "common/target.h"
-#include "frontend/emulate/folder.h"
-#include "frontend/sass/tools.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define FATBIN_MAGIC UINT32_C(0xba55ed50)
+#define WRAPPER_MAGIC UINT32_C(0x466243b1)
 
-enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTANDARD = 0x8000 };
+enum { KIND_PTX = 1, KIND_CUBIN = 2, FLAG_LZ4 = 0x2000, FLAG_ZSTANDARD = 0x8000, FLAG_TARGET_ONLY = 0x100000 };
+
+struct wrapper {
+    uint32_t magic, version;
+    const void *fatbin;
+};
 
 struct fatbin_header {
     uint32_t magic;
@@ -30,12 +33,15 @@ struct entry {
 /* 0 if the entry is of no use. */
 static uint32_t merit(const struct entry *entry, uint32_t target_sm)
 {
+    bool is_for_one_target = entry->flags & FLAG_TARGET_ONLY; /* as sm_90a is, which has more instructions than sm_90 */
+    if (entry->kind == KIND_PTX && is_for_one_target)
+        return entry->sm == target_sm ? 2001 + entry->sm : 0;
     if (entry->kind == KIND_PTX)
         return entry->sm <= target_sm ? 2000 + entry->sm : 0;
     if (entry->kind != KIND_CUBIN || !target_is_known(entry->sm) || !target_has(entry->sm, TARGET_EMULATED))
         return 0;
-    if (entry->sm <= target_sm && entry->sm / 10 == target_sm / 10)
-        return 3000 + entry->sm;
+    if (cubin_runs_on(entry->sm, target_sm))
+        return 3000 + entry->sm + is_for_one_target;
     return 1000 - (uint32_t)abs((int)entry->sm - (int)target_sm);
 }
 
@@ -68,26 +74,29 @@ static char *unpack(const struct entry *entry, const char *payload, size_t *byte
     return NULL;
 }
 
-static char *assemble(const char *ptx, uint32_t target_sm, size_t *bytes, struct error *error)
+static bool starts_with(const void *image, uint32_t magic)
 {
-    struct path folder;
-    char *ptxas = cuda_tool_find("ptxas", error), *cubin = NULL;
-    if (ptxas && folder_create(&folder, error)) {
-        struct path input = folder_file(&folder, "code.ptx"), output = folder_file(&folder, "code.cubin");
-        char target[32];
-        snprintf(target, sizeof target, "-arch=sm_%u", target_sm);
-        char *arguments[] = {ptxas, target, "-lineinfo", input.text, "-o", output.text, NULL};
-        char *said =
-            folder_write(&folder, "code.ptx", ptx, strlen(ptx), error) ? cuda_tool_output(arguments, -1, error) : NULL;
-        cubin = said ? file_contents(output.text, bytes, error) : NULL;
-        free(said);
-        folder_remove(&folder);
-    }
-    free(ptxas);
-    return cubin;
+    return strncmp(image, (const char *)&magic, sizeof magic) == 0; /* it may be a shorter text */
 }
 
-bool fatbin_extract(const void *fatbin, uint32_t target_sm, struct gpu_code *code, struct error *error)
+const void *fatbin_of_image(const void *image)
+{
+    if (starts_with(image, WRAPPER_MAGIC))
+        return ((const struct wrapper *)image)->fatbin;
+    return starts_with(image, FATBIN_MAGIC) ? image : NULL;
+}
+
+bool fatbin_fits(const void *image, size_t bytes)
+{
+    struct fatbin_header header;
+    if (!starts_with(image, FATBIN_MAGIC) || bytes < sizeof header)
+        return !starts_with(image, FATBIN_MAGIC) && !starts_with(image, WRAPPER_MAGIC);
+    memcpy(&header, image, sizeof header);
+    return header.entry_bytes <= bytes && header.header_bytes <= bytes - header.entry_bytes;
+}
+
+bool fatbin_extract(const void *fatbin, uint32_t target_sm, struct jit_options options, struct gpu_code *code,
+                    struct error *error)
 {
     struct fatbin_header header;
     memcpy(&header, fatbin, sizeof header);
@@ -107,11 +116,11 @@ bool fatbin_extract(const void *fatbin, uint32_t target_sm, struct gpu_code *cod
         return fail(error, "the program has no GPU code for sm_%u to sm_%u; build it with -arch=sm_%u",
                     target_nearest_emulated(0), target_nearest_emulated(UINT32_MAX), target_sm);
     code->virtual_sm = best.sm;
-    code->cubin = unpack(&best, payload, &code->bytes, error);
-    if (code->cubin && best.kind == KIND_PTX) {
-        char *ptx = code->cubin;
-        code->cubin = assemble(ptx, target_sm, &code->bytes, error);
-        free(ptx);
-    }
-    return code->cubin;
+    char *plain = unpack(&best, payload, &code->cubin.bytes, error);
+    code->cubin.data = plain;
+    if (!plain || best.kind == KIND_CUBIN)
+        return plain;
+    bool is_compiled = jit_compile(plain, target_sm, options, &code->cubin, error);
+    free(plain);
+    return is_compiled;
 }

@@ -22,6 +22,7 @@ struct context {
     pthread_mutex_t lock;
     double host_time_us;        /* how long the program has run outside CUDA, from some fixed moment on */
     uint64_t system_call_count; /* of all kernels so far */
+    bool is_initialized;        /* by cuInit, or by any call of the runtime */
     bool is_in_host_function;
 };
 

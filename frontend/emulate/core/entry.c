@@ -118,7 +118,8 @@ enum status core_reset(void)
     capture_abandon_all();
     limits_reset();
     device_settings = (struct device_settings){0};
-    memory_release_all();
+    memory_release_all(&primary_context);
+    primary_context.is_active = false;
     variables_reset();
     return STATUS_OK;
 }

@@ -5,14 +5,16 @@
 #include "frontend/emulate/core/device.h"
 
 struct module {
-    const void *fatbin;
+    const void *fatbin;            /* NULL for one that the program has loaded itself */
     struct machine_module *loaded; /* or NULL */
     uint32_t virtual_sm;
+    ARRAY(struct CUkern_st *) functions;
+    bool is_unloaded;
 };
 
 /* A kernel with what the program has set for it. */
 struct CUkern_st {
-    const void *host_stub;
+    const void *host_stub; /* or NULL */
     const char *name;
     struct module *module;
     struct machine_kernel *kernel; /* NULL until function_find has given it out */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { NAME_BYTES = 100 };
+enum { EXTRA_BUFFER = 1, EXTRA_BUFFER_BYTES = 2 };
 
 #define reject(status, cause, ...) (error_set((cause), __VA_ARGS__), (status))
 
@@ -76,12 +77,35 @@ enum status launch_check(const struct launch_request *request, struct error *cau
     return status;
 }
 
-enum status launch_pack(struct launch_request *request, void **arguments)
+static enum status take_packed(struct launch_request *request, void **extra)
+{
+    const void *buffer = NULL;
+    const size_t *bytes = NULL;
+    for (; *extra; extra += 2) {
+        if ((uintptr_t)*extra != EXTRA_BUFFER && (uintptr_t)*extra != EXTRA_BUFFER_BYTES)
+            return refuse(STATUS_INVALID_VALUE, "%p is no key of the `extra` settings", *extra);
+        *((uintptr_t)*extra == EXTRA_BUFFER ? &buffer : (const void **)&bytes) = extra[1];
+    }
+    size_t needed_bytes = launch_parameter_bytes(request);
+    if (needed_bytes && (!buffer || !bytes))
+        return refuse_null();
+    if (bytes && *bytes > needed_bytes)
+        return refuse(STATUS_LAUNCH_OUT_OF_RESOURCES, "the kernel's parameters have %zu B, not %zu B", needed_bytes,
+                      *bytes);
+    request->parameters = must_have(calloc(needed_bytes + 1, 1));
+    if (needed_bytes)
+        memcpy(request->parameters, buffer, *bytes);
+    return STATUS_OK;
+}
+
+enum status launch_pack(struct launch_request *request, void **arguments, void **extra)
 {
     struct error cause;
     enum status status = launch_check(request, &cause);
     if (status)
         return refuse(status, "%s", cause.message);
+    if (extra)
+        return arguments ? refuse(STATUS_INVALID_VALUE, "the arguments are given twice") : take_packed(request, extra);
     const struct cubin_kernel *kernel = machine_kernel_info(request->function->kernel);
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         if (!arguments || !arguments[i])

@@ -10,14 +10,6 @@
 /* Host memory that kernels reach is asked for from here on, so that traces have the same addresses in every run. */
 #define FIRST_MAPPED_ADDRESS UINT64_C(0x400000000000)
 
-struct allocation {
-    uint64_t address, bytes;
-    enum allocation_kind kind;
-    unsigned flags;
-    pool_handle pool; /* NULL unless it is stream-ordered */
-    bool is_for_graph;
-};
-
 static void *allocations; /* a tree of <search.h> */
 static uint64_t used_bytes[ALLOCATION_KIND_COUNT], layout_version;
 
@@ -34,6 +26,11 @@ static struct allocation *find_overlap(uint64_t address, uint64_t bytes)
     return found ? *found : NULL;
 }
 
+const struct allocation *memory_find(uint64_t address)
+{
+    return find_overlap(address, 1);
+}
+
 static struct allocation *find_start(const void *pointer, enum allocation_kind first, enum allocation_kind last)
 {
     struct allocation *found = find_overlap((uintptr_t)pointer, 1);
@@ -46,7 +43,13 @@ static uint64_t keep(struct allocation allocation)
     *kept = allocation;
     must_have(tsearch(kept, &allocations, compare_ranges));
     used_bytes[allocation.kind] += allocation.bytes;
-    layout_version++;
+    kept->number = ++layout_version;
+    kept->context = context_current() ? context_current() : &primary_context;
+    struct error error;
+    struct memory_peaks peaks = {.allocated_bytes = used_bytes[ALLOCATION_DEVICE],
+                                 .capacity_bytes = core.settings.arch.dram.size_bytes};
+    if (!trace_writer_raise_memory(core.writer, peaks, &error))
+        core_stop("%s", error.message);
     return allocation.address;
 }
 
@@ -118,12 +121,12 @@ uint64_t memory_layout_version(void)
     return layout_version;
 }
 
-void memory_release_all(void)
+void memory_release_all(context_handle context)
 {
     allocation_list list = {0};
     twalk_r(allocations, list_node, &list);
     for (size_t i = 0; i < list.count; i++)
-        if (list.items[i]->kind != ALLOCATION_MANAGED_VARIABLE)
+        if (list.items[i]->kind != ALLOCATION_MANAGED_VARIABLE && list.items[i]->context == context)
             release(list.items[i]);
     array_free(&list);
 }

@@ -2,6 +2,7 @@
 #ifndef FRONTEND_EMULATE_CORE_MEMORY_H
 #define FRONTEND_EMULATE_CORE_MEMORY_H
 
+#include "frontend/emulate/core/contexts.h"
 #include "frontend/emulate/core/work.h"
 
 enum allocation_kind {
@@ -24,6 +25,19 @@ struct CUmemPoolHandle_st {
     uint64_t used_bytes, most_used_bytes, release_threshold_bytes;
     bool forbids_reuse[4]; /* by the numbers of CUDA's three attributes, which start at 1 */
 };
+
+struct allocation {
+    uint64_t address, bytes;
+    enum allocation_kind kind;
+    unsigned flags;
+    pool_handle pool; /* NULL unless it is stream-ordered */
+    bool is_for_graph;
+    context_handle context;
+    uint64_t number; /* no two allocations of a run have the same */
+};
+
+/* The one that holds the address, or NULL. Variables are in none. */
+const struct allocation *memory_find(uint64_t address);
 
 /* Variables count as device memory, and what CUDA does not know as unregistered. */
 enum memory_type memory_type(uint64_t address);
@@ -54,6 +68,7 @@ void memory_add_managed_variable(uint8_t *data, uint64_t bytes);
 void memory_visit(memory_visitor *visit, void *context);
 /* Changes with every allocation and release. */
 uint64_t memory_layout_version(void);
-void memory_release_all(void);
+/* All that belongs to the context. */
+void memory_release_all(context_handle context);
 
 #endif

@@ -3,6 +3,7 @@
 #define FRONTEND_EMULATE_CORE_MODULES_H
 
 #include "frontend/emulate/core/memory.h"
+#include "frontend/emulate/fatbin.h"
 
 /* These three need no call to have entered the core, and start nothing. So a program may fork before it uses CUDA.
  * `symbol` is what the host calls a variable by; it reaches a __managed__ one through `managed_pointer` instead. */
@@ -11,6 +12,19 @@ void module_add_function(struct module *module, const void *host_stub, const cha
 void module_add_variable(struct module *module, const char *name, const void *symbol, void **managed_pointer);
 
 void module_load(struct module *module);
+
+/* What code is compiled for: the card's own target, or the nearest that is emulated. */
+uint32_t module_target_sm(void);
+
+/* A module that is loaded at once, with all the kernels and variables of its code. It keeps the cubin. */
+struct module *module_of_code(const struct gpu_code *code);
+/* If NULL, the call has been refused with STATUS_INVALID_HANDLE. */
+struct module *module_find(const void *handle);
+enum status module_unload(const void *handle);
+
+/* These take a module's handle and a mangled name. Either pointer of a variable may be NULL. */
+enum status module_function(struct CUkern_st **function, const void *handle, const char *name);
+enum status module_variable(void **address, size_t *bytes, const void *handle, const char *name);
 
 /* By its host stub or its handle. If NULL, the call has been refused with STATUS_INVALID_FUNCTION. */
 struct CUkern_st *function_find(const void *stub_or_handle);

@@ -18,6 +18,15 @@ enum status {
     STATUS_INVALID_DIRECTION,
     STATUS_INVALID_CLUSTER_SIZE,
     STATUS_MISSING_CONFIGURATION,
+    STATUS_INVALID_CONTEXT,
+    STATUS_CONTEXT_DESTROYED,
+
+    /* Code that cannot be loaded. */
+    STATUS_INVALID_IMAGE,
+    STATUS_INVALID_PTX,
+    STATUS_NO_BINARY,
+    STATUS_FILE_NOT_FOUND,
+    STATUS_NOT_FOUND,
 
     /* More than the card has. */
     STATUS_OUT_OF_MEMORY,
@@ -27,6 +36,7 @@ enum status {
     STATUS_UNSUPPORTED_LIMIT,
 
     /* A call that does not suit what came before it. */
+    STATUS_NOT_INITIALIZED,
     STATUS_NOT_PERMITTED,
     STATUS_ILLEGAL_STATE,
     STATUS_ALREADY_REGISTERED,
@@ -50,7 +60,7 @@ enum status {
     STATUS_MISALIGNED_ADDRESS,
     STATUS_ASSERTION,
     STATUS_TRAP,
-    STATUS_DEVICE_UNAVAILABLE,
+    STATUS_DEVICE_UNAVAILABLE, /* stays the last */
 };
 
 /* The program's call of an API, as a message to the user names it. */

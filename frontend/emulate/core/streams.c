@@ -11,7 +11,7 @@ static struct CUstream_st *create(unsigned flags, int priority)
 {
     static unsigned long long last_id = 1;
     struct CUstream_st *stream = must_have(malloc(sizeof *stream));
-    *stream = (struct CUstream_st){flags, launch_priority_of(priority), .id = ++last_id};
+    *stream = (struct CUstream_st){flags, launch_priority_of(priority), .id = ++last_id, .context = context_current()};
     live.count -= live.count > 0;
     must_push(&live, stream);
     must_push(&live, NULL);

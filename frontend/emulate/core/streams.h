@@ -2,6 +2,7 @@
 #ifndef FRONTEND_EMULATE_CORE_STREAMS_H
 #define FRONTEND_EMULATE_CORE_STREAMS_H
 
+#include "frontend/emulate/core/contexts.h"
 #include "frontend/emulate/core/graph.h"
 #include "frontend/emulate/core/order.h"
 #include "frontend/emulate/core/polling.h"
@@ -18,6 +19,7 @@ struct CUstream_st {
     unsigned flags;
     uint32_t priority; /* as the trace counts it */
     unsigned long long id;
+    context_handle context; /* in which it was created; NULL for the legacy stream */
     struct queue queue;
     struct capture_point capture;
     bool began_capture;

@@ -1,6 +1,8 @@
 #include "frontend/emulate/runtime/api.h"
 
-#define UNKNOWN_CODE "unrecognized error code"
+#include "frontend/emulate/core/contexts.h"
+
+static const char UNKNOWN_CODE[] = "unrecognized error code";
 
 /* Programs compare and print the names and descriptions of codes, so the build takes them from the real runtime: see
  * frontend/emulate/tools/list_errors.c. */
@@ -41,6 +43,14 @@ cudaError_t code_of_status(enum status status)
         CODE(STATUS_CAPTURE_UNMATCHED, cudaErrorStreamCaptureUnmatched);
         CODE(STATUS_CAPTURE_UNSUPPORTED, cudaErrorStreamCaptureUnsupported);
         CODE(STATUS_CAPTURE_WRONG_THREAD, cudaErrorStreamCaptureWrongThread);
+        CODE(STATUS_CONTEXT_DESTROYED, cudaErrorContextIsDestroyed);
+        CODE(STATUS_FILE_NOT_FOUND, cudaErrorFileNotFound);
+        CODE(STATUS_INVALID_CONTEXT, cudaErrorDeviceUninitialized);
+        CODE(STATUS_INVALID_IMAGE, cudaErrorInvalidKernelImage);
+        CODE(STATUS_INVALID_PTX, cudaErrorInvalidPtx);
+        CODE(STATUS_NOT_FOUND, cudaErrorSymbolNotFound);
+        CODE(STATUS_NOT_INITIALIZED, cudaErrorInitializationError);
+        CODE(STATUS_NO_BINARY, cudaErrorNoKernelImageForDevice);
         CODE(STATUS_COOPERATIVE_LAUNCH_TOO_LARGE, cudaErrorCooperativeLaunchTooLarge);
         CODE(STATUS_DEVICE_UNAVAILABLE, cudaErrorDevicesUnavailable);
         CODE(STATUS_ILLEGAL_ADDRESS, cudaErrorIllegalAddress);
@@ -77,9 +87,26 @@ const char *name_of_status(enum status status)
 cudaError_t reply(enum status status)
 {
     cudaError_t code = code_of_status(status);
-    if (status != STATUS_OK && status != STATUS_NOT_READY)
+    if (status != STATUS_OK && status != STATUS_NOT_READY && current_call.name_of_status == name_of_status)
         last_error = code;
     return code;
+}
+
+enum status status_of_code(cudaError_t code)
+{
+    enum status status = STATUS_OK;
+    while (status < STATUS_DEVICE_UNAVAILABLE && code_of_status(status) != code)
+        status++;
+    return status;
+}
+
+enum status runtime_admit(bool needs_device, bool is_nested)
+{
+    RETURN_IF_REFUSED(core_admit(needs_device));
+    core.is_initialized = true;
+    if (needs_device && !is_nested)
+        primary_context_bind();
+    return STATUS_OK;
 }
 
 void call_with_own_errors(cudaHostFn_t function, void *data)

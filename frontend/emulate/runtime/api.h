@@ -12,10 +12,15 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 cudaError_t code_of_status(enum status status);
+enum status status_of_code(cudaError_t code);
 const char *name_of_status(enum status status);
 
-/* The code for the program. An error also becomes the thread's last one, which cudaGetLastError gives. */
+/* The code for the program. An error also becomes the thread's last one, which cudaGetLastError gives, unless
+ * the program's own call was to another API. */
 cudaError_t reply(enum status status);
+
+/* A call of the program's own that needs the device also makes the primary context current, if none is. */
+enum status runtime_admit(bool needs_device, bool is_nested);
 
 #define REPLY_IF_REFUSED(check)        \
     do {                               \
@@ -30,10 +35,10 @@ cudaError_t reply(enum status status);
         core_enter((struct api_call){__func__, name_of_status})
 #define RUNTIME_CALL_WITHOUT_DEVICE \
     RUNTIME_ENTRY;                  \
-    REPLY_IF_REFUSED(core_admit(false))
+    REPLY_IF_REFUSED(runtime_admit(false, is_nested))
 #define RUNTIME_CALL \
     RUNTIME_ENTRY;   \
-    REPLY_IF_REFUSED(core_admit(true))
+    REPLY_IF_REFUSED(runtime_admit(true, is_nested))
 
 /* These define an entry point whose whole work is one expression, which gives its status. */
 #define CALL(signature, status) \

@@ -1,7 +1,6 @@
 #include "frontend/emulate/runtime/copies.h"
 
 #include "frontend/emulate/core/modules.h"
-#include "frontend/emulate/core/submit.h"
 
 static struct transfer_side side_of_volume(struct cudaPitchedPtr volume, struct cudaPos corner)
 {
@@ -40,6 +39,21 @@ enum status transfer_of_volume(const struct cudaMemcpy3DParms *volume, struct tr
     return check_box(volume->dstPtr, volume->dstPos, volume->extent);
 }
 
+enum status transfer_of_memset(const struct cudaMemsetParams *fill, struct transfer *transfer)
+{
+    if (!fill || (fill->elementSize != 1 && fill->elementSize != 2 && fill->elementSize != 4) ||
+        (uintptr_t)fill->dst % fill->elementSize)
+        return refuse(STATUS_INVALID_VALUE, "a memset's elements have 1, 2 or 4 bytes, and are aligned");
+    *transfer = (struct transfer){.to = {(uintptr_t)fill->dst, .row_pitch_bytes = fill->pitch},
+                                  .rows = fill->height,
+                                  .slices = 1,
+                                  .direction = cudaMemcpyHostToDevice,
+                                  .fill_bytes = fill->elementSize,
+                                  .fill = fill->value};
+    bool overflows = __builtin_mul_overflow(fill->width, fill->elementSize, &transfer->row_bytes);
+    return overflows ? refuse(STATUS_INVALID_VALUE, "no allocation has %zu elements", fill->width) : STATUS_OK;
+}
+
 CALL(cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind),
      transfer_submit(transfer_of_bytes(dst, src, count, kind), NULL, SYNCHRONOUS))
 CALL(cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind, cudaStream_t stream),
@@ -74,7 +88,7 @@ CALL(cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch,
                        enum cudaMemcpyKind kind, cudaStream_t stream),
      transfer_submit(with_rows(transfer_of_bytes(dst, src, width, kind), dpitch, spitch, height), stream, ASYNCHRONOUS))
 
-static enum status submit_volume(const struct cudaMemcpy3DParms *volume, cudaStream_t stream, enum blocking blocking)
+enum status submit_volume(const struct cudaMemcpy3DParms *volume, cudaStream_t stream, enum blocking blocking)
 {
     struct transfer transfer = {0};
     enum status status = transfer_of_volume(volume, &transfer);

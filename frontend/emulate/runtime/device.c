@@ -1,12 +1,24 @@
 /* Choosing the device, and its settings. */
 #include "frontend/emulate/core/device.h"
+#include "frontend/emulate/core/contexts.h"
 #include "frontend/emulate/core/limits.h"
 #include "frontend/emulate/core/synchronize.h"
 #include "frontend/emulate/runtime/api.h"
 
+#include <string.h>
+
 CALL_WITHOUT_DEVICE(cudaGetDeviceCount(int *count), answer(count, 1))
 CALL_WITHOUT_DEVICE(cudaGetDevice(int *device), answer(device, 0))
-CALL_WITHOUT_DEVICE(cudaSetDevice(int device), device_check(device))
+
+cudaError_t cudaSetDevice(int device)
+{
+    RUNTIME_CALL_WITHOUT_DEVICE;
+    REPLY_IF_REFUSED(device_check(device));
+    context_pop();
+    context_push(&primary_context);
+    primary_context_bind();
+    return cudaSuccess;
+}
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags)
 {
@@ -64,6 +76,15 @@ cudaError_t cudaDeviceGetPCIBusId(char *pciBusId, int len, int device)
     if (!pciBusId || len <= 0 || snprintf(pciBusId, (size_t)len, "0000:00:00.0") >= len)
         return reply(refuse(STATUS_INVALID_VALUE, "the text needs room for 13 characters"));
     return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *pciBusId)
+{
+    RUNTIME_CALL_WITHOUT_DEVICE;
+    if (!pciBusId || !*pciBusId || pciBusId[strspn(pciBusId, "0123456789abcdefABCDEF:.")])
+        return reply(refuse(STATUS_INVALID_VALUE, "it needs a PCI address"));
+    REPLY_IF_REFUSED(device_check(pciBusId[strspn(pciBusId, "0:.")] != '\0'));
+    return reply(answer(device, 0));
 }
 
 CALL_WITHOUT_DEVICE(cudaDeviceReset(void), core_reset())

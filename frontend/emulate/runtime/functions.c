@@ -89,6 +89,9 @@ cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)
     return reply(function ? answer(kernelPtr, function) : STATUS_INVALID_FUNCTION);
 }
 
+CALL(cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr),
+     status_of_code(cudaGetKernel((cudaKernel_t *)functionPtr, symbolPtr)))
+
 cudaError_t cudaFuncGetName(const char **name, const void *func)
 {
     RUNTIME_CALL;

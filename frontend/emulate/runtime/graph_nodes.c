@@ -15,11 +15,9 @@ struct description {
 static struct description of_kernel(const struct cudaKernelNodeParams *kernel)
 {
     struct description made = {.work.kind = WORK_KERNEL};
-    if (kernel && kernel->extra)
-        core_unsupported("a kernel node with `extra` arguments");
     made.status = kernel ? launch_prepare(&(cudaLaunchConfig_t){kernel->gridDim, kernel->blockDim,
                                                                 .dynamicSmemBytes = kernel->sharedMemBytes},
-                                          kernel->func, kernel->kernelParams, &made.work.launch)
+                                          kernel->func, kernel->kernelParams, kernel->extra, &made.work.launch)
                          : refuse_null();
     return made;
 }
@@ -46,16 +44,9 @@ static struct description of_volume(const struct cudaMemcpy3DParms *volume)
 
 static struct description of_memset(const struct cudaMemsetParams *fill)
 {
-    if (!fill || (fill->elementSize != 1 && fill->elementSize != 2 && fill->elementSize != 4) ||
-        (uintptr_t)fill->dst % fill->elementSize)
-        return of_refusal(refuse(STATUS_INVALID_VALUE, "a memset's elements have 1, 2 or 4 bytes, and are aligned"));
-    return of_transfer((struct transfer){.to = {(uintptr_t)fill->dst, .row_pitch_bytes = fill->pitch},
-                                         .row_bytes = fill->width * fill->elementSize,
-                                         .rows = fill->height,
-                                         .slices = 1,
-                                         .direction = cudaMemcpyHostToDevice,
-                                         .fill_bytes = fill->elementSize,
-                                         .fill = fill->value});
+    struct transfer transfer = {0};
+    enum status status = transfer_of_memset(fill, &transfer);
+    return status ? of_refusal(status) : of_transfer(transfer);
 }
 
 static struct description of_host(const struct cudaHostNodeParams *host)
@@ -140,10 +131,11 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernel
         node->arguments = must_have(calloc(kernel->parameter_count + 1, sizeof(void *)));
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         node->arguments[i] = launch->parameters + kernel->parameters[i].offset_bytes;
-    struct cudaKernelNodeParams found = {(void *)launch->function->host_stub,
-                                         {launch->grid.x, launch->grid.y, launch->grid.z},
-                                         {launch->block.x, launch->block.y, launch->block.z},
-                                         (unsigned)launch->dynamic_shared_bytes,
-                                         .kernelParams = node->arguments};
+    struct cudaKernelNodeParams found = {
+        (void *)(launch->function->host_stub ? launch->function->host_stub : launch->function),
+        {launch->grid.x, launch->grid.y, launch->grid.z},
+        {launch->block.x, launch->block.y, launch->block.z},
+        (unsigned)launch->dynamic_shared_bytes,
+        .kernelParams = node->arguments};
     return reply(answer(pNodeParams, found));
 }

@@ -19,7 +19,8 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t ori
 
 CALL(cudaGraphDestroyNode(cudaGraphNode_t node), node_destroy(node))
 CALL(cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType),
-     node ? answer(pType, (enum cudaGraphNodeType)node->work.kind) : refuse_null())
+     node ? answer(pType, (enum cudaGraphNodeType)(node->work.kind == WORK_CALL ? WORK_KERNEL : node->work.kind))
+          : refuse_null())
 CALL(cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const cudaGraphNode_t *to,
                               const cudaGraphEdgeData *edgeData, size_t numDependencies),
      graph_add_edges(graph, from, to, (const struct edge_data *)edgeData, numDependencies))

@@ -66,11 +66,11 @@ enum status launch_describe(const cudaLaunchConfig_t *config, const void *functi
     return STATUS_OK;
 }
 
-enum status launch_prepare(const cudaLaunchConfig_t *config, const void *function, void **arguments,
+enum status launch_prepare(const cudaLaunchConfig_t *config, const void *function, void **arguments, void **extra,
                            struct launch_request *request)
 {
     RETURN_IF_REFUSED(launch_describe(config, function, request));
-    return launch_pack(request, arguments);
+    return launch_pack(request, arguments, extra);
 }
 
 /* The attributes whose meaning depends on the stream. */
@@ -89,21 +89,23 @@ static enum status take_stream(const cudaLaunchConfig_t *config, const struct CU
     return STATUS_OK;
 }
 
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args)
+enum status launch_start(const cudaLaunchConfig_t *config, const void *function, void **arguments, void **extra)
 {
-    RUNTIME_CALL;
     if (!config)
-        return reply(refuse_null());
+        return refuse_null();
     struct CUstream_st *stream = stream_find(config->stream);
     if (!stream)
-        return reply(STATUS_INVALID_HANDLE);
+        return STATUS_INVALID_HANDLE;
     struct launch_request request;
-    enum status status = launch_prepare(config, func, args, &request);
+    enum status status = launch_prepare(config, function, arguments, extra, &request);
     status = status ? status : take_stream(config, stream, &request);
     status = status ? status : launch_submit(config->stream, &request);
     free(request.parameters);
-    return reply(status ? capture_spoil(stream->capture.graph, status) : STATUS_OK);
+    return status ? capture_spoil(stream->capture.graph, status) : STATUS_OK;
 }
+
+CALL(cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args),
+     launch_start(config, func, args, NULL))
 
 cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem,
                              cudaStream_t stream)

@@ -9,7 +9,10 @@
 enum status launch_describe(const cudaLaunchConfig_t *config, const void *function, struct launch_request *request);
 
 /* Also checks the launch, and packs the arguments. Free the parameters after success. */
-enum status launch_prepare(const cudaLaunchConfig_t *config, const void *function, void **arguments,
+enum status launch_prepare(const cudaLaunchConfig_t *config, const void *function, void **arguments, void **extra,
                            struct launch_request *request);
+
+/* Prepares the launch, and gives it to its stream. */
+enum status launch_start(const cudaLaunchConfig_t *config, const void *function, void **arguments, void **extra);
 
 #endif

@@ -2,20 +2,15 @@
 #include "frontend/emulate/core/modules.h"
 #include "frontend/emulate/runtime/api.h"
 
-struct fatbin_wrapper {
-    uint32_t magic, version;
-    const void *fatbin;
-};
-
 CALL(cudaGetSymbolAddress(void **devPtr, const void *symbol), variable_address(symbol, 0, 0, devPtr))
 CALL(cudaGetSymbolSize(size_t *size, const void *symbol), variable_size(size, symbol))
 
 /* Trailing arguments that mean nothing here are left out. */
 // NOLINTBEGIN(bugprone-reserved-identifier)
 
-EXPORTED struct module *__cudaRegisterFatBinary(const struct fatbin_wrapper *wrapper)
+EXPORTED struct module *__cudaRegisterFatBinary(const void *wrapper)
 {
-    return module_create(wrapper->fatbin);
+    return module_create(fatbin_of_image(wrapper));
 }
 
 EXPORTED void __cudaRegisterFatBinaryEnd(void) {}

@@ -234,6 +234,9 @@ static const uint16_t attribute_offsets[cudaDevAttrMax] = {
     FIELD(MaxTexture3DDepthAlt, maxTexture3DAlt[2]),
 };
 
+/* Only the driver's header names these. */
+enum { VIRTUAL_MEMORY_ATTRIBUTE = 102, TENSOR_MAP_ATTRIBUTE = 127, UNIFIED_FUNCTIONS_ATTRIBUTE = 129 };
+
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
 {
     RUNTIME_CALL_WITHOUT_DEVICE;
@@ -241,7 +244,8 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int dev
     struct cudaDeviceProp properties = properties_of(&core.settings.arch);
     if (attr <= 0 || attr >= cudaDevAttrMax)
         return reply(refuse(STATUS_INVALID_VALUE, "there is no attribute %d", attr));
-    int found = 0;
+    bool came_with_hopper = (int)attr == TENSOR_MAP_ATTRIBUTE || (int)attr == UNIFIED_FUNCTIONS_ATTRIBUTE;
+    int found = came_with_hopper ? device_is_at_least(SM_HOPPER) : (int)attr == VIRTUAL_MEMORY_ATTRIBUTE;
     if (attribute_offsets[attr])
         memcpy(&found, (const char *)&properties + attribute_offsets[attr], sizeof found);
     return reply(answer(value, found));
