@@ -148,7 +148,7 @@ static void print_json(const struct card_list *list)
     struct json *json = json_begin(stdout);
     json_count(json, "schema", 1);
     json_begin_array(json, "archs");
-    for (const struct card *card = list->cards.items; card < list->cards.items + list->cards.count; card++) {
+    FOR_EACH (card, &list->cards) {
         json_begin_object(json, NULL);
         json_text(json, "name", card->arch.name);
         json_text(json, "trust", trust_in(card));

@@ -26,4 +26,17 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
 
 #define array_free(array) (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/* An empty array's `items` is NULL, which C allows neither in arithmetic nor in qsort and bsearch. These take care of
+ * that. The body of a FOR_EACH must not grow its array. */
+#define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)
+#define FOR_EACH(item, array) \
+    for (__auto_type item = (array)->items; item != array_end(array); item++) /* NOLINT: declares it */
+
+#define array_sort(array, compare) \
+    ((array)->count ? qsort((array)->items, (array)->count, sizeof(__typeof__(*(array)->items)), compare) : (void)0)
+
+/* The item of a sorted array that equals `*key`, or NULL. */
+#define array_search(array, key, compare) \
+    ((array)->count ? bsearch(key, (array)->items, (array)->count, sizeof *(array)->items, compare) : NULL)
+
 #endif

@@ -43,7 +43,7 @@ void jobs_run(struct job_list *list, unsigned threads, void (*report_progress)(d
     if (list->jobs.count == 0)
         return;
     struct queue queue = {list, report_progress, .lock = PTHREAD_MUTEX_INITIALIZER};
-    qsort(list->jobs.items, list->jobs.count, sizeof(struct job), longest_first);
+    array_sort(&list->jobs, longest_first);
     for (size_t i = 0; i < list->jobs.count; i++)
         queue.total_size += list->jobs.items[i].size;
 

@@ -44,7 +44,7 @@ bool compiled_files_add_rules(struct compiled_files *files, const char *rules)
 
 static bool was_compiled(const struct stat *now, const struct compiled_files *compiled)
 {
-    for (const struct stat *then = compiled->items; then < compiled->items + compiled->count; then++)
+    FOR_EACH (then, compiled)
         if (then->st_dev == now->st_dev && then->st_ino == now->st_ino)
             return then->st_size == now->st_size && !memcmp(&then->st_mtim, &now->st_mtim, sizeof now->st_mtim);
     return false;

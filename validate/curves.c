@@ -37,7 +37,7 @@ static int by_x(const void *left, const void *right)
 
 static void assess(struct curve *curve)
 {
-    qsort(curve->points.items, curve->points.count, sizeof *curve->points.items, by_x);
+    array_sort(&curve->points, by_x);
     for (size_t i = 0; i < curve->points.count; i++) {
         const struct curve_point *point = &curve->points.items[i];
         curve->mape_percent += 100 * fabs(point->predicted_us / point->measured_us - 1) / (double)curve->points.count;

@@ -18,7 +18,7 @@ static void write_summary(FILE *page, const struct summary *summary)
 {
     panel_begin(page, "By suite");
     table_begin(page, "", "<GPU|<Suite|Cases|Mean error|90th percentile|Worst|<Worst case|Roofline's mean error");
-    for (const struct summary_row *row = summary->rows.items; row < summary->rows.items + summary->rows.count; row++)
+    FOR_EACH (row, &summary->rows)
         if (row->quantity == QUANTITY_TIME)
             markup(page,
                    "<tr><td class='text'>%s</td><td class='text'>%s</td><td>%zu</td><td>%.1f%%</td><td>%.1f%%</td>"

@@ -86,7 +86,7 @@ static void print_tables(const struct check *check)
 {
     struct table table = {.alignment = "lllllrrrrrr"};
     table_cells(&table, "Operator|GPU|Type|Source|Timing|Overhead|Shapes|MAPE|Left out|Roofline|Bias");
-    for (const struct error_row *row = check->rows.items; row < check->rows.items + check->rows.count; row++) {
+    FOR_EACH (row, &check->rows) {
         const struct op *op = &row->first->op;
         table_cell(&table, "%s", op_names[op->kind]);
         if (row->is_total) {
@@ -111,8 +111,7 @@ static void print_tables(const struct check *check)
         LEAST_JUDGED_GEMM_US);
     table = (struct table){.alignment = "llrrrl"};
     table_cells(&table, "Step, from a CPU's profile|GPU|Predicted|Measured|Error|");
-    for (const struct checked_step *step = check->steps.steps.items;
-         step < check->steps.steps.items + check->steps.steps.count; step++) {
+    FOR_EACH (step, &check->steps.steps) {
         table_cell(&table, "%s", step->name);
         table_cell(&table, "%s", step->gpu);
         table_cell(&table, "%s", format_time(step->predicted_us).text);
@@ -150,8 +149,7 @@ static void print_json(const struct check *check)
         write_row(json, &check->rows.items[i]);
     json_end_array(json);
     json_begin_array(json, "steps");
-    for (const struct checked_step *step = check->steps.steps.items;
-         step < check->steps.steps.items + check->steps.steps.count; step++) {
+    FOR_EACH (step, &check->steps.steps) {
         json_begin_object(json, NULL);
         json_text(json, "name", step->name);
         json_text(json, "gpu", step->gpu);
@@ -170,8 +168,7 @@ static void print_csv(const struct check *check)
     struct csv_row row = {.stream = stdout};
     csv_headings(&row, "source,gpu,operator,measured_us,predicted_us,left_out_us,roofline_us,overhead_us");
     csv_end_row(&row);
-    for (const struct sample *sample = check->set.samples.items;
-         sample < check->set.samples.items + check->set.samples.count; sample++) {
+    FOR_EACH (sample, &check->set.samples) {
         const double times_us[] = {sample->shape.measured_us, sample->predicted_us, sample->left_out_us,
                                    sample->roofline_us, sample->overhead_us};
         csv_text(&row, sample->shape.source);
@@ -187,7 +184,7 @@ static bool print_errors(struct check *check, enum output_format format, double 
 {
     sum_up(check);
     (format == FORMAT_JSON ? print_json : format == FORMAT_CSV ? print_csv : print_tables)(check);
-    for (const struct error_row *row = check->rows.items; row < check->rows.items + check->rows.count; row++)
+    FOR_EACH (row, &check->rows)
         if (row->is_total && row->errors.fitted > ceiling_percent)
             return fail(error, "the MAPE of %s is %.1f%%, above the ceiling of %g%%", op_names[row->first->op.kind],
                         row->errors.fitted, ceiling_percent);

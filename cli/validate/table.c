@@ -105,7 +105,7 @@ static void print_knees(const struct curve_list *list)
     if (!list->curves.count)
         return;
     table_cells(&table, "card|curve|points|MAPE|foot|predicted|error|shoulder|predicted|error");
-    for (const struct curve *curve = list->curves.items; curve < list->curves.items + list->curves.count; curve++) {
+    FOR_EACH (curve, &list->curves) {
         table_cell(&table, "%s", curve->arch->name);
         table_cell(&table, "%s", curve->name);
         table_cell(&table, "%zu", curve->points.count);

@@ -105,7 +105,7 @@ static bool sort_held(struct spool *spool)
     uint8_t *sorted = malloc(spool->held.capacity), *to = sorted;
     if (!sorted)
         return false;
-    qsort(spool->keys.items, spool->keys.count, sizeof *spool->keys.items, compare_keys);
+    array_sort(&spool->keys, compare_keys);
     for (size_t i = 0; i < spool->keys.count; i++) {
         const uint8_t *from = spool->held.items + (uint32_t)spool->keys.items[i];
         to = mempcpy(to, from, record_bytes(record_at(from)));

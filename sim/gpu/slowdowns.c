@@ -1,5 +1,6 @@
 #include "sim/gpu/slowdowns.h"
 
+#include "common/order.h"
 #include "sim/memory/cache.h"
 #include "traces/format.h"
 
@@ -40,14 +41,14 @@ static void list_loads(struct sector_list *sectors, const struct program *progra
 
 static int compare_sectors(const void *a, const void *b)
 {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static uint64_t repeated_bytes(struct sector_list *sectors)
 {
     const uint64_t *items = sectors->items;
     uint64_t count = 0;
-    qsort(sectors->items, sectors->count, sizeof *items, compare_sectors);
+    array_sort(sectors, compare_sectors);
     for (size_t i = 1; i < sectors->count; i++)
         count += items[i] == items[i - 1] && (i == 1 || items[i] != items[i - 2]);
     return count * SECTOR_BYTES;

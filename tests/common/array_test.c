@@ -15,6 +15,28 @@ TEST(an_array_keeps_its_items_as_it_grows)
     array_free(&squares);
 }
 
+static int rising(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+TEST(sorting_searching_and_walking_take_an_empty_array_too)
+{
+    ARRAY(int) digits = {0};
+    int number = 0;
+    array_sort(&digits, rising);
+    FOR_EACH (digit, &digits)
+        number++;
+    CU_ASSERT_PTR_NULL(array_search(&digits, &number, rising));
+    CU_ASSERT(array_push(&digits, 3) && array_push(&digits, 1) && array_push(&digits, 2));
+    array_sort(&digits, rising);
+    FOR_EACH (digit, &digits)
+        number = 10 * number + *digit;
+    CU_ASSERT_EQUAL(number, 123);
+    CU_ASSERT_PTR_EQUAL(array_search(&digits, &(int){3}, rising), digits.items + 2);
+    array_free(&digits);
+}
+
 TEST(a_size_that_overflows_is_refused)
 {
     ARRAY(uint64_t) words = {0};

@@ -11,7 +11,7 @@ struct reader {
 
 static void predict_card(struct sample_set *set, const char *gpu, const struct constants *constants)
 {
-    for (struct sample *sample = set->samples.items; sample < set->samples.items + set->samples.count; sample++)
+    FOR_EACH (sample, &set->samples)
         if (!strcmp(sample->shape.gpu, gpu))
             sample->left_out_us = sample_time_us(set, sample, constants);
 }

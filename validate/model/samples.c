@@ -63,7 +63,7 @@ bool samples_load(const char *folder, struct sample_set *set, struct error *erro
         ok = load_file(found.gl_pathv[i], set, error);
     globfree(&found);
     if (ok)
-        qsort(set->samples.items, set->samples.count, sizeof(struct sample), compare_samples);
+        array_sort(&set->samples, compare_samples);
     return ok;
 }
 
@@ -75,7 +75,7 @@ void samples_free(struct sample_set *set)
 
 bool samples_predict(struct sample_set *set, const struct constants *constants, struct error *error)
 {
-    for (struct sample *sample = set->samples.items; sample < set->samples.items + set->samples.count; sample++) {
+    FOR_EACH (sample, &set->samples) {
         struct estimate estimate;
         if (!estimate_op(&set->cards.cards.items[sample->card].arch, constants, &sample->shape.op, CACHE_PROGRAM,
                          &estimate, error))
