@@ -300,7 +300,7 @@ static bool has_fma_halves(const struct arch *arch)
 
 static void mark_units(struct program *program, const struct arch *arch)
 {
-    program->scoreboard_mask = 1U << HOLD_SCOREBOARD | 1U << DRAIN_SCOREBOARD;
+    program->scoreboard_mask = 1U << INTERNAL_SCOREBOARD | 1U << DRAIN_SCOREBOARD;
     for (struct op *op = program->ops; op < program->ops + program->code->instruction_count; op++) {
         bool is_scoreboarded = op->write_scoreboard != NO_SCOREBOARD || op->read_scoreboard != NO_SCOREBOARD;
         if (is_scoreboarded || !class_has(op->class, TRAIT_ONLY_HOLDS_PIPE) || op->flags & OP_RECORDED)

@@ -9,26 +9,27 @@
 #include "traces/instruction.h"
 #include "traces/opcode.h"
 
-/* Beside the compiler's six scoreboards, one holds a warp at a barrier or the like, and one, which only the warp's end
- * waits for, takes whatever names none. The rest serve code that has no control bits. */
-enum { HOLD_SCOREBOARD = 6, DRAIN_SCOREBOARD = NO_SCOREBOARD, MAX_SCOREBOARDS = 32 };
+/* The compiler uses scoreboards 0 to 5, and the simulator adds two. The internal one makes a warp wait for what its
+ * instruction does not name, such as a barrier or a fetch. The drain takes the results of instructions that name no
+ * scoreboard, and only the warp's end waits for it. The rest serve code that has no control bits. */
+enum { INTERNAL_SCOREBOARD = 6, DRAIN_SCOREBOARD = NO_SCOREBOARD, MAX_SCOREBOARDS = 32 };
 enum { OPS_PER_LINE = 8, CONSTANT_LINE_BYTES = 64 };
 
 enum op_flag {
-    OP_NEEDS_UNIT = 1 << 0, /* it does more than hold a pipe, and so goes to execute.c */
-    OP_RECORDED = 1 << 1,
-    OP_STARTS_LINE = 1 << 2,
-    OP_READS_CONSTANT = 1 << 3,
+    OP_NEEDS_UNIT = 1 << 0,     /* it does more than hold a pipe, and so goes to execute.c */
+    OP_RECORDED = 1 << 1,       /* the trace has its addresses or values */
+    OP_STARTS_LINE = 1 << 2,    /* of the instruction cache */
+    OP_READS_CONSTANT = 1 << 3, /* as an operand, at `constant_line` */
     OP_SKIPS_L1 = 1 << 4,
-    OP_FETCHES_LINE = 1 << 5,
-    OP_POLLS = 1 << 6,
-    OP_SIGNALS = 1 << 7,
-    OP_COMMITS_GROUP = 1 << 8,
-    OP_MERGES_LANES = 1 << 9,
+    OP_FETCHES_LINE = 1 << 5,  /* a miss in L2 brings the whole line from DRAM */
+    OP_POLLS = 1 << 6,         /* it stands for a loop that waits for another block's write */
+    OP_SIGNALS = 1 << 7,       /* it is such a write */
+    OP_COMMITS_GROUP = 1 << 8, /* a wgmma that ends a commit group */
+    OP_MERGES_LANES = 1 << 9,  /* an atomic whose lanes at one address count as one */
     OP_USES_TENSOR_MAP = 1 << 10,
-    OP_YIELDS = 1 << 11,
-    OP_IS_FLOAT = 1 << 12,
-    OP_PAIRS = 1 << 13, /* the next op may issue in the same cycle */
+    OP_YIELDS = 1 << 11,   /* the compiler's hint that the scheduler should go on with another warp */
+    OP_IS_FLOAT = 1 << 12, /* of an atomic */
+    OP_PAIRS = 1 << 13,    /* the next op may issue in the same cycle */
     OP_USES_FMA_HALF = 1 << 14,
     OP_MULTICASTS = 1 << 15,
 };

@@ -19,7 +19,7 @@ enum sm_cause {
     CAUSE_L1_TAGS,
     CAUSE_L1_INTERVAL,
     CAUSE_PORT_DATA,
-    CAUSE_FIXED, /* no key */
+    CAUSE_FIXED, /* the time is fixed, and no key would change it */
     SM_CAUSE_COUNT
 };
 

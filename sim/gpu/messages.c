@@ -49,7 +49,7 @@ static void reach_cluster_barrier(const struct gpu *gpu, const struct message *m
     cluster->arrived_warps = 0;
     for (unsigned rank = 0; rank < MAX_CLUSTER_BLOCKS; rank++)
         if (cluster->blocks[rank])
-            cluster_barrier_open(cluster->blocks[rank], cluster->last_cycle + gpu->timing.cluster_way_cycles);
+            cluster_barrier_release(cluster->blocks[rank], cluster->last_cycle + gpu->timing.cluster_way_cycles);
 }
 
 static bool deliver(const struct gpu *gpu, const struct message *message)

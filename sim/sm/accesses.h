@@ -6,6 +6,7 @@
 
 #define LOCAL_MEMORY_BASE UINT64_C(0x6000000000)
 
+/* What the addresses of the warp's op come to: lines, sectors and passes through the banks. */
 static inline const struct coalesced *coalesce_for(struct sm *sm, const struct warp *warp,
                                                    const struct address_set *addresses, enum access_kind kind)
 {
@@ -22,8 +23,8 @@ static inline uint32_t take_equal_lanes(const struct address_set *addresses, uin
 {
     uint32_t equal = 0;
     *address = lane_address(addresses, lowest_bit(*lanes));
-    for (uint32_t left = *lanes; left; left &= left - 1)
-        equal |= lane_address(addresses, lowest_bit(left)) == *address ? left & -left : 0;
+    FOR_EACH_BIT (lane, *lanes)
+        equal |= lane_address(addresses, lane) == *address ? bit_of(lane) : 0;
     *lanes &= ~equal;
     return count_bits(equal);
 }
@@ -49,6 +50,7 @@ static inline enum address_space space_of(const struct op *op, uint64_t address)
     return address - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES ? SPACE_LOCAL : SPACE_GLOBAL;
 }
 
+/* By which rules the op's lanes conflict in the banks of shared memory. */
 static inline enum access_kind shared_kind(const struct op *op)
 {
     switch (op->class) {

@@ -1,14 +1,14 @@
 /* Where warps wait for each other: the barriers of a block and of a cluster, and a block's pool of registers. */
 #include "sim/sm/warp.h"
 
-static void open_if_complete(struct sm *sm, const struct block *block, struct barrier *barrier)
+static void release_if_complete(struct sm *sm, const struct block *block, struct barrier *barrier)
 {
     uint32_t running_threads = block->running_warps * WARP_LANES;
     uint32_t expected = barrier->expected_threads ? barrier->expected_threads : running_threads;
-    /* A count that names the whole block shrinks too, as its warps end. */
-    bool has_all_left = count_bits(barrier->waiting_warps) == block->running_warps &&
-                        expected == block->grid->occupancy.warps_per_block * WARP_LANES;
-    if (!barrier->arrived_threads || (barrier->arrived_threads < expected && !has_all_left))
+    /* A barrier for all threads of the block does not wait for warps that have ended, even if it names their number. */
+    bool has_all_that_run = count_bits(barrier->waiting_warps) == block->running_warps &&
+                            expected == block->grid->occupancy.warps_per_block * WARP_LANES;
+    if (!barrier->arrived_threads || (barrier->arrived_threads < expected && !has_all_that_run))
         return;
     uint64_t waiting = barrier->waiting_warps;
     uint64_t cycle = max_u64(barrier->last_cycle, sm->cycle) + sm->timing->arch->sm.barrier_cycles;
@@ -28,12 +28,13 @@ void barrier_arrive(struct sm *sm, struct warp *warp, bool waits)
     barrier->expected_threads = warp->barrier_threads;
     if (waits) {
         barrier->waiting_warps |= slot_bit(warp);
-        warp_hold(warp, WAIT_BARRIER, warp->barrier_id);
+        warp_suspend(warp, WAIT_BARRIER, warp->barrier_id);
     }
-    open_if_complete(sm, warp->block, barrier);
+    release_if_complete(sm, warp->block, barrier);
 }
 
-/* A diverged warp arrives once, when the lanes that reached the barrier are next to run. */
+/* A diverged warp reaches a barrier in several runs, and arrives only once. So where a run ends at the barrier, its
+ * lanes are noted, and the warp arrives when they are next to run (take_run in warp.c). */
 void barrier_reach(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     bool waits = warp->op->class == CLASS_BARRIER;
@@ -47,8 +48,8 @@ void barrier_reach(struct sm *sm, struct warp *warp, const struct operands *oper
 
 static void grant_registers(struct sm *sm, struct block *block)
 {
-    for (uint64_t left = block->register_waiting_warps; left; left &= left - 1) {
-        struct warp *warp = &sm->warps[lowest_bit(left)];
+    FOR_EACH_BIT (slot, block->register_waiting_warps) {
+        struct warp *warp = &sm->warps[slot];
         if (block->spare_registers < warp->wanted_registers - warp->registers)
             continue;
         block->spare_registers -= warp->wanted_registers - warp->registers;
@@ -58,6 +59,7 @@ static void grant_registers(struct sm *sm, struct block *block)
     }
 }
 
+/* setmaxnreg: the warp gives registers to its block's pool, or waits until it can take more from there. */
 void registers_set(struct sm *sm, struct warp *warp, uint16_t registers)
 {
     struct block *block = warp->block;
@@ -67,17 +69,18 @@ void registers_set(struct sm *sm, struct warp *warp, uint16_t registers)
     } else {
         warp->wanted_registers = registers;
         block->register_waiting_warps |= slot_bit(warp);
-        warp_hold(warp, WAIT_REGISTERS, registers);
+        warp_suspend(warp, WAIT_REGISTERS, registers);
     }
     grant_registers(sm, block);
 }
 
+/* A warp that ends gives up its registers, and no barrier waits for it any longer. */
 void barrier_leave(struct sm *sm, struct warp *warp)
 {
     struct block *block = warp->block;
     block->running_warps--;
-    for (uint32_t left = block->used_barriers; left; left &= left - 1)
-        open_if_complete(sm, block, &block->barriers[lowest_bit(left)]);
+    FOR_EACH_BIT (id, block->used_barriers)
+        release_if_complete(sm, block, &block->barriers[id]);
     registers_set(sm, warp, 0);
     if (block->cluster)
         sm_post(sm, (struct message){.kind = MESSAGE_CLUSTER_LEAVE,
@@ -98,7 +101,7 @@ void cluster_arrive(struct sm *sm, struct warp *warp)
                                      .count = warp->cluster_arrivals});
     } else if (++block->cluster_arrived_warps >= block->running_warps) {
         block->cluster_arrived_warps = 0;
-        cluster_barrier_open(block, sm->cycle + sm->timing->arch->sm.barrier_cycles);
+        cluster_barrier_release(block, sm->cycle + sm->timing->arch->sm.barrier_cycles);
     }
 }
 
@@ -106,14 +109,14 @@ void cluster_wait(struct warp *warp)
 {
     struct block *block = warp->block;
     if (block->cluster_phase >= warp->cluster_arrivals) {
-        warp_hold_until(warp, block->cluster_cycle, COUNTER_STALL_BARRIER);
+        warp_stall_until(warp, block->cluster_cycle, COUNTER_STALL_BARRIER);
         return;
     }
     block->cluster_waiting_warps |= slot_bit(warp);
-    warp_hold(warp, WAIT_CLUSTER, 0);
+    warp_suspend(warp, WAIT_CLUSTER, 0);
 }
 
-void cluster_barrier_open(struct block *block, uint64_t cycle)
+void cluster_barrier_release(struct block *block, uint64_t cycle)
 {
     uint64_t waiting = block->cluster_waiting_warps;
     block->cluster_phase++;

@@ -20,17 +20,19 @@ struct barrier_unit {
 struct barrier {
     uint64_t waiting_warps;
     uint32_t arrived_threads, expected_threads; /* 0 expects every warp that is left */
-    uint64_t last_cycle;
+    uint64_t last_cycle;                        /* when the latest arrival was counted */
 };
 
 /* A barrier in shared memory that counts arrivals and bytes. When both reach zero, its phase ends. */
 struct mbarrier {
     uint32_t offset_bytes;
-    uint32_t expected, phase;
-    int64_t pending, pending_bytes;
-    uint64_t last_change_cycle, flip_cycle; /* changes are applied once their time is known, which is early */
+    uint32_t expected;              /* arrivals in each phase */
+    uint32_t phase;                 /* how many have ended */
+    int64_t pending, pending_bytes; /* what this phase still lacks */
+    /* A change is applied as soon as its time is known, so these two can lie in the future. */
+    uint64_t last_change_cycle, flip_cycle;
     uint64_t waiting_warps;
-    uint8_t scoreboard_masks[MAX_WARPS_PER_SM]; /* that each of them holds open */
+    uint8_t scoreboard_masks[MAX_WARPS_PER_SM]; /* the scoreboards that each of those has pending */
 };
 
 struct mbarrier_change {
@@ -46,16 +48,20 @@ void barrier_leave(struct sm *sm, struct warp *warp);
 void cluster_arrive(struct sm *sm, struct warp *warp);
 void cluster_wait(struct warp *warp);
 void registers_set(struct sm *sm, struct warp *warp, uint16_t registers);
-void cluster_barrier_open(struct block *block, uint64_t cycle);
+void cluster_barrier_release(struct block *block, uint64_t cycle);
 
 /* mbarrier.c */
 void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_arrive(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct operands *operands);
 void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands);
-void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle);
 struct mbarrier *mbarrier_at(const struct block *block, uint64_t address);
 void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t cycle);
-bool mbarriers_give_up(struct sm *sm, uint64_t cycle); /* false if no warp waited for one */
+
+/* Applies the change at once if the mbarrier is the sender's own, and else posts it to the GPU. */
+void mbarrier_send(struct block *sender, struct mbarrier_change change, uint64_t cycle);
+
+/* Lets go every warp that waits for one, to end a deadlock. False if there was none. */
+bool mbarriers_give_up(struct sm *sm, uint64_t cycle);
 
 #endif

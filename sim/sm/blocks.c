@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The scoreboards and groups of a slot's last warp are all in the past, so they stay. */
+/* The scoreboards and commit groups that the slot's last warp left all lie in the past, so they need no clearing. */
 static void begin_warp(struct sm *sm, struct block *block, unsigned number, uint64_t cycle)
 {
     struct grid *grid = block->grid;
@@ -21,12 +21,12 @@ static void begin_warp(struct sm *sm, struct block *block, unsigned number, uint
     if (grid->observer)
         warp->record = (struct warp_record){.next_cycle = cycle};
     warp->barrier_lanes = warp->cluster_arrivals = warp->commits = warp->wgmma_commits = 0;
-    sm->history.birth_ranks[warp->slot] = sm->warp_births++;
-    sm->history.block_ranks[warp->slot] = sm->block_births;
+    sm->history.warp_order[warp->slot] = sm->started_warps++;
+    sm->history.block_order[warp->slot] = sm->started_blocks;
     sm->history.issue_cycles[warp->slot] = cycle - MAX_QUANTUM_CYCLES;
     warp_next_run(sm, warp);
     if (warp->op->flags & OP_READS_CONSTANT)
-        fetch_constant(sm, warp, warp->op->constant_line, HOLD_SCOREBOARD);
+        fetch_constant(sm, warp, warp->op->constant_line, INTERNAL_SCOREBOARD);
     warp_schedule(sm, warp);
 }
 
@@ -50,7 +50,7 @@ static void begin_block(struct sm *sm, struct block *block)
     memset(&block->end_cycle, 0, sizeof *block - offsetof(struct block, end_cycle));
     block->running_warps = block->unfinished_warps = warp_count;
     block->mbarriers.count = 0;
-    sm->block_births++;
+    sm->started_blocks++;
     for (unsigned number = 0; number < warp_count; number++)
         begin_warp(sm, block, number, block->start_cycle + (uint64_t)(number * interval_cycles));
 }
@@ -75,9 +75,9 @@ void block_release_warp(struct sm *sm, struct warp *warp, uint64_t cycle)
     warp->block = NULL;
     if (--block->unfinished_warps)
         return;
-    block->holdings.cycle = block->end_cycle + sm->timing->block_cycles +
-                            (uint64_t)(needs->warps_per_block * sm->timing->arch->launch.warp_release_cycles);
-    resources_release(sm, block->holdings);
+    block->allocation.cycle = block->end_cycle + sm->timing->block_cycles +
+                              (uint64_t)(needs->warps_per_block * sm->timing->arch->launch.warp_release_cycles);
+    resources_release(sm, block->allocation);
     l1_end_block(sm, block, warp->tally);
     sm_post(sm, (struct message){.kind = MESSAGE_BLOCK_END, .block = block, .cycle = block->end_cycle});
 }

@@ -1,5 +1,5 @@
-/* Commit groups of cp.async and bulk stores. A commit holds its scoreboard until the copies before it are done, and a
- * counted wait lets the latest few groups stay open. */
+/* Commit groups of cp.async and bulk stores. A warp starts some copies and commits them as a group. The
+ * commit's scoreboard clears when they are done. A wait names how many of the latest groups may still be under way. */
 #include "sim/sm/warp.h"
 
 uint32_t group_ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket)
@@ -16,9 +16,9 @@ void group_ticket_end(struct sm *sm, struct warp *warp, unsigned index, uint64_t
     group->done_cycle = max_u64(group->done_cycle, cycle);
     if (--group->open_tickets)
         return;
-    if (group->holds_scoreboard) {
-        group->holds_scoreboard = false;
-        scoreboard_close(sm, warp, group->scoreboard, group->done_cycle, COUNTER_STALL_LONG_SCOREBOARD);
+    if (group->is_awaited) {
+        group->is_awaited = false;
+        scoreboard_resolve(sm, warp, group->scoreboard, group->done_cycle, COUNTER_STALL_LONG_SCOREBOARD);
     }
     if (warp->awaited_groups >> index & 1) {
         warp->awaited_groups &= ~(1U << index);
@@ -30,12 +30,12 @@ void group_commit(struct sm *sm, struct warp *warp)
 {
     const struct op *op = warp->op;
     struct copy_group *group = &warp->groups[warp->commits++ % COPY_GROUPS];
-    if (group->holds_scoreboard) /* still, from a whole ring ago */
+    if (group->is_awaited) /* the ring has come round, so these copies join that older group */
         return;
     group->scoreboard = op->write_scoreboard == NO_SCOREBOARD ? op->read_scoreboard : op->write_scoreboard;
-    group->holds_scoreboard = group->open_tickets > 0;
-    if (group->holds_scoreboard)
-        scoreboard_open(warp, group->scoreboard);
+    group->is_awaited = group->open_tickets > 0;
+    if (group->is_awaited)
+        scoreboard_add_pending(warp, group->scoreboard);
     scoreboard_extend(warp, group->scoreboard, max_u64(group->done_cycle, sm->cycle), COUNTER_STALL_LONG_SCOREBOARD);
 }
 
@@ -51,9 +51,9 @@ void group_wait(struct warp *warp)
             spared--;
         } else if (group->open_tickets) {
             warp->awaited_groups |= 1U << index;
-            warp_hold(warp, WAIT_MEMORY, 0);
+            warp_suspend(warp, WAIT_MEMORY, 0);
         } else {
-            warp_hold_until(warp, group->done_cycle, COUNTER_STALL_LONG_SCOREBOARD);
+            warp_stall_until(warp, group->done_cycle, COUNTER_STALL_LONG_SCOREBOARD);
         }
     }
 }

@@ -24,8 +24,9 @@ static void load_constants(struct sm *sm, struct warp *warp, const struct operan
         unsigned passes = coalesce_for(sm, warp, addresses, ACCESS_CONSTANT)->passes;
         replay_ticks = (uint64_t)(passes - 1) * op->hold_ticks;
         sm->sub_cores[warp->sub_core].pipes.free_ticks[PIPE_CONSTANT] += replay_ticks;
-        for (uint32_t lanes = addresses->mask; lanes; lanes = passes > 1 ? lanes & (lanes - 1) : 0)
-            fetch_constant(sm, warp, (uint32_t)(lane_address(addresses, lowest_bit(lanes)) / CONSTANT_LINE_BYTES),
+        /* With one pass, all lanes have the first one's address. */
+        FOR_EACH_BIT (lane, passes > 1 ? addresses->mask : bit_of(lowest_bit(addresses->mask)))
+            fetch_constant(sm, warp, (uint32_t)(lane_address(addresses, lane) / CONSTANT_LINE_BYTES),
                            op->write_scoreboard);
     }
     finish_in_pipe(sm, warp, start_cycle + replay_ticks / TICKS_PER_CYCLE, op->latency_cycles);
@@ -35,12 +36,12 @@ static void load_constants(struct sm *sm, struct warp *warp, const struct operan
  * has missed a round waits for the next. */
 static void fence(struct sm *sm, struct warp *warp)
 {
-    struct ticket ticket = {.target = HOLD_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
-    uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
+    struct ticket ticket = {.target = INTERNAL_SCOREBOARD, .added_cycles = sm->timing->fence_cycles};
+    uint64_t cycle = max_u64(sm->cycle, data_path_free_cycle(&sm->data_path));
     if (cycle > sm->fence_cycle)
         sm->fence_cycle = max_u64(cycle, sm->fence_cycle + sm->timing->fence_interval_cycles);
     uint32_t number = ticket_open(sm, warp, ticket);
-    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    warp_await_internal(warp);
     l1_flush(sm, warp->tally, cycle);
     ticket_await_all(sm, number, warp->tally, cycle);
     ticket_close(sm, number, sm->fence_cycle);
@@ -49,8 +50,8 @@ static void fence(struct sm *sm, struct warp *warp)
 /* A fence within a block only waits for what is on the SM's data path. */
 static void fence_block(struct sm *sm, struct warp *warp)
 {
-    uint64_t cycle = max_u64(sm->cycle, sm->data_path.free_tick / TICKS_PER_CYCLE);
-    warp_hold_until(warp, cycle + sm->timing->arch->shared.latency_cycles, COUNTER_STALL_MEMBAR);
+    uint64_t cycle = max_u64(sm->cycle, data_path_free_cycle(&sm->data_path));
+    warp_stall_until(warp, cycle + sm->timing->arch->shared.latency_cycles, COUNTER_STALL_MEMBAR);
 }
 
 /* Ops that do something only if some lane is active. */
@@ -80,8 +81,8 @@ static void execute_for_lanes(struct sm *sm, struct warp *warp, const struct ope
         tma_copy(sm, warp, operands);
         break;
     case CLASS_SLEEP:
-        warp_hold_until(warp, sm->cycle + (uint64_t)(operands->values[0] * sm->timing->arch->sm.clock_hz * 1e-9),
-                        COUNTER_STALL_SLEEPING);
+        warp_stall_until(warp, sm->cycle + (uint64_t)(operands->values[0] * sm->timing->arch->sm.clock_hz * 1e-9),
+                         COUNTER_STALL_SLEEPING);
         break;
     default:
         break;
@@ -131,18 +132,19 @@ static void execute_for_warp(struct sm *sm, struct warp *warp)
     }
 }
 
+/* Ops that go through the load/store unit's queue and over its data path. */
 static void execute_in_lsu(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     const struct arch *arch = sm->timing->arch;
     switch (warp->op->class) {
     case CLASS_SHUFFLE:
-        lsu_exchange(sm, warp, arch->pipes.shuffle_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
+        lsu_fixed_latency(sm, warp, arch->pipes.shuffle_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
         break;
     case CLASS_WARP_REDUCE:
-        lsu_exchange(sm, warp, arch->pipes.warp_reduce_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
+        lsu_fixed_latency(sm, warp, arch->pipes.warp_reduce_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
         break;
     case CLASS_TEXTURE:
-        lsu_exchange(sm, warp, sm->timing->texture_cycles, COUNTER_STALL_LONG_SCOREBOARD);
+        lsu_fixed_latency(sm, warp, sm->timing->texture_cycles, COUNTER_STALL_LONG_SCOREBOARD);
         break;
     case CLASS_ASYNC_COPY:
         lsu_copy_async(sm, warp, operands);
@@ -159,7 +161,7 @@ static void execute_in_lsu(struct sm *sm, struct warp *warp, const struct operan
 static inline void take_operands(struct warp *warp, struct operands *operands)
 {
     static const struct operands nothing;
-    *operands = nothing; /* a copy is a few wide moves, where clearing becomes a slow string instruction */
+    *operands = nothing; /* the host does this faster than a memset of the same size */
     operands->mask = warp->active_mask;
     if (warp->op->flags & OP_RECORDED)
         cursor_next_operands(warp->cursor, operands);
@@ -171,7 +173,7 @@ static void execute_in_pipe(struct sm *sm, struct warp *warp, const struct opera
 {
     const struct op *op = warp->op;
     if (operands->addresses[0].mask && op->constant_bank != NO_CONSTANT_BANK)
-        fetch_constant(sm, warp, (uint32_t)(operands->addresses[0].base / CONSTANT_LINE_BYTES), HOLD_SCOREBOARD);
+        fetch_constant(sm, warp, (uint32_t)(operands->addresses[0].base / CONSTANT_LINE_BYTES), INTERNAL_SCOREBOARD);
     finish_in_pipe(sm, warp, start_cycle, op->latency_cycles);
     if (op->class == CLASS_MMA)
         sm->activity.tensor_ticks += op->amount;

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* Constants lie in banks of 64 KiB, of which the first has the kernel's parameters. In memory the banks follow the
+ * kernel's code, from line FIRST_BANK_LINE on. One fetch from there brings LINES_PER_PIECE lines of the constant cache.
+ */
 enum { PARAMETER_BANK = 0, BANK_LINES = 1024, BANK_COUNT = 32, FIRST_BANK_LINE = 1 << 15, LINES_PER_PIECE = 4 };
 
 static void read_line(struct sm *sm, struct warp *warp, uint32_t line, uint32_t ticket)
@@ -11,8 +14,8 @@ static void read_line(struct sm *sm, struct warp *warp, uint32_t line, uint32_t 
     read_through(sm, &common, read_of(&sm->fetch.cache, QUEUE_FETCH, (struct line_part){line, ALL_SECTORS}));
 }
 
-/* Holds the scoreboard until the line is in the SM, and for `hit_cycles` at least. False if that is a later time. */
-static bool await_line(struct sm *sm, struct warp *warp, uint32_t line, unsigned scoreboard, uint32_t hit_cycles)
+/* The scoreboard clears when the line is in the second cache. Gives whether it is there already. */
+static bool await_line(struct sm *sm, struct warp *warp, uint32_t line, unsigned scoreboard)
 {
     uint32_t ticket = ticket_open(sm, warp, (struct ticket){.target = (uint8_t)scoreboard});
     if (ticket == NO_TICKET)
@@ -20,12 +23,13 @@ static bool await_line(struct sm *sm, struct warp *warp, uint32_t line, unsigned
     read_line(sm, warp, line, ticket);
     const struct ticket *state = &sm->tickets.items[ticket];
     bool is_there = state->open_requests == 1 && state->done_cycle <= warp->ready_cycle;
-    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
-    ticket_close(sm, ticket, warp->ready_cycle + hit_cycles);
+    warp_await_internal(warp);
+    ticket_close(sm, ticket, warp->ready_cycle);
     return is_there;
 }
 
-/* The start of the code is put into the second cache when first wanted, unless it would be gone by now. */
+/* A launch brings the start of its code into the second cache. To save the host work, such a line is put there only
+ * when it is first wanted, unless so many others have come since that it would be gone by now. */
 static bool came_with_launch(struct sm *sm, uint32_t number)
 {
     struct cache *cache = &sm->fetch.cache;
@@ -37,14 +41,15 @@ static bool came_with_launch(struct sm *sm, uint32_t number)
     return true;
 }
 
-/* Gives whether the line is in the second cache now. If not, the warp waits for it. */
+/* Gives whether the line is in the second cache now. If not, the warp waits for it. The lines after it are prefetched.
+ */
 static bool fetch_from_memory(struct sm *sm, struct warp *warp, uint32_t index, bool has_jumped)
 {
     const struct program *program = warp->grid->program;
     const struct arch_fetch *config = &sm->timing->arch->fetch;
     if (index < config->launch_bytes / LINE_BYTES && came_with_launch(sm, program->first_line + index))
         return true;
-    bool is_there = await_line(sm, warp, program->first_line + index, HOLD_SCOREBOARD, 0);
+    bool is_there = await_line(sm, warp, program->first_line + index, INTERNAL_SCOREBOARD);
     uint32_t last =
         (uint32_t)min_u64(index + config->prefetch_lines, (program->code->instruction_count - 1) / OPS_PER_LINE);
     for (uint32_t ahead = is_there && !has_jumped ? last : index + 1; ahead <= last; ahead++)
@@ -57,7 +62,7 @@ void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped)
 {
     const struct program *program = warp->grid->program;
     uint32_t index = (uint32_t)(warp->op - program->ops) / OPS_PER_LINE, count = sm->timing->l0_lines;
-    struct code_line *line = &sm->fetch.code_lines[index < count ? index : index % count];
+    struct first_cache_line *line = &sm->fetch.code_lines[index < count ? index : index % count];
     if (line->number != program->first_line + index) {
         if (!fetch_from_memory(sm, warp, index, has_jumped))
             return;
@@ -65,21 +70,22 @@ void fetch_code(struct sm *sm, struct warp *warp, bool has_jumped)
         sm->fetch.code_cycle =
             max_u64(sm->fetch.code_cycle + line_cycles,
                     warp->ready_cycle + (has_jumped ? sm->timing->arch->fetch.jump_ratio * line_cycles : 0));
-        *line = (struct code_line){program->first_line + index, sm->fetch.code_cycle};
+        *line = (struct first_cache_line){program->first_line + index, sm->fetch.code_cycle};
     }
     if (line->ready_cycle > warp->ready_cycle)
-        warp_hold_until(warp, line->ready_cycle, COUNTER_STALL_NO_INSTRUCTION);
+        warp_stall_until(warp, line->ready_cycle, COUNTER_STALL_NO_INSTRUCTION);
 }
 
-/* Moves the line to the front of its set. One that was not there takes the last one's place, and is not ready. */
-static struct code_line *use_constant_line(struct sm *sm, uint32_t number)
+/* A set is kept in order of use, so this moves the line to its front. A line that was not there takes the last one's
+ * place, and is not ready. */
+static struct first_cache_line *use_constant_line(struct sm *sm, uint32_t number)
 {
     uint32_t sets = sm->timing->constant_sets, ways = sm->timing->arch->fetch.constant_ways, way = 0;
-    struct code_line *lines =
-        &sm->fetch.constant_lines[(size_t)(sets & (sets - 1) ? number % sets : number & (sets - 1)) * ways];
+    struct first_cache_line *lines =
+        &sm->fetch.constant_lines[(size_t)(is_one_bit(sets) ? number & (sets - 1) : number % sets) * ways];
     while (way < ways - 1 && lines[way].number != number)
         way++;
-    struct code_line line = lines[way].number == number ? lines[way] : (struct code_line){number, NEVER};
+    struct first_cache_line line = lines[way].number == number ? lines[way] : (struct first_cache_line){number, NEVER};
     for (; way > 0; way--)
         lines[way] = lines[way - 1];
     lines[0] = line;
@@ -91,19 +97,19 @@ void fetch_constant(struct sm *sm, struct warp *warp, uint32_t offset_lines, uns
 {
     const struct arch_fetch *config = &sm->timing->arch->fetch;
     uint32_t bank = warp->op->constant_bank % BANK_COUNT;
-    struct code_line *line = use_constant_line(sm, bank * BANK_LINES + offset_lines % BANK_LINES);
+    struct first_cache_line *line = use_constant_line(sm, bank * BANK_LINES + offset_lines % BANK_LINES);
     if (line->ready_cycle <= warp->ready_cycle)
         return;
     if (line->ready_cycle == NEVER) {
         uint32_t piece = warp->grid->program->first_line + FIRST_BANK_LINE + line->number / LINES_PER_PIECE;
         sm->fetch.has_fetched_constants |= bank != PARAMETER_BANK;
-        if (bank != PARAMETER_BANK && !await_line(sm, warp, piece, scoreboard, 0))
+        if (bank != PARAMETER_BANK && !await_line(sm, warp, piece, scoreboard))
             return;
         uint64_t start_cycle = max_u64(warp->ready_cycle, sm->fetch.constant_cycle);
         sm->fetch.constant_cycle = start_cycle + config->constant_miss_interval_cycles;
         line->ready_cycle = start_cycle + config->constant_miss_cycles;
     }
-    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    warp_await_internal(warp);
     scoreboard_extend(warp, scoreboard, line->ready_cycle, COUNTER_STALL_IMC_MISS);
 }
 

@@ -23,11 +23,11 @@ void prefetch_block(const struct sm *sm, const struct block *block)
 /* Each pass reads what the one before asked for, so the host waits three times and not once for each line. */
 void prefetch_warps(const struct sm *sm, uint64_t warps)
 {
-    for (uint64_t left = warps; left; left &= left - 1)
-        prefetch_warp(&sm->warps[lowest_bit(left)]);
+    FOR_EACH_BIT (slot, warps)
+        prefetch_warp(&sm->warps[slot]);
     port_prefetch(&sm->port);
-    for (uint64_t left = warps; left; left &= left - 1) {
-        const struct warp *warp = &sm->warps[lowest_bit(left)];
+    FOR_EACH_BIT (slot, warps) {
+        const struct warp *warp = &sm->warps[slot];
         cursor_prefetch(warp->cursor);
         host_prefetch(&warp->block->end_cycle);
         host_prefetch(&sm->fetch.code_lines[min_u64((size_t)(warp->op - warp->grid->program->ops) / OPS_PER_LINE,
@@ -38,8 +38,8 @@ void prefetch_warps(const struct sm *sm, uint64_t warps)
             host_prefetch(warp->block->warpgroups);
         }
     }
-    for (uint64_t left = warps; left; left &= left - 1)
-        cursor_prefetch_operands(sm->warps[lowest_bit(left)].cursor);
+    FOR_EACH_BIT (slot, warps)
+        cursor_prefetch_operands(sm->warps[slot].cursor);
 }
 
 void prefetch_for_answers(const struct sm *sm, const struct request_queue *queue, const struct cache *cache,

@@ -1,4 +1,5 @@
-/* L1. On the cards as they are built, it fetches only the sectors asked for, and writes through. */
+/* The contents of L1: which sectors of a load hit, and what becomes of a store. On the cards as they are built, it
+ * fetches only the sectors asked for, and writes through. Start reading at l1_load and l1_store. */
 #include "sim/sm/cache_read.h"
 #include "sim/sm/host_prefetch.h"
 
@@ -62,27 +63,28 @@ struct cache_line *l1_allocate(struct sm *sm, uint32_t set, uint32_t number, con
 void l1_flush(struct sm *sm, struct tally *tally, uint64_t cycle)
 {
     struct cache *cache = &sm->l1.cache;
-    for (uint32_t set = 0; sm->l1.holds_writes && set < cache->sets; set++)
+    for (uint32_t set = 0; sm->l1.has_dirty_lines && set < cache->sets; set++)
         for (uint32_t place = 0; place < cache_lines_per_set(cache); place++) {
             uint32_t number = cache_number_at(cache, set, place);
             struct cache_line *line = &cache_lines(cache, set)[place];
             if (number != NO_LINE && line->written_words)
                 write_back(sm, number, line, tally, cycle);
         }
-    sm->l1.holds_writes = false;
+    sm->l1.has_dirty_lines = false;
 }
 
 void l1_end_block(struct sm *sm, const struct block *block, struct tally *tally)
 {
-    if (!sm->l1.holds_writes)
+    if (!sm->l1.has_dirty_lines)
         return;
     for (const struct warp *warp = sm->warps; warp < sm->warps + MAX_WARPS_PER_SM; warp++)
         if (warp->block && warp->grid == block->grid)
             return;
-    l1_flush(sm, tally, max_u64(block->end_cycle, sm->data_path.free_tick / TICKS_PER_CYCLE));
+    l1_flush(sm, tally, max_u64(block->end_cycle, data_path_free_cycle(&sm->data_path)));
 }
 
-/* A line that is there already is left alone, so that it does not count as used. */
+/* The prefetcher, which asks for what follows a miss. It leaves alone what is there already, so that this does not
+ * count as used. */
 static void prefetch_after(struct sm *sm, struct request request, struct line_part missed)
 {
     struct cache *cache = &sm->l1.cache;
@@ -91,7 +93,7 @@ static void prefetch_after(struct sm *sm, struct request request, struct line_pa
         struct line_part part = cache_part_ahead(cache, missed, step);
         if (part.number == NO_LINE)
             return;
-        struct read read = read_of(cache, QUEUE_L1, part);
+        struct cache_read read = read_of(cache, QUEUE_L1, part);
         const struct cache_line *line = cache_peek(cache, read.set, part.number);
         read.part.sectors = line ? part.sectors & ~line->valid : part.sectors;
         if (read.part.sectors)
@@ -99,7 +101,7 @@ static void prefetch_after(struct sm *sm, struct request request, struct line_pa
     }
 }
 
-/* Gives the sectors that hit. */
+/* For an L1 with short lines or a prefetcher: each short line is a lookup of its own. Gives the sectors that hit. */
 __attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const struct request *common,
                                                        struct line_part whole)
 {
@@ -115,7 +117,7 @@ __attribute__((noinline)) static uint8_t load_in_parts(struct sm *sm, const stru
     return hits;
 }
 
-/* The first set of each line of an access. The host is asked for them a few lines ahead. */
+/* The sets of an access's lines. They are worked out a few lines ahead, so that the host's cache can fetch them. */
 struct access_sets {
     uint32_t items[MAX_ACCESS_LINES];
     unsigned count;
@@ -144,7 +146,7 @@ static uint64_t load_lines(struct sm *sm, const struct l1_access *access)
         const struct coalesced_line *line = &coalesced->lines[i];
         struct line_part part = {line_of(access, line),
                                  sm->l1.cache.widened[widen_sectors(line->sectors, fetch_bytes)]};
-        struct read read = {&sm->l1.cache, QUEUE_L1, set_at(sm, access, &sets, i), part};
+        struct cache_read read = {&sm->l1.cache, QUEUE_L1, set_at(sm, access, &sets, i), part};
         uint8_t hits = sm->l1.cache.is_plain ? read_through(sm, &common, read) : load_in_parts(sm, &common, part);
         hit_count += count_bits(hits & line->sectors);
     }
@@ -184,7 +186,7 @@ static void store_part(struct sm *sm, struct request *request, uint32_t first_se
         line->valid |= cache_whole_sectors(cache, sectors_covered(line->written_words));
         request->words &= ~words_of_sectors(sectors);
         request->sectors &= (uint8_t)~sectors;
-        sm->l1.holds_writes = true;
+        sm->l1.has_dirty_lines = true;
     }
 }
 

@@ -13,8 +13,8 @@ struct warp;
 
 struct l1 {
     struct cache cache;
-    uint64_t size_bytes; /* what the carve-out for shared memory leaves */
-    bool holds_writes;   /* only with the write policy "back" */
+    uint64_t size_bytes;  /* what the carve-out for shared memory leaves */
+    bool has_dirty_lines; /* only with the write policy "back" */
 };
 
 /* What a carve-out for shared memory leaves of L1. */

@@ -1,5 +1,5 @@
 /* The front of L1: how long a global or local access holds the data path, while its tags are looked up and its data
- * passes through the banks. l1.c then says which lines hit. */
+ * passes through the banks. l1.c then says which lines hit. Start reading at the end, with l1_look_up. */
 #include "sim/sm/accesses.h"
 #include "sim/sm/warp.h"
 
@@ -12,7 +12,8 @@ static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, con
     return max_u64(max_u64(coalesced->passes, least_passes), (uint64_t)coalesced->tag_passes * l1->lookup_cycles);
 }
 
-/* A pass moves up to a line. A wider path shortens the passes, but not the lookups of tags. */
+/* A pass moves up to a line and takes a cycle, but a load of only a few passes takes a little longer for each. A wider
+ * path shortens the passes, but not the lookups of tags. */
 static uint64_t lookup_ticks(const struct sm_timing *timing, const struct op *op, const struct coalesced *coalesced,
                              uint64_t passes)
 {
@@ -63,15 +64,15 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct coale
     return op->class == CLASS_ASYNC_COPY ? group_ticket_open(sm, warp, ticket) : ticket_open(sm, warp, ticket);
 }
 
-/* Misses leave at one a cycle and hold up what follows, and the lines that hit meet their bank conflicts again
- * when the others return. */
+/* A load that misses holds the data path for longer than its passes, in two ways. Its misses leave at one a cycle. And
+ * when their data returns, the lines that had hit go through the banks again, with their share of the conflicts. */
 static void load_through_l1(struct sm *sm, const struct l1_access *access, uint64_t passes)
 {
     const struct request_queue *queue = &sm->port.queues[QUEUE_L1];
-    uint32_t first = queue->tail;
+    uint32_t first = queue->tail; /* what l1_load queues from here on are its misses */
     l1_load(sm, access);
     if (sm->timing->arch->l1.tags_per_cycle == 1)
-        return; /* each line has had a pass of its own already */
+        return; /* each line has had a pass of its own already, so neither adds anything */
     uint64_t misses = 0;
     for (; first != queue->tail; first++)
         misses += queue_at(queue, first)->kind == REQUEST_READ;
@@ -116,7 +117,7 @@ void l1_look_up(struct sm *sm, struct warp *warp, const struct address_set *addr
                 uint64_t added_passes)
 {
     const struct op *op = warp->op;
-    if (!is_local)
+    if (!is_local) /* for the host's speed only */
         cache_prefetch(&sm->l1.cache, cache_set_of(&sm->l1.cache, line_number(addresses->base)));
     enum access_kind kind = is_local ? ACCESS_LOCAL : op_is_atomic(op) ? ACCESS_GLOBAL_ATOMIC : ACCESS_GLOBAL;
     struct l1_access access = {.op = op,

@@ -1,5 +1,4 @@
-/* The load/store unit. A memory instruction waits in its sub-core's queue, has its addresses worked out, and takes its
- * turn on the SM's one data path. Its addresses decide whether it goes to shared memory or to L1. */
+/* The load/store unit. Start reading at lsu_access, and then lsu_take_data_path. */
 #include "sim/sm/accesses.h"
 #include "sim/sm/warp.h"
 
@@ -24,8 +23,9 @@ void lsu_check_backlog(struct sm *sm)
         reopen_queue(sm, sub_core);
 }
 
-/* Books the data path for `hold_ticks`, and gives the tick at which that starts. Sub-cores reach the path out of turn
- * by up to their queue's length, so its idle gaps are not booked. */
+/* Books the data path for `hold_ticks`, and gives the tick at which that starts. The turn is booked at issue, even if
+ * the op then waits in its queue, since other sub-cores would use the gap. While a wgmma reads its operands over the
+ * path, only a share of it is left, and the turn takes longer. */
 static uint64_t book_data_path(struct sm *sm, uint64_t hold_ticks)
 {
     struct data_path *path = &sm->data_path;
@@ -39,7 +39,7 @@ static uint64_t book_data_path(struct sm *sm, uint64_t hold_ticks)
 }
 
 /* An instruction leaves its queue when its addresses can be worked out and the path is its own. Gives that cycle. */
-static uint64_t pass_queue(struct sm *sm, struct sub_core *sub_core, uint64_t path_cycle)
+static uint64_t leave_queue(struct sm *sm, struct sub_core *sub_core, uint64_t path_cycle)
 {
     const struct arch_l1 *config = &sm->timing->arch->l1;
     struct memory_queue *queue = &sub_core->memory_queue;
@@ -55,6 +55,7 @@ uint64_t lsu_take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_tick
 {
     const struct arch *arch = sm->timing->arch;
     bool is_global = warp->op->pipe == PIPE_GLOBAL;
+    /* Some GPUs cannot start accesses in every cycle, however short they are. */
     uint64_t least_cycles = is_global ? arch->l1.least_cycles : arch->shared.least_cycles;
     if (least_cycles > 1 && hold_ticks <= least_cycles * TICKS_PER_CYCLE)
         cause = is_global ? CAUSE_L1_INTERVAL : CAUSE_SHARED_INTERVAL;
@@ -63,13 +64,14 @@ uint64_t lsu_take_data_path(struct sm *sm, struct warp *warp, uint64_t hold_tick
     warp->tally->cause_ticks[cause] += hold_ticks;
 
     uint64_t start_tick = book_data_path(sm, hold_ticks);
-    uint64_t cycle = pass_queue(sm, &sm->sub_cores[warp->sub_core], start_tick / TICKS_PER_CYCLE);
+    uint64_t cycle = leave_queue(sm, &sm->sub_cores[warp->sub_core], start_tick / TICKS_PER_CYCLE);
+    /* Its source registers may be overwritten soon after it has left the queue. */
     scoreboard_extend(warp, warp->op->read_scoreboard, cycle + arch->l1.source_read_cycles,
                       is_global ? COUNTER_STALL_LONG_SCOREBOARD : COUNTER_STALL_SHORT_SCOREBOARD);
     return cycle;
 }
 
-void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall)
+void lsu_fixed_latency(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enum counter stall)
 {
     scoreboard_extend(warp, warp->op->write_scoreboard,
                       lsu_take_data_path(sm, warp, TICKS_PER_CYCLE, CAUSE_FIXED) + latency_cycles, stall);
@@ -78,10 +80,7 @@ void lsu_exchange(struct sm *sm, struct warp *warp, uint32_t latency_cycles, enu
 /* An instruction whose lanes are all switched off still takes its turn. */
 static void pass_without_lanes(struct sm *sm, struct warp *warp)
 {
-    scoreboard_extend(warp, warp->op->write_scoreboard,
-                      lsu_take_data_path(sm, warp, TICKS_PER_CYCLE, CAUSE_FIXED) +
-                          sm->timing->arch->l1.source_read_cycles,
-                      COUNTER_STALL_SHORT_SCOREBOARD);
+    lsu_fixed_latency(sm, warp, sm->timing->arch->l1.source_read_cycles, COUNTER_STALL_SHORT_SCOREBOARD);
 }
 
 void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *operands)
@@ -94,6 +93,7 @@ void lsu_store_remote(struct sm *sm, struct warp *warp, const struct operands *o
     for (uint32_t lanes = operands->addresses[1].mask; lanes;) {
         uint32_t count = take_equal_lanes(&operands->addresses[1], &lanes, &address);
         struct mbarrier_change change = {(uint32_t)address, 0, -(int32_t)(count * warp->op->access_bytes)};
+        /* The mbarrier changes when the data arrives, and does not wait for the way back. */
         mbarrier_send(warp->block, change,
                       done_cycle - (is_remote(warp->block, address) ? sm->timing->cluster_way_cycles : 0));
     }

@@ -22,7 +22,7 @@ void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *oper
         struct mbarrier fresh = {.offset_bytes = address % (1U << SHARED_RANK_SHIFT),
                                  .expected = arrivals,
                                  .pending = arrivals,
-                                 .phase = operands->values[1] % 2};
+                                 .phase = operands->values[MBARRIER_FIRST_PHASE] % 2};
         struct mbarrier *old = mbarrier_at(warp->block, address);
         if (old) {
             fresh.waiting_warps = old->waiting_warps;
@@ -36,11 +36,12 @@ void mbarrier_init(struct sm *sm, struct warp *warp, const struct operands *oper
 
 static void answer_waiters(struct sm *sm, struct mbarrier *mbarrier, uint64_t cycle)
 {
-    for (; mbarrier->waiting_warps; mbarrier->waiting_warps &= mbarrier->waiting_warps - 1) {
-        unsigned slot = lowest_bit(mbarrier->waiting_warps);
-        for (uint8_t *mask = &mbarrier->scoreboard_masks[slot]; *mask; *mask &= *mask - 1)
-            scoreboard_close(sm, &sm->warps[slot], lowest_bit(*mask), cycle, COUNTER_STALL_LONG_SCOREBOARD);
+    FOR_EACH_BIT (slot, mbarrier->waiting_warps) {
+        FOR_EACH_BIT (scoreboard, mbarrier->scoreboard_masks[slot])
+            scoreboard_resolve(sm, &sm->warps[slot], scoreboard, cycle, COUNTER_STALL_LONG_SCOREBOARD);
+        mbarrier->scoreboard_masks[slot] = 0;
     }
+    mbarrier->waiting_warps = 0;
 }
 
 void mbarrier_apply(struct block *block, struct mbarrier_change change, uint64_t cycle)
@@ -106,8 +107,9 @@ void mbarrier_arrive_after_copies(struct sm *sm, struct warp *warp, const struct
     }
 }
 
-/* A look that failed in the trace only costs its latency: the one that passed does the waiting, through its
- * scoreboard, since kernels look early and need the answer later. */
+/* A kernel waits by testing the mbarrier's phase in a loop. A test that failed in the trace only costs its latency
+ * here. The one that passed stands for the whole wait: its result comes when the phase ends. That blocks only its
+ * scoreboard and not its warp, since kernels test early and use the answer later. */
 void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *operands)
 {
     uint32_t other_lanes = operands->addresses[0].mask;
@@ -118,8 +120,8 @@ void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *oper
     struct mbarrier *mbarrier = other_lanes ? NULL : mbarrier_at(warp->block, address);
     if (!mbarrier || !operands->values[MBARRIER_PASSED])
         return;
-    unsigned scoreboard = (unsigned)min_u64(warp->op->write_scoreboard, HOLD_SCOREBOARD);
-    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
+    unsigned scoreboard = (unsigned)min_u64(warp->op->write_scoreboard, INTERNAL_SCOREBOARD);
+    warp_await_internal(warp);
     if (mbarrier->phase % 2 != operands->values[MBARRIER_PARITY] % 2) {
         scoreboard_extend(warp, scoreboard, mbarrier->flip_cycle + sm->timing->arch->shared.mbarrier_cycles,
                           COUNTER_STALL_LONG_SCOREBOARD);
@@ -132,5 +134,5 @@ void mbarrier_wait(struct sm *sm, struct warp *warp, const struct operands *oper
     mbarrier->scoreboard_masks[warp->slot] |= (uint8_t)(1U << scoreboard);
     warp->wait_kind = WAIT_MBARRIER;
     warp->wait_subject = mbarrier->offset_bytes;
-    scoreboard_open(warp, scoreboard);
+    scoreboard_add_pending(warp, scoreboard);
 }

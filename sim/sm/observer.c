@@ -9,6 +9,8 @@ void observe_stall(struct warp *warp, enum counter stall, uint64_t cycles)
     stall_cycles[stall - COUNTER_FIRST_STALL] += cycles;
 }
 
+/* What the warp waited for since its last issue is put down to this instruction. Cycles with no other reason are those
+ * in which it was ready, and the scheduler picked another. */
 void observe_issue(const struct sm *sm, struct warp *warp, uint64_t cycle)
 {
     struct observer *observer = warp->grid->observer;

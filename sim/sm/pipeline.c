@@ -16,13 +16,14 @@
 
 /* Sets ready warps aside until `open_cycle`, and counts that time as `stall`. If it lies past the quantum's end, they
  * are looked at again when the next quantum starts. */
-__attribute__((noinline)) static void defer(struct sm *sm, uint64_t warps, uint64_t open_cycle, enum counter stall)
+__attribute__((noinline)) static void set_aside(struct sm *sm, uint64_t warps, uint64_t open_cycle, enum counter stall)
 {
     uint64_t cycles = min_u64(open_cycle, sm->end_cycle) - sm->cycle;
-    struct grid *grid = sm->warps[lowest_bit(warps)].grid;
-    sm->warps[lowest_bit(warps)].tally->counts[stall] += cycles * count_bits(warps);
-    for (uint64_t left = warps; grid->observer && left; left &= left - 1)
-        observe_stall(&sm->warps[lowest_bit(left)], stall, cycles);
+    const struct warp *first = &sm->warps[lowest_bit(warps)];
+    first->tally->counts[stall] += cycles * count_bits(warps);
+    if (first->grid->observer)
+        FOR_EACH_BIT (slot, warps)
+            observe_stall(&sm->warps[slot], stall, cycles);
     if (open_cycle < sm->end_cycle)
         warps_wake_in_quantum(sm, warps, open_cycle);
     else
@@ -45,12 +46,12 @@ static inline enum counter throttle_of(const struct op *op)
     }
 }
 
-/* Gives the warp that issues, and takes it out of `ready`. Warps that find their pipe closed are set aside. If that
- * leaves none, it gives NULL. */
+/* Gives the warp that issues, and takes it out of `ready`. A pipe is open if it can take another instruction. Warps
+ * that find theirs closed are set aside, and if that leaves none, this gives NULL. */
 static inline struct warp *select_warp(struct sm *sm, struct sub_core *sub_core, uint64_t *ready, uint64_t cycle)
 {
     if (sub_core->scheduler.open_cycle > cycle) {
-        defer(sm, *ready, sub_core->scheduler.open_cycle, COUNTER_STALL_DISPATCH_STALL);
+        set_aside(sm, *ready, sub_core->scheduler.open_cycle, COUNTER_STALL_DISPATCH_STALL);
         return NULL;
     }
     do {
@@ -58,11 +59,11 @@ static inline struct warp *select_warp(struct sm *sm, struct sub_core *sub_core,
         struct warp *warp = &sm->warps[slot];
         unsigned pipe = warp->op->pipe;
         if (sub_core->pipes.open_cycles[pipe] <= cycle) {
-            *ready &= ~(UINT64_C(1) << slot);
+            *ready &= ~bit_of(slot);
             return warp;
         }
-        uint64_t blocked = *ready & sm->pipe_wanters[pipe];
-        defer(sm, blocked, sub_core->pipes.open_cycles[pipe], throttle_of(warp->op));
+        uint64_t blocked = *ready & sm->warps_by_pipe[pipe];
+        set_aside(sm, blocked, sub_core->pipes.open_cycles[pipe], throttle_of(warp->op));
         *ready &= ~blocked;
     } while (*ready);
     return NULL;
@@ -82,7 +83,7 @@ static inline uint64_t dispatch(struct sm *sm, struct sub_core *sub_core, struct
                                 uint64_t cycle)
 {
     scheduler_note_issue(&sub_core->scheduler, &sm->history, warp->slot, op->flags & OP_YIELDS, cycle);
-    sm->pipe_wanters[op->pipe] &= ~slot_bit(warp);
+    sm->warps_by_pipe[op->pipe] &= ~slot_bit(warp);
     uint64_t start_cycle = pipes_take(&sub_core->pipes, op, cycle), leave_cycle = cycle;
     if (op->flags & OP_USES_FMA_HALF) {
         /* The scheduler does not see the halves, so an op that finds its half busy holds up the whole sub-core. */
@@ -94,13 +95,14 @@ static inline uint64_t dispatch(struct sm *sm, struct sub_core *sub_core, struct
 }
 
 /* Whether the warp's next op issues in the same cycle as `last`, as it can where sm.issue_width is 2. */
-static inline bool issues_along(const struct sub_core *sub_core, const struct warp *warp, const struct op *last,
-                                uint64_t cycle)
+static inline bool dual_issues(const struct sub_core *sub_core, const struct warp *warp, const struct op *last,
+                               uint64_t cycle)
 {
-    return last->flags & OP_PAIRS && warp->op != warp->run_end && !warp->hold_mask &&
+    return last->flags & OP_PAIRS && warp->op != warp->run_end && !warp->extra_wait_mask &&
            sub_core->pipes.open_cycles[warp->op->pipe] <= cycle;
 }
 
+/* Brings the warp's next op and its constant into the first caches, and lets the warp sleep until that op can issue. */
 __attribute__((noinline)) static void fetch_and_wait(struct sm *sm, struct warp *warp)
 {
     if (warp->op == warp->run_end)
@@ -109,18 +111,20 @@ __attribute__((noinline)) static void fetch_and_wait(struct sm *sm, struct warp 
     if (op->flags & OP_STARTS_LINE)
         fetch_code(sm, warp, false);
     if (op->flags & OP_READS_CONSTANT)
-        fetch_constant(sm, warp, op->constant_line, HOLD_SCOREBOARD);
-    if (op->wait_mask | warp->hold_mask)
+        fetch_constant(sm, warp, op->constant_line, INTERNAL_SCOREBOARD);
+    if (op->wait_mask | warp->extra_wait_mask)
         warp_schedule(sm, warp);
     else
         warp_wake_at(sm, warp, warp->ready_cycle);
 }
 
-/* Most ops are at hand and wait for no scoreboard, so that the warp is ready as soon as its stall count ends. */
+/* Most ops are at hand and wait for no scoreboard, so that the warp is ready as soon as its stall count ends. The
+ * conditions are joined with | and not ||, which gives the host one branch to predict in place of four. */
 static inline void fetch_next(struct sm *sm, struct warp *warp)
 {
     const struct op *op = warp->op;
-    if ((op == warp->run_end) | (op->flags & (OP_STARTS_LINE | OP_READS_CONSTANT)) | op->wait_mask | warp->hold_mask)
+    if ((op == warp->run_end) | (op->flags & (OP_STARTS_LINE | OP_READS_CONSTANT)) | op->wait_mask |
+        warp->extra_wait_mask)
         fetch_and_wait(sm, warp);
     else
         warp_wake_at(sm, warp, warp->ready_cycle);
@@ -142,7 +146,7 @@ static inline uint64_t step_sub_core(struct sm *sm, struct sub_core *sub_core, u
         if (op->flags & OP_NEEDS_UNIT)
             execute(sm, warp, start_cycle);
         warp->op = op + 1;
-    } while (issues_along(sub_core, warp, op, cycle));
+    } while (dual_issues(sub_core, warp, op, cycle));
     fetch_next(sm, warp);
     return ready;
 }
@@ -174,20 +178,21 @@ static uint64_t wake_warps(struct sm *sm)
 {
     if (sm->next_wake_cycle >= sm->end_cycle)
         return 0;
-    uint64_t next_wake_cycle = NEVER, sleeping = sm->later_warps;
-    for (uint64_t left = sm->later_warps; left; left &= left - 1) {
-        uint64_t cycle = sm->wake_cycles[lowest_bit(left)], bit = left & -left;
+    uint64_t next_wake_cycle = NEVER, sleeping = sm->sleeping_warps;
+    FOR_EACH_BIT (slot, sleeping) {
+        uint64_t cycle = sm->wake_cycles[slot];
         if (cycle >= sm->end_cycle) {
             next_wake_cycle = min_u64(next_wake_cycle, cycle);
             continue;
         }
-        warps_wake_in_quantum(sm, bit, max_u64(cycle, sm->start_cycle));
-        sm->later_warps &= ~bit;
+        warps_wake_in_quantum(sm, bit_of(slot), max_u64(cycle, sm->start_cycle));
+        sm->sleeping_warps &= ~bit_of(slot);
     }
     sm->next_wake_cycle = next_wake_cycle;
-    return sleeping & ~sm->later_warps;
+    return sleeping & ~sm->sleeping_warps;
 }
 
+/* An SM with no new block, and no warp that wakes in this quantum, only moves its time on. */
 void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum)
 {
     if (sm->resources.placed_count || sm_next_cycle(sm) < quantum->end_cycle) {
@@ -199,10 +204,10 @@ void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *qu
         sm->end_cycle = quantum->end_cycle;
         lsu_check_backlog(sm);
         uint64_t ready = sm->ready_warps, waking = wake_warps(sm);
-        prefetch_warps(sm, ready | waking | sm->held_warps);
+        prefetch_warps(sm, ready | waking | sm->suspended_warps);
         sm->ready_warps = 0;
         ready = run_cycles(sm, ready);
-        sm->ready_warps |= ready; /* beside those that `defer` has put there */
+        sm->ready_warps |= ready; /* beside those that `set_aside` has put there */
     }
     sm->start_cycle = sm->end_cycle = quantum->end_cycle;
     sm->cycle = quantum->end_cycle - 1;

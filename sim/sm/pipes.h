@@ -12,7 +12,8 @@ struct pipes {
     uint64_t light_cycle, heavy_cycle; /* until which the two halves of the FMA pipe are busy */
 };
 
-/* Gives the cycle at which the op enters its pipe. A pipe with a queue opens before it is free, by the op's slack. */
+/* Gives the cycle at which the op enters its pipe. If the pipe has a queue in front of it, the scheduler may send the
+ * next op while `slack_ticks` of work still wait there. */
 static inline uint64_t pipes_take(struct pipes *pipes, const struct op *op, uint64_t cycle)
 {
     unsigned pipe = op->pipe;

@@ -1,13 +1,13 @@
 /* A sub-core's register file. Each bank reads one operand in a cycle, and an instruction must read all its operands
  * within a short window after its issue. When too many lie in one bank, the whole sub-core waits: a register bank
- * conflict. register_banks.c counts, once for each instruction of a kernel, the reads that it needs from each bank. */
+ * conflict. decode/register_banks.c counts, once for each instruction of a kernel, its reads from each bank. */
 #ifndef SIM_SM_REGISTER_FILE_H
 #define SIM_SM_REGISTER_FILE_H
 
 #include "common/numbers.h"
 #include "common/packed_bytes.h"
 
-/* `backlog` and `window` have a byte for each bank. */
+/* `backlog`, `window` and an op's `reads` have a byte for each bank, so that one addition serves all banks. */
 struct sm_register_file {
     uint64_t cycle;   /* of the latest issue */
     uint32_t backlog; /* cycles of reading that were left to do then */

@@ -35,7 +35,7 @@ static bool block_fits(const struct sm *sm, const struct occupancy *needs)
     return warps >= needs->warps_per_block;
 }
 
-static void apply_release(struct sm_resources *resources, const struct release *release)
+static void apply_release(struct sm_resources *resources, const struct allocation *release)
 {
     resources->free_blocks |= UINT64_C(1) << release->block;
     resources->free_slots |= release->slots;
@@ -46,11 +46,12 @@ static void apply_release(struct sm_resources *resources, const struct release *
     resources->cycle = max_u64(resources->cycle, release->cycle);
 }
 
+/* Takes back the resources of ended blocks, the earliest first, until the new block fits. */
 uint64_t sm_fit_cycle(struct sm *sm, const struct grid *grid, uint64_t start_cycle, uint64_t end_cycle)
 {
     struct sm_resources *resources = &sm->resources;
     while (resources->releases.count) {
-        const struct release *next = &resources->releases.items[resources->releases.count - 1];
+        const struct allocation *next = &resources->releases.items[resources->releases.count - 1];
         if (next->cycle >= end_cycle || (next->cycle > start_cycle && block_fits(sm, &grid->occupancy)))
             break;
         apply_release(resources, next);
@@ -66,7 +67,7 @@ uint64_t sm_next_release_cycle(const struct sm *sm)
     return resources->cycle >= sm->end_cycle ? min_u64(cycle, resources->cycle) : cycle;
 }
 
-void resources_release(struct sm *sm, struct release release)
+void resources_release(struct sm *sm, struct allocation release)
 {
     struct sm_resources *resources = &sm->resources;
     if (!array_push(&resources->releases, release)) {
@@ -96,6 +97,7 @@ static unsigned take_slot(struct sm *sm)
     return slot;
 }
 
+/* A warp's registers all lie in one part of the register file. Gives that part, which is the emptiest. */
 static uint8_t take_registers(struct sm *sm, uint32_t registers)
 {
     uint32_t *free_registers = sm->resources.free_registers;
@@ -106,23 +108,24 @@ static uint8_t take_registers(struct sm *sm, uint32_t registers)
     return best;
 }
 
-static void take_holdings(struct sm *sm, struct block *block, const struct occupancy *needs)
+static void allocate_block(struct sm *sm, struct block *block, const struct occupancy *needs)
 {
     struct sm_resources *resources = &sm->resources;
-    block->holdings = (struct release){.shared_bytes = (uint32_t)needs->shared_bytes_per_block,
-                                       .barriers = needs->barriers_per_block,
-                                       .block = (uint32_t)(block - sm->blocks)};
-    resources->free_blocks &= resources->free_blocks - 1;
+    block->allocation = (struct allocation){.shared_bytes = (uint32_t)needs->shared_bytes_per_block,
+                                            .barriers = needs->barriers_per_block,
+                                            .block = (uint32_t)(block - sm->blocks)};
+    resources->free_blocks &= ~bit_of(block->allocation.block);
     resources->used_shared_bytes += needs->shared_bytes_per_block;
     resources->used_barriers += needs->barriers_per_block;
     for (unsigned number = 0; number < needs->warps_per_block; number++) {
         block->slots[number] = (uint8_t)take_slot(sm);
-        block->holdings.slots |= UINT64_C(1) << block->slots[number];
-        block->holdings.registers[take_registers(sm, needs->registers_per_warp)] += needs->registers_per_warp;
+        block->allocation.slots |= UINT64_C(1) << block->slots[number];
+        block->allocation.registers[take_registers(sm, needs->registers_per_warp)] += needs->registers_per_warp;
     }
 }
 
-/* Blocks are placed by one thread, so this does only what the next placing depends on. */
+/* One of the host's threads places the blocks of all SMs. So this only takes the resources, and leaves the rest of a
+ * block's start to blocks_begin, which runs on many. */
 struct block *sm_place_block(struct sm *sm, struct block_start start)
 {
     struct sm_resources *resources = &sm->resources;
@@ -141,7 +144,7 @@ struct block *sm_place_block(struct sm *sm, struct block_start start)
     block->index = start.index;
     block->start_cycle = start.cycle;
     block->rank = start.rank;
-    take_holdings(sm, block, needs);
+    allocate_block(sm, block, needs);
     resources->cycle =
         start.cycle + max_u64(sm->timing->block_interval_cycles,
                               (uint64_t)(needs->warps_per_block * sm->timing->arch->launch.warp_interval_cycles));

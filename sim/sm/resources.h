@@ -9,11 +9,13 @@ struct sm;
 
 enum { MAX_REGISTER_PARTS = 8 };
 
-/* A block's resources, which come free at `cycle`. */
-struct release {
-    uint64_t cycle, slots;
+/* The resources that one block has. */
+struct allocation {
+    uint64_t cycle; /* when they come free; set when the block ends */
+    uint64_t slots; /* a bit for each of its warps */
     uint32_t registers[MAX_REGISTER_PARTS];
-    uint32_t shared_bytes, barriers, block;
+    uint32_t shared_bytes, barriers;
+    uint32_t block; /* its index in the SM's `blocks` */
 };
 
 struct sm_resources {
@@ -21,17 +23,18 @@ struct sm_resources {
     uint32_t free_registers[MAX_REGISTER_PARTS];
     uint64_t carveout_bytes, used_shared_bytes;
     uint32_t used_barriers;
-    uint64_t cycle; /* from when this much is free, and a block may start */
-    uint64_t last_grid;
+    uint64_t cycle;     /* from when this much is free, and a block may start */
+    uint64_t last_grid; /* the serial of the latest block's grid */
     uint32_t next_sub_core;
-    ARRAY(struct release) releases; /* the latest first */
-    bool is_for_new_grid;           /* the placed blocks find the SM empty */
-    uint32_t placed_count;          /* blocks that have not begun */
+    ARRAY(struct allocation) releases; /* of ended blocks that are not yet free; the latest first */
+    bool is_for_new_grid;              /* the placed blocks find the SM empty */
+    uint32_t placed_count;             /* blocks that have not begun */
     uint8_t placed[MAX_WARPS_PER_SM];
 };
 
 void resources_init(struct sm_resources *resources, const struct arch *arch);
 
-void resources_release(struct sm *sm, struct release release);
+/* Notes that a block's resources come free at their `cycle`. */
+void resources_release(struct sm *sm, struct allocation release);
 
 #endif

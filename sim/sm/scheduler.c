@@ -3,7 +3,7 @@
 #include "common/array.h"
 #include "sim/policy.h"
 
-static const struct scheduler schedulers[] = {
+static const struct scheduler_policy schedulers[] = {
     {.name = "hardware", .is_greedy = true, .pick = pick_as_hardware},
     {.name = "gty", .is_greedy = true, .pick = pick_youngest},
     {.name = "gto", .is_greedy = true, .pick = pick_oldest},
@@ -12,7 +12,7 @@ static const struct scheduler schedulers[] = {
     {.name = "two-level", .pick = pick_in_two_levels},
 };
 
-const struct scheduler *scheduler_named(const char *name, struct error *error)
+const struct scheduler_policy *scheduler_named(const char *name, struct error *error)
 {
     struct policy_table table = {"sm", "scheduler", schedulers, COUNT_OF(schedulers), sizeof *schedulers};
     return policy_named(table, name, error);

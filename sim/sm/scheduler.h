@@ -4,24 +4,24 @@
 #define SIM_SM_SCHEDULER_H
 
 #include "archs/arch.h"
+#include "common/bits.h"
 #include "common/error.h"
-#include "common/numbers.h"
 
 /* What a policy may look at, by warp slot. */
 struct issue_history {
-    uint64_t birth_ranks[MAX_WARPS_PER_SM]; /* higher for a warp that started later */
-    uint32_t block_ranks[MAX_WARPS_PER_SM]; /* likewise for its block */
-    uint64_t issue_cycles[MAX_WARPS_PER_SM];
+    uint64_t warp_order[MAX_WARPS_PER_SM];   /* higher for a warp that started later */
+    uint32_t block_order[MAX_WARPS_PER_SM];  /* likewise for its block */
+    uint64_t issue_cycles[MAX_WARPS_PER_SM]; /* when it last issued */
 };
 
-struct scheduler {
+struct scheduler_policy {
     const char *name;
     bool is_greedy; /* stays with the last warp while that is ready and does not yield, without asking `pick` */
     /* `ready` has a bit for each of at least two warps of one sub-core, whose `last` warp may be among them. */
     unsigned (*pick)(uint64_t ready, unsigned last, const struct issue_history *history);
 };
 
-const struct scheduler *scheduler_named(const char *name, struct error *error);
+const struct scheduler_policy *scheduler_named(const char *name, struct error *error);
 
 struct warp_scheduler {
     uint64_t warps;        /* the slots that belong to this sub-core */
@@ -32,12 +32,11 @@ struct warp_scheduler {
 };
 
 /* Gives the slot of the warp that issues. `ready` is not empty. */
-static inline unsigned scheduler_pick(const struct warp_scheduler *scheduler, const struct scheduler *policy,
+static inline unsigned scheduler_pick(const struct warp_scheduler *scheduler, const struct scheduler_policy *policy,
                                       const struct issue_history *history, uint64_t ready)
 {
     uint64_t choices = ready & scheduler->kept_warp ? scheduler->kept_warp : ready;
-    bool has_one_choice = !(choices & (choices - 1));
-    return has_one_choice ? lowest_bit(choices) : policy->pick(ready, scheduler->last_slot, history);
+    return is_one_bit(choices) ? lowest_bit(choices) : policy->pick(ready, scheduler->last_slot, history);
 }
 
 /* An instruction that `yields` is the compiler's hint to go on with another warp. */
@@ -45,7 +44,7 @@ static inline void scheduler_note_issue(struct warp_scheduler *scheduler, struct
                                         bool yields, uint64_t cycle)
 {
     scheduler->last_slot = slot;
-    scheduler->kept_warp = yields ? 0 : UINT64_C(1) << slot & scheduler->greedy_warps;
+    scheduler->kept_warp = yields ? 0 : bit_of(slot) & scheduler->greedy_warps;
     history->issue_cycles[slot] = cycle;
 }
 

@@ -1,15 +1,13 @@
 /* Schedulers that go by a warp's age, or by how long it has not issued. */
-#include "common/numbers.h"
 #include "sim/sm/scheduler.h"
 
-/* The slot rides in the low bits of its key, so the search has no branch. `flip` is 0, or all ones for the highest. */
+/* Gives the ready slot with the lowest key, or with the highest if `flip` is all ones. Each slot's number is appended
+ * to its key, so that taking a minimum finds the slot with no branch for the host to mispredict. */
 static inline unsigned lowest_key(uint64_t ready, const uint64_t *keys, uint64_t flip)
 {
     uint64_t best = UINT64_MAX;
-    for (; ready; ready &= ready - 1) {
-        unsigned slot = lowest_bit(ready);
+    FOR_EACH_BIT (slot, ready)
         best = min_u64(best, (keys[slot] ^ flip) * MAX_WARPS_PER_SM + slot);
-    }
     return best % MAX_WARPS_PER_SM;
 }
 
@@ -18,9 +16,8 @@ unsigned pick_as_hardware(uint64_t ready, unsigned last, const struct issue_hist
 {
     (void)last;
     uint64_t best = UINT64_MAX;
-    for (; ready; ready &= ready - 1) {
-        unsigned slot = lowest_bit(ready);
-        uint64_t key = (uint64_t)history->block_ranks[slot] << 32 | (uint32_t)history->issue_cycles[slot];
+    FOR_EACH_BIT (slot, ready) {
+        uint64_t key = (uint64_t)history->block_order[slot] << 32 | (uint32_t)history->issue_cycles[slot];
         best = min_u64(best, key * MAX_WARPS_PER_SM + slot);
     }
     return best % MAX_WARPS_PER_SM;
@@ -29,13 +26,13 @@ unsigned pick_as_hardware(uint64_t ready, unsigned last, const struct issue_hist
 unsigned pick_youngest(uint64_t ready, unsigned last, const struct issue_history *history)
 {
     (void)last;
-    return lowest_key(ready, history->birth_ranks, UINT64_MAX);
+    return lowest_key(ready, history->warp_order, UINT64_MAX);
 }
 
 unsigned pick_oldest(uint64_t ready, unsigned last, const struct issue_history *history)
 {
     (void)last;
-    return lowest_key(ready, history->birth_ranks, 0);
+    return lowest_key(ready, history->warp_order, 0);
 }
 
 unsigned pick_least_recent(uint64_t ready, unsigned last, const struct issue_history *history)

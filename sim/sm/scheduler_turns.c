@@ -1,9 +1,9 @@
 /* Schedulers that give warps turns. */
-#include "common/numbers.h"
 #include "sim/sm/scheduler.h"
 
-enum { GROUP_SLOTS = 16 };
+enum { GROUP_SLOTS = 16 }; /* of the SM, and so four warps of each of four sub-cores */
 
+/* Loose round robin: the first ready slot after the last one, going round to the start if there is none. */
 unsigned pick_next_in_turn(uint64_t ready, unsigned last, const struct issue_history *history)
 {
     (void)history;

@@ -1,8 +1,10 @@
+/* Setting up an SM from a card's values. */
 #include "sim/sm/warp.h"
 
 #include <math.h>
 #include <string.h>
 
+/* Requests that may queue beyond what the port can send in a quantum, so that it never runs dry. It is no hardware. */
 enum { BACKLOG_SLACK = 32 };
 
 static uint32_t cycles_of(struct duration duration, const struct arch *arch)

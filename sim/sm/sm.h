@@ -8,6 +8,7 @@
 
 #include "archs/occupancy.h"
 #include "common/array.h"
+#include "common/bits.h"
 #include "decode/coalescer.h"
 #include "decode/program.h"
 #include "sim/sm/barrier.h"
@@ -19,6 +20,7 @@
 #include "sim/sm/register_file.h"
 #include "sim/sm/resources.h"
 #include "sim/sm/scheduler.h"
+#include "sim/sm/shared_memory.h"
 #include "sim/sm/tensor_core.h"
 #include "sim/sm/tickets.h"
 #include "sim/sm/timing_wheel.h"
@@ -39,10 +41,12 @@ struct grid {
     struct observer *observer; /* or NULL */
     struct occupancy occupancy;
     struct tally *tallies; /* one for each group of SMs, so that threads share none */
-    /* How much more often each instruction ran than the one before it. Each worker has its own row. */
+    /* How much more often each instruction ran than the one before it in the code, so that a run of any length is
+     * counted with two additions. Each of the host's threads has its own row. */
     int64_t *execution_steps;
 };
 
+/* A resident thread block. */
 struct block {
     /* Set when it is placed. */
     alignas(HOST_LINE_BYTES) struct sm *sm;
@@ -50,24 +54,27 @@ struct block {
     struct block_trace *trace;
     struct cluster *cluster; /* or NULL */
     uint64_t index, start_cycle;
-    double start_ns; /* the GPU's to set */
-    uint32_t rank;
-    struct release holdings;
-    uint8_t slots[MAX_BLOCK_WARPS];
+    double start_ns; /* set by the dispatcher, for the timeline */
+    uint32_t rank;   /* its number within its cluster */
+    struct allocation allocation;
+    uint8_t slots[MAX_BLOCK_WARPS]; /* where its warps are in the SM's `warps` */
     ARRAY(struct mbarrier) mbarriers;
 
     /* Cleared when it begins. */
     uint64_t end_cycle;
-    uint32_t running_warps, unfinished_warps; /* a warp that has run its last instruction may still drain */
-    uint64_t claim_address;                   /* of its latest atomics by a single lane that returned a value */
+    uint32_t running_warps;    /* that have instructions left */
+    uint32_t unfinished_warps; /* those too that still wait for their last stores to leave */
+    uint64_t claim_address;    /* of the counter from which it seems to claim work; see polling.c */
     uint32_t claim_count;
-    uint32_t used_barriers;
-    int64_t spare_registers; /* per thread, given up by some of its warps */
-    uint64_t register_waiting_warps;
+    uint32_t used_barriers;          /* a bit for each */
+    int64_t spare_registers;         /* per thread, given up by some of its warps */
+    uint64_t register_waiting_warps; /* that want more than are spare */
     struct barrier barriers[BARRIER_COUNT];
     struct warpgroup warpgroups[MAX_BLOCK_WARPS / WARPGROUP_WARPS];
-    uint32_t cluster_phase, cluster_arrived_warps; /* the second only where the block is alone */
-    uint64_t cluster_cycle, cluster_waiting_warps;
+    uint32_t cluster_phase;         /* how often the cluster's barrier has released its warps */
+    uint32_t cluster_arrived_warps; /* counted here only if the launch has no clusters */
+    uint64_t cluster_cycle;         /* of the latest release */
+    uint64_t cluster_waiting_warps;
 };
 
 enum wait_kind { WAIT_MEMORY, WAIT_BARRIER, WAIT_MBARRIER, WAIT_CLUSTER, WAIT_REGISTERS, WAIT_WARPGROUP, WAIT_POLL };
@@ -77,33 +84,35 @@ struct warp {
     alignas(HOST_LINE_BYTES) const struct op *op; /* the next to issue */
     const struct op *run_end;                     /* past the last op of its current run */
     uint64_t ready_cycle;                         /* when its stall count ends */
-    uint32_t unknown_mask;                        /* scoreboards that clear at a time not yet known */
-    uint32_t hold_mask;                           /* waited for beside those that the op names */
+    uint32_t pending_mask;                        /* scoreboards that clear at a time not yet known */
+    uint32_t extra_wait_mask; /* scoreboards that its next op waits for, beside those that the op names */
     struct grid *grid;
     struct tally *tally;
-    struct warp_cursor *cursor;
-    uint32_t active_mask; /* the lanes that run */
-    uint8_t slot, sub_core;
-    bool is_parked, has_ended;
+    struct warp_cursor *cursor; /* its place in the trace */
+    uint32_t active_mask;       /* the lanes that run */
+    uint8_t slot, sub_core;     /* its places among the SM's `warps` and `sub_cores` */
+    bool is_parked;             /* it waits for a pending scoreboard */
+    bool has_ended;
 
-    alignas(HOST_LINE_BYTES) uint64_t scoreboard_cycles[MAX_SCOREBOARDS];
+    alignas(HOST_LINE_BYTES) uint64_t scoreboard_cycles[MAX_SCOREBOARDS]; /* when each clears */
 
     alignas(HOST_LINE_BYTES) struct block *block;
     uint32_t barrier_lanes;                     /* at a barrier, while other lanes still run */
     uint8_t scoreboard_stalls[MAX_SCOREBOARDS]; /* enum counter: what a wait for each counts as */
-    uint16_t unknown_counts[MAX_SCOREBOARDS];   /* how often each is open */
+    uint16_t pending_counts[MAX_SCOREBOARDS];   /* how many results of unknown time each waits for */
 
     struct warp_record record; /* only with an observer */
     uint64_t start_cycle;
-    uint8_t number;
+    uint8_t number;                       /* within its block */
     uint16_t registers, wanted_registers; /* per thread */
-    uint32_t barrier_id, barrier_threads;
+    uint32_t barrier_id, barrier_threads; /* the operands of its latest barrier */
     uint32_t cluster_arrivals;
     enum wait_kind wait_kind; /* for the report of a deadlock */
-    uint64_t wait_subject;
-    uint32_t commits, awaited_groups; /* the second has a bit for each group of the ring */
+    uint64_t wait_subject;    /* likewise: which barrier, address or number of registers */
+    uint32_t commits;         /* of asynchronous copies; `groups` is a ring of the latest */
+    uint32_t awaited_groups;  /* a bit for each group of that ring */
     uint32_t wgmma_commits;
-    alignas(HOST_LINE_BYTES) uint64_t wgmma_cycles[WGMMA_GROUPS];
+    alignas(HOST_LINE_BYTES) uint64_t wgmma_cycles[WGMMA_GROUPS]; /* when each of the latest commit groups ends */
     struct copy_group groups[COPY_GROUPS];
 };
 
@@ -117,11 +126,12 @@ struct sub_core {
     struct memory_queue memory_queue;
 };
 
+/* What an SM tells the rest of the GPU. sim/gpu/messages.c acts on each. */
 enum message_kind {
     MESSAGE_MBARRIER,
     MESSAGE_CLUSTER_ARRIVE,
     MESSAGE_CLUSTER_LEAVE,
-    MESSAGE_SIGNAL,
+    MESSAGE_SIGNAL,       /* a write that some polling loop waits for */
     MESSAGE_POLL_ADDRESS, /* one for each address of the MESSAGE_POLL that follows */
     MESSAGE_POLL,
     MESSAGE_BLOCK_END,
@@ -136,20 +146,22 @@ struct message {
     struct mbarrier_change change;
 };
 
+/* What an SM did in a quantum. The clock follows from it. */
 struct activity {
     uint64_t instructions, tensor_ticks; /* a run counts as it starts */
     uint64_t busy_cycles;                /* in which some warp was ready */
 };
 
-/* The parameters that the SMs use often, in cycles. */
+/* The card, with the values that SMs use often worked out once, in cycles. All SMs share it. */
 struct sm_timing {
     const struct arch *arch;
-    const struct scheduler *scheduler;
-    uint32_t l1_cycles, l2_cycles, fence_cycles, tma_cycles, cluster_cycles, block_cycles, block_interval_cycles;
-    uint32_t cluster_way_cycles; /* one way */
-    uint32_t texture_cycles, fence_interval_cycles, narrow_pass_ticks;
-    uint32_t l0_lines, constant_sets, constant_lines;
-    uint32_t backlog_limit;
+    const struct scheduler_policy *scheduler;
+    uint32_t l1_cycles, l2_cycles, fence_cycles, tma_cycles, texture_cycles; /* latencies */
+    uint32_t cluster_cycles, cluster_way_cycles; /* to another SM of the cluster and back; and one way */
+    uint32_t block_cycles;                       /* from a block's end until another can take its place */
+    uint32_t block_interval_cycles, fence_interval_cycles, narrow_pass_ticks;
+    uint32_t l0_lines, constant_sets, constant_lines; /* the sizes of the first caches for code and constants */
+    uint32_t backlog_limit;                           /* of requests at the port; see lsu_check_backlog */
 };
 
 /* Scratch space of the thread that runs an SM. */
@@ -166,15 +178,15 @@ struct sm {
     uint64_t cycle;                  /* the one being issued */
     struct activity activity;        /* since the GPU last asked */
 
-    /* Sets of warps have a bit for each slot. */
-    uint64_t ready_warps;              /* when the next quantum starts */
-    uint64_t later_warps;              /* that wake in a later quantum, at their `wake_cycles` */
-    uint64_t held_warps;               /* by warp_hold */
-    uint64_t pipe_wanters[PIPE_COUNT]; /* by the pipe of their next op */
+    /* A warp's slot is its index in `warps`, and a set of warps is a mask with a bit for each slot. */
+    uint64_t ready_warps;               /* when the next quantum starts */
+    uint64_t sleeping_warps;            /* that wake in a later quantum, at their `wake_cycles` */
+    uint64_t suspended_warps;           /* that wait for other warps, as at a barrier */
+    uint64_t warps_by_pipe[PIPE_COUNT]; /* by the pipe of their next op */
     uint64_t next_wake_cycle, wake_cycles[MAX_WARPS_PER_SM];
     struct issue_history history;
-    uint64_t warp_births;
-    uint32_t block_births;
+    uint64_t started_warps;
+    uint32_t started_blocks;
 
     /* The units. docs/simulator.md has a diagram. */
     struct sub_core sub_cores[MAX_SUB_CORES];
@@ -190,9 +202,9 @@ struct sm {
     struct sm_resources resources;
 
     ARRAY(struct ticket) tickets;
-    ARRAY(uint32_t) free_tickets; /* with the capacity for all */
+    ARRAY(uint32_t) free_tickets; /* the numbers of those not in use; it has room for all */
     ARRAY(struct message) outbox;
-    uint32_t index, group;
+    uint32_t index, group; /* the second says which of a grid's tallies it adds to */
     bool is_out_of_memory;
     struct warp warps[MAX_WARPS_PER_SM];
     struct block blocks[MAX_WARPS_PER_SM];
@@ -208,7 +220,7 @@ void sm_free(struct sm *sm);
 /* Issues all that can issue within the quantum. */
 void sm_run(struct sm *sm, struct workspace *workspace, const struct quantum *quantum);
 
-/* After the memory system has served all that it sent; or, if that lags, all but the last quantum's. */
+/* Passes L2's answers on to L1 and the warps. If L2 lags, it has not yet answered the last quantum's requests. */
 void sm_take_answers(struct sm *sm, bool is_lagging);
 
 /* When it next has a warp to issue, or NEVER. */
@@ -231,11 +243,11 @@ struct block_start {
     uint32_t rank;
 };
 
-/* It must fit. It begins with the next sm_run, and its trace is the caller's again with its MESSAGE_BLOCK_END.
- */
+/* Gives the block its resources, once sm_fit_cycle has said that they are free. Its warps begin with the next sm_run.
+ * The SM uses the block's trace until it posts MESSAGE_BLOCK_END. */
 struct block *sm_place_block(struct sm *sm, struct block_start start);
 
-/* Ends a warp_hold. The GPU does so for warps that poll. */
+/* Ends a warp_suspend. The GPU does so for warps that poll. */
 void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle);
 
 /* Leaves a message for the GPU, which delivers it after the quantum. */

@@ -1,6 +1,8 @@
 /* The wgmma of a sub-core run in order. A warp gathers them into commit groups, and later waits for those. */
 #include "sim/sm/warp.h"
 
+/* A wgmma reads its operands over the data path for `op->amount` of its cycles, and its four warps share those reads.
+ */
 static void take_operand_bandwidth(struct sm *sm, struct warp *warp, uint64_t end_cycle)
 {
     const struct op *op = warp->op;
@@ -28,7 +30,7 @@ void wgmma_start(struct sm *sm, struct warp *warp, uint64_t start_cycle)
         warp->wgmma_cycles[++warp->wgmma_commits % WGMMA_GROUPS] = *group_cycle;
 }
 
-static void open_if_all_came(struct sm *sm, const struct warp *warp)
+static void release_if_all_came(struct sm *sm, const struct warp *warp)
 {
     struct warpgroup *group = &warp->block->warpgroups[warp->number / WARPGROUP_WARPS];
     uint64_t first = warp->number - warp->number % WARPGROUP_WARPS, waiting = group->waiting_warps;
@@ -43,19 +45,20 @@ static void open_if_all_came(struct sm *sm, const struct warp *warp)
 void warpgroup_arrive(struct sm *sm, struct warp *warp)
 {
     warp->block->warpgroups[warp->number / WARPGROUP_WARPS].waiting_warps |= slot_bit(warp);
-    warp_hold(warp, WAIT_WARPGROUP, 0);
-    open_if_all_came(sm, warp);
+    warp_suspend(warp, WAIT_WARPGROUP, 0);
+    release_if_all_came(sm, warp);
 }
 
 void warpgroup_leave(struct sm *sm, struct warp *warp)
 {
     warp->block->warpgroups[warp->number / WARPGROUP_WARPS].ended_warps++;
-    open_if_all_came(sm, warp);
+    release_if_all_came(sm, warp);
 }
 
+/* Waits until at most `op->amount` of the latest commit groups are still under way. */
 void wgmma_wait(struct warp *warp)
 {
     uint32_t age = warp->op->amount + 1U;
     if (age <= warp->wgmma_commits && age < WGMMA_GROUPS)
-        warp_hold_until(warp, warp->wgmma_cycles[(warp->wgmma_commits - age) % WGMMA_GROUPS], COUNTER_STALL_GMMA);
+        warp_stall_until(warp, warp->wgmma_cycles[(warp->wgmma_commits - age) % WGMMA_GROUPS], COUNTER_STALL_GMMA);
 }

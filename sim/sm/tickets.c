@@ -1,7 +1,7 @@
+#include "sim/sm/cache_read.h"
 #include "sim/sm/host_prefetch.h"
-#include "sim/sm/warp.h"
 
-/* The scoreboard that a ticket keeps open. Any ticket keeps its warp from ending. */
+/* The scoreboard that a ticket keeps pending. Any ticket keeps its warp from ending. */
 static unsigned scoreboard_of(const struct ticket *ticket)
 {
     return ticket->kind == TICKET_SCOREBOARD ? ticket->target : DRAIN_SCOREBOARD;
@@ -10,7 +10,7 @@ static unsigned scoreboard_of(const struct ticket *ticket)
 uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket)
 {
     ticket.slot = warp->slot;
-    ticket.open_requests = 1;
+    ticket.open_requests = 1; /* for its instruction, until that calls ticket_close */
     uint32_t number = NO_TICKET;
     if (sm->free_tickets.count) {
         number = sm->free_tickets.items[--sm->free_tickets.count];
@@ -20,7 +20,7 @@ uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket)
     } else {
         sm->is_out_of_memory = true;
     }
-    scoreboard_open(warp, scoreboard_of(&ticket));
+    scoreboard_add_pending(warp, scoreboard_of(&ticket));
     return number;
 }
 
@@ -29,15 +29,16 @@ static void change_mbarriers(struct block *block, const struct ticket *ticket, u
     struct mbarrier_change change = ticket->change;
     if (!ticket->ranks)
         mbarrier_send(block, change, cycle);
-    for (uint32_t ranks = ticket->ranks; ranks; ranks &= ranks - 1) {
-        change.address = change.address % (1U << SHARED_RANK_SHIFT) | lowest_bit(ranks) << SHARED_RANK_SHIFT;
+    FOR_EACH_BIT (rank, ticket->ranks) {
+        change.address = change.address % (1U << SHARED_RANK_SHIFT) | rank << SHARED_RANK_SHIFT;
         mbarrier_send(block, change, cycle);
     }
 }
 
+/* Two kinds of ticket use the internal scoreboard: a fence's, which has added cycles, and a fetch's, which has none. */
 static enum counter stall_of(const struct ticket *ticket)
 {
-    if (scoreboard_of(ticket) != HOLD_SCOREBOARD)
+    if (scoreboard_of(ticket) != INTERNAL_SCOREBOARD)
         return COUNTER_STALL_LONG_SCOREBOARD;
     return ticket->added_cycles ? COUNTER_STALL_MEMBAR : COUNTER_STALL_NO_INSTRUCTION;
 }
@@ -56,7 +57,7 @@ void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle)
         group_ticket_end(sm, warp, ticket->target, done_cycle);
     else if (ticket->kind == TICKET_MBARRIER)
         change_mbarriers(warp->block, ticket, done_cycle);
-    scoreboard_close(sm, warp, scoreboard_of(ticket), done_cycle, stall_of(ticket));
+    scoreboard_resolve(sm, warp, scoreboard_of(ticket), done_cycle, stall_of(ticket));
     sm->free_tickets.items[sm->free_tickets.count++] = number;
 }
 
@@ -67,13 +68,13 @@ void ticket_await_all(struct sm *sm, uint32_t number, struct tally *tally, uint6
     sm_send(sm, QUEUE_L1, &request);
 }
 
-/* Gives the cycle at which the request's data is there. Its line may have been evicted meanwhile. */
+/* Tells the request's line when its data arrives, and gives that cycle. Its line may have been evicted meanwhile. */
 static uint64_t note_fill(struct cache *cache, const struct request *request)
 {
     struct cache_line *line = request->set < cache->sets ? cache_peek(cache, request->set, request->line) : NULL;
     if (!line)
         return request->done_cycle;
-    uint64_t ready_cycle = max_u64((uint64_t)(int64_t)line->ready, request->done_cycle);
+    uint64_t ready_cycle = max_u64(ready_cycle_of(line), request->done_cycle);
     if (request->kind == REQUEST_AWAIT_FILL)
         return ready_cycle;
     line->ready = (double)(int64_t)ready_cycle;

@@ -7,6 +7,7 @@
 #include "sim/memory/port.h"
 #include "sim/sm/barrier.h"
 
+/* What a ticket does in the end: it clears a scoreboard, ends a copy of a commit group, or changes an mbarrier. */
 enum ticket_kind { TICKET_SCOREBOARD, TICKET_GROUP, TICKET_MBARRIER };
 
 struct ticket {
@@ -20,8 +21,11 @@ struct ticket {
     struct mbarrier_change change;
 };
 
-/* Gives its number, or NO_TICKET when memory ran out. It takes effect at `cycle` at the earliest. */
+/* Gives its number, or NO_TICKET when memory ran out. */
 uint32_t ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);
+
+/* Called by the instruction once it has sent all its requests, and then for each answer. The last call makes the ticket
+ * take effect, at the latest of their cycles. */
 void ticket_close(struct sm *sm, uint32_t number, uint64_t cycle);
 
 /* Makes a ticket wait for all that L1 has sent by `cycle`. */
@@ -32,7 +36,7 @@ struct copy_group {
     uint64_t done_cycle;
     uint32_t open_tickets;
     uint8_t scoreboard;
-    bool holds_scoreboard;
+    bool is_awaited; /* its commit keeps that scoreboard pending */
 };
 
 uint32_t group_ticket_open(struct sm *sm, struct warp *warp, struct ticket ticket);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* The receivers of a multicast each send their share, so an SM gets as much from them as it gives. */
+/* How long a request keeps the unit busy. It is slower while a wgmma takes much of the bandwidth of shared memory. */
 static uint64_t request_ticks(const struct sm *sm, uint32_t bytes)
 {
     const struct arch_tma *tma = &sm->timing->arch->tma;
@@ -19,6 +19,7 @@ static void send_range(struct sm *sm, struct request *request, uint64_t address,
     for (uint64_t end = address + bytes; address < end;) {
         uint32_t taken_bytes = request_first_line(request, address, end);
         request->cycle = sm->tma.free_tick / TICKS_PER_CYCLE;
+        /* Each receiver of a multicast asks for its share, so an SM gets `repeats` times what it asks for itself. */
         sm->tma.free_tick +=
             request_ticks(sm, request->kind == REQUEST_READ ? taken_bytes * request->repeats : taken_bytes);
         sm_send(sm, QUEUE_TMA, request);

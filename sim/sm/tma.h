@@ -8,7 +8,7 @@ struct sm;
 struct warp;
 
 struct tma {
-    uint64_t free_tick;
+    uint64_t free_tick;  /* until when it is busy making requests */
     uint64_t maps_cycle; /* when the kernel's tensor maps are there, or NEVER before they are asked for */
 };
 

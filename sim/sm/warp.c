@@ -5,23 +5,23 @@ void sm_post(struct sm *sm, struct message message)
     sm->is_out_of_memory |= !array_push(&sm->outbox, message);
 }
 
-void scoreboard_close(struct sm *sm, struct warp *warp, unsigned scoreboard, uint64_t cycle, enum counter stall)
+void scoreboard_resolve(struct sm *sm, struct warp *warp, unsigned scoreboard, uint64_t cycle, enum counter stall)
 {
     scoreboard_extend(warp, scoreboard, cycle, stall);
-    if (--warp->unknown_counts[scoreboard])
+    if (--warp->pending_counts[scoreboard])
         return;
-    warp->unknown_mask &= ~(1U << scoreboard);
+    warp->pending_mask &= ~(1U << scoreboard);
     if (warp->is_parked)
         warp_schedule(sm, warp);
 }
 
-void warp_hold(struct warp *warp, enum wait_kind kind, uint64_t subject)
+void warp_suspend(struct warp *warp, enum wait_kind kind, uint64_t subject)
 {
-    warp->hold_mask |= 1U << HOLD_SCOREBOARD;
-    warp->block->sm->held_warps |= slot_bit(warp);
+    warp_await_internal(warp);
+    warp->block->sm->suspended_warps |= slot_bit(warp);
     warp->wait_kind = kind;
     warp->wait_subject = subject;
-    scoreboard_open(warp, HOLD_SCOREBOARD);
+    scoreboard_add_pending(warp, INTERNAL_SCOREBOARD);
 }
 
 void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle)
@@ -35,22 +35,23 @@ void warp_resume(struct sm *sm, struct warp *warp, uint64_t cycle)
         [WAIT_WARPGROUP] = COUNTER_STALL_GMMA,
         [WAIT_POLL] = COUNTER_STALL_SLEEPING,
     };
-    sm->held_warps &= ~slot_bit(warp);
-    scoreboard_close(sm, warp, HOLD_SCOREBOARD, cycle, stalls[warp->wait_kind]);
+    sm->suspended_warps &= ~slot_bit(warp);
+    scoreboard_resolve(sm, warp, INTERNAL_SCOREBOARD, cycle, stalls[warp->wait_kind]);
 }
 
 void warps_resume(struct sm *sm, uint64_t warps, uint64_t cycle)
 {
-    for (; warps; warps &= warps - 1)
-        warp_resume(sm, &sm->warps[lowest_bit(warps)], cycle);
+    FOR_EACH_BIT (slot, warps)
+        warp_resume(sm, &sm->warps[slot], cycle);
 }
 
+/* A warp that has run its last instruction keeps its slot until all its scoreboards have cleared. */
 static void end_warp(struct sm *sm, struct warp *warp)
 {
     static const struct op nothing = {0};
     warp->op = &nothing;
     warp->has_ended = true;
-    warp->hold_mask = warp->grid->program->scoreboard_mask;
+    warp->extra_wait_mask = warp->grid->program->scoreboard_mask;
     barrier_leave(sm, warp);
     warpgroup_leave(sm, warp);
 }
@@ -67,6 +68,7 @@ static void count_run(struct sm *sm, struct warp *warp, struct run run)
     steps[run.first + run.count]--;
 }
 
+/* False if the trace has no further run, and the warp has ended. */
 static bool take_run(struct sm *sm, struct warp *warp)
 {
     struct run run;
@@ -83,10 +85,11 @@ static bool take_run(struct sm *sm, struct warp *warp)
     return true;
 }
 
+/* A run that does not follow on from the last one costs a jump, and one with other lanes a switch between them. */
 void warp_next_run(struct sm *sm, struct warp *warp)
 {
     const struct arch_sm *config = &sm->timing->arch->sm;
-    const struct op *next = warp->op;
+    const struct op *next = warp->op; /* the one after the last run, or NULL at the warp's start */
     uint32_t last_mask = warp->active_mask;
     if (!take_run(sm, warp))
         return;
@@ -104,20 +107,19 @@ void warp_next_run(struct sm *sm, struct warp *warp)
  * scoreboard that clears last. */
 void warp_schedule(struct sm *sm, struct warp *warp)
 {
-    uint32_t waits = warp->op->wait_mask | warp->hold_mask;
-    warp->is_parked = waits & warp->unknown_mask;
+    uint32_t waits = warp->op->wait_mask | warp->extra_wait_mask;
+    warp->is_parked = waits & warp->pending_mask;
     if (warp->is_parked)
         return;
     uint64_t cycle = warp->ready_cycle;
-    unsigned last = DRAIN_SCOREBOARD;
-    for (; waits; waits &= waits - 1) {
-        unsigned scoreboard = lowest_bit(waits);
+    uint64_t last = DRAIN_SCOREBOARD;
+    FOR_EACH_BIT (scoreboard, waits) {
         last = warp->scoreboard_cycles[scoreboard] > cycle ? scoreboard : last;
         cycle = max_u64(cycle, warp->scoreboard_cycles[scoreboard]);
     }
-    /* A warp issues in the next cycle at the earliest. Its end may lie in the past, as nothing needs that so soon. */
+    /* A warp issues in the next cycle at the earliest. Only its end may be put in the past. */
     cycle = max_u64(cycle, warp->has_ended ? 0 : sm->cycle + 1);
-    warp->hold_mask = 0;
+    warp->extra_wait_mask = 0;
     count_stall(warp, warp->has_ended ? COUNTER_STALL_DRAIN : warp->scoreboard_stalls[last], cycle - warp->ready_cycle);
     if (warp->has_ended)
         block_release_warp(sm, warp, cycle);
