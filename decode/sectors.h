@@ -19,4 +19,24 @@ static inline uint8_t sectors_touched(uint32_t words)
     return bytes_nonzero_bits(words);
 }
 
+/* A bit for each sector that has all of the words. */
+static inline uint8_t sectors_covered(uint32_t words)
+{
+    return ALL_SECTORS & ~sectors_touched(~words);
+}
+
+/* The sectors that come along when memory is read in aligned pieces of `bytes`. */
+static inline uint8_t widen_sectors(uint8_t sectors, uint64_t bytes)
+{
+    if (bytes <= SECTOR_BYTES || !sectors)
+        return sectors;
+    return bytes >= LINE_BYTES ? ALL_SECTORS : (uint8_t)((sectors & 3 ? 3 : 0) | (sectors & 12 ? 12 : 0));
+}
+
+/* A bit for each word of those sectors. */
+static inline uint32_t words_of_sectors(uint8_t sectors)
+{
+    return bytes_from_bits(sectors);
+}
+
 #endif

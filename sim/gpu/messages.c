@@ -90,7 +90,7 @@ bool deliver_messages(struct gpu *gpu, struct error *error)
             }
             if (sm->is_out_of_memory)
                 return fail_out_of_memory(error);
-            if (sm->outbox.count) /* a write would take the line from the SM's thread */
+            if (sm->outbox.count) /* a needless write would move its line out of another host core's cache */
                 sm->outbox.count = 0;
         }
         for (uint32_t i = 0; i < gpu->kernel_count; i++)

@@ -6,7 +6,8 @@
 #include "sim/sm/sm.h"
 
 struct signal {
-    uint64_t first_cycle, cycle, writes;
+    uint64_t first_cycle, cycle; /* of the first and the latest write to its address */
+    uint64_t writes;
 };
 
 struct poller {
@@ -19,8 +20,8 @@ struct poller {
 struct polls {
     HASH_MAP(uint64_t, struct signal) signals; /* by address */
     ARRAY(struct poller) pollers;
-    struct poller next; /* its addresses come first */
-    bool has_news;
+    struct poller next; /* being put together: its addresses come as messages before the poll itself */
+    bool has_news;      /* since polls_resume last looked */
     uint64_t block_count;
     bool has_short_wait; /* some loop has awaited fewer writes than there are blocks, as at a lock */
 };

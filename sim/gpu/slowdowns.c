@@ -44,6 +44,7 @@ static int compare_sectors(const void *a, const void *b)
     return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+/* The bytes of the sectors that are in the list more than once. */
 static uint64_t repeated_bytes(struct sector_list *sectors)
 {
     const uint64_t *items = sectors->items;

@@ -6,7 +6,7 @@
 #include "decode/sizing.h"
 #include "sim/tally.h"
 
-/* Notes a launch whose running blocks read more again than L2 is sure to keep. */
+/* Notes a launch whose blocks read data twice, if those that run at once have more of it than L2 is sure to keep. */
 bool note_crowded_l2(struct sizing_request request, struct result *result, struct error *error);
 
 struct ended_launch {

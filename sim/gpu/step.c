@@ -1,11 +1,20 @@
-/* One quantum of the whole GPU. */
+/* One quantum of the whole GPU. Start reading at the end, with run_quantum. A quantum has five steps:
+ *
+ *   1. blocks are placed on the SMs that have room             dispatch_blocks
+ *   2. each SM issues, and its port sends requests             run_group
+ *   3. those go through L2 and DRAM in time order              serve
+ *   4. each SM takes its answers                               answer_group
+ *   5. the messages between SMs are delivered                  deliver_messages
+ *
+ * Steps 2 and 4 run on several of the host's threads. */
 #include "sim/gpu/gpu.h"
 
 enum { ANSWERS_AHEAD = 8 };
-/* In busy cycles of SMs and requests: for a quantum to be worth a round, and for a trace to be worth starting threads.
- */
+/* The host's work is counted as busy cycles of SMs plus requests. Threads are used only for a quantum with the first
+ * amount, and only once the whole run has had the second. */
 enum { WORK_FOR_ROUND = 700, WORK_FOR_THREADS = 100000 };
 
+/* The soonest that an SM can hear back: from the nearest slice of L2, or from the dispatcher after a block's end. */
 static uint64_t least_answer_cycles(const struct gpu *gpu)
 {
     const struct l2 *l2 = &gpu->interconnect.l2;

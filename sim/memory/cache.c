@@ -33,7 +33,7 @@ static struct cache shape_of(const struct arch_cache *config)
     cache.set_bytes = (uint32_t)round_up(
         cache.lines_offset_bytes + cache_lines_per_set(&cache) * sizeof(struct cache_line), HOST_LINE_BYTES);
     cache.prefetch_parts = config->prefetch_lines << cache.tag_shift;
-    cache.is_plain = !cache.part_shift && !cache.prefetch_parts;
+    cache.is_one_lookup = !cache.part_shift && !cache.prefetch_parts;
     for (unsigned sectors = 0; sectors <= ALL_SECTORS; sectors++)
         cache.widened[sectors] = widen_sectors((uint8_t)sectors, config->sector_bytes);
     return cache;
@@ -93,7 +93,7 @@ void cache_reset(struct cache *cache, uint64_t size_bytes)
     uint32_t *tags = cache_tags(cache, 0);
     for (uint32_t way = 0; way < cache->ways; way++) {
         tags[way] = NO_LINE;
-        ((uint8_t *)(tags + cache->ways))[way] = (uint8_t)way;
+        cache_ranks(cache, 0)[way] = (uint8_t)way;
     }
     for (uint32_t set = 1; set < cache->sets; set++)
         memcpy(cache_tags(cache, set), tags, cache->lines_offset_bytes);
@@ -125,7 +125,7 @@ static void find_victims(const struct cache *cache, uint32_t tag, const struct c
 struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t number, struct victims *victims)
 {
     uint32_t *tags = cache_tags(cache, set);
-    uint32_t way = cache->replacement->replace((uint8_t *)(tags + cache->ways), cache->ways, cache->allocations++);
+    uint32_t way = cache->replacement->replace(cache_ranks(cache, set), cache->ways, cache->allocations++);
     struct cache_line *lines = cache_line_in(cache, set, way, 0);
     if (victims)
         find_victims(cache, tags[way], lines, victims);

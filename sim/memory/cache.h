@@ -10,25 +10,23 @@
 #include "common/error.h"
 #include "common/host_cache.h"
 #include "common/numbers.h"
-#include "common/packed_bytes.h"
 #include "decode/sectors.h"
 #include "sim/memory/index.h"
 #include "sim/memory/replacement.h"
+#include "sim/memory/tag_search.h"
 
 #include <stddef.h>
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 enum { MAX_LINES_PER_TAG = 8 };
 #define NO_LINE UINT32_MAX
+#define GOLDEN_RATIO_BITS 0x9e3779b1U /* multiplying by it scatters consecutive numbers: a cheap hash */
 
 struct cache_line {
-    double ready;           /* when the `filling` sectors arrive, in the user's unit of time */
+    double ready;           /* when the `filling` sectors arrive: a cycle in an SM's caches, and nanoseconds in L2 */
     uint32_t written_words; /* dirty, a bit per 4 bytes */
     uint8_t valid;          /* a bit per sector, those still on their way included */
-    uint8_t filling;
-    uint16_t unanswered; /* fills whose time is not known yet */
+    uint8_t filling;        /* those on their way */
+    uint16_t unanswered;    /* fills whose time is not known yet */
 };
 
 struct write_policy {
@@ -42,20 +40,20 @@ const struct write_policy *write_policy_named(const char *cache_key, const char 
 /* A set's tags, ranks and lines lie together, since one lookup wants all three. */
 struct cache {
     uint32_t sets, ways;
-    struct divisor line_sets; /* those where a line can start */
+    struct divisor line_sets; /* the sets in which a line's first part can lie */
     uint32_t set_bytes, lines_offset_bytes;
-    uint8_t *storage; /* its user's */
+    uint8_t *storage; /* not owned */
     const struct replacement *replacement;
-    index_function *index; /* NULL for `spread`, which is inlined */
+    index_function *index; /* NULL for `spread_evenly`, which is inlined */
     uint32_t (*sets_used)(uint32_t sets);
-    uint32_t allocations;
+    uint32_t allocations;                      /* how many lines it has ever taken in */
     uint32_t allocations_at_reset, empty_sets; /* so that an unused cache is not emptied again */
     uint8_t tag_shift, part_shift;             /* log2 of the lines that share a tag, and of the parts of a line */
     uint8_t part_sectors;                      /* how many a part has */
-    uint8_t widened[ALL_SECTORS + 1];          /* any sectors, made up to the cache's own */
+    uint8_t widened[ALL_SECTORS + 1]; /* for each mask of sectors, all that lie in the same sectors of its own size */
     bool passes_writes, writes_evict, allocates_on_write;
-    bool is_plain; /* each request is one lookup: no short lines, and no prefetcher */
-    uint32_t prefetch_parts;
+    bool is_one_lookup;      /* each request is one lookup: no short lines, and no prefetcher */
+    uint32_t prefetch_parts; /* that the prefetcher fetches after a miss */
 };
 
 /* The written lines that an allocation pushed out. */
@@ -79,7 +77,7 @@ size_t cache_storage_bytes(const struct arch_cache *config);
 /* Empties it, and from then on uses only `size_bytes`, which is at most the size that it was made with. */
 void cache_reset(struct cache *cache, uint64_t size_bytes);
 
-/* `victims` may be NULL. */
+/* Evicts a line of the set, and gives an empty one for `number`. `victims` may be NULL. */
 struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t number, struct victims *victims);
 
 /* What the prefetcher fetches in its `step`, from 0 to prefetch_parts, after a miss. The number may be NO_LINE. */
@@ -88,15 +86,17 @@ struct line_part cache_part_ahead(const struct cache *cache, struct line_part mi
 /* Line numbers have 32 bits. Higher address bits are folded in, so far-apart buffers stay apart. */
 static inline uint32_t line_number(uint64_t address)
 {
-    uint32_t number = (uint32_t)(address / LINE_BYTES) + ((uint32_t)(address >> 39) * 0x9e3779b1U & 0xfff00000U);
+    uint32_t number = (uint32_t)(address / LINE_BYTES) + ((uint32_t)(address >> 39) * GOLDEN_RATIO_BITS & 0xfff00000U);
     return number == NO_LINE ? 0 : number;
 }
 
-/* Deals consecutive items evenly over `count` places, turning each round by a hash so that no stride piles up. */
-static inline uint32_t spread(uint32_t item, struct divisor places)
+/* The address hash that gives a line its set, slice, partition, channel and bank. It deals consecutive items over the
+ * places in rounds, like cards, so that all get equally many. Each round starts at a place that a hash of its number
+ * chooses, so that no stride piles up in one place. */
+static inline uint32_t spread_evenly(uint32_t item, struct divisor places)
 {
     uint32_t round = quotient_of(item, places), count = places.value;
-    uint32_t turn = (round ^ (round >> 7)) * 0x9e3779b1U;
+    uint32_t turn = (round ^ (round >> 7)) * GOLDEN_RATIO_BITS;
     turn = (turn ^ (turn >> 15)) * 0x85ebca6bU;
     uint32_t place = item - round * count + (uint32_t)((uint64_t)turn * count >> 32);
     return place < count ? place : place - count;
@@ -106,7 +106,7 @@ static inline uint32_t spread(uint32_t item, struct divisor places)
 static inline uint32_t cache_set_of(const struct cache *cache, uint32_t number)
 {
     uint32_t tag = number >> cache->tag_shift;
-    return (cache->index ? cache->index(tag, cache->line_sets.value) : spread(tag, cache->line_sets))
+    return (cache->index ? cache->index(tag, cache->line_sets.value) : spread_evenly(tag, cache->line_sets))
            << cache->part_shift;
 }
 
@@ -141,36 +141,17 @@ static inline uint32_t cache_lines_per_set(const struct cache *cache)
     return cache->ways << cache->tag_shift;
 }
 
-typedef uint32_t four_tags __attribute__((vector_size(4 * sizeof(uint32_t)), aligned(sizeof(uint32_t)), may_alias));
-
-/* A bit for each of four ways that holds the tag. */
-static inline uint32_t four_matches(const uint32_t *tags, uint32_t tag)
-{
-    four_tags matches = (four_tags)(*(const four_tags *)tags == tag);
-#ifdef __SSE__
-    return (uint32_t)_mm_movemask_ps((__m128)matches);
-#else
-    return (matches[0] & 1) | (matches[1] & 2) | (matches[2] & 4) | (matches[3] & 8);
-#endif
-}
-
-/* The first way that holds the tag, plus one, or 0. `ways` is 4, 8, 12 or 16. */
-static inline uint32_t first_match(const uint32_t *tags, uint32_t ways, uint32_t tag)
-{
-    uint32_t matches = 0;
-#pragma GCC unroll 4
-    for (uint32_t way = 0; way < ways; way += 4)
-        matches |= four_matches(tags + way, tag) << way;
-    return (uint32_t)__builtin_ffs((int)matches);
-}
-
-/* The same for any number of ways. */
-uint32_t matching_way(const uint32_t *tags, uint32_t ways, uint32_t tag);
-
-/* Line numbers less the bits that a tag's lines differ in, or NO_LINE. The replacement policy's ranks follow them. */
+/* A tag for each way, or NO_LINE. A tag is a line's number, less the low bits in which the lines that share it differ.
+ */
 static inline uint32_t *cache_tags(const struct cache *cache, uint32_t set)
 {
     return (uint32_t *)(cache->storage + (size_t)set * cache->set_bytes);
+}
+
+/* The replacement policy's byte for each way. */
+static inline uint8_t *cache_ranks(const struct cache *cache, uint32_t set)
+{
+    return (uint8_t *)(cache_tags(cache, set) + cache->ways);
 }
 
 static inline struct cache_line *cache_lines(const struct cache *cache, uint32_t set)
@@ -192,6 +173,7 @@ static inline void cache_prefetch(const struct cache *cache, uint32_t set)
     host_prefetch((const uint8_t *)cache_tags(cache, set) + HOST_LINE_BYTES);
 }
 
+/* The way that holds the line, plus one; or 0. */
 static inline uint32_t cache_match(const struct cache *cache, uint32_t set, uint32_t number)
 {
     const uint32_t *tags = cache_tags(cache, set);
@@ -220,7 +202,7 @@ static inline bool cache_prefetch_line(const struct cache *cache, uint32_t set, 
     return match;
 }
 
-/* NULL on a miss. */
+/* Looks a line up without counting that as a use. NULL on a miss. */
 static inline struct cache_line *cache_peek(const struct cache *cache, uint32_t set, uint32_t number)
 {
     uint32_t match = cache_match(cache, set, number);
@@ -239,27 +221,8 @@ __attribute__((always_inline)) static inline struct cache_line *cache_find(struc
     uint32_t match = cache_match(cache, set, number);
     if (!match)
         return NULL;
-    cache->replacement->on_hit((uint8_t *)(cache_tags(cache, set) + cache->ways), cache->ways, match - 1);
+    cache->replacement->on_hit(cache_ranks(cache, set), cache->ways, match - 1);
     return cache_line_in(cache, set, match - 1, number);
-}
-
-/* A bit for each sector that has all of the words. */
-static inline uint8_t sectors_covered(uint32_t words)
-{
-    return ALL_SECTORS & ~sectors_touched(~words);
-}
-
-/* The sectors that come along when memory is read in aligned pieces of `bytes`. */
-static inline uint8_t widen_sectors(uint8_t sectors, uint64_t bytes)
-{
-    if (bytes <= SECTOR_BYTES || !sectors)
-        return sectors;
-    return bytes >= LINE_BYTES ? ALL_SECTORS : (uint8_t)((sectors & 3 ? 3 : 0) | (sectors & 12 ? 12 : 0));
-}
-
-static inline uint32_t words_of_sectors(uint8_t sectors)
-{
-    return bytes_from_bits(sectors);
 }
 
 #endif

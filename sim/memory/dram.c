@@ -61,74 +61,79 @@ void dram_update_load(struct dram *dram, double now_ns)
 double dram_read_delay_ns(const struct dram *dram, uint32_t line, double now_ns)
 {
     uint64_t bits = mix_bits(quotient_of(line, dram->row_lines));
-    double turns = now_ns / dram->refresh_interval_ns + (double)(uint16_t)bits / UINT16_MAX;
-    double refresh_left_ns = dram->refresh_ns - (turns - (double)(int64_t)turns) * dram->refresh_interval_ns;
-    return later(refresh_left_ns, 0) + 2 * dram->mean_delay_ns * (double)(uint16_t)(bits >> 16) / UINT16_MAX;
+    double refreshes = now_ns / dram->refresh_interval_ns + (double)(uint16_t)bits / UINT16_MAX;
+    double since_refresh_ns = (refreshes - (double)(int64_t)refreshes) * dram->refresh_interval_ns;
+    double reorder_ns =
+        2 * dram->mean_delay_ns * (double)(uint16_t)(bits >> 16) / UINT16_MAX; /* up to twice the mean */
+    return later(dram->refresh_ns - since_refresh_ns, 0) + reorder_ns;
 }
 
 /* Where a line lies. */
-struct place {
+struct location {
     struct dram_channel *channel;
     struct dram_bank *bank;
     uint32_t row;
 };
 
-static inline struct place place_of(const struct dram *dram, uint32_t line)
+static inline struct location location_of(const struct dram *dram, uint32_t line)
 {
-    uint32_t row = quotient_of(line, dram->row_lines), channel = spread(row, dram->channel_count);
-    uint32_t bank = spread(quotient_of(row, dram->channel_count), dram->banks_per_channel);
-    return (struct place){&dram->channels[channel],
-                          &dram->banks[(size_t)channel * dram->banks_per_channel.value + bank], row};
+    uint32_t row = quotient_of(line, dram->row_lines), channel = spread_evenly(row, dram->channel_count);
+    uint32_t bank = spread_evenly(quotient_of(row, dram->channel_count), dram->banks_per_channel);
+    return (struct location){&dram->channels[channel],
+                             &dram->banks[(size_t)channel * dram->banks_per_channel.value + bank], row};
 }
 
 void dram_prefetch(const struct dram *dram, uint32_t line)
 {
-    host_prefetch(place_of(dram, line).bank);
+    host_prefetch(location_of(dram, line).bank);
 }
 
 void dram_close_row(struct dram *dram, uint32_t line)
 {
-    place_of(dram, line).bank->open_row = NO_LINE;
+    location_of(dram, line).bank->open_row = NO_LINE;
 }
 
 /* A row that is not open must be activated, for which both its bank and its channel have a least interval. Gives the
  * wait. */
-static inline double open_row(const struct dram *dram, struct place place, double now_ns, struct tally *tally)
+static inline double open_row(const struct dram *dram, struct location location, double now_ns, struct tally *tally)
 {
-    if (place.bank->open_row == place.row)
+    if (location.bank->open_row == location.row)
         return 0;
-    place.bank->open_row = place.row;
+    location.bank->open_row = location.row;
     tally->activate_ns += dram->activate_ns;
-    return later(resource_take(&place.bank->busy_until_ns, now_ns, dram->row_cycle_ns),
-                 resource_take(&place.channel->activate_until_ns, now_ns, dram->activate_ns));
+    return later(resource_take(&location.bank->busy_until_ns, now_ns, dram->row_cycle_ns),
+                 resource_take(&location.channel->activate_until_ns, now_ns, dram->activate_ns));
 }
 
-/* Addresses are mapped so that a sequential stream takes the banks in a good order. Other reads do not. */
-static double scatter_ns(struct dram *dram, uint32_t line, struct place place)
+/* Addresses are mapped so that a sequential stream takes the banks in a good order. A read that belongs to no recent
+ * stream and must open its row has no such luck, and holds the bus for this much longer. */
+static double scatter_ns(struct dram *dram, uint32_t line, struct location location)
 {
     uint32_t page = quotient_of(line, dram->stream_lines),
-             *recent = &dram->stream_pages[spread(page, dram->stream_count)];
-    bool is_scattered = *recent != page && place.bank->open_row != place.row;
+             *recent = &dram->stream_pages[spread_evenly(page, dram->stream_count)];
+    bool is_scattered = *recent != page && location.bank->open_row != location.row;
     *recent = page;
     return is_scattered ? dram->scatter_ns : 0;
 }
 
 double dram_read(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
 {
-    struct place place = place_of(dram, line);
-    struct dram_channel *channel = place.channel;
-    double hold_ns = sector_count * dram->sector_ns + scatter_ns(dram, line, place);
+    struct location location = location_of(dram, line);
+    struct dram_channel *channel = location.channel;
+    double hold_ns = sector_count * dram->sector_ns + scatter_ns(dram, line, location);
     channel->has_reads = true;
     dram->recent_read_ns += hold_ns;
     tally->counts[COUNTER_DRAM_READ_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;
     tally->dram_ns += hold_ns;
-    return later(open_row(dram, place, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
+    return later(open_row(dram, location, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
 }
 
+/* The bus takes time to turn between reading and writing, so the controller gathers writes into batches. Each batch
+ * pays that time once. */
 double dram_write(struct dram *dram, uint32_t line, unsigned sector_count, double now_ns, struct tally *tally)
 {
-    struct place place = place_of(dram, line);
-    struct dram_channel *channel = place.channel;
+    struct location location = location_of(dram, line);
+    struct dram_channel *channel = location.channel;
     double hold_ns = sector_count * dram->sector_ns;
     if (++channel->batched_writes >= dram->write_batch) {
         hold_ns += channel->has_reads ? dram->turnaround_ns : 0;
@@ -139,5 +144,5 @@ double dram_write(struct dram *dram, uint32_t line, unsigned sector_count, doubl
     dram->recent_write_ns += hold_ns;
     tally->counts[COUNTER_DRAM_WRITE_BYTES] += (uint64_t)sector_count * SECTOR_BYTES;
     tally->dram_ns += hold_ns;
-    return later(open_row(dram, place, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
+    return later(open_row(dram, location, now_ns, tally), resource_take(&channel->bus_until_ns, now_ns, hold_ns));
 }

@@ -24,7 +24,7 @@ struct dram {
     double sector_ns, row_cycle_ns, activate_ns, turnaround_ns;
     double refresh_interval_ns, refresh_ns, reorder_ns, scatter_ns;
     double load_window_ns, max_load, mixed_reorder_ratio;
-    uint32_t stream_pages[MAX_DRAM_STREAMS]; /* those read lately */
+    uint32_t stream_pages[MAX_DRAM_STREAMS]; /* the stretches of addresses that were read lately; see scatter_ns */
     /* Bus time asked for lately, fading with age; and the mean delay that follows from it. */
     double recent_read_ns, recent_write_ns, recent_at_ns, mean_delay_ns;
     struct dram_channel *channels;
@@ -37,9 +37,10 @@ void dram_free(struct dram *dram);
 /* Asks the host for what an access to the line will need. */
 void dram_prefetch(const struct dram *dram, uint32_t line);
 
+/* The next access to the line's row must open it again. */
 void dram_close_row(struct dram *dram, uint32_t line);
 
-/* Call between quanta. */
+/* Works out the delay of reordering from the recent load. Call it between quanta. */
 void dram_update_load(struct dram *dram, double now_ns);
 
 /* What refresh and reordering add to the wait that dram_read gives. They cost no bandwidth here. */

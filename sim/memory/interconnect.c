@@ -2,8 +2,6 @@
 
 #include "sim/memory/resource.h"
 
-enum { TAGS_AHEAD = 16, LINES_AHEAD = 8 };
-
 bool interconnect_init(struct interconnect *interconnect, const struct arch *arch, uint32_t gpc_count,
                        uint8_t **storage, struct error *error)
 {
@@ -17,7 +15,7 @@ bool interconnect_init(struct interconnect *interconnect, const struct arch *arc
 void interconnect_free(struct interconnect *interconnect)
 {
     free(interconnect->gpcs);
-    array_free(&interconnect->turns);
+    array_free(&interconnect->sorted);
     l2_free(&interconnect->l2);
 }
 
@@ -46,6 +44,7 @@ bool interconnect_gather(const struct interconnect *interconnect, struct port *p
     return true;
 }
 
+/* Books the GPC's port in the direction in which the data goes, and gives the wait. */
 static double cross_gpc(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
     const struct request *request = &transfer->request;
@@ -62,6 +61,7 @@ static double cross_gpc(struct interconnect *interconnect, const struct transfer
     return resource_take(&gpc->write_until_ns, now_ns, hold_ns);
 }
 
+/* Gives the time of the answer. The waits at the port and in L2 overlap, so the longer one counts. */
 static double go_to_l2(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
     struct l2 *l2 = &interconnect->l2;
@@ -72,16 +72,16 @@ static double go_to_l2(struct interconnect *interconnect, const struct transfer 
 static struct open_read *open_read_for(const struct interconnect *interconnect, const struct transfer *transfer)
 {
     return &interconnect->gpcs[transfer->gpc]
-                .reads[(transfer->request.line + transfer->request.line / OPEN_READS * 0x9e3779b1U) % OPEN_READS];
+                .reads[(transfer->request.line + transfer->request.line / OPEN_READS * GOLDEN_RATIO_BITS) % OPEN_READS];
 }
 
 /* A read of a whole line can join another SM's that is still waiting its turn. */
 static double read_or_join(struct interconnect *interconnect, const struct transfer *transfer, double now_ns)
 {
     struct open_read *read = open_read_for(interconnect, transfer);
-    if (read->line == transfer->request.line && read->places && read->sm != transfer->sm &&
+    if (read->line == transfer->request.line && read->joins_left && read->sm != transfer->sm &&
         now_ns + interconnect->l2.hit_latency_ns <= read->done_ns) {
-        read->places--;
+        read->joins_left--;
         return read->done_ns;
     }
     *read = (struct open_read){go_to_l2(interconnect, transfer, now_ns), transfer->request.line,
@@ -96,7 +96,8 @@ static double serve_transfer(struct interconnect *interconnect, const struct tra
            l2_distance_ns(&interconnect->l2, transfer->route, transfer->gpc);
 }
 
-static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, struct turn *turns)
+/* A counting sort. It is stable, so that requests of one cycle are served in the same order in every run. */
+static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, struct sorted_transfer *sorted)
 {
     uint32_t places[MAX_QUANTUM_CYCLES + 1] = {0};
     for (size_t list = 0; list < list_count; list++)
@@ -107,19 +108,20 @@ static void sort_by_cycle(const transfer_list *const *lists, size_t list_count, 
     for (size_t list = 0; list < list_count; list++)
         for (size_t i = 0; i < lists[list]->count; i++) {
             struct transfer *transfer = &lists[list]->items[i];
-            turns[places[transfer->offset_cycles]++] = (struct turn){transfer, transfer->route};
+            sorted[places[transfer->offset_cycles]++] = (struct sorted_transfer){transfer, transfer->route};
         }
 }
 
-static inline void prefetch_ahead(const struct interconnect *interconnect, const struct turn *turn, size_t left)
+static inline void prefetch_ahead(const struct interconnect *interconnect, const struct sorted_transfer *next,
+                                  size_t left)
 {
     if (left > TAGS_AHEAD) {
-        host_prefetch(turn[TAGS_AHEAD].transfer);
-        host_prefetch(&turn[TAGS_AHEAD].transfer->can_join);
-        l2_prefetch_tags(&interconnect->l2, turn[TAGS_AHEAD].route);
+        host_prefetch(next[TAGS_AHEAD].transfer);
+        host_prefetch(&next[TAGS_AHEAD].transfer->can_join);
+        l2_prefetch_tags(&interconnect->l2, next[TAGS_AHEAD].route);
     }
     if (left > LINES_AHEAD) {
-        const struct transfer *transfer = turn[LINES_AHEAD].transfer;
+        const struct transfer *transfer = next[LINES_AHEAD].transfer;
         if (transfer->can_join)
             host_prefetch(open_read_for(interconnect, transfer));
         l2_prefetch_lines(&interconnect->l2, transfer->route, &transfer->request);
@@ -134,14 +136,14 @@ bool interconnect_serve(struct interconnect *interconnect, const transfer_list *
         count += lists[list]->count;
     if (!count)
         return true;
-    if (!array_reserve(&interconnect->turns, count))
+    if (!array_reserve(&interconnect->sorted, count))
         return false;
-    const struct turn *turns = interconnect->turns.items;
-    sort_by_cycle(lists, list_count, interconnect->turns.items);
+    const struct sorted_transfer *sorted = interconnect->sorted.items;
+    sort_by_cycle(lists, list_count, interconnect->sorted.items);
     dram_update_load(&interconnect->l2.dram, quantum->start_ns);
     for (size_t i = 0; i < count; i++) {
-        prefetch_ahead(interconnect, &turns[i], count - i);
-        struct transfer *transfer = turns[i].transfer;
+        prefetch_ahead(interconnect, &sorted[i], count - i);
+        struct transfer *transfer = sorted[i].transfer;
         double done_ns =
             serve_transfer(interconnect, transfer, quantum->start_ns + transfer->offset_cycles * quantum->cycle_ns);
         transfer->request.done_cycle = max_u64(cycle_at(quantum, done_ns), least_cycle);

@@ -5,22 +5,23 @@
 #include "sim/memory/port.h"
 #include "sim/quantum.h"
 
-enum { OPEN_READS = 8192 };
+enum { OPEN_READS = 8192 }; /* the size of a hash table, and no limit of the hardware */
 
 /* A read that others from the same GPC can join while it is under way. */
 struct open_read {
     double done_ns;
     uint32_t line;
-    uint16_t places, sm;
+    uint16_t joins_left, sm;
 };
 
+/* All the SMs of a GPC share it. */
 struct gpc_port {
     double read_until_ns, write_until_ns;
     struct open_read reads[OPEN_READS];
 };
 
-/* Holds a transfer's place in time order, and enough to ask the host for what it needs. */
-struct turn {
+/* The route is copied here, so that the host's cache can be asked for L2's tags before the transfer itself is read. */
+struct sorted_transfer {
     struct transfer *transfer;
     struct l2_route route;
 };
@@ -29,7 +30,7 @@ struct interconnect {
     double read_sector_ns, write_sector_ns;
     uint32_t merged_reads;
     struct gpc_port *gpcs;
-    ARRAY(struct turn) turns;
+    ARRAY(struct sorted_transfer) sorted;
     struct l2 l2;
 };
 

@@ -12,8 +12,8 @@ static bool init_partition(const struct l2 *l2, struct l2_partition *partition, 
     struct arch_cache part = config->cache;
     part.size_bytes /= config->partitions;
     partition->slices = calloc(l2->slices_per_partition.value, sizeof *partition->slices);
-    partition->miss_free_ns = calloc((size_t)l2->slices_per_partition.value * l2->misses_in_flight + 1, sizeof(double));
-    if (!partition->slices || !partition->miss_free_ns)
+    partition->mshr_free_ns = calloc((size_t)l2->slices_per_partition.value * l2->misses_in_flight + 1, sizeof(double));
+    if (!partition->slices || !partition->mshr_free_ns)
         return fail_out_of_memory(error);
     return cache_init(&partition->cache, "l2", &part, storage, error);
 }
@@ -31,9 +31,10 @@ bool l2_init(struct l2 *l2, const struct arch *arch, uint8_t **storage, struct e
     l2->misses_in_flight = config->misses_in_flight;
     l2->is_ideal = config->cache.is_ideal;
     l2->keeps_nothing = config->cache.is_ideal || config->cache.is_bypassed;
-    l2->is_plain = l2->keeps_nothing || (config->cache.line_bytes >= LINE_BYTES && !config->cache.prefetch_lines);
+    l2->is_one_lookup = l2->keeps_nothing || (config->cache.line_bytes >= LINE_BYTES && !config->cache.prefetch_lines);
     l2->request_ns = 1e9 / config->requests_per_s;
     l2->read_sector_ns = SECTOR_BYTES * slices * 1e9 / config->read_bytes_per_s;
+    /* The bandwidth is that of whole lines, each of which also sends its address; see use_write_port. */
     l2->write_sector_ns = LINE_BYTES * slices * 1e9 / config->write_bytes_per_s / (LINE_SECTORS + 1);
     l2->float_atomic_ns = duration_ns(config->float_atomic_interval, arch->sm.clock_hz);
     l2->link_sector_ns = SECTOR_BYTES * 1e9 / config->link_bytes_per_s;
@@ -60,7 +61,7 @@ void l2_free(struct l2 *l2)
 {
     for (uint32_t i = 0; i < l2->partition_count.value; i++) {
         free(l2->partitions[i].slices);
-        free(l2->partitions[i].miss_free_ns);
+        free(l2->partitions[i].mshr_free_ns);
     }
     free(l2->partial.lines);
     dram_free(&l2->dram);
@@ -77,11 +78,11 @@ void l2_set_clock(struct l2 *l2, const struct arch *arch, double clock_hz)
 
 struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line)
 {
-    return (struct l2_route){.set = cache_set_of(&l2->partitions[0].cache, line),
-                             .slice =
-                                 (uint16_t)spread(quotient_of(line, l2->interleave_lines), l2->slices_per_partition),
-                             .near = (uint8_t)partition,
-                             .home = (uint8_t)home_of(l2, line)};
+    return (struct l2_route){
+        .set = cache_set_of(&l2->partitions[0].cache, line),
+        .slice = (uint16_t)spread_evenly(quotient_of(line, l2->interleave_lines), l2->slices_per_partition),
+        .near = (uint8_t)partition,
+        .home = (uint8_t)home_of(l2, line)};
 }
 
 void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct request *request)
@@ -109,9 +110,11 @@ static void copy_to_free_ways(struct l2 *l2, uint32_t set, uint32_t number, uint
     }
 }
 
-/* Over many passes, blocks land on either side, so lines that are only read gain a copy wherever there is room. Where
- * blocks stay put, a line that is read from afar dies at home, unless L2 is far too small. `spares_home` brings about
- * as much in one pass, by keeping half of them out. Partly written sectors get completed. */
+/* Many passes differ from one in three ways.
+ * - Blocks land in either partition by turns, so a line that is only read gains a copy wherever there is room.
+ * - Partly written sectors get completed.
+ * - If blocks do stay put, a line that only the other partition reads is never used at home, and is evicted there
+ *   unless L2 is far too small. `spares_home` does about as much during the one pass: it keeps half of them out. */
 void l2_settle(struct l2 *l2)
 {
     l2->spares_home = false;

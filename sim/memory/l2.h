@@ -18,16 +18,16 @@ struct atomic_unit {
 struct l2_slice {
     double busy_until_ns, write_until_ns;
     struct atomic_unit atomics;
-    uint32_t next_miss;
+    uint32_t next_mshr; /* its MSHRs are taken in turn */
 };
 
 /* A part of L2 with a cache of its own, which lies near some of the SMs. */
 struct l2_partition {
     struct cache cache;
     struct l2_slice *slices;
-    double link_until_ns;      /* data coming in from the others */
-    double *miss_free_ns;      /* each slice's slots for misses in flight */
-    struct cache_line passing; /* stands for a line that is not kept */
+    double link_until_ns;       /* data coming in from the others */
+    double *mshr_free_ns;       /* when each MSHR of each slice comes free */
+    struct cache_line uncached; /* stands for a line that is not kept */
 };
 
 struct partial_line {
@@ -42,19 +42,25 @@ struct partial_writes {
 
 struct l2 {
     struct divisor partition_count, slices_per_partition;
-    uint64_t access_bytes;
-    double request_ns, read_sector_ns, write_sector_ns, link_sector_ns, atomic_ns, float_atomic_ns, queue_ns;
-    double spread_ns, hit_latency_ns, far_latency_ns, miss_latency_ns, atomic_latency_ns;
+    uint64_t access_bytes; /* the least that is read from DRAM */
+    /* How long one of these keeps its slice, link or atomic unit busy. */
+    double request_ns, read_sector_ns, write_sector_ns, link_sector_ns, atomic_ns, float_atomic_ns;
+    double queue_ns; /* the longest wait for DRAM that a slice can queue; see stall_for_dram */
+    /* The whole way from the SM and back, for a hit and a miss. */
+    double hit_latency_ns, miss_latency_ns;
+    double far_latency_ns, atomic_latency_ns; /* what another partition, and an atomic, add to that */
+    double spread_ns;                         /* between the nearest slice and the farthest */
     struct l2_partition partitions[MAX_PARTITIONS];
     struct divisor interleave_lines;
     uint32_t home_shift; /* lines whose numbers differ only in this many low bits have one home */
     double wide_atomic_ratio, byte_mask_sectors;
     uint32_t misses_in_flight;
-    bool is_ideal, keeps_nothing;
-    bool is_plain;  /* each request is one lookup: no short lines, and no prefetcher */
-    uint8_t missed; /* the sectors that lookups did not find at home, since this was cleared */
+    bool is_ideal;      /* every lookup hits */
+    bool keeps_nothing; /* it is ideal or bypassed, and so needs no lines */
+    bool is_one_lookup; /* each request is one lookup: no short lines, and no prefetcher */
+    uint8_t missed;     /* the sectors that lookups did not find at home, since this was cleared */
     struct partial_writes partial;
-    bool spares_home; /* half of the far reads leave no line at home; see l2_settle */
+    bool spares_home; /* half of the reads from another partition leave no line at home; see l2_settle */
     struct dram dram;
     struct l2_undo *undo; /* NULL, except in the twin that serves untimed requests */
 };
@@ -74,7 +80,10 @@ struct l2_route {
 
 struct l2_route l2_route_of(const struct l2 *l2, uint32_t partition, uint32_t line);
 
-/* The host is asked for the tags first, and a little later for the lines that they point to. */
+/* The host's cache is asked for a request's tags so many requests ahead, and a little later for the lines that they
+ * point to. That changes no result. */
+enum { TAGS_AHEAD = 16, LINES_AHEAD = 8 };
+
 static inline void l2_prefetch_tags(const struct l2 *l2, struct l2_route route)
 {
     cache_prefetch(&l2->partitions[route.near].cache, route.set);
@@ -83,10 +92,12 @@ static inline void l2_prefetch_tags(const struct l2 *l2, struct l2_route route)
 
 void l2_prefetch_lines(const struct l2 *l2, struct l2_route route, const struct request *request);
 
-/* How much farther than the mean the slice is from a GPC; negative if nearer. */
+/* How much farther than the mean the slice is from a GPC; negative if nearer. No floor plan is published, so a hash of
+ * the pair draws its distance evenly from the measured spread. */
 static inline double l2_distance_ns(const struct l2 *l2, struct l2_route route, uint32_t gpc)
 {
-    return ((route.slice + 11 * gpc) * 0x9e3779b1U * 0x1p-32 - 0.5) * l2->spread_ns;
+    double drawn = (route.slice + 11 * gpc) * GOLDEN_RATIO_BITS * 0x1p-32; /* from 0 to 1 */
+    return (drawn - 0.5) * l2->spread_ns;
 }
 
 /* Gives the time at which the SM has its answer. Requests come in time order. */
@@ -107,7 +118,7 @@ static inline bool blocks_stay_on_all_sides(uint64_t block_count, uint64_t wave_
     return block_count <= wave_blocks && 2 * block_count > sm_count;
 }
 
-/* Makes of one pass over some kernels what many passes leave. */
+/* For --cache warm: after one pass over the kernels, changes L2 to what many passes would have left. */
 void l2_settle(struct l2 *l2);
 
 /* Leaves a line as a copy engine's read or write would, in no time. */

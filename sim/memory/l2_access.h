@@ -16,7 +16,7 @@ struct l2_access {
 
 static inline uint32_t home_of(const struct l2 *l2, uint32_t line)
 {
-    return spread(line >> l2->home_shift, l2->partition_count);
+    return spread_evenly(line >> l2->home_shift, l2->partition_count);
 }
 
 /* A slice is busy with a request for its tag lookup, or for `data_ns` if moving the data takes longer. */
@@ -60,10 +60,10 @@ static inline void stall_for_dram(const struct l2 *l2, struct l2_partition *home
 }
 
 /* A scratch line for data that L2 does not keep. */
-static inline struct cache_line *passing_line(const struct l2 *l2, struct l2_partition *partition)
+static inline struct cache_line *uncached_line(const struct l2 *l2, struct l2_partition *partition)
 {
-    partition->passing = (struct cache_line){.valid = l2->is_ideal ? ALL_SECTORS : 0};
-    return &partition->passing;
+    partition->uncached = (struct cache_line){.valid = l2->is_ideal ? ALL_SECTORS : 0};
+    return &partition->uncached;
 }
 
 /* l2_lookup.c. The first finds the request's line, and allocates one if it misses. The second reads what that line

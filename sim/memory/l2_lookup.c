@@ -11,7 +11,7 @@ struct cache_line *l2_line_in(struct l2 *l2, struct l2_partition *partition, str
     if (line)
         return line;
     if (l2->keeps_nothing)
-        return passing_line(l2, partition);
+        return uncached_line(l2, partition);
     struct victims victims;
     line = cache_allocate(&partition->cache, access->set, access->request->line, &victims);
     for (uint32_t i = 0; i < victims.count; i++)
@@ -35,16 +35,16 @@ static double answer_time(const struct l2 *l2, const struct cache_line *line, ui
     return sectors & line->filling ? later(hit_ns, line->ready) : hit_ns;
 }
 
-/* A miss holds its slot for the part of its latency that a hit lacks. Gives its wait, with that for the slot. */
-static double take_miss_slot(const struct l2 *l2, struct l2_partition *home, const struct l2_access *access,
-                             double wait_ns)
+/* A miss holds an MSHR for the time by which it takes longer than a hit. Gives `wait_ns` plus the wait for that. */
+static double take_mshr(const struct l2 *l2, struct l2_partition *home, const struct l2_access *access, double wait_ns)
 {
     struct l2_slice *slice = &home->slices[access->slice];
-    double *free_ns = &home->miss_free_ns[(size_t)access->slice * l2->misses_in_flight + slice->next_miss];
-    slice->next_miss = (slice->next_miss + 1) % l2->misses_in_flight;
+    double *free_ns = &home->mshr_free_ns[(size_t)access->slice * l2->misses_in_flight + slice->next_mshr];
+    slice->next_mshr = (slice->next_mshr + 1) % l2->misses_in_flight;
     return resource_take(free_ns, access->now_ns + wait_ns, l2->miss_latency_ns - l2->hit_latency_ns) + wait_ns;
 }
 
+/* The line is filled a miss's latency from now, plus the longest of its waits on the way and in DRAM. */
 static inline void fill_from_dram(struct l2 *l2, struct l2_partition *home, struct cache_line *line, uint8_t sectors,
                                   struct l2_access *access)
 {
@@ -57,7 +57,7 @@ static inline void fill_from_dram(struct l2 *l2, struct l2_partition *home, stru
     wait_ns =
         later(later(wait_ns, access->wait_ns), dram_read_delay_ns(&l2->dram, access->request->line, access->now_ns));
     if (l2->misses_in_flight)
-        wait_ns = take_miss_slot(l2, home, access, wait_ns);
+        wait_ns = take_mshr(l2, home, access, wait_ns);
     start_fill(line, sectors, access->now_ns, access->now_ns + wait_ns + l2->miss_latency_ns);
 }
 
@@ -75,7 +75,7 @@ double l2_read_at_home(struct l2 *l2, struct l2_partition *home, struct cache_li
     if (missing) {
         uint8_t fetched = widen_miss(l2, access->request, missing) & ~line->valid;
         l2->missed |= missing;
-        fill_from_dram(l2, home, line, l2->is_plain ? fetched : fetched & cache_part_around(&home->cache, missing),
+        fill_from_dram(l2, home, line, l2->is_one_lookup ? fetched : fetched & cache_part_around(&home->cache, missing),
                        access);
     }
     return answer_time(l2, line, sectors, access);
@@ -97,10 +97,11 @@ static double serve_read(struct l2 *l2, struct l2_partition *near, struct l2_par
         missing = near->cache.widened[missing];
         use_link(l2, near, access, count_bits(missing));
         use_slice(l2, home, access, count_bits(missing) * l2->read_sector_ns);
-        struct cache_line passing = {0};
-        bool passes = l2->spares_home && mix_bits(access->request->line) % 2 &&
-                      !cache_peek(&home->cache, access->set, access->request->line);
-        double home_ns = l2_read_at_home(l2, home, passes ? &passing : l2_line_in(l2, home, access), missing, access);
+        struct cache_line uncached = {0};
+        bool skips_home = l2->spares_home && mix_bits(access->request->line) % 2 &&
+                          !cache_peek(&home->cache, access->set, access->request->line);
+        double home_ns =
+            l2_read_at_home(l2, home, skips_home ? &uncached : l2_line_in(l2, home, access), missing, access);
         start_fill(line, missing, access->now_ns, home_ns + l2->far_latency_ns);
     }
     return answer_time(l2, line, sectors, access);
@@ -130,7 +131,7 @@ static double look_up(struct l2 *l2, struct l2_route route, const struct request
 }
 
 /* Brings sectors that nobody waits for to their home. Gives how long a full queue holds up the request behind this. */
-static double fetch_unasked(struct l2 *l2, struct line_part part, struct tally *tally, double now_ns)
+static double prefetch_to_home(struct l2 *l2, struct line_part part, struct tally *tally, double now_ns)
 {
     struct l2_route route = l2_route_of(l2, 0, part.number);
     struct l2_partition *home = &l2->partitions[route.home];
@@ -159,12 +160,12 @@ static double follow_miss(struct l2 *l2, const struct request *request, uint8_t 
     for (uint8_t left = widen_miss(l2, request, missed); left;) {
         last.sectors = cache_take_part(cache, &left);
         if (!(last.sectors & missed))
-            wait_ns = later(wait_ns, fetch_unasked(l2, last, request->tally, now_ns));
+            wait_ns = later(wait_ns, prefetch_to_home(l2, last, request->tally, now_ns));
     }
     for (uint32_t step = 0; step < cache->prefetch_parts && request->kind == REQUEST_READ; step++) {
         struct line_part part = cache_part_ahead(cache, last, step);
         if (part.number != NO_LINE)
-            wait_ns = later(wait_ns, fetch_unasked(l2, part, request->tally, now_ns));
+            wait_ns = later(wait_ns, prefetch_to_home(l2, part, request->tally, now_ns));
     }
     return wait_ns;
 }
@@ -192,5 +193,5 @@ __attribute__((noinline)) static double serve_in_parts(struct l2 *l2, struct l2_
 
 double l2_serve(struct l2 *l2, struct l2_route route, const struct request *request, double now_ns)
 {
-    return l2->is_plain ? look_up(l2, route, request, now_ns) : serve_in_parts(l2, route, request, now_ns);
+    return l2->is_one_lookup ? look_up(l2, route, request, now_ns) : serve_in_parts(l2, route, request, now_ns);
 }

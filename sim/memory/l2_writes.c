@@ -35,7 +35,7 @@ static struct cache_line *line_to_write(struct l2 *l2, struct l2_partition *part
     if (partition->cache.allocates_on_write)
         return l2_line_in(l2, partition, access);
     struct cache_line *line = cache_find(&partition->cache, access->set, access->request->line);
-    return line ? line : passing_line(l2, partition);
+    return line ? line : uncached_line(l2, partition);
 }
 
 /* Unless the line is kept for a later write-back, the write is done only once DRAM has taken it. */
@@ -44,7 +44,7 @@ void l2_write_words(struct l2 *l2, struct l2_partition *home, struct cache_line 
     const struct cache *cache = &home->cache;
     line->written_words |= access->request->words;
     line->valid |= cache_whole_sectors(cache, sectors_covered(line->written_words));
-    if ((!cache->passes_writes && line != &home->passing) || l2->is_ideal)
+    if ((!cache->passes_writes && line != &home->uncached) || l2->is_ideal)
         return;
     double wait_ns = l2_write_back(l2, home, access, access->request->line, line);
     access->wait_ns = later(access->wait_ns, wait_ns);

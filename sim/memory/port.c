@@ -5,25 +5,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, SCARCE_SLOTS = 768, SORTED_SLOTS = 128 };
-/* Room that is never used costs nothing, while each growth touches fresh pages. */
-enum { FIRST_TRANSFERS = 2048, TRANSFERS_AHEAD = 4 };
+/* These only concern the host. Lists start large, since room that is never used costs nothing and growing does. */
+enum { FIRST_CAPACITY = 64, FIRST_TRANSFERS = 2048, TRANSFERS_AHEAD = 4 };
 
-static size_t slots_bytes(uint32_t count)
+static size_t mshrs_bytes(uint32_t count)
 {
     return round_up(count * sizeof(uint64_t), HOST_LINE_BYTES);
 }
 
 size_t port_storage_bytes(const struct arch *arch)
 {
-    return slots_bytes(arch->l1.misses_in_flight) + slots_bytes(arch->tma.requests_in_flight) +
-           slots_bytes(arch->fetch.misses_in_flight) + 2 * slots_bytes(arch->l1.writes_in_flight) + slots_bytes(1);
+    return mshrs_bytes(arch->l1.misses_in_flight) + mshrs_bytes(arch->tma.requests_in_flight) +
+           mshrs_bytes(arch->fetch.misses_in_flight) + 2 * mshrs_bytes(arch->l1.writes_in_flight) + mshrs_bytes(1);
 }
 
 static bool queue_init(struct request_queue *queue, uint32_t reads, uint32_t writes, uint8_t **storage)
 {
-    queue->reads = (struct slots){.free_cycles = pages_take(storage, slots_bytes(reads)), .count = reads};
-    queue->writes = (struct slots){.free_cycles = pages_take(storage, slots_bytes(writes)), .count = writes};
+    queue->reads = (struct mshrs){.free_cycles = pages_take(storage, mshrs_bytes(reads)), .count = reads};
+    queue->writes = (struct mshrs){.free_cycles = pages_take(storage, mshrs_bytes(writes)), .count = writes};
+    queue->writes.is_kept_sorted = true; /* they come in sudden bursts */
     queue->capacity = FIRST_CAPACITY;
     queue->ring = malloc(FIRST_CAPACITY * sizeof *queue->ring);
     return queue->ring != NULL;
@@ -47,7 +47,8 @@ bool port_init(struct port *port, const struct arch *arch, uint8_t **storage, st
         queue_init(&port->queues[QUEUE_L1], arch->l1.misses_in_flight, arch->l1.writes_in_flight, storage) &&
         queue_init(&port->queues[QUEUE_TMA], arch->tma.requests_in_flight, arch->l1.writes_in_flight, storage) &&
         queue_init(&port->queues[QUEUE_FETCH], arch->fetch.misses_in_flight, 1, storage);
-    /* Out of order, one late answer holds up the misses behind it, and the slots then never look scarce again. */
+    /* Unsorted, one late answer would hold up the misses behind it, and the MSHRs would then never look scarce again.
+     */
     port->queues[QUEUE_L1].reads.is_kept_sorted = true;
     return is_done || fail_out_of_memory(error);
 }
@@ -60,11 +61,11 @@ void port_free(struct port *port)
 
 void port_limit_misses(struct port *port, uint32_t count)
 {
-    struct slots *slots = &port->queues[QUEUE_L1].reads;
-    if (slots->next != slots->next_answered || slots->count == count)
+    struct mshrs *mshrs = &port->queues[QUEUE_L1].reads;
+    if (mshrs->next != mshrs->next_answered || mshrs->count == count)
         return;
-    slots->count = count;
-    slots->next = slots->next_answered = 0;
+    mshrs->count = count;
+    mshrs->next = mshrs->next_answered = 0;
 }
 
 bool queue_grow(struct request_queue *queue)
@@ -86,6 +87,7 @@ static bool stays_in_sm(const struct request *request)
     return request->kind >= REQUEST_AWAIT_FILL;
 }
 
+/* A posted request is one whose instruction does not wait for the answer. */
 static bool is_posted(const struct request *request)
 {
     return request->kind == REQUEST_WRITE || request->kind == REQUEST_REDUCTION;
@@ -96,7 +98,8 @@ static bool returns_data(const struct request *request)
     return request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
 }
 
-static inline uint64_t head_cycle(const struct port *port, const struct request_queue *queue)
+/* When the queue's first request can leave: it needs an MSHR, and unless it is a fetch, the port's bandwidth. */
+static inline uint64_t next_send_cycle(const struct port *port, const struct request_queue *queue)
 {
     if (queue->sent == queue->tail)
         return NEVER;
@@ -104,8 +107,7 @@ static inline uint64_t head_cycle(const struct port *port, const struct request_
     uint64_t cycle = max_u64(request->cycle, queue->last_sent_cycle);
     if (stays_in_sm(request))
         return cycle;
-    const struct slots *slots = is_posted(request) ? &queue->writes : &queue->reads;
-    cycle = max_u64(cycle, slots->free_cycles[slots->next]);
+    cycle = max_u64(cycle, mshrs_free_cycle(is_posted(request) ? &queue->writes : &queue->reads));
     if (request->kind == REQUEST_FETCH)
         return cycle;
     uint64_t port_tick = max_u64(port->outbound_tick, returns_data(request) ? port->inbound_tick : 0);
@@ -116,7 +118,7 @@ uint64_t port_next_cycle(const struct port *port)
 {
     uint64_t cycle = NEVER;
     for (const struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++)
-        cycle = min_u64(cycle, head_cycle(port, queue));
+        cycle = min_u64(cycle, next_send_cycle(port, queue));
     return cycle;
 }
 
@@ -134,20 +136,14 @@ static void use_bandwidth(struct port *port, const struct request *request)
     request->tally->cause_ticks[CAUSE_PORT_DATA] += outbound_ticks > port->request_ticks ? outbound_ticks : 0;
     if (!returns_data(request))
         return;
-    /* The receivers of a multicast each send their share, so an SM gets as much from them as it gives. */
+    /* Each receiver of a multicast asks for its share, so an SM gets `repeats` times what it asks for itself. */
     uint64_t inbound_ticks = sectors * port->read_sector_ticks * (request->kind == REQUEST_READ ? request->repeats : 1);
     port->inbound_tick = max_u64(port->inbound_tick, now_tick) + inbound_ticks;
     request->tally->port_read_ticks += inbound_ticks;
 }
 
-static void take_slot(struct request_queue *queue, const struct request *request)
-{
-    struct slots *slots = is_posted(request) ? &queue->writes : &queue->reads;
-    slots->free_cycles[slots->next] = NEVER;
-    slots->next = slots->next + 1 == slots->count ? 0 : slots->next + 1;
-}
-
-/* Stores to its line that wait behind a store go with it, and only keep their places. */
+/* A store takes along the stores to its line that wait behind it. They stay in the queue as markers that send nothing.
+ */
 static void merge_writes(const struct port *port, struct request_queue *queue, struct request *write)
 {
     uint32_t end = queue->sent + (uint32_t)min_u64(queue->tail - queue->sent, port->merged_writes);
@@ -163,8 +159,8 @@ static void merge_writes(const struct port *port, struct request_queue *queue, s
     }
 }
 
-/* Sends the queue's next request into `sent`. False if that is one that stays. */
-static inline bool send_head(struct port *port, struct request_queue *queue, uint64_t cycle, struct request *sent)
+/* Sends the queue's next request into `sent`. False if that is only a marker, which stays in the SM. */
+static inline bool send_next(struct port *port, struct request_queue *queue, uint64_t cycle, struct request *sent)
 {
     struct request *request = queue_at(queue, queue->sent);
     *sent = *request; /* before its fields change, since the host is slow to read widely what it just wrote narrowly */
@@ -176,7 +172,7 @@ static inline bool send_head(struct port *port, struct request_queue *queue, uin
         return false;
     if (request->kind == REQUEST_WRITE && request->can_merge)
         merge_writes(port, queue, sent);
-    take_slot(queue, request);
+    mshrs_take(is_posted(request) ? &queue->writes : &queue->reads);
     if (request->kind != REQUEST_FETCH)
         use_bandwidth(port, sent);
     return true;
@@ -184,22 +180,22 @@ static inline bool send_head(struct port *port, struct request_queue *queue, uin
 
 /* The queue whose request can leave first, or NULL. The others' cannot leave before `until_cycle`, and sending only
  * makes them later. */
-struct lead {
+struct first_queue {
     struct request_queue *queue;
     uint64_t cycle, until_cycle;
 };
 
-static struct lead find_lead(struct port *port, uint64_t end_cycle)
+static struct first_queue find_first_queue(struct port *port, uint64_t end_cycle)
 {
-    struct lead lead = {NULL, end_cycle, end_cycle};
+    struct first_queue first = {NULL, end_cycle, end_cycle};
     for (struct request_queue *queue = port->queues; queue < port->queues + QUEUE_COUNT; queue++) {
-        uint64_t cycle = head_cycle(port, queue);
-        if (cycle < lead.cycle)
-            lead = (struct lead){queue, cycle, lead.cycle};
+        uint64_t cycle = next_send_cycle(port, queue);
+        if (cycle < first.cycle)
+            first = (struct first_queue){queue, cycle, first.cycle};
         else
-            lead.until_cycle = min_u64(lead.until_cycle, cycle);
+            first.until_cycle = min_u64(first.until_cycle, cycle);
     }
-    return lead;
+    return first;
 }
 
 bool port_send(struct port *port, uint64_t end_cycle, transfer_list *transfers)
@@ -211,54 +207,23 @@ bool port_send(struct port *port, uint64_t end_cycle, transfer_list *transfers)
     }
     if (waiting && !array_reserve(transfers, max_u64(transfers->count + waiting + TRANSFERS_AHEAD, FIRST_TRANSFERS)))
         return false;
-    for (struct lead lead = find_lead(port, end_cycle); lead.queue; lead = find_lead(port, end_cycle))
+    for (struct first_queue first = find_first_queue(port, end_cycle); first.queue;
+         first = find_first_queue(port, end_cycle))
         do {
             struct transfer *transfer = &transfers->items[transfers->count];
             host_prefetch(transfer + TRANSFERS_AHEAD);
-            transfers->count += send_head(port, lead.queue, lead.cycle, &transfer->request);
-            lead.cycle = head_cycle(port, lead.queue);
-        } while (lead.cycle < lead.until_cycle);
+            transfers->count += send_next(port, first.queue, first.cycle, &transfer->request);
+            first.cycle = next_send_cycle(port, first.queue);
+        } while (first.cycle < first.until_cycle);
     return true;
 }
 
-/* Unless most were in use when the request left, their order holds up no other. Writes come in sudden bursts. */
-static inline bool are_scarce(const struct slots *slots, const struct request *request)
-{
-    uint32_t ahead = slots->next_answered + slots->count / 4;
-    return slots->count <= SCARCE_SLOTS &&
-           (is_posted(request) || slots->is_kept_sorted ||
-            slots->free_cycles[ahead < slots->count ? ahead : ahead - slots->count] > request->cycle);
-}
-
-/* Moves later times up, from `place` down to `floor` at most. Gives the gap. */
-static inline uint32_t sink(uint64_t *cycles, uint32_t place, uint32_t floor, uint64_t cycle)
-{
-    for (; place > floor && cycles[place - 1] > cycle; place--)
-        cycles[place] = cycles[place - 1];
-    return place;
-}
-
-/* Answers are taken in the order of their requests but come in any, so a time sinks a little way into the ring. */
-static void free_slot(struct slots *slots, const struct request *request)
-{
-    uint64_t *cycles = slots->free_cycles, cycle = request->done_cycle;
-    uint32_t start = slots->next_answered, last = slots->count - 1;
-    uint32_t steps = start >= slots->next ? start - slots->next : start + slots->count - slots->next;
-    steps = are_scarce(slots, request) ? (uint32_t)min_u64(steps, SORTED_SLOTS) : 0;
-    slots->next_answered = start == last ? 0 : start + 1;
-    uint32_t place = sink(cycles, start, start - (uint32_t)min_u64(start, steps), cycle);
-    if (!place && steps > start && cycles[last] > cycle) {
-        cycles[0] = cycles[last];
-        place = sink(cycles, last, slots->count - (steps - start), cycle);
-    }
-    cycles[place] = cycle;
-}
-
+/* A write counts as done once it has taken effect in L2, though its MSHR waits for the acknowledgement. */
 const struct request *queue_take_answer(struct request_queue *queue)
 {
     struct request *request = queue_at(queue, queue->answered++);
     if (!stays_in_sm(request))
-        free_slot(is_posted(request) ? &queue->writes : &queue->reads, request);
+        mshrs_answer(is_posted(request) ? &queue->writes : &queue->reads, request->cycle, request->done_cycle);
     if (is_posted(request))
         request->done_cycle -= min_u64(queue->acknowledge_cycles, request->done_cycle - request->cycle);
     queue->last_done_cycle = max_u64(queue->last_done_cycle, request->done_cycle);

@@ -1,43 +1,37 @@
-/* An SM's way out to L2. Requests queue in order, and leave when the port has bandwidth and a slot is free. */
+/* An SM's way out to L2. Requests queue in order, and leave when the port has bandwidth and an MSHR is free. L1, the
+ * TMA and instruction fetch each have a queue, so that none holds up the others. */
 #ifndef SIM_MEMORY_PORT_H
 #define SIM_MEMORY_PORT_H
 
 #include "archs/arch.h"
 #include "common/error.h"
 #include "common/host_cache.h"
+#include "sim/memory/mshrs.h"
 #include "sim/memory/transfer.h"
 
 #include <stddef.h>
 
-#define NEVER UINT64_MAX
-
-enum { REQUESTS_AHEAD = 4 };
+enum { REQUESTS_AHEAD = 4 }; /* that the host's cache is asked for */
 enum queue_name { QUEUE_L1, QUEUE_TMA, QUEUE_FETCH, QUEUE_COUNT };
 
-/* A request holds a slot until it is answered, as a miss holds an MSHR. This is a ring of the cycles at which the slots
- * come free, nearly in order. */
-struct slots {
-    uint64_t *free_cycles; /* NEVER until the answer's time is known */
-    uint32_t count, next, next_answered;
-    bool is_kept_sorted;
-};
-
+/* A request stays in the ring until its answer has been taken. */
 struct request_queue {
     struct request *ring;
     uint32_t capacity; /* a power of two */
-    /* Running counts, rising in this order. `sent_earlier` is from before this quantum. */
+    /* How many requests were ever answered, sent before this quantum, sent, and queued. Each is a position in the ring.
+     */
     uint32_t answered, sent_earlier, sent, tail;
     uint64_t last_sent_cycle, last_done_cycle;
-    struct slots reads, writes;
+    struct mshrs reads, writes;
     uint32_t acknowledge_cycles; /* of a write's time, the part after it has taken effect */
 };
 
 struct port {
     struct request_queue queues[QUEUE_COUNT];
-    uint64_t outbound_tick, inbound_tick; /* busy until */
-    uint32_t request_ticks, read_sector_ticks, write_sector_ticks;
+    uint64_t outbound_tick, inbound_tick;                          /* until when each direction is busy */
+    uint32_t request_ticks, read_sector_ticks, write_sector_ticks; /* how long each of these takes */
     uint32_t sm, gpc, partition;
-    uint32_t merged_writes;
+    uint32_t merged_writes; /* how far back in the queue a store looks for others to its line */
 };
 
 /* It takes its part from the start of `storage`. */
@@ -45,7 +39,7 @@ bool port_init(struct port *port, const struct arch *arch, uint8_t **storage, st
 size_t port_storage_bytes(const struct arch *arch);
 void port_free(struct port *port);
 
-/* At most l1.misses_in_flight. No load may be under way. */
+/* Gives L1 only `count` MSHRs, at most l1.misses_in_flight. This does nothing while a load is under way. */
 void port_limit_misses(struct port *port, uint32_t count);
 
 bool queue_grow(struct request_queue *queue);

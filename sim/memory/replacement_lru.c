@@ -11,7 +11,7 @@ static inline void age_younger_ways(uint8_t *ranks, uint32_t ways, uint8_t rank)
         ranks[way] = ranks[way] == rank ? 0 : (uint8_t)(ranks[way] + (ranks[way] < rank));
 }
 
-/* The same for four ranks at once. */
+/* The same for a set of four ways, whose ranks the host can add to in one word. */
 static inline void age_few_ways(uint8_t *ranks, uint32_t way)
 {
     uint32_t word;

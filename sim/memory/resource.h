@@ -10,7 +10,7 @@ static inline double later(double a, double b)
     return a > b ? a : b;
 }
 
-/* Gives the wait. */
+/* Books the resource for `hold_ns`, as soon after `now_ns` as it is free. Gives the wait. */
 static inline double resource_take(double *busy_until_ns, double now_ns, double hold_ns)
 {
     double start_ns = later(*busy_until_ns, now_ns);

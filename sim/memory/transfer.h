@@ -11,7 +11,7 @@ struct transfer {
     struct l2_route route;
     uint16_t sm, gpc;
     uint8_t offset_cycles; /* from the quantum's start */
-    bool can_join;
+    bool can_join;         /* another SM's read of the same line */
 };
 
 typedef ARRAY(struct transfer) transfer_list;

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAGS_AHEAD = 16, LINES_AHEAD = 8 };
-
 bool untimed_init(struct untimed_l2 *untimed, struct l2 *real, const struct arch *arch)
 {
     struct l2 *twin = &untimed->twin;

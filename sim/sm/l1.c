@@ -147,7 +147,7 @@ static uint64_t load_lines(struct sm *sm, const struct l1_access *access)
         struct line_part part = {line_of(access, line),
                                  sm->l1.cache.widened[widen_sectors(line->sectors, fetch_bytes)]};
         struct cache_read read = {&sm->l1.cache, QUEUE_L1, set_at(sm, access, &sets, i), part};
-        uint8_t hits = sm->l1.cache.is_plain ? read_through(sm, &common, read) : load_in_parts(sm, &common, part);
+        uint8_t hits = sm->l1.cache.is_one_lookup ? read_through(sm, &common, read) : load_in_parts(sm, &common, part);
         hit_count += count_bits(hits & line->sectors);
     }
     return hit_count;
