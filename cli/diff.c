@@ -23,8 +23,8 @@ const struct command diff_command = {
     .summary = "show what an optimization or another GPU changed",
     .usage = "(A.wct B.wct --arch ARCH | T.wct --arch A,B | T.wct --arch ARCH --set KEY=VALUE) [OPTIONS]",
     .description =
-        "Simulates both sides, and lists the kernels, counters, bounds and stalls that differ. Two .cu files are\n"
-        "two programs. With one trace and one GPU, A is the GPU as it is, and B has the changes.\n",
+        "Simulates both sides, and lists the kernels, counters, bounds and stalls that differ. Two scripts or .cu\n"
+        "files are two programs. With one input and one GPU, A is the GPU as it is, and B has the changes.\n",
     .syntax = {options, .min_operands = 1, .max_operands = ANY_NUMBER, .takes_program = true,
                .forwards = &nvcc_forwarding},
     .run = run,

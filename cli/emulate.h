@@ -1,4 +1,4 @@
-/* What a command needs to take CUDA sources in place of a trace. */
+/* What a command needs to take a script or CUDA sources in place of a trace. */
 #ifndef CLI_EMULATE_H
 #define CLI_EMULATE_H
 
@@ -10,9 +10,9 @@
      .help = "flags for nvcc; common ones, such as -DN=4, -Idir and -O3, need no --nvcc"}, \
     {.name = "max-instructions", .value = "N", \
      .help = "take a kernel as endless after N warp instructions with no new block (3e8; 0 for never)"}, \
-    {.name = "sample", .help = "emulate only the start of large grids and loops; the program's results are incomplete"}, \
+    {.name = "sample", .help = "for real models: emulate only what timing needs; the program's numbers are not real"}, \
     {.name = "profile-from-start", .value = "on|off", \
-     .help = "off: trace only between cudaProfilerStart and cudaProfilerStop"}
+     .help = "off: trace only between torch.cuda.profiler.start and stop, or cudaProfilerStart and Stop"}
 // clang-format on
 
 /* For syntax.forwards: gives nvcc's common flags to --nvcc. */

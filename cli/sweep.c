@@ -2,6 +2,7 @@
 #include "cli/output/terminal.h"
 #include "cli/report_files.h"
 #include "cli/sweep/points.h"
+#include "cli/sweep/reruns.h"
 #include "cli/sweep/slurm.h"
 #include "cli/sweep/state.h"
 #include "common/numbers.h"
@@ -15,6 +16,7 @@ struct sweep {
     struct study study;
     struct grid grid;
     struct points points;
+    struct reruns reruns;
     struct state state;
     struct report_files files;
     bool is_sensitivity, uses_slurm;
@@ -71,7 +73,7 @@ static bool run_on_slurm(struct sweep *sweep, struct error *error)
     if (!task_count)
         return true;
     print_message("waiting for %zu points in %zu Slurm tasks", count_to_do(state), (size_t)task_count);
-    if (!slurm_run(sweep->arguments, &sweep->study, state, task_count, error))
+    if (!slurm_run(sweep->arguments, &sweep->study, &sweep->reruns, state, task_count, error))
         return false;
     state_load(state, true);
     sweep->lost_count = count_to_do(state);
@@ -160,6 +162,8 @@ static bool run_sweep(struct sweep *sweep, struct error *error)
         else
             points_add_grid(&sweep->points, &sweep->study.predictions[i], &sweep->grid);
     }
+    reruns_make(&sweep->reruns, sweep->arguments, &sweep->study, sweep->points.predictions.items,
+                sweep->points.predictions.count);
     if (!predict(sweep, error) || (!sweep->part_count && !report(sweep, error))) {
         state_forget_if_empty(&sweep->state);
         return false;
@@ -183,6 +187,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
     report_files_free(&sweep.files);
     state_free(&sweep.state);
     points_free(&sweep.points);
+    reruns_free(&sweep.reruns);
     grid_free(&sweep.grid);
     study_free(&sweep.study);
     return status;
@@ -213,7 +218,7 @@ static const struct option_row options[] = {
 const struct command sweep_command = {
     .name = "sweep",
     .summary = "try many changes to a GPU, or rank what would help",
-    .usage = "T.wct... --arch ARCH (--vary KEY=VALUES... | --sensitivity) [OPTIONS]",
+    .usage = "(T.wct... | SCRIPT.py | FILE.cu...) --arch ARCH (--vary KEY=VALUES... | --sensitivity) [OPTIONS]",
     .description =
         "Simulates every combination of the traces, GPUs and values, on all cores. If it is stopped, the same\n"
         "command goes on where it was. For example:\n\n"

@@ -20,6 +20,8 @@ _warpclock() {
         compopt -o nospace 2>/dev/null
     elif [[ $previous == --cache ]]; then
         choices='program warm cold'
+    elif [[ $previous == --profile-from-start ]]; then
+        choices='on off'
     fi
     mapfile -t COMPREPLY < <(compgen -P "${word%"${word##*,}"}" -S "$suffix" -W "$choices" -- "${word##*,}")
 }

@@ -28,6 +28,19 @@ replays it on a model of any GPU, and
 .B model
 predicts by formula.
 .PP
+.BR sim ,
+.B sweep
+and
+.B diff
+also take a Python script or CUDA source, and run it on a virtual GPU, with no GPU, driver or root.
+A script is unmodified, and runs under the
+.B python3
+on PATH with stock PyTorch and Triton for CUDA 13:
+.PP
+.RS
+warpclock sim train.py \-\-arch a100,h200 \-\-sample \-\-profile\-from\-start off
+.RE
+.PP
 .B capture
 and
 .B emulate
@@ -49,4 +62,9 @@ cat <<END
 The manual, examples, configs and sample traces are in
 .IR share/warpclock ,
 beside the folder of the program.
+.PP
+Disassembled kernels, what Triton and torch.compile have built and tuned for each virtual card, and unfinished sweeps are in
+.IR ~/.cache/warpclock ,
+or under XDG_CACHE_HOME.
+That folder can be deleted between runs.
 END

@@ -24,7 +24,7 @@ struct grid {
     size_t axis_count;
 };
 
-/* A program is emulated before any key is varied, so only the engines that time it see a point's values. */
+/* Most points share one run of a program, so only the engines that time it are sure to see their values. */
 static inline unsigned sweep_engines(const struct card *card)
 {
     return card->run_engines & ~(unsigned)ENGINE_EMULATOR;

@@ -63,19 +63,27 @@ static void write_script(FILE *script, const struct job_array *job)
     fputc('\n', script);
 }
 
-/* A program need not do the same twice, and the nodes need not have nvcc, so they replay the run that was made here. */
-static bool share_traces(const struct study *study, const char *stem, struct error *error)
+static bool share_trace(const struct input *input, const char *stem, size_t number, struct error *error)
+{
+    if (!input->converted)
+        return true;
+    char *path = study_trace_path(stem, number);
+    struct new_file copy = {0};
+    bool is_shared = new_file_begin(&copy, path, error) && copy_file(input->path, &copy, error);
+    new_file_free(&copy);
+    free(path);
+    return is_shared;
+}
+
+/* A program need not do the same twice, and the nodes need not have nvcc, so they replay the runs that were made here.
+ */
+static bool share_traces(const struct study *study, const struct reruns *reruns, const char *stem, struct error *error)
 {
     bool is_shared = true;
-    for (size_t i = 0; is_shared && i < study->count; i++) {
-        if (!study->inputs[i].converted)
-            continue;
-        char *path = study_trace_path(stem, i);
-        struct new_file copy = {0};
-        is_shared = new_file_begin(&copy, path, error) && copy_file(study->inputs[i].path, &copy, error);
-        new_file_free(&copy);
-        free(path);
-    }
+    for (size_t i = 0; is_shared && i < study->count; i++)
+        is_shared = share_trace(&study->inputs[i], stem, i, error);
+    for (size_t i = 0; is_shared && i < reruns->runs.count; i++)
+        is_shared = share_trace(&reruns->runs.items[i]->input, stem, reruns->runs.items[i]->number, error);
     return is_shared;
 }
 
@@ -131,8 +139,8 @@ static bool submit_script(const struct job_array *job, char *script, struct erro
     return is_done;
 }
 
-bool slurm_run(const struct arguments *arguments, const struct study *study, const struct state *state,
-               uint64_t task_count, struct error *error)
+bool slurm_run(const struct arguments *arguments, const struct study *study, const struct reruns *reruns,
+               const struct state *state, uint64_t task_count, struct error *error)
 {
     struct job_array job = {arguments, .task_count = task_count};
     if (!realpath("/proc/self/exe", job.program) || !realpath(state->folder, job.folder) ||
@@ -141,7 +149,7 @@ bool slurm_run(const struct arguments *arguments, const struct study *study, con
     job.stem = allocated(text_format("%s/sweep-%016" PRIx64, job.folder, state->key));
     char *path = allocated(text_format("%s.sh", job.stem));
     struct new_file script = {0};
-    bool is_done = share_traces(study, job.stem, error) && new_file_begin(&script, path, error);
+    bool is_done = share_traces(study, reruns, job.stem, error) && new_file_begin(&script, path, error);
     if (is_done)
         write_script(script.stream, &job);
     is_done = is_done && new_file_commit(&script, error) && submit_script(&job, path, error);
