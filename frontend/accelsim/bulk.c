@@ -159,10 +159,13 @@ bool box_take(struct box_table *table, struct bulk_copy *copy, size_t *first, ui
 struct tensor_map box_map_encode(const struct box_map *map)
 {
     const struct box_shape *shape = &map->shape;
-    struct tensor_layout layout = {.base = map->lowest_address, .element_bytes = shape->element_bytes};
+    static const enum tensor_element by_bytes[] = {
+        [1] = ELEMENT_U8, [2] = ELEMENT_U16, [4] = ELEMENT_U32, [8] = ELEMENT_U64};
+    struct tensor_layout layout = {.base = map->lowest_address, .element = by_bytes[shape->element_bytes]};
     for (; layout.rank < TENSOR_MAX_RANK && shape->counts[layout.rank]; layout.rank++) {
         layout.sizes[layout.rank] = layout.box[layout.rank] = shape->counts[layout.rank];
         layout.strides_bytes[layout.rank] = shape->strides_bytes[layout.rank];
+        layout.steps[layout.rank] = 1;
     }
     layout.sizes[0] += (map->highest_address - map->lowest_address) / shape->element_bytes;
     return tensor_map_encode(&layout);

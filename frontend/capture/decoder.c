@@ -5,11 +5,12 @@
 #include "common/target.h"
 #include "frontend/capture/record.h"
 #include "frontend/waits/filter.h"
+#include "traces/tensor_map_table.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
-enum { MAX_TENSOR_MAPS = 1 << 16, MAP_SLOTS = 2 * MAX_TENSOR_MAPS, MAX_CLUSTER_BLOCKS = 16 };
+enum { MAX_CLUSTER_BLOCKS = 16 };
 
 struct decoded_warp {
     uint32_t number; /* in the grid */
@@ -23,13 +24,6 @@ struct ring_warps {
     ARRAY(struct decoded_warp) live;
 };
 
-struct map_table {
-    atomic_flag is_locked;
-    uint32_t count;
-    _Atomic uint32_t slots[MAP_SLOTS]; /* an index plus 1, so that maps seen before need no lock */
-    struct tensor_map maps[MAX_TENSOR_MAPS];
-};
-
 struct decoder {
     const struct instrumented_kernel *kernel;
     struct launch launch;
@@ -39,7 +33,7 @@ struct decoder {
     struct rings *rings;
     struct launch_writer *writer;
     struct signal_log *signals;
-    struct map_table *maps;
+    struct tensor_map_table *maps;
     struct ring_warps *warps;
     _Atomic(const char *) failure;
 };
@@ -52,39 +46,6 @@ static bool give_up(struct decoder *decoder, const char *reason)
     const char *none = NULL;
     atomic_compare_exchange_strong(&decoder->failure, &none, reason);
     return false;
-}
-
-/* ---- Tensor maps. ---- */
-
-static _Atomic uint32_t *map_slot(struct map_table *table, const struct tensor_map *map)
-{
-    uint64_t words[TENSOR_MAP_BYTES / sizeof(uint64_t)], hash = 0;
-    memcpy(words, map, sizeof words);
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        hash = mix_bits(hash ^ words[i]);
-    for (;; hash++) {
-        uint32_t number = table->slots[hash % MAP_SLOTS];
-        if (!number || memcmp(&table->maps[number - 1], map, sizeof *map) == 0)
-            return &table->slots[hash % MAP_SLOTS];
-    }
-}
-
-static uint32_t map_index(struct decoder *decoder, const struct tensor_map *map)
-{
-    struct map_table *table = decoder->maps;
-    uint32_t number = *map_slot(table, map);
-    if (number && memcmp(&table->maps[number - 1], map, sizeof *map) == 0)
-        return number - 1;
-    while (atomic_flag_test_and_set(&table->is_locked))
-        continue;
-    _Atomic uint32_t *slot = map_slot(table, map);
-    if (!*slot && table->count < MAX_TENSOR_MAPS) {
-        table->maps[table->count++] = *map;
-        *slot = table->count;
-    }
-    number = *slot;
-    atomic_flag_clear(&table->is_locked);
-    return number ? number - 1 : give_up(decoder, "it uses more than 65536 tensor maps");
 }
 
 /* ---- Warps. ---- */
@@ -219,7 +180,8 @@ static bool take_warp_record(struct decoder *decoder, uint32_t ring, const uint8
     if (operands.mask && site->form == FORM_TENSOR_COPY) {
         struct tensor_map map;
         record_tensor_map(record, site, &map);
-        operands.values[BULK_TENSOR_MAP] = map_index(decoder, &map);
+        if (!tensor_map_table_add(decoder->maps, &map, &operands.values[BULK_TENSOR_MAP]))
+            give_up(decoder, "it uses more than 65536 tensor maps");
     }
 
     struct run run = {site->first, site->count, header->active_mask};
@@ -306,7 +268,7 @@ static bool prepare(struct decoder *decoder, struct trace_writer *writer, struct
     decoder->grid_warps = dimensions_volume(decoder->launch.grid) * decoder->block_warps;
     if (!(decoder->warps = calloc(decoder->rings->layout.count, sizeof *decoder->warps)) ||
         (kernel->waits.polls_memory && !(decoder->signals = signal_log_create())) ||
-        (copies_tensors(&kernel->sites) && !(decoder->maps = calloc(1, sizeof *decoder->maps))))
+        (copies_tensors(&kernel->sites) && !(decoder->maps = tensor_map_table_create())))
         return fail_out_of_memory(error);
     decoder->writer = launch_writer_begin(writer, &kernel->code.code, decoder->kept_grid, decoder->launch.block, error);
     return decoder->writer;
@@ -340,8 +302,7 @@ bool decoder_finish(struct decoder *decoder, const struct operation *operation, 
     whole.launch.grid = decoder->kept_grid;
     whole.launch.weight =
         (double)dimensions_volume(decoder->launch.grid) / (double)dimensions_volume(decoder->kept_grid);
-    whole.launch.tensor_map_count = decoder->maps ? decoder->maps->count : 0;
-    whole.launch.tensor_maps = decoder->maps ? decoder->maps->maps : NULL;
+    tensor_map_table_lend(decoder->maps, &whole.launch);
     bool is_done = !decoder->failure || fail(error, "%s", decoder->failure);
     if (is_done) {
         is_done = launch_writer_end(decoder->writer, &whole, error);

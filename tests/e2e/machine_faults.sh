@@ -27,4 +27,4 @@ stops short_of_arrivals 'thread \(0,0,0\): deadlock: it waits for a barrier or a
 stops trapping 'thread \(33,0,0\): .*trap'
 stops wild_call 'thread \(0,0,0\): .*(holds no code|out-of-bounds read .* constant)'
 stops texture_fetch 'thread \(0,0,0\): .* does not support .*TLD.*warpclock capture'
-stops tensor_copy 'thread \(0,0,0\): wgmma and TMA are not emulated: .UTMAPF.*warpclock capture'
+stops tensor_copy 'thread \(0,0,0\): .* does not support .*UTMAPF.*warpclock capture'

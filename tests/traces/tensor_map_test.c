@@ -61,6 +61,16 @@ TEST(a_tiled_map_decodes_to_what_was_encoded)
     CU_ASSERT_EQUAL(tensor_box_bytes(&layout), 64 * 96 * 2);
 }
 
+TEST(a_decoded_map_is_valid_and_encodes_to_the_drivers_bytes)
+{
+    const uint32_t *const maps[] = {tiled, im2col, im2col_5d};
+    for (unsigned i = 0; i < 3; i++) {
+        struct tensor_layout layout = layout_of(maps[i]);
+        CU_ASSERT(tensor_layout_is_valid(&layout));
+        CU_ASSERT(memcmp(tensor_map_encode(&layout).bytes, maps[i], TENSOR_MAP_BYTES) == 0);
+    }
+}
+
 TEST(a_box_is_walked_by_rows_and_cut_at_the_edges)
 {
     struct tensor_layout layout = layout_of(tiled);

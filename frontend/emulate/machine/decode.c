@@ -12,11 +12,10 @@
 
 static void stop_as_unsupported(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
-    bool needs_gpu = sass_has_flag(op->sass, OPCODE_WGMMA_OR_TMA);
-    warp_fault(warp, FAULT_UNSUPPORTED, lowest_bit(mask),
-               "%s `%s`; trace this program on a GPU with `warpclock capture`",
-               needs_gpu ? "wgmma and TMA are not emulated:" : "the emulator does not support the instruction",
-               op->sass->text);
+    warp_fault(
+        warp, FAULT_UNSUPPORTED, lowest_bit(mask),
+        "the emulator does not support the instruction `%s`; trace this program on a GPU with `warpclock capture`",
+        op->sass->text);
 }
 
 static void stop_past_the_end(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
@@ -48,7 +47,7 @@ static uint16_t row_of(const struct sass_operand *operand, uint16_t absent_row)
 {
     if (operand->kind == SASS_REGISTER)
         return vector_row(operand->number, absent_row);
-    if (operand->kind == SASS_UNIFORM)
+    if (operand->kind == SASS_UNIFORM || operand->kind == SASS_DESCRIPTOR)
         return uniform_row(operand->number, absent_row);
     if (text_starts_with(operand->word, "Rpc"))
         return RETURN_ROW + text_ends_with(operand->word, "HI");
@@ -117,7 +116,8 @@ static bool add_source(struct machine_op *op, struct machine_program *program, c
             return false;
         source->scalar = program->banks[operand->number].data + (uint16_t)operand->value;
     }
-    return operand->kind == SASS_NAME || read_selector(operand->word, &source->selector);
+    return operand->kind == SASS_NAME || operand->kind == SASS_DESCRIPTOR ||
+           read_selector(operand->word, &source->selector);
 }
 
 static struct address address_of(const struct sass_instruction *sass, const struct sass_operand *operand)

@@ -88,7 +88,9 @@ static void describe_wait(const struct machine_warp *warp, unsigned lane, char *
     unsigned id = 0;
     while (id < BARRIER_COUNT && !(warp->waiting[id] >> lane & 1))
         id++;
-    if (id == BARRIER_COUNT && gathers_for_block_barrier(warp)) {
+    if (warp->grid->program->ops[warp->paths.pc - 1].sass->info->class == CLASS_WGMMA) {
+        text_append(text, bytes, "this wgmma can never start, as only some of its warpgroup's 128 threads reach it");
+    } else if (id == BARRIER_COUNT && gathers_for_block_barrier(warp)) {
         text_append(text, bytes, "this __syncthreads can never complete, as only some of the block's threads reach it");
     } else if (id == BARRIER_COUNT) {
         text_append(text, bytes, "the warp barrier for lanes 0x%08x can never complete", warp->paths.awaited[lane]);

@@ -140,12 +140,13 @@ static inline unsigned type_bits(enum type type)
 /* What tells a launch that works from one that only waits. */
 enum activity { ACTIVITY_PROGRESS = 1, ACTIVITY_LOOK = 2, ACTIVITY_SLEEP = 4, ACTIVITY_SHARED_READ = 8 };
 
-/* Of an mma, whose n is always 8. */
+/* Of an mma or a wgmma. */
 struct matrix_shape {
-    uint16_t m, k;
-    uint8_t sum_type;       /* enum type */
-    uint8_t block_products; /* that are added in one step; 0 if each is added by itself */
-    uint8_t kept_bits;      /* of a term, below the block's largest exponent */
+    uint16_t m, n, k;
+    uint8_t sum_type;                     /* enum type */
+    uint8_t block_products;               /* that are added in one step; 0 if each is added by itself */
+    uint8_t kept_bits;                    /* of a term, below the block's largest exponent */
+    bool is_negated[2], is_transposed[2]; /* A and B */
 };
 
 /* `mask` has the active lanes whose guard holds, and is never 0. */

@@ -1,23 +1,9 @@
 /* Atomics and reductions in memory. Lanes take their turns from the lowest up. */
+#include "frontend/emulate/machine/isa/atomic.h"
+
 #include "frontend/emulate/machine/access.h"
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/isa/reals.h"
-
-enum update {
-    UPDATE_ADD,
-    UPDATE_MIN,
-    UPDATE_MAX,
-    UPDATE_INCREMENT,
-    UPDATE_DECREMENT,
-    UPDATE_AND,
-    UPDATE_OR,
-    UPDATE_XOR,
-    UPDATE_EXCHANGE,
-    UPDATE_SWAP_IF_EQUAL,
-    UPDATE_TRY_STORE, /* the same, but the result is whether it stored */
-    UPDATE_ADD_ONE,
-    UPDATE_ARRIVE,
-};
 
 enum { MAX_UNITS = 4, SHARED_BANKS = 32 };
 
@@ -31,37 +17,41 @@ static uint64_t arrive(uint64_t barrier)
     return (uint64_t)count << 32 | (uint32_t)barrier;
 }
 
-static uint64_t update_halves(const struct machine_op *op, uint64_t old, uint64_t value)
+static uint64_t update_halves(struct reduction reduction, uint64_t old, uint64_t value)
 {
-    struct format format = format_of(op->types[0]);
+    struct format format = format_of(reduction.type);
     uint64_t result = 0;
     for (unsigned shift = 0; shift < 32; shift += 16) {
         double a = widen(old >> shift, format), b = widen(value >> shift, format);
-        result |=
-            narrow(op->variant == UPDATE_ADD ? add_to_odd(a, b) : real_extreme(a, b, op->variant == UPDATE_MIN, false),
-                   format)
-            << shift;
+        result |= narrow(reduction.update == UPDATE_ADD ? add_to_odd(a, b)
+                                                        : real_extreme(a, b, reduction.update == UPDATE_MIN, false),
+                         format)
+                  << shift;
     }
     return result;
 }
 
-static uint64_t update_real(const struct machine_op *op, uint64_t old, uint64_t value)
+static uint64_t update_real(struct reduction reduction, uint64_t old, uint64_t value)
 {
-    if (op->types[0] == TYPE_F64) { /* a NaN is not even quieted */
+    if (reduction.type == TYPE_F64) { /* a NaN is not even quieted */
         double a = double_of_bits(old), b = double_of_bits(value);
         return isnan(b) ? value : isnan(a) ? old : isnan(a + b) ? DOUBLE_NAN : bits_of_double(a + b);
     }
-    if (op->types[0] != TYPE_F32)
-        return update_halves(op, old, value);
-    union float_bits a = {.u = flush_subnormal((uint32_t)old)}, b = {.u = flush_subnormal((uint32_t)value)};
+    if (reduction.type != TYPE_F32)
+        return update_halves(reduction, old, value);
+    union float_bits a = {.u = (uint32_t)old}, b = {.u = (uint32_t)value};
+    if (reduction.flushes_subnormals) {
+        a.u = flush_subnormal(a.u);
+        b.u = flush_subnormal(b.u);
+    }
     union float_bits sum = {a.f + b.f};
-    return isnan(sum.f) ? FLOAT_NAN : flush_subnormal(sum.u);
+    return isnan(sum.f) ? FLOAT_NAN : reduction.flushes_subnormals ? flush_subnormal(sum.u) : sum.u;
 }
 
-INLINE uint64_t update_integer(const struct machine_op *op, uint64_t old, uint64_t value, uint64_t replacement)
+INLINE uint64_t update_integer(struct reduction reduction, uint64_t old, uint64_t value, uint64_t replacement)
 {
-    uint64_t bias = op->types[0] == TYPE_S32 ? SIGN_BIT : op->types[0] == TYPE_S64 ? DOUBLE_SIGN : 0;
-    switch ((enum update)op->variant) {
+    uint64_t bias = reduction.type == TYPE_S32 ? SIGN_BIT : reduction.type == TYPE_S64 ? DOUBLE_SIGN : 0;
+    switch (reduction.update) {
     case UPDATE_ADD:
         return old + value;
     case UPDATE_MIN:
@@ -89,6 +79,19 @@ INLINE uint64_t update_integer(const struct machine_op *op, uint64_t old, uint64
     }
 }
 
+void atomic_reduce(struct reduction reduction, uint8_t *place, const uint8_t *values, size_t bytes)
+{
+    size_t element_bytes = type_bits(reduction.type) / 8;
+    for (size_t at = 0; at + element_bytes <= bytes; at += element_bytes) {
+        uint64_t old = 0, value = 0;
+        memcpy(&old, place + at, element_bytes);
+        memcpy(&value, values + at, element_bytes);
+        uint64_t result = type_is_real(reduction.type) ? update_real(reduction, old, value)
+                                                       : update_integer(reduction, old, value, 0);
+        memcpy(place + at, &result, element_bytes);
+    }
+}
+
 INLINE uint64_t read_unit(const struct machine_warp *warp, unsigned row, unsigned lane, bool is_wide)
 {
     return warp->rows[row].u[lane] | (is_wide ? (uint64_t)warp->rows[row + 1].u[lane] << 32 : 0);
@@ -100,15 +103,16 @@ INLINE void update_lane(struct machine_warp *warp, const struct machine_op *op, 
     bool is_real = type_is_real(op->types[0]), is_wide = is_real ? op->types[0] == TYPE_F64 : op->access_bytes >= 8;
     unsigned unit_words = is_wide ? 2 : 1, words = op->access_bytes / 4U;
     uint32_t before[MAX_UNITS + 1] = {0}, after[MAX_UNITS + 1] = {0};
+    struct reduction reduction = {op->variant, op->types[0], .flushes_subnormals = true};
     bool is_equal = true;
     for (unsigned i = 0; i < words; i++)
         memcpy(&before[i], place + 4 * i, 4);
     for (unsigned i = 0; i < words; i += unit_words) {
         uint64_t old = before[i] | (is_wide ? (uint64_t)before[i + 1] << 32 : 0);
         uint64_t value = read_unit(warp, op->sources[0].row + i, lane, is_wide);
-        uint64_t result = is_real
-                              ? update_real(op, old, value)
-                              : update_integer(op, old, value, read_unit(warp, op->sources[1].row + i, lane, is_wide));
+        uint64_t result =
+            is_real ? update_real(reduction, old, value)
+                    : update_integer(reduction, old, value, read_unit(warp, op->sources[1].row + i, lane, is_wide));
         is_equal &= old == value;
         memcpy(&after[i], &result, sizeof result);
     }

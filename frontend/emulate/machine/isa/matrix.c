@@ -313,7 +313,7 @@ static void count_matching_bits(struct machine_warp *warp, const struct machine_
 static bool read_shape(struct machine_op *op, struct machine_program *program)
 {
     struct sass_matrix_shape shape = sass_matrix_shape(op->sass);
-    op->shape = (struct matrix_shape){(uint16_t)shape.m, (uint16_t)shape.k, TYPE_S32};
+    op->shape = (struct matrix_shape){(uint16_t)shape.m, (uint16_t)shape.n, (uint16_t)shape.k, TYPE_S32};
     if (sass_is(op->sass, "DMMA")) {
         op->shape.sum_type = op->types[0] = op->types[1] = TYPE_F64;
     } else if (sass_is(op->sass, "HMMA QMMA")) {
