@@ -168,7 +168,7 @@ static bool finish(struct launch_writer *launch, struct operation operation, str
         return false;
     struct record_output *output = &launch->writer->output;
     struct directory *directory = &launch->directory;
-    qsort(directory->chunks.items, directory->chunks.count, sizeof *directory->chunks.items, compare_chunks);
+    array_sort(&directory->chunks, compare_chunks);
     operation.kind = OPERATION_LAUNCH;
     operation.launch.untraced_reason = NULL;
     operation.launch.grid = launch->grid;
