@@ -55,7 +55,7 @@ const struct code *code_of(const struct prediction *prediction, const struct ker
 const char *untraced_reason_of(const struct prediction *prediction, const struct kernel_result *kernel)
 {
     const struct launch *launch = launch_of(prediction, kernel);
-    return launch ? launch->untraced_reason : NULL;
+    return launch && !launch->call ? launch->untraced_reason : NULL;
 }
 
 const char *incomplete_reason_of(const struct prediction *prediction)

@@ -66,6 +66,10 @@ void kernel_result_move(struct kernel_result *entry, const struct kernel_result 
     *entry = *prediction;
     entry->name = own.name;
     entry->range = own.range;
+    entry->operator_name = own.operator_name;
+    entry->module = own.module;
+    entry->is_backward = own.is_backward;
+    entry->is_call = own.is_call;
     entry->operation = own.operation;
     entry->stream = own.stream;
     entry->device = own.device;
@@ -85,6 +89,8 @@ void kernel_result_free(struct kernel_result *kernel)
 {
     free(kernel->name);
     free(kernel->range);
+    free(kernel->operator_name);
+    free(kernel->module);
     free(kernel->op.text);
     free(kernel->op.plan);
 }

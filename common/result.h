@@ -65,6 +65,10 @@ struct op_result {
 struct kernel_result {
     char *name;              /* mangled */
     char *range;             /* NVTX, or NULL */
+    char *operator_name;     /* PyTorch's, such as "aten::linear"; or NULL */
+    char *module;            /* the path of PyTorch's module, or NULL */
+    bool is_backward;        /* it belongs to a backward pass */
+    bool is_call;            /* of a library, in a trace */
     uint32_t operation;      /* its index in the trace */
     uint32_t stream, device; /* the GPU that owns the stream, from 0 */
     const char *method; /* "sim", "sampled", "model", "scaled" or "bounded"; "untraced" if there is no prediction */
@@ -84,6 +88,12 @@ struct kernel_result {
 static inline bool kernel_is_scaled(const struct kernel_result *kernel)
 {
     return !strcmp(kernel->method, "scaled");
+}
+
+/* What tables list it under. One function of a library computes many things, so a call goes by its operator. */
+static inline const char *kernel_label(const struct kernel_result *kernel)
+{
+    return kernel->is_call && !strcmp(kernel->method, "model") ? kernel->op.text : kernel->name;
 }
 
 /* An operator has no instructions, so only these counters. */
@@ -137,13 +147,15 @@ struct result {
     double fusion_saving_us; /* at most, if a profile's neighbouring elementwise operators were fused */
     bool is_launch_bound;    /* the GPU often waits for the host */
     struct shortfall shortfall;
-    bool was_interrupted;       /* so it holds only the launches that had ended */
-    uint32_t unknown_opcodes;   /* instructions of the kernels' code that were timed as integer adds */
-    double peak_memory_bytes;   /* the most that tensors hold at once; 0 if unknown */
-    bool memory_is_bound;       /* that counts only the tensors that are known */
-    double enough_memory_bytes; /* a card with this much holds them; 0 if unknown */
-    uint32_t device_count;      /* GPUs that the program used, each predicted as this card */
-    uint32_t profiler_steps;    /* that a profile's total sums; 0 if it marks none */
+    bool was_interrupted;           /* so it holds only the launches that had ended */
+    uint32_t unknown_opcodes;       /* instructions of the kernels' code that were timed as integer adds */
+    double peak_memory_bytes;       /* the most that tensors hold at once; 0 if unknown */
+    bool memory_is_bound;           /* that counts only the tensors that are known */
+    double enough_memory_bytes;     /* a card with this much holds them; 0 if unknown */
+    double too_little_memory_bytes; /* a card with this much ran out; 0 if none did */
+    bool memory_is_allocated;       /* the peak is of a program's allocations, and not of a framework's tensors */
+    uint32_t device_count;          /* GPUs that the program used, each predicted as this card */
+    uint32_t profiler_steps;        /* that a profile's total sums; 0 if it marks none */
     ARRAY(struct kernel_result) kernels;
     ARRAY(struct copy_result) copies;
     ARRAY(struct wall_step) wall_steps; /* by operation */

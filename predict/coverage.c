@@ -84,3 +84,17 @@ bool account_for_launches(const struct timeline *timeline, struct result *result
         return false;
     return !result->was_interrupted || drop_unfinished(timeline, result);
 }
+
+void weigh_by_method(struct result *result)
+{
+    double all_us = 0, bounded_us = 0, scaled_us = 0;
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const struct kernel_result *kernel = &result->kernels.items[i];
+        all_us += kernel->time_us;
+        bounded_us += strcmp(kernel->method, "bounded") ? 0 : kernel->time_us;
+        scaled_us += kernel_is_scaled(kernel) ? kernel->time_us : 0;
+    }
+    struct shortfall *shortfall = &result->shortfall;
+    shortfall->bounded = all_us > 0 ? (1 - shortfall->missing) * bounded_us / all_us : 0;
+    shortfall->scaled = all_us > 0 ? (1 - shortfall->missing) * scaled_us / all_us : 0;
+}

@@ -8,4 +8,7 @@
  * memory ran out. */
 bool account_for_launches(const struct timeline *timeline, struct result *result);
 
+/* Adds the shares that are only bounded or scaled, by their time on this card. The missing share must be known. */
+void weigh_by_method(struct result *result);
+
 #endif

@@ -1,6 +1,9 @@
 #include "predict/run.h"
 
+#include "model/calls/call_model.h"
+#include "predict/calls.h"
 #include "predict/coverage.h"
+#include "predict/marks.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,13 +23,14 @@ static bool add_kernel_entry(struct program_run *run, uint32_t index)
     struct kernel_result *kernel = run->kernels[index] = &run->result->kernels.items[run->result->kernels.count++];
     *kernel = (struct kernel_result){.name = strdup(operation->launch.name),
                                      .range = operation->range ? strdup(operation->range) : NULL,
+                                     .is_call = operation_is_call(operation),
                                      .operation = index,
                                      .stream = operation->stream,
                                      .device = operation->device,
                                      .method = "untraced",
                                      .measured_us = operation->measured_ns / 1e3,
                                      .limiter = LIMITER_LATENCY};
-    return kernel->name && (kernel->range || !operation->range);
+    return kernel->name && (kernel->range || !operation->range) && mark_entry(operation, kernel);
 }
 
 static void add_copy_entry(struct program_run *run, uint32_t index)
@@ -50,12 +54,12 @@ bool run_lay_out(struct program_run *run)
     run->copies = calloc(count + 1, sizeof(struct copy_result *));
     run->is_modelled = calloc(count + 1, sizeof *run->is_modelled);
     run->engines = calloc(run->program->device_count, sizeof *run->engines);
-    run->sms_free_ns = calloc(run->program->device_count, sizeof *run->sms_free_ns);
+    run->turns = calloc(run->program->device_count, sizeof *run->turns);
     for (size_t i = 0; i < count; i++) {
         kernel_count += is_chosen(run, &operations[i]);
         copy_count += operations[i].kind == OPERATION_COPY;
     }
-    if (!run->kernels || !run->copies || !run->is_modelled || !run->engines || !run->sms_free_ns ||
+    if (!run->kernels || !run->copies || !run->is_modelled || !run->engines || !run->turns ||
         !array_reserve(&run->result->kernels, kernel_count) || !array_reserve(&run->result->copies, copy_count))
         return false;
     for (uint32_t i = 0; i < count; i++) {
@@ -75,6 +79,8 @@ void run_take_prediction(struct program_run *run, uint32_t operation, struct ker
         kernel_result_free(prediction);
         return;
     }
+    free(entry->op.text); /* of the pass that warmed the caches */
+    free(entry->op.plan);
     kernel_result_move(entry, prediction);
     run->is_modelled[operation] = true;
 }
@@ -101,12 +107,11 @@ static double filled_us(const struct kernel_result *kernel)
     return fmin(time_us, kernel->time_us);
 }
 
-/* A formula times a kernel that has the GPU to itself, so kernels of several streams take turns as far as they fill it.
- * An operator's own kernels have gaps between them. */
+/* An operator's own kernels have gaps between them. */
 static void run_modelled(struct program_run *run, uint32_t index, double ready_ns)
 {
     struct kernel_result *kernel = run->kernels[index];
-    double *free_ns = &run->sms_free_ns[kernel->device], start_ns = fmax(ready_ns, *free_ns);
+    double *free_ns = &run->turns[kernel->device].free_ns, start_ns = fmax(ready_ns, *free_ns);
     *free_ns = start_ns + filled_us(kernel) * 1e3;
     kernel->start_us = start_ns / 1e3;
     timeline_end(&run->timeline, index, start_ns,
@@ -130,14 +135,63 @@ static void run_untraced(struct program_run *run, uint32_t index, double ready_n
     sim_pass_repeat(run->sim, index);
 }
 
+static struct sm_turns *turns_of(const struct program_run *run, uint32_t index)
+{
+    return &run->turns[run->program->operations[index].device];
+}
+
+static double blocks_of(const struct program_run *run, uint32_t index)
+{
+    const struct launch *launch = &run->program->operations[index].launch;
+    return round((double)dimensions_volume(launch->grid) * fmax(1, launch->weight));
+}
+
+static bool replays_fill_gpu(const struct program_run *run, uint32_t index)
+{
+    return !sim_is_idle(run->sim) && turns_of(run, index)->replayed_blocks >= run->arch->sm.count;
+}
+
+/* With the simulator, a call is timed only now, since its time depends on what L2 holds. */
+static bool start_call(struct program_run *run, uint32_t index, double ready_ns, struct error *error)
+{
+    if (run->kernels[index] && replays_fill_gpu(run, index))
+        return array_push(&run->held_calls, (struct held_call){index, ready_ns}) || fail_out_of_memory(error);
+    if (!run_time_call(run, index, error))
+        return false;
+    if (run->kernels[index])
+        run_modelled(run, index, ready_ns);
+    else
+        timeline_skip(&run->timeline, index);
+    return true;
+}
+
+static bool end_replay(struct program_run *run, struct launch_end ended, struct error *error)
+{
+    timeline_end(&run->timeline, ended.operation, ended.start_ns, ended.end_ns);
+    turns_of(run, ended.operation)->replayed_blocks -= blocks_of(run, ended.operation);
+    size_t count = run->held_calls.count;
+    run->held_calls.count = 0; /* those that must still wait are put back, never past the one being read */
+    for (size_t i = 0; i < count; i++) {
+        struct held_call held = run->held_calls.items[i];
+        if (!start_call(run, held.operation, fmax(held.ready_ns, ended.end_ns), error))
+            return false;
+    }
+    return true;
+}
+
 static bool start_replay(struct program_run *run, uint32_t index, double ready_ns, struct error *error)
 {
-    struct launch_request request = {index, ready_ns, run->timeline.taken_count < run->timeline.ready_count};
+    ready_ns = fmax(ready_ns, turns_of(run, index)->free_ns);
+    run->kernels[index]->start_us = ready_ns / 1e3;
+    struct launch_request request = {index, ready_ns,
+                                     run->timeline.taken_count < run->timeline.ready_count || run->held_calls.count};
     bool is_done;
     if (!sim_start_launch(run->sim, request, &is_done, error))
         return false;
     if (is_done)
         timeline_end(&run->timeline, index, ready_ns, ready_ns + run->kernels[index]->time_us * 1e3);
+    else
+        turns_of(run, index)->replayed_blocks += blocks_of(run, index);
     return true;
 }
 
@@ -147,6 +201,8 @@ static bool start_operation(struct program_run *run, uint32_t index, double read
     bool is_traced = operation->kind == OPERATION_LAUNCH && !operation->launch.untraced_reason;
     if (operation->kind == OPERATION_COPY)
         return run_copy(run, index, ready_ns) || fail_out_of_memory(error);
+    if (operation_is_call(operation) && run->sim)
+        return start_call(run, index, ready_ns, error);
     if (!run->kernels[index]) { /* a wait of the host, or a launch that is not chosen */
         timeline_skip(&run->timeline, index);
         return !is_traced || !run->sim || sim_pass_launch(run->sim, index) || fail_out_of_memory(error);
@@ -162,7 +218,7 @@ static bool run_pass(struct program_run *run, struct error *error)
 {
     timeline_free(&run->timeline);
     memset(run->engines, 0, run->program->device_count * sizeof *run->engines);
-    memset(run->sms_free_ns, 0, run->program->device_count * sizeof *run->sms_free_ns);
+    memset(run->turns, 0, run->program->device_count * sizeof *run->turns);
     if (!timeline_init(&run->timeline, run->program, run->calls, run->arch))
         return fail_out_of_memory(error);
     for (;;) {
@@ -174,9 +230,8 @@ static bool run_pass(struct program_run *run, struct error *error)
         if (!run->sim || sim_is_idle(run->sim))
             return true;
         struct launch_end ended;
-        if (!sim_run_to_next_end(run->sim, &ended, error))
+        if (!sim_run_to_next_end(run->sim, &ended, error) || !end_replay(run, ended, error))
             return false;
-        timeline_end(&run->timeline, ended.operation, ended.start_ns, ended.end_ns);
     }
 }
 
@@ -207,7 +262,7 @@ bool run_operations(struct program_run *run, struct error *error)
     if (!run_pass(run, error) && !run->result->was_interrupted)
         return false;
     return (note_filtering(run) && account_for_launches(&run->timeline, run->result) &&
-            timeline_sum_up(&run->timeline, run->result)) ||
+            timeline_sum_up(&run->timeline, run->result) && note_calls(run)) ||
            fail_out_of_memory(error);
 }
 
@@ -221,5 +276,7 @@ void run_free(struct program_run *run)
     free(run->kin);
     free(run->is_modelled);
     free(run->engines);
-    free(run->sms_free_ns);
+    free(run->turns);
+    array_free(&run->held_calls);
+    call_model_free(run->call_model);
 }

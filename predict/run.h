@@ -6,6 +6,18 @@
 #include "predict/predict.h"
 #include "predict/timeline.h"
 
+/* A formula times a kernel that has the GPU to itself, so it takes turns with those of other streams. */
+struct sm_turns {
+    double free_ns;         /* until when the modelled kernels so far fill the GPU */
+    double replayed_blocks; /* of the launches that the simulator is running */
+};
+
+/* A library call that is ready, and waits for replayed kernels that fill its GPU. */
+struct held_call {
+    uint32_t operation;
+    double ready_ns;
+};
+
 /* The caller sets the first four, and zeroes the rest. Always needs run_free. */
 struct program_run {
     const struct trace_summary *program; /* its operations, in the order that the host asked for them */
@@ -20,10 +32,13 @@ struct program_run {
     struct kin *kin;          /* NULL where no launch repeats another */
     bool *is_modelled;
 
-    struct simulator *sim; /* NULL if formulas time every launch */
+    struct simulator *sim;             /* NULL if formulas time every launch */
+    struct launch_model *launch_model; /* while it follows L2 in place of the simulator */
+    struct call_model *call_model;     /* NULL if the program has no library calls */
     struct timeline timeline;
     struct copy_engines *engines; /* by GPU */
-    double *sms_free_ns;          /* by GPU: until when the modelled kernels so far fill it */
+    struct sm_turns *turns;       /* by GPU */
+    ARRAY(struct held_call) held_calls;
 };
 
 /* Gives the result an entry for each chosen launch and each copy. False when memory ran out. */

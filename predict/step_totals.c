@@ -1,6 +1,7 @@
 #include "predict/step_totals.h"
 
 #include "common/units.h"
+#include "predict/coverage.h"
 
 #include <math.h>
 
@@ -18,20 +19,6 @@ static void share_measured_times(const struct workload *workload, struct result 
             call_us += kernels[end].time_us;
         for (size_t i = first; i < end && end > first + 1; i++)
             kernels[i].measured_us = measured_us * kernels[i].time_us / call_us;
-    }
-}
-
-/* Work is weighed by its time on this card. */
-static void weigh_shortfall(const struct workload *workload, struct result *result)
-{
-    struct shortfall *shortfall = &result->shortfall;
-    *shortfall = (struct shortfall){.missing = workload->missing_share, .is_open = workload->lacks_work};
-    for (size_t i = 0; i < result->kernels.count && result->time_us > 0; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
-        enum step_kind kind = workload->steps.items[kernel->operation].kind;
-        if (kind != STEP_OPERATOR)
-            *(kind == STEP_BOUND ? &shortfall->bounded : &shortfall->scaled) +=
-                (1 - shortfall->missing) * kernel->time_us / result->time_us;
     }
 }
 
@@ -65,7 +52,8 @@ static bool note_memory(const struct arch *arch, const struct workload *workload
 bool sum_up_steps(const struct workload *workload, const struct arch *arch, struct result *result)
 {
     share_measured_times(workload, result);
-    weigh_shortfall(workload, result);
+    result->shortfall = (struct shortfall){.missing = workload->missing_share, .is_open = workload->lacks_work};
+    weigh_by_method(result);
     weigh_memory(workload, result);
     result->profiler_steps = workload->profiler_steps;
     for (size_t i = 0; i < workload->notes.count; i++)

@@ -3,13 +3,15 @@
 #include "archs/ideal.h"
 #include "model/trace/launches.h"
 #include "model/trace/operators.h"
-#include "predict/run.h"
+#include "predict/calls.h"
+#include "predict/coverage.h"
+#include "predict/memory.h"
 #include "predict/unknown_opcodes.h"
 #include "sim/config.h"
 #include "traces/operation_record.h"
 
-static bool model_library_calls(struct program_run *run, struct trace *trace, const struct arch *arch,
-                                struct error *error)
+static bool model_marked_operators(struct program_run *run, struct trace *trace, const struct arch *arch,
+                                   struct error *error)
 {
     uint32_t count = run->program->operation_count;
     struct kernel_result *predictions = calloc(count + (size_t)1, sizeof *predictions);
@@ -33,12 +35,14 @@ static bool model_launches(struct program_run *run, struct trace *trace, struct 
 {
     const struct trace_summary *program = run->program;
     enum cache_start cache = run->options->replay.cache;
-    struct launch_model *model = launch_model_create(trace, run->arch);
+    struct launch_model *model = run->launch_model = launch_model_create(trace, run->arch);
     bool ok = model || fail_out_of_memory(error);
     for (uint32_t i = 0; ok && i < program->operation_count; i++)
         ok = !is_left_to_time(run, i) || launch_model_read(model, i, run->result, error);
     for (int passes_left = cache == CACHE_WARM ? 2 : 1; ok && passes_left--;)
-        for (uint32_t i = 0; i < program->operation_count; i++) {
+        for (uint32_t i = 0; ok && i < program->operation_count; i++) {
+            if (operation_is_call(&program->operations[i]))
+                ok = run_time_call(run, i, error);
             if (program->operations[i].kind == OPERATION_COPY && cache == CACHE_PROGRAM)
                 launch_model_pass_copy(model, copy_residue_of(run->arch, &program->operations[i]));
             if (!is_left_to_time(run, i))
@@ -49,6 +53,7 @@ static bool model_launches(struct program_run *run, struct trace *trace, struct 
                 run_take_prediction(run, i, &prediction);
         }
     launch_model_free(model);
+    run->launch_model = NULL;
     return ok;
 }
 
@@ -75,7 +80,7 @@ static bool note_sampling(struct result *result)
 
 static bool choose_engines(struct program_run *run, struct trace *trace, const struct arch *arch, struct error *error)
 {
-    if (run->options->methods.models_operators && !model_library_calls(run, trace, arch, error))
+    if (run->options->methods.models_operators && !model_marked_operators(run, trace, arch, error))
         return false;
     if (run->options->methods.models_the_rest)
         return model_launches(run, trace, error);
@@ -92,12 +97,16 @@ bool predict_trace(struct trace *trace, const struct arch *arch, const struct pr
                     arch->name);
     struct arch in_effect = arch_with_ideals(arch);
     struct program_run run = {trace_summary(trace), &in_effect, options, .result = result};
-    bool is_done = ((run_lay_out(&run) && find_repeats(&run)) || fail_out_of_memory(error)) &&
-                   choose_engines(&run, trace, arch, error) && sim_note_config(arch, result, error) &&
-                   run_operations(&run, error) && (note_sampling(result) || fail_out_of_memory(error)) &&
-                   note_unknown_opcodes(trace, result, error);
-    if (is_done)
+    bool is_done =
+        ((run_lay_out(&run) && find_repeats(&run) && run_prepare_calls(&run, arch)) || fail_out_of_memory(error)) &&
+        choose_engines(&run, trace, arch, error) && sim_note_config(arch, result, error) &&
+        run_operations(&run, error) &&
+        ((note_sampling(result) && weigh_traced_memory(run.program, arch, result)) || fail_out_of_memory(error)) &&
+        note_unknown_opcodes(trace, result, error);
+    if (is_done) {
+        weigh_by_method(result);
         estimate_energy(arch, result);
+    }
     run_free(&run);
     return is_done;
 }

@@ -32,7 +32,7 @@ const char *total_mark(const struct result *result)
 enum fit result_fit(const struct result *result, const struct arch *arch)
 {
     double size_bytes = (double)arch->dram.size_bytes;
-    if (result->peak_memory_bytes > size_bytes)
+    if (result->peak_memory_bytes > size_bytes || result->too_little_memory_bytes >= size_bytes)
         return FIT_NO;
     return result->enough_memory_bytes > 0 && result->enough_memory_bytes <= size_bytes ? FIT_YES : FIT_UNKNOWN;
 }

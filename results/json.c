@@ -2,6 +2,7 @@
 
 #include "archs/stock.h"
 #include "common/names.h"
+#include "results/breakdown.h"
 #include "results/caveats.h"
 #include "results/limiter.h"
 
@@ -65,7 +66,12 @@ static void write_kernel(struct json *json, const struct result_view *view, cons
     json_count(json, "stream", kernel->stream);
     json_count(json, "device", kernel->device);
     json_text(json, "range", kernel->range);
-    if (launch) {
+    if (kernel->operator_name || kernel->module) {
+        json_text(json, "torch_operator", kernel->operator_name);
+        json_text(json, "module", kernel->module);
+        json_flag(json, "backward", kernel->is_backward);
+    }
+    if (launch && !kernel->is_call) {
         json_dimensions(json, "grid", launch->grid);
         json_dimensions(json, "block", launch->block);
     }
@@ -97,6 +103,32 @@ static void write_copy(struct json *json, const struct copy_result *copy)
     json_count(json, "stream", copy->stream);
     json_count(json, "device", copy->device);
     json_end_object(json);
+}
+
+static void write_breakdown(struct json *json, const struct result *result, enum breakdown_kind kind)
+{
+    struct breakdown breakdown = {0};
+    json->lacked_memory |= !breakdown_of(result, kind, &breakdown);
+    json_begin_array(json, kind == BY_OPERATOR ? "by_operator" : "by_module");
+    for (size_t i = 0; i < breakdown.rows.count; i++) {
+        const struct breakdown_row *row = &breakdown.rows.items[i];
+        json_begin_object(json, NULL);
+        json_text(json, "name", row->name);
+        json_count(json, "launches", row->launches);
+        json_count(json, "untraced_launches", row->untraced_launches);
+        json_number(json, "time_us", row->time_us);
+        json_number(json, "backward_us", row->backward_us);
+        if (kind == BY_MODULE) {
+            json_number(json, "own_us", row->own_us);
+            json_count(json, "depth", row->depth);
+        }
+        json_number(json, "energy_j", row->energy_j);
+        json_number(json, "dram_bytes", row->dram_bytes);
+        json_text(json, "limiter", row->time_us > 0 ? limiter_rows[row->limiter].name : NULL);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    breakdown_free(&breakdown);
 }
 
 static void write_setup(struct json *json, const struct result_view *view)
@@ -169,6 +201,9 @@ void json_result(struct json *json, const struct result_view *view)
     if (view->failure)
         json_text(json, NULL, view->failure);
     json_end_array(json);
+    for (enum breakdown_kind kind = 0; kind < BREAKDOWN_KIND_COUNT; kind++)
+        if (result_has_marks(result, kind))
+            write_breakdown(json, result, kind);
     json_begin_array(json, "kernels");
     for (size_t i = 0; i < result->kernels.count; i++)
         write_kernel(json, view, &result->kernels.items[i]);

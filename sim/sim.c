@@ -4,6 +4,9 @@
 #include "sim/fast/left_out.h"
 #include "sim/fast/memo.h"
 #include "sim/fast/unseen.h"
+#include "sim/footprints.h"
+
+#include <math.h>
 
 struct simulator {
     struct sim_setup setup;
@@ -13,6 +16,7 @@ struct simulator {
     ARRAY(struct program) programs; /* by code id; sized once, since kernels point into it */
     struct memo *memo;              /* NULL without --fast */
     struct unseen_lines *unseen;    /* by GPU */
+    struct footprints *footprints;  /* by GPU; older than the unseen lines, as those are than what is left out */
     struct left_out left_out;
 };
 
@@ -35,9 +39,10 @@ static bool allocate_parts(struct simulator *sim)
     }
     sim->programs.items = calloc(sim->programs.count + 1, sizeof *sim->programs.items);
     sim->unseen = calloc(summary->device_count, sizeof *sim->unseen);
+    sim->footprints = calloc(summary->device_count, sizeof *sim->footprints);
     if (sim->setup.options->is_fast)
         sim->memo = memo_create(summary->operation_count, sim->setup.kin);
-    return sim->programs.items && sim->unseen && (sim->memo || !sim->setup.options->is_fast);
+    return sim->programs.items && sim->unseen && sim->footprints && (sim->memo || !sim->setup.options->is_fast);
 }
 
 struct simulator *sim_create(struct sim_setup setup, struct error *error)
@@ -66,6 +71,7 @@ void sim_free(struct simulator *sim)
     array_free(&sim->programs);
     memo_free(sim->memo);
     free(sim->unseen);
+    free(sim->footprints);
     array_free(&sim->left_out.waiting);
     free(sim);
 }
@@ -83,8 +89,10 @@ bool sim_has_room(const struct simulator *sim)
 /* Launches that are not replayed leave their lines only once something else is about to use L2. */
 static void catch_up_with_repeats(struct simulator *sim)
 {
-    for (uint32_t i = 0; i < sim->devices.count; i++)
+    for (uint32_t i = 0; i < sim->devices.count; i++) {
+        footprints_leave_lines(&sim->footprints[i], &sim->devices.gpus[i]);
         unseen_leave_lines(&sim->unseen[i], &sim->devices.gpus[i]);
+    }
 }
 
 static void catch_up_with_all(struct simulator *sim)
@@ -93,10 +101,50 @@ static void catch_up_with_all(struct simulator *sim)
     left_out_leave_lines(&sim->left_out, sim->setup.trace, &sim->devices);
 }
 
+/* A GPU's footprints, with all that has happened since the last one was added. */
+static struct footprints *current_footprints(struct simulator *sim, uint32_t device)
+{
+    if (sim->left_out.waiting.count)
+        catch_up_with_all(sim);
+    struct footprints *footprints = &sim->footprints[device];
+    struct unseen_lines *unseen = &sim->unseen[device];
+    struct gpu *gpu = &sim->devices.gpus[device];
+    footprints_add(footprints, gpu, (struct extent){.end = (uint64_t)fmin(unseen->read_bytes, 0x1p60)});
+    footprints_add(footprints, gpu,
+                   (struct extent){.end = (uint64_t)fmin(unseen->written_bytes, 0x1p60), .is_written = true});
+    unseen->read_bytes = unseen->written_bytes = 0;
+    return footprints;
+}
+
+double sim_cached_share(struct simulator *sim, uint32_t device, const struct extent *extent)
+{
+    return footprints_cached_share(current_footprints(sim, device), &sim->devices.gpus[device], extent);
+}
+
+void sim_pass_extents(struct simulator *sim, uint32_t device, const struct extent *extents, size_t count)
+{
+    struct footprints *footprints = current_footprints(sim, device);
+    for (size_t i = 0; i < count; i++)
+        footprints_add(footprints, &sim->devices.gpus[device], extents[i]);
+    sim->devices.gpus[device].last_program = NULL; /* other code has run */
+}
+
+static void pass_copied_side(struct simulator *sim, struct residue_side side, uint64_t bytes, bool is_written)
+{
+    if (side.address && side.address + bytes > side.address)
+        footprints_add(current_footprints(sim, side.device), &sim->devices.gpus[side.device],
+                       (struct extent){side.address, side.address + bytes, .is_written = is_written});
+}
+
 bool sim_pass_copy(struct simulator *sim, struct copy_residue residue)
 {
     if (sim->left_out.waiting.count)
         return array_push(&sim->left_out.waiting, (struct left_out_work){NO_OPERATION, residue});
+    if (sim->footprints[residue.destination.device].count) { /* it can wait with them */
+        pass_copied_side(sim, residue.source, residue.bytes, false);
+        pass_copied_side(sim, residue.destination, residue.bytes, true);
+        return true;
+    }
     catch_up_with_repeats(sim);
     devices_leave_lines(&sim->devices, residue);
     return true;

@@ -5,6 +5,7 @@
 
 #include "archs/arch.h"
 #include "common/cache_state.h"
+#include "common/extent.h"
 #include "common/result.h"
 #include "sim/profile.h"
 #include "sim/repeats.h"
@@ -75,6 +76,11 @@ bool sim_run_to_next_end(struct simulator *sim, struct launch_end *ended, struct
 bool sim_pass_copy(struct simulator *sim, struct copy_residue residue);
 bool sim_pass_launch(struct simulator *sim, uint32_t operation);
 void sim_pass_repeat(struct simulator *sim, uint32_t operation);
+
+/* For work that is known only by the memory that it touches, such as a library call: how much of an extent a GPU's L2
+ * holds, from 0 to 1; and a pass over extents, which leaves them there. The GPU must have room for a kernel. */
+double sim_cached_share(struct simulator *sim, uint32_t device, const struct extent *extent);
+void sim_pass_extents(struct simulator *sim, uint32_t device, const struct extent *extents, size_t count);
 
 /* Whether a launch that was not chosen could not be passed, as when this GPU cannot run it. */
 bool sim_lacks_lines(const struct simulator *sim);

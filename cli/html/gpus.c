@@ -32,7 +32,7 @@ static void find_longest_launches(struct overview *overview)
         const struct kernel_result *longest = NULL;
         for (size_t i = 0; i < result->kernels.count; i++) {
             const struct kernel_result *kernel = &result->kernels.items[i];
-            if (kernel_is_explained(kernel) && !strcmp(kernel->name, overview->list.groups.items[g].key) &&
+            if (kernel_is_explained(kernel) && !strcmp(kernel_label(kernel), overview->list.groups.items[g].key) &&
                 (!longest || kernel->time_us > longest->time_us))
                 longest = kernel;
         }
@@ -253,7 +253,7 @@ static void write_details(FILE *page, const struct overview *overview, size_t in
 {
     const struct kernel_result *kernel = overview->longest[index];
     size_t launches = overview->list.groups.items[overview->detailed_groups[index]].launches;
-    char *name = shown_name(kernel->name, 2 * (size_t)SHOWN_NAME_BYTES);
+    char *name = shown_name(kernel_label(kernel), 2 * (size_t)SHOWN_NAME_BYTES);
     markup(page, "<details %s><summary>%s <span class='soft'>%s", index ? "" : "open", name,
            format_time(kernel->time_us).text);
     if (launches > 1)

@@ -50,7 +50,7 @@ static void write_lane(FILE *page, const struct result *result, const struct gro
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
         if (kernel->stream != stream || kernel_is_untraced(kernel) ||
-            !begin_mark(&lane, kernel->start_us, kernel->time_us, colour_of(by_name, kernel->name)))
+            !begin_mark(&lane, kernel->start_us, kernel->time_us, colour_of(by_name, kernel_label(kernel))))
             continue;
         char *name = shown_name(kernel->name, SHOWN_NAME_BYTES);
         markup(page, "%s: %s</title></rect>\n", name, format_time(kernel->time_us).text);
@@ -59,43 +59,43 @@ static void write_lane(FILE *page, const struct result *result, const struct gro
     markup(page, "</svg>\n");
 }
 
-struct extent {
+struct lanes {
     uint32_t streams[MAX_LANES];
     size_t lane_count;
     bool has_more;
     double end_us;
 };
 
-static void extend(struct extent *extent, uint32_t stream, double end_us)
+static void extend(struct lanes *lanes, uint32_t stream, double end_us)
 {
     size_t lane = 0;
-    while (lane < extent->lane_count && extent->streams[lane] != stream)
+    while (lane < lanes->lane_count && lanes->streams[lane] != stream)
         lane++;
-    extent->has_more |= lane == MAX_LANES;
-    if (lane == extent->lane_count && lane < MAX_LANES)
-        extent->streams[extent->lane_count++] = stream;
-    extent->end_us = fmax(extent->end_us, end_us);
+    lanes->has_more |= lane == MAX_LANES;
+    if (lane == lanes->lane_count && lane < MAX_LANES)
+        lanes->streams[lanes->lane_count++] = stream;
+    lanes->end_us = fmax(lanes->end_us, end_us);
 }
 
 void write_streams(FILE *page, const struct result *result, const struct group_list *by_name)
 {
-    struct extent extent = {0};
+    struct lanes lanes = {0};
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
-        extend(&extent, kernel->stream, kernel->start_us + kernel->time_us);
+        extend(&lanes, kernel->stream, kernel->start_us + kernel->time_us);
     }
     for (size_t i = 0; i < result->copies.count; i++) {
         const struct copy_result *copy = &result->copies.items[i];
-        extend(&extent, copy->stream, copy->start_us + copy->time_us);
+        extend(&lanes, copy->stream, copy->start_us + copy->time_us);
     }
-    if (extent.end_us <= 0)
+    if (lanes.end_us <= 0)
         return;
-    panel_begin(page, extent.lane_count > 1 ? "Over time, by stream" : "Over time");
-    for (size_t lane = 0; lane < extent.lane_count; lane++)
-        write_lane(page, result, by_name, extent.streams[lane], extent.end_us);
+    panel_begin(page, lanes.lane_count > 1 ? "Over time, by stream" : "Over time");
+    for (size_t lane = 0; lane < lanes.lane_count; lane++)
+        write_lane(page, result, by_name, lanes.streams[lane], lanes.end_us);
     markup(page, "<div class='ruler'><span>0</span><span>%s</span><span>%s</span></div>\n",
-           format_time(extent.end_us / 2).text, format_time(extent.end_us).text);
+           format_time(lanes.end_us / 2).text, format_time(lanes.end_us).text);
     markup(page, "<p>The colours are those of the table below; copies are grey.%s</p>",
-           extent.has_more ? " There are more streams, which --timeline shows." : "");
+           lanes.has_more ? " There are more streams, which --timeline shows." : "");
     panel_end(page);
 }

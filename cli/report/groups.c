@@ -77,7 +77,7 @@ struct group_list group_by_name(const struct result *result)
     struct member_list list = {0};
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
-        push_or_exit(&list.members, (struct member){kernel->name, kernel});
+        push_or_exit(&list.members, (struct member){kernel_label(kernel), kernel});
     }
     return sum_members(&list);
 }

@@ -165,7 +165,7 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
     table_cell(&table, "Energy");
     table_cell(&table, "%s%s", explain_energy(kernel).text,
                card_energy_is_measured(prediction->card) ? "" : " (estimate)");
-    if (launch_of(prediction, kernel))
+    if (launch_of(prediction, kernel) && !kernel->is_call)
         add_launch_row(&table, launch_of(prediction, kernel));
     if (kernel->op.text) {
         add_operator_rows(&table, kernel, &prediction->card->arch);

@@ -49,7 +49,7 @@ struct sentence describe_line(const struct code *code, uint32_t file, uint32_t l
 
 const struct code_profile *profile_of(const struct prediction *prediction, const struct kernel_result *kernel)
 {
-    for (size_t i = 0; i < prediction->profiles.count && !kernel_is_untraced(kernel); i++)
+    for (size_t i = 0; i < prediction->profiles.count && !kernel_is_untraced(kernel) && !kernel->is_call; i++)
         if (prediction->profiles.items[i].code_id == launch_of(prediction, kernel)->code_id)
             return &prediction->profiles.items[i];
     return NULL;

@@ -11,8 +11,10 @@ static bool is_operator(const struct kernel_result *kernel)
 
 bool result_is_of_operators(const struct result *result)
 {
-    return result->kernels.count && is_operator(result->kernels.items) &&
-           is_operator(&result->kernels.items[result->kernels.count - 1]);
+    for (size_t i = 0; i < result->kernels.count; i++)
+        if (!is_operator(&result->kernels.items[i]))
+            return false;
+    return result->kernels.count;
 }
 
 struct short_text format_activity(const struct group *group, bool is_of_operators)
@@ -50,7 +52,7 @@ void add_operator_rows(struct table *table, const struct kernel_result *kernel, 
 {
     const struct op_result *op = &kernel->op;
     const double *counters = kernel->counters;
-    if (kernel->range) {
+    if (kernel->range || kernel->is_call) {
         table_cell(table, "Operator");
         table_cell(table, "%s", op->text);
     }

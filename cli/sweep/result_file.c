@@ -59,6 +59,8 @@ static void pass_kernel(struct archive *archive, struct kernel_result *kernel)
     pass_bytes(archive, kernel, sizeof *kernel);
     pass_text(archive, &kernel->name);
     pass_text(archive, &kernel->range);
+    pass_text(archive, &kernel->operator_name);
+    pass_text(archive, &kernel->module);
     pass_text(archive, &kernel->op.text);
     pass_text(archive, &kernel->op.plan);
     pass_label(archive, &kernel->method);

@@ -65,6 +65,16 @@ void launch_model_pass_copy(struct launch_model *model, struct copy_residue resi
         reuse_copy(&model->histories[residue.destination.device], residue.destination.address, residue.bytes);
 }
 
+double launch_model_cached_share(const struct launch_model *model, uint32_t device, const struct extent *extent)
+{
+    return reuse_cached_share(&model->histories[device], model->arch, extent);
+}
+
+void launch_model_pass_extents(struct launch_model *model, uint32_t device, const struct extent *extents, size_t count)
+{
+    reuse_extents(&model->histories[device], extents, count);
+}
+
 struct launch_model *launch_model_create(struct trace *trace, const struct arch *arch)
 {
     const struct trace_summary *summary = trace_summary(trace);

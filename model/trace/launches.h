@@ -4,6 +4,7 @@
 
 #include "archs/arch.h"
 #include "common/cache_state.h"
+#include "common/extent.h"
 #include "common/result.h"
 #include "traces/reader.h"
 
@@ -20,5 +21,9 @@ bool launch_model_read(struct launch_model *model, uint32_t operation, struct re
  * but a name and a place. */
 void launch_model_time(struct launch_model *model, uint32_t operation, struct kernel_result *prediction);
 void launch_model_pass_copy(struct launch_model *model, struct copy_residue residue);
+
+/* For a library call: the share of an extent that a GPU's L2 holds, and a pass that leaves extents there. */
+double launch_model_cached_share(const struct launch_model *model, uint32_t device, const struct extent *extent);
+void launch_model_pass_extents(struct launch_model *model, uint32_t device, const struct extent *extents, size_t count);
 
 #endif

@@ -93,3 +93,27 @@ void reuse_copy(struct reuse_history *history, uint64_t address, uint64_t bytes)
     remember(history, address, address + bytes);
     history->touched_bytes += (double)bytes;
 }
+
+double reuse_cached_share(const struct reuse_history *history, const struct arch *arch, const struct extent *extent)
+{
+    struct region region = {.first = extent->first, .end = extent->end};
+    return extent->first ? left_share(history, &region, capacity_bytes(arch)) : 0;
+}
+
+/* Like a launch, a call is remembered by whole arrays, so the slices of one are joined again. */
+void reuse_extents(struct reuse_history *history, const struct extent *extents, size_t count)
+{
+    double bytes = 0;
+    for (const struct extent *extent = extents; extent < extents + count; extent++) {
+        const struct extent *first_slice = extents;
+        while (first_slice->origin != extent->origin)
+            first_slice++;
+        uint64_t end = extent->end;
+        for (const struct extent *later = extent; later < extents + count; later++)
+            end = later->origin == extent->origin ? max_u64(end, later->end) : end;
+        if (extent->first && first_slice == extent)
+            remember(history, extent->first, end);
+        bytes += extent_bytes(extent);
+    }
+    history->touched_bytes += bytes;
+}

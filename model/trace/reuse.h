@@ -2,6 +2,7 @@
 #ifndef MODEL_TRACE_REUSE_H
 #define MODEL_TRACE_REUSE_H
 
+#include "common/extent.h"
 #include "model/trace/sample.h"
 
 enum { REMEMBERED_REGIONS = 256 };
@@ -27,5 +28,9 @@ struct l2_outcome {
 struct l2_outcome reuse_launch(struct reuse_history *history, const struct arch *arch,
                                const struct launch_sample *sample);
 void reuse_copy(struct reuse_history *history, uint64_t address, uint64_t bytes);
+
+/* For what a library call passes over: the share of it that L2 holds, and its addition to the history. */
+double reuse_cached_share(const struct reuse_history *history, const struct arch *arch, const struct extent *extent);
+void reuse_extents(struct reuse_history *history, const struct extent *extents, size_t count);
 
 #endif
