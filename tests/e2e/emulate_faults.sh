@@ -27,9 +27,13 @@ stops asserting "$(line_of asserting)" 'threadIdx.x != 40' 'thread \(40, ?0, ?0\
 stops host-pointer 'host code touched device memory.*cudaMemcpy'
 stops host-free 'gave device memory to free.*cudaFree'
 stops texture 'cudaCreateTextureObject, which is not emulated.*capture'
-stops second-process 'CUDA in a second process'
+stops second-process 'the GPU in a second process'
 stops abort 'ended by a signal \(Aborted\)'
 stops status 'exited with status 3'
+
+# As on a GPU, a child of fork() gets an error, and its parent goes on.
+succeeds warpclock emulate faults --arch a100 -o t.wct -- forked
+prints 'the child got cudaErrorInitializationError'
 
 # What ran before the fault is kept, and marked.
 exits 1 warpclock emulate faults --arch a100 -o t.wct -- after-one

@@ -82,6 +82,11 @@ FILE *device_output(void)
     return held;
 }
 
+void device_output_discard(void)
+{
+    held = NULL;
+}
+
 void device_output_flush(void)
 {
     if (!held)

@@ -16,13 +16,14 @@
 struct context {
     struct runtime_settings settings;
     struct machine *machine;
-    struct trace_writer *writer;
+    struct trace_writer *writer; /* NULL until the program first needs the device */
     struct order order;
     int channel;
     pthread_mutex_t lock;
     double host_time_us;        /* how long the program has run outside CUDA, from some fixed moment on */
     uint64_t system_call_count; /* of all kernels so far */
     bool is_initialized;        /* by cuInit, or by any call of the runtime */
+    bool is_forked;             /* from a process that had used the device */
     bool is_in_host_function;
 };
 
@@ -50,6 +51,7 @@ void core_receive(void *answer, size_t bytes);
  */
 FILE *device_output(void);
 void device_output_flush(void);
+void device_output_discard(void);
 
 /* The program cannot go on without the core's own memory, so these stop it. */
 void *must_have(void *pointer) __attribute__((returns_nonnull));

@@ -7,8 +7,8 @@
 #include "frontend/emulate/core/memory.h"
 #include "frontend/emulate/core/modules.h"
 #include "frontend/emulate/core/system_calls.h"
+#include "frontend/emulate/folder.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <time.h>
@@ -43,34 +43,49 @@ static void watch_for_crashes(void)
         sigaction(SIGSEGV, &action, NULL);
 }
 
-/* A child of fork() shares the trace's file but not the writer's state, so it must start anew, and is refused then. */
+/* A child of fork() needs a channel of its own. As on a GPU, it cannot use a device that its parent has used. */
 static void forget_in_child(void)
 {
-    core.machine = NULL;
+    close(core.channel);
+    core.channel = -1;
+    core.is_forked = core.writer;
     core.lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    current_call.name = NULL;
+    device_output_discard();
+}
+
+static void greet(void)
+{
+    const char *folder = getenv(CHANNEL_VARIABLE);
+    core.channel = folder ? channel_connect(folder) : -1;
+    core_send(MESSAGE_HELLO, "", 0);
+    core_receive(&core.settings, sizeof core.settings);
 }
 
 static void start(void)
 {
-    const char *channel = getenv(CHANNEL_VARIABLE);
-    core.channel = channel ? (int)strtol(channel, NULL, 10) : -1;
-    fcntl(core.channel, F_SETFD, FD_CLOEXEC);
-    core_send(MESSAGE_HELLO, "", 0);
-    core_receive(&core.settings, sizeof core.settings);
-    if (!core.settings.part_path[0])
-        core_unsupported("CUDA in a second process");
     struct error error;
-    const struct arch *arch = &core.settings.arch;
-    struct machine_options options = {.sm_count = arch->sm.count,
+    struct machine_options options = {.sm_count = core.settings.arch.sm.count,
                                       .instruction_limit = core.settings.instruction_limit,
-                                      .on_system_call = answer_system_call};
-    core.writer = trace_writer_create_part(core.settings.part_path, &error);
-    if (!core.writer || !trace_writer_set_device(core.writer, arch->title, &error) ||
-        !trace_writer_set_sm_count(core.writer, arch->sm.count, &error) ||
-        !(core.machine = machine_create(&options, &error)))
+                                      .on_system_call = answer_system_call,
+                                      .is_sparse = core.settings.samples,
+                                      .threads = core.settings.threads};
+    if (!(core.machine = machine_create(&options, &error)))
+        core_stop("%s", error.message);
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static void claim_trace(void)
+{
+    struct path part;
+    struct error error;
+    core_send(MESSAGE_CLAIM, "", 0);
+    core_receive(&part, sizeof part);
+    if (!part.text[0])
+        core_stop("the program uses the GPU in a second process, which is not emulated; do all GPU work in one");
+    if (!(core.writer = part_create(part.text, &core.settings.arch, &error)))
         core_stop("%s", error.message);
     watch_for_crashes();
-    pthread_atfork(NULL, NULL, forget_in_child);
     atexit(device_output_flush);
 }
 
@@ -87,6 +102,8 @@ bool core_enter(struct api_call call)
     bool is_nested = current_call.name;
     if (!is_nested)
         core.host_time_us += now_us() - left_at_us;
+    if (core.channel < 0)
+        greet();
     if (!core.machine)
         start();
     if (!is_nested)
@@ -98,6 +115,9 @@ enum status core_admit(bool needs_device)
 {
     if (core.is_in_host_function)
         return refuse(STATUS_NOT_PERMITTED, "a host function or a stream's callback must not call CUDA");
+    RETURN_IF_REFUSED(check_not_forked());
+    if (needs_device && !core.writer)
+        claim_trace();
     return needs_device ? failure_if_revealed() : STATUS_OK;
 }
 

@@ -9,7 +9,8 @@
 bool core_enter(struct api_call call);
 void core_leave(const bool *is_nested);
 
-/* Nearly all calls are refused inside a host function and, if they need the device, after a kernel has failed. */
+/* Nearly all calls are refused inside a host function and, if they need the device, after a kernel has failed. The
+ * first call that needs the device begins the trace. */
 enum status core_admit(bool needs_device);
 
 /* Frees all memory and undoes the device's settings. */

@@ -94,6 +94,7 @@ enum status event_synchronize(event_handle event)
 /* A host function may ask this. */
 enum status event_query(event_handle event)
 {
+    RETURN_IF_REFUSED(check_not_forked());
     RETURN_IF_REFUSED(check_for_waiting(event));
     return polling_answer(&event->polling, &event->recorded);
 }

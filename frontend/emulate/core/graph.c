@@ -140,6 +140,7 @@ static graph_handle copy_nodes(graph_handle graph, bool sorts)
                 continue;
             copies[i] = graph_add(copy, NULL, 0, &node->work);
             copies[i]->original = node;
+            copies[i]->marks = node->marks;
         }
     }
     bool is_whole = copy->nodes.count == graph->nodes.count;

@@ -2,6 +2,7 @@
 #ifndef FRONTEND_EMULATE_CORE_GRAPH_H
 #define FRONTEND_EMULATE_CORE_GRAPH_H
 
+#include "frontend/emulate/core/order.h"
 #include "frontend/emulate/core/work.h"
 
 struct node_set {
@@ -29,6 +30,7 @@ struct CUgraphNode_st {
     struct node_set dependences;
     ARRAY(struct special_edge) special_edges; /* among them */
     node_handle original;                     /* of which it is a copy; only for comparing */
+    struct marks marks;                       /* of the call that was captured */
     bool is_disabled;
     void **arguments;   /* what cudaGraphKernelNodeGetParams gave out, or NULL */
     struct queue queue; /* while it runs */

@@ -48,7 +48,7 @@ static uint64_t keep(struct allocation allocation)
     struct error error;
     struct memory_peaks peaks = {.allocated_bytes = used_bytes[ALLOCATION_DEVICE],
                                  .capacity_bytes = core.settings.arch.dram.size_bytes};
-    if (!trace_writer_raise_memory(core.writer, peaks, &error))
+    if (core.writer && !trace_writer_raise_memory(core.writer, peaks, &error))
         core_stop("%s", error.message);
     return allocation.address;
 }
@@ -156,6 +156,8 @@ static enum status allocate(void **pointer, size_t bytes, enum allocation_kind k
     *pointer = NULL;
     if (!bytes)
         return STATUS_OK;
+    if (kind == ALLOCATION_DEVICE && bytes > memory_free_bytes() && core.settings.is_command)
+        return STATUS_OUT_OF_MEMORY; /* PyTorch frees its cache and tries again, and has a message of its own */
     if (kind == ALLOCATION_DEVICE && bytes > memory_free_bytes())
         return refuse(STATUS_OUT_OF_MEMORY, "%s were asked for, and %s has %s free", format_bytes((double)bytes).text,
                       core.settings.arch.name, format_bytes((double)memory_free_bytes()).text);

@@ -1,11 +1,24 @@
 #include "frontend/emulate/core/order.h"
 
 #include "frontend/emulate/core/failure.h"
+#include "frontend/host/marks.h"
 #include "frontend/host/ranges.h"
 
 static frontier all_work; /* since the host last waited for all */
 static uint64_t wait_count;
 static ARRAY(double) call_times_us; /* of each operation, on the clock of core.host_time_us */
+static const struct marks *replayed_marks;
+
+struct marks marks_now(void)
+{
+    bool has_replayed = replayed_marks && (replayed_marks->operator_name || replayed_marks->module);
+    return has_replayed ? *replayed_marks : (struct marks){marks_operator(), marks_module()};
+}
+
+void marks_replay(const struct marks *captured)
+{
+    replayed_marks = captured;
+}
 
 static void check_memory(void)
 {
@@ -15,7 +28,9 @@ static void check_memory(void)
 
 struct operation queue_next(struct queue *queue, enum operation_kind kind)
 {
-    struct operation operation = {kind, .range = ranges_now_open()};
+    struct marks marks = marks_now();
+    struct operation operation = {kind, .range = ranges_now_open(), .operator_name = marks.operator_name,
+                                  .module = marks.module};
     order_place(&core.order, queue, trace_writer_operation_count(core.writer), &operation);
     order_join(&core.order, &all_work, &queue->awaited);
     check_memory();

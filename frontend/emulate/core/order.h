@@ -4,6 +4,16 @@
 
 #include "frontend/emulate/core/status.h"
 
+/* The PyTorch operator and module for which work is done: see frontend/host/marks.h. */
+struct marks {
+    const char *operator_name, *module;
+};
+
+/* The calling thread's, or those of the captured node that is running. */
+struct marks marks_now(void);
+/* NULL once the node has run. */
+void marks_replay(const struct marks *captured);
+
 /* The queue's next operation, with its stream, dependences and range. It must be the next that the writer gets. */
 struct operation queue_next(struct queue *queue, enum operation_kind kind);
 

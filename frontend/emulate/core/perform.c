@@ -44,7 +44,9 @@ static void perform_node(node_handle node)
     for (size_t i = 0; i < node->special_edges.count; i++)
         if (node->special_edges.items[i].data.type == EDGE_PROGRAMMATIC)
             work.launch.flags |= LAUNCH_PROGRAMMATIC;
+    marks_replay(&node->marks);
     work_perform(&node->queue, &work);
+    marks_replay(NULL);
 }
 
 static void graph_perform(struct queue *queue, graph_handle graph)

@@ -26,6 +26,12 @@ enum status refuse(enum status status, const char *format, ...)
     return status;
 }
 
+enum status check_not_forked(void)
+{
+    return core.is_forked ? refuse(STATUS_NOT_INITIALIZED, "a child of fork() cannot use CUDA once its parent has")
+                          : STATUS_OK;
+}
+
 enum status check_flags(unsigned flags, unsigned known_flags)
 {
     return flags & ~known_flags ? refuse(STATUS_INVALID_VALUE, "it has no flag 0x%x", flags & ~known_flags) : STATUS_OK;

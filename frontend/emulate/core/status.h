@@ -83,6 +83,8 @@ extern struct api_call current_call;
 enum status refuse(enum status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #define refuse_null() refuse(STATUS_INVALID_VALUE, "a pointer that it needs is null")
 
+enum status check_not_forked(void);
+
 /* These refuse with STATUS_INVALID_VALUE. */
 enum status check_flags(unsigned flags, unsigned known_flags);
 enum status check_range(const char *what, int value, int least, int most);

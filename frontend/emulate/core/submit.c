@@ -17,6 +17,7 @@ enum status work_submit(stream_handle handle, const struct work *work)
     if (capture->graph) {
         RETURN_IF_REFUSED(capture_check_intact(capture->graph));
         node_handle node = graph_add(capture->graph, capture->nodes.items, capture->nodes.count, work);
+        node->marks = marks_now();
         capture->nodes.count = 0;
         must_push(&capture->nodes, node);
         return STATUS_OK;

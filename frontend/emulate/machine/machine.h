@@ -26,6 +26,7 @@ struct machine_options {
     uint64_t instruction_limit; /* warp instructions since a launch last started a block; 0 for no limit */
     system_call_handler *on_system_call;
     void *context;
+    bool is_sparse;   /* most of device memory will never be touched */
     unsigned threads; /* that may run a launch's blocks; results and traces are the same for any number */
     /* May be NULL. It is called often while a launch runs, with the share of its blocks that have ended. */
     void (*on_progress)(void *context, const char *kernel_name, double done);
@@ -38,7 +39,11 @@ void machine_free(struct machine *machine); /* with its memory and modules */
 uint64_t machine_allocate(struct machine *machine, uint64_t bytes);
 /* Lets kernels reach the caller's own memory at its host address: pinned and managed memory. */
 bool machine_map(struct machine *machine, void *host, uint64_t bytes);
-/* Undoes either. False if no region starts there. */
+/* The same at a device address of the caller's choice, from PLACED_BASE on, where machine_allocate gives none. */
+#define PLACED_BASE UINT64_C(0x380000000000)
+#define PLACED_SPACE_BYTES UINT64_C(0x80000000000)
+bool machine_place(struct machine *machine, uint64_t address, void *host, uint64_t bytes);
+/* Undoes any of the three. False if no region starts there. */
 bool machine_release(struct machine *machine, uint64_t address);
 
 struct machine_region {
@@ -92,9 +97,9 @@ struct machine_launch {
     /* The caller checks the shape against the card's limits and sets the stream, the dependences, and the launch's
      * grid, block, cluster, flags and carveout. The machine sets the rest of the launch. */
     struct operation operation;
-    struct dimensions whole_grid;   /* what the code sees, of which the launch's grid is the start; zeros if the same */
-    struct trace_writer *writer;    /* gets the code and the operation; NULL to run without a trace */
-    access_observer *on_access;     /* may be NULL */
+    struct dimensions whole_grid; /* what the code sees, of which the launch's grid is the start; zeros if the same */
+    struct trace_writer *writer;  /* gets the code and the operation; NULL to run without a trace */
+    access_observer *on_access;   /* may be NULL */
     void *access_context;
     uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
     uint32_t stack_bytes;           /* set by the machine: some thread used at least this much */

@@ -9,7 +9,7 @@
 
 /* Far from where Linux puts a process's own memory, and from where the runtime puts pinned memory. */
 #define DEVICE_BASE UINT64_C(0x300000000000)
-#define DEVICE_SPACE_BYTES UINT64_C(0x100000000000)
+#define DEVICE_SPACE_BYTES (PLACED_BASE - DEVICE_BASE)
 
 /* As cudaMalloc aligns them. */
 enum { SMALL_ALIGNMENT_BYTES = 512, LARGE_ALIGNMENT_BYTES = 2 * MIB, LARGE_BYTES = MIB };
@@ -17,7 +17,7 @@ enum { GAP_BYTES = 4 * KIB, NEAR_BYTES = 64 * MIB };
 
 static bool is_allocated(const struct machine_region *region)
 {
-    return region->address != (uintptr_t)region->data;
+    return region->address - DEVICE_BASE < DEVICE_SPACE_BYTES;
 }
 
 /* How many regions start at or before the address. */
@@ -45,12 +45,32 @@ static bool insert(struct memory *memory, struct machine_region region)
     return true;
 }
 
-/* Page faults would take longer than the kernels that stream through it. Only a hint. */
-static void prefer_huge_pages(uint8_t *data, uint64_t bytes)
+/* A word may overhang the end. */
+static uint64_t host_bytes(uint64_t bytes)
 {
-    uint64_t skipped_bytes = (0 - (uintptr_t)data) % LARGE_ALIGNMENT_BYTES;
-    if (bytes >= skipped_bytes + LARGE_ALIGNMENT_BYTES)
-        madvise(data + skipped_bytes, bytes - skipped_bytes, MADV_HUGEPAGE);
+    return bytes + sizeof(uint32_t);
+}
+
+/* A large region may exceed the host's memory, since only the pages that are touched take any. Where all will be,
+ * huge pages are asked for: page faults would take longer than the kernels that stream through them. */
+static uint8_t *take_host_memory(uint64_t bytes, bool is_sparse)
+{
+    if (bytes < LARGE_BYTES)
+        return calloc(host_bytes(bytes), 1);
+    void *data =
+        mmap(NULL, host_bytes(bytes), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (data == MAP_FAILED) // NOLINT(performance-no-int-to-ptr)
+        return NULL;
+    madvise(data, bytes, is_sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+    return data;
+}
+
+static void give_back_host_memory(const struct machine_region *region)
+{
+    if (is_allocated(region) && region->bytes < LARGE_BYTES)
+        free(region->data);
+    else if (is_allocated(region))
+        munmap(region->data, host_bytes(region->bytes));
 }
 
 uint64_t machine_allocate(struct machine *machine, uint64_t bytes)
@@ -59,19 +79,25 @@ uint64_t machine_allocate(struct machine *machine, uint64_t bytes)
     uint64_t start = round_up(memory->used_bytes, bytes >= LARGE_BYTES ? LARGE_ALIGNMENT_BYTES : SMALL_ALIGNMENT_BYTES);
     if (start >= DEVICE_SPACE_BYTES || bytes > DEVICE_SPACE_BYTES - start)
         return 0;
-    uint8_t *data = calloc(bytes + sizeof(uint32_t), 1) /* a word may overhang the end */;
-    if (!data || !insert(memory, (struct machine_region){DEVICE_BASE + start, bytes, data})) {
-        free(data);
+    struct machine_region region = {DEVICE_BASE + start, bytes, take_host_memory(bytes, machine->options.is_sparse)};
+    if (!region.data)
+        return 0;
+    if (!insert(memory, region)) {
+        give_back_host_memory(&region);
         return 0;
     }
-    prefer_huge_pages(data, bytes);
     memory->used_bytes = start + bytes + GAP_BYTES;
     return DEVICE_BASE + start;
 }
 
 bool machine_map(struct machine *machine, void *host, uint64_t bytes)
 {
-    return insert(&machine->memory, (struct machine_region){(uintptr_t)host, bytes, host});
+    return machine_place(machine, (uintptr_t)host, host, bytes);
+}
+
+bool machine_place(struct machine *machine, uint64_t address, void *host, uint64_t bytes)
+{
+    return insert(&machine->memory, (struct machine_region){address, bytes, host});
 }
 
 bool machine_release(struct machine *machine, uint64_t address)
@@ -81,8 +107,7 @@ bool machine_release(struct machine *machine, uint64_t address)
     if (after == 0 || memory->regions.items[after - 1].address != address)
         return false;
     struct machine_region *region = &memory->regions.items[after - 1];
-    if (is_allocated(region))
-        free(region->data);
+    give_back_host_memory(region);
     memmove(region, region + 1, (memory->regions.count-- - after) * sizeof *region);
     return true;
 }
@@ -97,8 +122,7 @@ const struct machine_region *machine_find_region(const struct machine *machine, 
 void memory_free(struct memory *memory)
 {
     for (size_t i = 0; i < memory->regions.count; i++)
-        if (is_allocated(&memory->regions.items[i]))
-            free(memory->regions.items[i].data);
+        give_back_host_memory(&memory->regions.items[i]);
     array_free(&memory->regions);
 }
 

@@ -105,7 +105,7 @@ struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, e
 static cudaError_t switch_profiler(enum message_kind kind)
 {
     RUNTIME_CALL_WITHOUT_DEVICE;
-    uint32_t position = trace_writer_operation_count(core.writer);
+    uint32_t position = core.writer ? trace_writer_operation_count(core.writer) : 0;
     core_send(kind, &position, sizeof position);
     return cudaSuccess;
 }

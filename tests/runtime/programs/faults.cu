@@ -66,8 +66,10 @@ int main(int, char **argv)
     if (is("texture"))
         return cudaCreateTextureObject(nullptr, nullptr, nullptr, nullptr);
     if (is("second-process") && fork() == 0)
-        return cudaFree(values);
-    if (is("second-process"))
+        execl("/proc/self/exe", "faults", "none", nullptr);
+    if (is("forked") && fork() == 0)
+        return printf("the child got %s\n", cudaGetErrorName(cudaFree(values))) < 0;
+    if (is("second-process") || is("forked"))
         wait(nullptr);
     if (is("abort"))
         abort();
