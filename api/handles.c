@@ -5,7 +5,7 @@
 #include "archs/stock.h"
 #include "archs/values.h"
 #include "common/version.h"
-#include "model/workload_file.h"
+#include "frontend/workloads/workload_file.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "cli/emulate.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
-#include "model/workload_file.h"
+#include "frontend/workloads/workload_file.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "cli/output/terminal.h"
 #include "common/text.h"
-#include "model/workload_file.h"
+#include "frontend/workloads/workload_file.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -3,7 +3,8 @@ LIBRARY_SOURCES += $(wildcard api/*.c)
 SONAME := libwarpclock.so.0
 SHARED_LIBRARY := $(BUILD)/lib/$(SONAME)
 
-API_SUPPORT := $(call capture_objects,common/*.c archs/*.c traces/*.c decode/*.c sim/*.c sim/*/*.c model/*.c model/*/*.c predict/*.c results/*.c) \
+API_SUPPORT := $(call capture_objects,common/*.c archs/*.c traces/*.c decode/*.c sim/*.c sim/*/*.c model/*.c model/*/*.c predict/*.c results/*.c \
+                                      frontend/workloads/*.c frontend/profile/*.c) \
                $(BUILD)/pic/$(BUILD)/generated/builtin_configs.o
 
 $(BUILD)/pic/api.a: $(API_SUPPORT)

@@ -3,9 +3,9 @@
 #include "model/trace/operators.h"
 
 #include "common/text.h"
+#include "model/aten/rules.h"
 #include "model/entry.h"
 #include "model/estimate.h"
-#include "model/profile/rules.h"
 #include "traces/opcode_table.h"
 #include "traces/operation_record.h"
 #include "traces/survey.h"

@@ -62,7 +62,7 @@ seed_profile() {
     echo '{"deviceProperties": [{"name": "H100"}], "traceEvents": [{"cat": "kernel", "dur": 2, "args": {"External id": 1}},
         {"cat": "cpu_op", "name": "aten::mm", "ts": 0, "dur": 5, "args": {"External id": 1, "Input Dims": [[4, 8], [8, 4]],
          "Input type": ["float", "float"]}}]}' >gpu
-    grep -Eoh '(name = |[A-Z{]\(?)"[a-z_0-9]+"' "$repository"/model/profile/*_rules.c | sed 's/[^"]*"/"aten::/' >../../profile.dict
+    grep -Eoh '(name = |[A-Z{]\(?)"[a-z_0-9]+"' "$repository"/model/aten/*_rules.c | sed 's/[^"]*"/"aten::/' >../../profile.dict
 }
 
 seed_cubin() {

@@ -27,7 +27,7 @@ NEWER_FIELDS = ("Concrete Inputs", "Input Strides")
 
 def rule_names() -> set[str]:
     """A rule's row begins with its name and its signature."""
-    sources = sorted((REPOSITORY / "model/profile").glob("*_rules.c"))
+    sources = sorted((REPOSITORY / "model/aten").glob("*_rules.c"))
     command = ["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{REPOSITORY}", *map(str, sources)]
     text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     rows = re.findall(r'\{\s*\.name = \(?((?:"\w+"\s*)+)\)?,\s*"[TtxL.][TtxL.*|]*"', text)

@@ -3,8 +3,8 @@
 #define VALIDATE_MODEL_SAMPLES_H
 
 #include "archs/card.h"
+#include "frontend/workloads/shapes.h"
 #include "model/constants.h"
-#include "model/shapes.h"
 
 /* Shorter products say more about their timing method than about the GPU. */
 enum { LEAST_JUDGED_GEMM_US = 20 };

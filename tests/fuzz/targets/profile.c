@@ -1,4 +1,4 @@
-#include "model/profile/profile.h"
+#include "frontend/profile/profile.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count)

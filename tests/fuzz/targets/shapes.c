@@ -1,4 +1,4 @@
-#include "model/shapes.h"
+#include "frontend/workloads/shapes.h"
 #include "common/csv_table.h"
 #include "tests/fuzz/fuzz.h"
 
