@@ -35,3 +35,9 @@ validate-operators: $(BUILD)/warpclock
 
 validate-generated: all
 	@$(sampling_python) generated.score $(BUILD)/warpclock $(or $(CARD),h200) $(or $(OPTIONS),--sample 30)
+
+.PHONY: measure-models
+
+measure-models:
+	PYTORCH_NVML_BASED_CUDA_CHECK=1 $(sampling_python) models.gather $(measured_card) --journals $(SAMPLING)/$(CARD)/models
+	$(sampling_python) models.store $(CARD) $(SAMPLING)/$(CARD)/models

@@ -1,11 +1,11 @@
-"""The stored measurements of one gatherer on one card: three compressed tables and a setup file."""
+"""The stored measurements of one gatherer on one card: compressed tables and a setup file."""
 
 import argparse
 import csv
 import datetime
 import lzma
 import subprocess
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,8 +67,9 @@ class Tables:
             raise SystemExit(f"there is no {self.path('cases')}; name a card that was measured")
         return [row for row in self.read("cases") if row["part"] == part]
 
-    def add(self, journals: Path, describe: Callable[[int], Row]) -> None:
+    def add(self, journals: Path, describe: Callable[[int], Row], more_tables: Sequence[str] = ()) -> None:
         """Adds the journals' cases. A seed that is already stored keeps its first measurement."""
+        more = {table: self.read(table) for table in more_tables}
         cases = {int(row["seed"]): row for row in self.read("cases")}
         launches = self.read("launches")
         kernels = {str(row["name"]): int(row["kernel"]) for row in self.read("kernels")}
@@ -80,7 +81,11 @@ class Tables:
             for launch in entry["launches"]:
                 kernel = kernels.setdefault(launch["kernel"], len(kernels))
                 launches.append({"seed": seed} | launch | {"kernel": kernel})
+            for table, rows in more.items():
+                rows.extend({"seed": seed} | row for row in entry[table])
         self.folder.mkdir(parents=True, exist_ok=True)
+        for table, rows in more.items():
+            write_csv(self.path(table), rows)
         write_csv(self.path("kernels"), ({"kernel": number, "name": name} for name, number in kernels.items()))
         write_csv(self.path("launches"), launches)
         write_csv(self.path("cases"), (cases[seed] for seed in sorted(cases)))
@@ -89,12 +94,12 @@ class Tables:
         setup.write_text(earlier if latest in earlier else f"{earlier}\n{latest}".lstrip())
 
 
-def store_command(name: str, describe: Callable[[int], Row]) -> None:
+def store_command(name: str, describe: Callable[[int], Row], more_tables: Sequence[str] = ()) -> None:
     parser = argparse.ArgumentParser(description="Adds the cases in a gatherer's journals to a card's tables.")
     parser.add_argument("card", help="the GPU that was measured, as 'warpclock archs' names it")
     parser.add_argument("journals", type=Path)
     parser.add_argument("--measurements", type=Path, default=MEASUREMENTS)
     options = parser.parse_args()
     tables = Tables(options.measurements / options.card, name)
-    tables.add(options.journals, describe)
+    tables.add(options.journals, describe, more_tables)
     print(f"{tables.path('cases')} holds {len(tables.seeds())} cases")
