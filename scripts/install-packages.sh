@@ -14,6 +14,7 @@ build libyajl-dev      has_header yajl/yajl_gen.h
 build libcsv-dev       has_header csv.h
 build liblzma-dev      has_header lzma.h
 build libzstd-dev      has_header zstd.h
+build libopenblas-dev  has_library libopenblas.so
 test  libcunit1-dev    has_header CUnit/CUnit.h
 test  jq               has_program jq
 test  time             has_file /usr/bin/time
