@@ -352,7 +352,7 @@ static void visit_all(struct walk *walk)
     ARRAY(const struct event *) roots = {0};
     for (size_t i = 0; i < walk->list->events.count; i = walk->events[i].end)
         walk->failed |= !array_push(&roots, &walk->events[i]);
-    qsort(roots.items, roots.count, sizeof(const struct event *), compare_starts);
+    array_sort(&roots, compare_starts);
     struct activity_span unowned = unowned_activities(walk->list);
     for (size_t i = 0; i < roots.count || unowned.first != unowned.end;) {
         const struct event *root = i < roots.count ? roots.items[i] : NULL;
