@@ -5,6 +5,7 @@
 #include "api/bundled.h"
 #include "common/names.h"
 #include "predict/predict.h"
+#include "results/breakdown.h"
 
 #include <locale.h>
 
@@ -37,6 +38,7 @@ struct wc_options {
 /* With copies of what its JSON tells of the GPU and the input, since it outlives them. */
 struct wc_result {
     struct result result;
+    struct breakdown breakdowns[BREAKDOWN_KIND_COUNT];
     wc_gpu *gpu;
     char *input;
     struct trace_summary trace; /* zeroed for operators; its operations have only their sizes and untraced reasons */

@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "archs/engines.h"
 #include "archs/limit_notes.h"
+#include "predict/keys.h"
 #include "sim/config.h"
 
 #include <string.h>
@@ -82,6 +83,13 @@ static bool keep_trace(wc_result *result, const struct trace_summary *summary)
     return is_kept;
 }
 
+/* False when memory ran out. */
+static bool keep_breakdowns(wc_result *result)
+{
+    return breakdown_of(&result->result, BY_OPERATOR, &result->breakdowns[BY_OPERATOR]) &&
+           breakdown_of(&result->result, BY_MODULE, &result->breakdowns[BY_MODULE]);
+}
+
 static wc_result *begin(const wc_gpu *gpu, const char *input, wc_error *error)
 {
     wc_result *result = api_allocate(sizeof *result, error);
@@ -109,11 +117,11 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     if (!result)
         return NULL;
     struct prediction_options all = with_callbacks(options ? options : &default_options);
-    unsigned engines = trace_engines(all.methods.models_the_rest, all.methods.models_operators);
+    unsigned engines = engines_of_trace(trace_summary(trace->trace), all.methods);
     bool is_done = sim_check_card(&gpu->card, &cause) && check_options_are_read(&gpu->card, engines, &cause) &&
                    predict_trace(trace->trace, &gpu->card.arch, &all, &result->result, &cause) &&
                    note_ignored_keys(&gpu->card, engines, &result->result, &cause) &&
-                   (keep_trace(result, trace_summary(trace->trace)) || fail_out_of_memory(&cause));
+                   ((note_partly_read_keys(&gpu->card, engines, &result->result) && keep_trace(result, trace_summary(trace->trace)) && keep_breakdowns(result)) || fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
 

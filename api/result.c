@@ -12,6 +12,8 @@ void wc_result_free(wc_result *result)
     if (!result)
         return;
     result_free(&result->result);
+    for (enum breakdown_kind kind = 0; kind < BREAKDOWN_KIND_COUNT; kind++)
+        breakdown_free(&result->breakdowns[kind]);
     wc_gpu_free(result->gpu);
     free(result->input);
     free((void *)result->trace.operations);

@@ -23,6 +23,7 @@ static const struct option_row options[] = {
     STRICT_OPTION,
     THREADS_OPTION,
     {.name = "details", .help = "explain every entry, however many there are"},
+    BY_OPTION,
     {.name = "json", .help = "print JSON"},
     {.name = "csv", .help = "print CSV, a row for each entry and GPU"},
     {.name = "html", .value = "FILE", .help = "also write a report with pictures, as one page"},

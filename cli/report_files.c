@@ -65,6 +65,9 @@ static void write_page(struct report report, const struct study *study, FILE *pa
 
 bool report_deliver(struct report report, const struct study *study, struct report_files *files, struct error *error)
 {
+    report.asks_for_lines = study->asks_for_lines;
+    report.is_breakdown = study->breakdown >= 0;
+    report.breakdown = report.is_breakdown ? (enum breakdown_kind)study->breakdown : BY_OPERATOR;
     if (!report_check(&report, study->format, error))
         return false;
     if (files->html.stream)

@@ -47,6 +47,7 @@ static enum status run(const struct arguments *arguments, struct error *error)
 
 static const struct option_row options[] = {
     STUDY_OPTIONS,
+    BY_OPTION,
     {.name = "details", .help = "explain every launch, however many there are"},
     {.name = "lines", .help = "list the source lines, or the instructions, at which warps stall"},
     SOURCE_ROOT_OPTION,

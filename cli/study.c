@@ -4,6 +4,8 @@
 #include "cli/operators.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
+#include "predict/calls.h"
+#include "results/breakdown.h"
 
 #include <signal.h>
 #include <string.h>
@@ -34,6 +36,18 @@ static enum status load_gpus(const struct arguments *arguments, struct study *st
     return card_list_load(names, list, error) ? load_cards(names, arguments, list, error) : STATUS_FAILED;
 }
 
+/* A program may turn out to call a library. A trace that cannot be read gets its error when it is loaded. */
+static bool may_have_calls(const struct arguments *single)
+{
+    if (input_needs_converting(single))
+        return input_is_per_gpu(single);
+    struct error ignored;
+    struct trace *trace = trace_open(single->operands.items[0], &ignored);
+    bool has_calls = trace && program_has_calls(trace_summary(trace));
+    trace_close(trace);
+    return has_calls;
+}
+
 /* Each prediction checks its keys too, but only once the inputs are loaded, and a program's emulation can take long. */
 static bool check_keys(const struct arguments *arguments, struct study *study, size_t inputs, struct error *error)
 {
@@ -42,6 +56,7 @@ static bool check_keys(const struct arguments *arguments, struct study *study, s
     for (size_t i = 0; i < inputs && !study->is_of_operators; i++) {
         struct arguments single = input_arguments(arguments, i);
         engines |= input_is_per_gpu(&single) ? ENGINE_EMULATOR : 0;
+        engines |= may_have_calls(&single) ? ENGINE_OPERATOR_MODEL : 0;
     }
     for (size_t i = 0; i < study->list.cards.count; i++) {
         study->list.cards.items[i].run_engines = engines;
@@ -53,12 +68,14 @@ static bool check_keys(const struct arguments *arguments, struct study *study, s
 
 enum status study_read_options(const struct arguments *arguments, struct study *study, struct error *error)
 {
+    study->breakdown = -1;
     study->is_of_operators = study->is_modelled && operands_are_operators(arguments);
     size_t inputs = study->is_of_operators ? 1 : input_count(arguments);
     if (!(study->is_of_operators ? emulate_check_unused : check_inputs)(arguments, error) ||
-        !option_format(arguments, &study->format, error) || !batch_options_read(arguments, &study->batch, error))
+        !option_format(arguments, &study->format, error) || !option_choice(arguments, "by", breakdown_names, &study->breakdown, error) || !batch_options_read(arguments, &study->batch, error))
         return STATUS_WRONG_USAGE;
     study->is_strict = option_is_given(arguments, "strict");
+    study->asks_for_lines = option_is_given(arguments, "lines");
     study->batch.is_modelled = study->is_modelled;
     enum status status = load_gpus(arguments, study, inputs, error);
     if (status != STATUS_DONE)
@@ -92,6 +109,16 @@ static bool load_trace(const struct arguments *single, struct study *study, size
     return is_loaded;
 }
 
+/* Once it is known that no program calls a library, the predictions refuse the keys that only the model of one reads. */
+static void drop_unused_engine(struct study *study)
+{
+    bool is_used = study->batch.models_operators;
+    for (size_t i = 0; i < study->count; i++)
+        is_used = is_used || (study->inputs[i].trace && program_has_calls(trace_summary(study->inputs[i].trace)));
+    for (size_t i = 0; !is_used && i < study->list.cards.count; i++)
+        study->list.cards.items[i].run_engines &= ~(unsigned)ENGINE_OPERATOR_MODEL;
+}
+
 enum status study_load_inputs(const struct arguments *arguments, struct study *study, struct error *error)
 {
     if (study->is_of_operators)
@@ -114,6 +141,7 @@ enum status study_load_inputs(const struct arguments *arguments, struct study *s
         if (owner == i && !batch_check_filter(&study->batch, prediction->trace, error))
             return STATUS_FAILED;
     }
+    drop_unused_engine(study);
     if (emulate_was_interrupted())
         batch_interrupt(SIGINT);
     return STATUS_DONE;

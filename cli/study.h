@@ -11,6 +11,7 @@
     {"arch", "ARCH", "GPUs or .cfg files, separated by commas, or all; 'warpclock archs' lists them", \
      .is_required = true, .can_repeat = true}, \
     SET_OPTION, CLOCK_OPTION, BATCH_OPTIONS, OPS_OPTION, STRICT_OPTION, EMULATE_OPTIONS
+#define BY_OPTION {.name = "by", .value = "WHAT", .help = "list all of a PyTorch program's time by operator, or by module"}
 // clang-format on
 
 /* Always needs study_free. */
@@ -22,6 +23,8 @@ struct study {
 
     bool is_of_operators; /* then all the operands are one input */
     bool is_strict;
+    bool asks_for_lines;
+    int breakdown; /* from --by: an enum breakdown_kind, or -1 */
     enum output_format format;
     struct batch_options batch;
     struct card_list list;

@@ -100,7 +100,8 @@ double wc_result_coverage(const wc_result *result);
 const char *wc_result_total(const wc_result *result);
 bool wc_result_was_cancelled(const wc_result *result);
 
-/* The most that a workload's tensors hold at once, or NAN if that is unknown; and whether the GPU has room for them. */
+/* The most that a workload's or an emulated program's tensors hold at once, or NAN if that is unknown; and whether the
+ * GPU has room for them. For a program without PyTorch it is the most that was allocated. */
 typedef enum wc_fit { WC_FIT_UNKNOWN, WC_FIT_YES, WC_FIT_NO } wc_fit;
 double wc_result_peak_memory_bytes(const wc_result *result);
 wc_fit wc_result_fit(const wc_result *result);
@@ -135,6 +136,22 @@ bool wc_kernel_counter(const wc_result *result, size_t kernel, const char *count
 /* NULL past the last. */
 const char *wc_counter_name(size_t index);
 const char *wc_limiter_name(size_t index);
+
+/* What PyTorch was doing: its operator, such as "aten::linear", and the path of its module. NULL where there is none. */
+const char *wc_kernel_torch_operator(const wc_result *result, size_t kernel);
+const char *wc_kernel_module(const wc_result *result, size_t kernel);
+bool wc_kernel_is_backward(const wc_result *result, size_t kernel);
+
+/* A PyTorch program's launches, summed; the longest first. A module includes those within it, which follow it with a
+ * greater depth. Past the last, these give NULL, 0 or NAN. */
+typedef enum wc_grouping { WC_BY_OPERATOR, WC_BY_MODULE } wc_grouping;
+size_t wc_group_count(const wc_result *result, wc_grouping grouping);
+const char *wc_group_name(const wc_result *result, wc_grouping grouping, size_t group);
+size_t wc_group_depth(const wc_result *result, wc_grouping grouping, size_t group);
+size_t wc_group_launches(const wc_result *result, wc_grouping grouping, size_t group);
+double wc_group_time_us(const wc_result *result, wc_grouping grouping, size_t group);
+double wc_group_backward_us(const wc_result *result, wc_grouping grouping, size_t group); /* a part of the time */
+double wc_group_energy_j(const wc_result *result, wc_grouping grouping, size_t group);
 
 /* Copies and memsets. Past the last, these give NULL or NAN. */
 size_t wc_copy_count(const wc_result *result);

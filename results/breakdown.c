@@ -10,7 +10,7 @@
 
 #include <stdio.h>
 
-enum { MAX_DEPTH = 32, MAX_DIGITS = 9, NUMBERS_BYTES = 24, KERNEL_NAME_BYTES = 120 };
+enum { MAX_DIGITS = 9, NUMBERS_BYTES = 24, KERNEL_NAME_BYTES = 120 };
 
 const char *const breakdown_names[] = {"operator", "module", NULL};
 static const char NO_MODULE[] = "(outside any module)";
@@ -183,7 +183,7 @@ static char *path_of(const char *outer, struct run modules)
 static bool add_modules(struct breakdown *breakdown, struct run all, const char *outer, unsigned depth)
 {
     for (struct member *member = all.first; member < all.end; member++) {
-        member->length = depth < MAX_DEPTH ? strcspn(member->name, ".") : strlen(member->name);
+        member->length = depth < MAX_MODULE_DEPTH ? strcspn(member->name, ".") : strlen(member->name);
         member->likeness = 0;
     }
     mark_alike_modules(all);

@@ -4,6 +4,9 @@
 
 #include "common/result.h"
 
+/* The rest of a deeper path counts as one name. */
+enum { MAX_MODULE_DEPTH = 32 };
+
 enum breakdown_kind { BY_OPERATOR, BY_MODULE, BREAKDOWN_KIND_COUNT };
 
 /* "operator" and "module", and then NULL. */

@@ -51,6 +51,7 @@ static void write_figures(FILE *page, const struct overview *overview)
     double bytes_per_s = all->dram_bytes / fmax(result->busy_us - all->scaled_us, 1e-9) * 1e6;
     struct short_text none = {""}, error = measures_same_gpu(prediction) ? group_error(all) : none;
     const char *mark = total_mark(result);
+    double peak_bytes = result_peak_memory_bytes(result, &prediction->card->arch);
     struct tile tiles[] = {
         {"GPU time", format_time(result->time_us),
          *mark                 ? brief("a %s total", mark)
@@ -67,6 +68,8 @@ static void write_figures(FILE *page, const struct overview *overview)
          brief("%s", overview->is_of_operators ? "of useful work" : "of the warp slots")},
         {"Energy", format_energy(result->energy_j),
          brief("%s", card_energy_is_measured(prediction->card) ? "of the kernels" : "an estimate")},
+        {"Memory", prediction->trace && peak_bytes > 0 ? format_bytes(peak_bytes) : none,
+         brief("of %s", format_quantity((double)prediction->card->arch.dram.size_bytes, DIMENSION_BYTES).text)},
         {"Predicted by", brief("%s", is_modelled(prediction) ? "formula" : "simulation"),
          brief("trust: %s", trust_in(prediction->card))},
     };
@@ -273,6 +276,7 @@ static void write_program(FILE *page, const struct overview *overview)
         write_gpus(page, overview);
     if (!overview->all.launches)
         return;
+    write_breakdowns(page, overview->report);
     write_streams(page, &overview->prediction->result, &overview->list);
     write_kernel_table(page, overview);
     panels_begin(page);

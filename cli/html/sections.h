@@ -27,6 +27,9 @@ void write_miss_curve(FILE *page, const struct prediction *actual, const struct 
 /* The launches and copies of each stream over time. The Nth kernel of `by_name` has the Nth colour. */
 void write_streams(FILE *page, const struct result *result, const struct group_list *by_name);
 
+/* A PyTorch program by operator and by module. Nothing for any other. */
+void write_breakdowns(FILE *page, const struct report *report);
+
 /* Each of these writes a page up to its notes. */
 void write_gpus_page(FILE *page, const struct report *report);
 void write_sweep_page(FILE *page, const struct report *report);

@@ -1,4 +1,5 @@
 /* A trace's origin, totals and operations, as tables or JSON. */
+#include "cli/info/calls.h"
 #include "cli/info/views.h"
 #include "cli/output/format.h"
 #include "cli/output/json.h"
@@ -9,7 +10,7 @@
 #include "common/units.h"
 #include "traces/survey.h"
 
-enum { NAME_COLUMNS = 56, LISTED_DEPENDENCES_BYTES = 64 };
+enum { NAME_COLUMNS = 56, LISTED_DEPENDENCES_BYTES = 64, NOTES_BYTES = 512 };
 static const double NS_PER_US = 1000;
 
 static const char *const copy_kinds[] = {[COPY_HOST_TO_DEVICE] = "host to device",
@@ -25,7 +26,7 @@ static const char *copy_kind_name(const struct operation *operation)
 /* Of the whole trace, whatever is selected. */
 struct totals {
     uint64_t warp_instructions;
-    uint32_t kinds[OPERATION_HOST_WAIT + 1], untraced, streams;
+    uint32_t kinds[OPERATION_HOST_WAIT + 1], untraced, calls, streams;
 };
 
 static struct totals add_up(const struct trace_summary *summary)
@@ -35,7 +36,8 @@ static struct totals add_up(const struct trace_summary *summary)
         const struct operation *operation = &summary->operations[i];
         totals.kinds[operation->kind]++;
         totals.streams = (uint32_t)max_u64(totals.streams, operation->stream + 1);
-        totals.untraced += operation->launch.untraced_reason != NULL;
+        totals.untraced += operation->launch.untraced_reason && !operation->launch.call;
+        totals.calls += operation_is_call(operation);
         totals.warp_instructions += operation->launch.untraced_reason ? 0 : operation->launch.warp_instructions;
     }
     return totals;
@@ -71,6 +73,11 @@ static void print_heading(const char *path, const struct trace_summary *summary)
     table_cell(&table, "launches: %u (untraced: %u), copies: %u, host waits: %u, streams: %u",
                totals.kinds[OPERATION_LAUNCH], totals.untraced, totals.kinds[OPERATION_COPY],
                totals.kinds[OPERATION_HOST_WAIT], totals.streams);
+    if (totals.calls) {
+        table_cell(&table, "library calls");
+        table_cell(&table, "%u of the launches", totals.calls);
+    }
+    add_memory_peaks_row(&table, &summary->memory);
     table_cell(&table, "warp instructions");
     table_cell(&table, "%s", format_count((double)totals.warp_instructions).text);
     table_cell(&table, "size");
@@ -84,7 +91,7 @@ static void add_context_cells(struct table *table, const struct operation *opera
 {
     table_cell(table, "%s", operation->measured_ns > 0 ? format_time(operation->measured_ns / NS_PER_US).text : "-");
     table_cell(table, "%u", operation->stream);
-    char notes[4 * LISTED_DEPENDENCES_BYTES] = "";
+    char notes[NOTES_BYTES] = "";
     for (uint32_t i = 0; i < operation->dependence_count; i++)
         text_append(notes, LISTED_DEPENDENCES_BYTES, i ? ",%u" : "; after %u", operation->dependences[i]);
     if (operation->device)
@@ -104,6 +111,10 @@ static void add_context_cells(struct table *table, const struct operation *opera
         text_append(notes, sizeof notes, "; child of %u", launch->parent);
     if (launch->weight > 1)
         text_append(notes, sizeof notes, "; stands for %g", launch->weight);
+    if (operation->operator_name)
+        text_append(notes, sizeof notes, "; %s", operation->operator_name);
+    if (operation->module)
+        text_append(notes, sizeof notes, "; in %s", operation->module);
     if (operation->range)
         table_cell(table, "range %s%s", operation->range, notes);
     else
@@ -123,6 +134,13 @@ static void add_launch_row(struct table *table, const struct operation *operatio
     table_cell(table, "%s",
                launch->untraced_reason ? "untraced" : format_count((double)launch->warp_instructions).text);
     table_cell(table, "%s", launch->untraced_reason ? "-" : format_bytes((double)size->block_bytes).text);
+    add_context_cells(table, operation);
+}
+
+static void add_call_row(struct table *table, const struct operation *operation)
+{
+    table_cell(table, "%.*s", NAME_COLUMNS, operation->launch.name);
+    add_call_cell(table, operation->launch.call);
     add_context_cells(table, operation);
 }
 
@@ -151,9 +169,14 @@ bool print_overview_table(const struct selection *selection, struct error *error
     const struct trace_summary *summary = trace_summary(selection->trace);
     print_heading(selection->path, summary);
     struct table launches = {.alignment = "rlrrrrrrrrl"}, others = {.alignment = "rlrrrl"};
-    struct table untraced = {.alignment = "rl"};
+    struct table untraced = {.alignment = "rl"}, calls = {.alignment = "rllrrl"};
     for (uint32_t i = 0; i < summary->operation_count; i++) {
         const struct operation *operation = &summary->operations[i];
+        if (selection->shows[i] && operation_is_call(operation)) {
+            start_row(&calls, "#|library call|computes|measured|stream|", i);
+            add_call_row(&calls, operation);
+            continue;
+        }
         if (selection->shows[i] && operation->kind == OPERATION_LAUNCH) {
             start_row(&launches, "#|kernel|grid|block|registers|shared|warp instructions|stored|measured|stream|", i);
             add_launch_row(&launches, operation, &sizes[i]);
@@ -166,7 +189,7 @@ bool print_overview_table(const struct selection *selection, struct error *error
             table_cell(&untraced, "%s", operation->launch.untraced_reason);
         }
     }
-    struct table *tables[] = {&launches, &untraced, &others};
+    struct table *tables[] = {&launches, &calls, &untraced, &others};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (tables[i]->cells.count) {
             putchar('\n');
@@ -191,7 +214,9 @@ static void json_launch(struct json *json, const struct launch *launch, const st
     json_text(json, "name", name);
     free(name);
     json_text(json, "mangled_name", launch->name);
-    json_text(json, "untraced_reason", launch->untraced_reason);
+    json_text(json, "untraced_reason", launch->call ? NULL : launch->untraced_reason);
+    if (launch->call)
+        json_call(json, launch->call);
     json_dimensions(json, "grid", launch->grid);
     json_dimensions(json, "block", launch->block);
     json_dimensions(json, "cluster", launch->cluster);
@@ -237,6 +262,10 @@ static void json_operation(struct json *json, uint32_t index, const struct opera
     json_end_array(json);
     json_optional(json, "graph_launch", operation->graph_launch, operation->graph_launch);
     json_text(json, "range", operation->range);
+    if (operation->kind == OPERATION_LAUNCH) {
+        json_text(json, "torch_operator", operation->operator_name);
+        json_text(json, "module", operation->module);
+    }
     json_optional(json, "measured_us", operation->measured_ns > 0, operation->measured_ns / NS_PER_US);
     json_end_object(json);
 }
@@ -257,6 +286,8 @@ static void json_heading(struct json *json, const struct trace_summary *summary)
     json_optional(json, "bytes_per_warp_instruction", totals.warp_instructions,
                   (double)summary->file_bytes / (double)max_u64(totals.warp_instructions, 1));
     json_count(json, "untraced_kernels", totals.untraced);
+    json_count(json, "library_calls", totals.calls);
+    json_memory_peaks(json, &summary->memory);
     json_count(json, "streams", totals.streams);
 }
 

@@ -68,8 +68,10 @@ struct value_text describe_caveats(const struct prediction *prediction)
     if (!total_is_whole(&prediction->result))
         describe_shortfall(&prediction->result, &text);
     if (fit_of(prediction) == FIT_NO)
-        say(&text, "%sdoes not fit: %s of tensors in %s", *text.text ? "; " : "",
+        say(&text, "%sdoes not fit: %s%s %s in %s", *text.text ? "; " : "",
+            prediction->result.too_little_memory_bytes > 0 ? "at least " : "",
             format_bytes(prediction->result.peak_memory_bytes).text,
+            prediction->result.memory_is_allocated ? "allocated" : "of tensors",
             format_quantity((double)prediction->card->arch.dram.size_bytes, DIMENSION_BYTES).text);
     return text;
 }

@@ -1,6 +1,7 @@
 /* Several GPUs side by side. */
 #include "cli/output/table.h"
 #include "cli/output/terminal.h"
+#include "cli/report/breakdown.h"
 #include "cli/report/caveats.h"
 #include "cli/report/groups.h"
 #include "cli/report/operator.h"
@@ -41,6 +42,21 @@ static struct value_text remarks_on(const struct prediction *prediction)
     return remarks;
 }
 
+/* That of an operator or a profile is the same on every card. */
+static bool shows_peak(const struct prediction *prediction)
+{
+    return prediction->trace && fit_of(prediction) != FIT_NO &&
+           result_peak_memory_bytes(&prediction->result, &prediction->card->arch) > 0;
+}
+
+static bool has_peaks(const struct report *report)
+{
+    for (size_t i = 0; i < report->count; i++)
+        if (shows_peak(&report->predictions[i]))
+            return true;
+    return false;
+}
+
 static void add_gpu_row(struct table *table, const struct prediction *prediction, const struct prediction *reference)
 {
     const struct result *result = &prediction->result;
@@ -65,6 +81,7 @@ static void add_gpu_row(struct table *table, const struct prediction *prediction
     } else {
         table_cells(table, "|||||");
     }
+    table_cell(table, "%s", shows_peak(prediction) ? format_bytes(result->peak_memory_bytes).text : "");
     table_cell(table, "%s", trust_in(prediction->card));
     struct value_text changes = describe_changes(prediction->card), remarks = remarks_on(prediction);
     table_cell(table, "%s%s%s", changes.text, *changes.text && *remarks.text ? "; " : "", remarks.text);
@@ -115,17 +132,30 @@ static void print_kernels_if_several(const struct report *report)
         group_list_free(&lists[i]);
 }
 
+/* PyTorch picks other kernels on each card, so its operators are what can be compared. */
+static bool has_operators(const struct report *report)
+{
+    for (size_t i = 0; i < report->count; i++)
+        if (result_has_marks(&report->predictions[i].result, BY_OPERATOR))
+            return true;
+    return false;
+}
+
 void print_comparison(const struct report *report)
 {
-    struct table table = {.alignment = "lrrrrrrlll"};
+    struct table table = {.alignment = "lrrrrrrlrll"};
     table_cells(&table, "GPU|GPU time|Speed|Wall clock|Energy");
     table_cells(&table, is_of_operators(first_result(report)) ? "TFLOP/s" : "Occupancy");
-    table_cells(&table, "DRAM GB/s|Limiter|Trust|");
+    table_cells(&table, has_peaks(report) ? "DRAM GB/s|Limiter|Memory|Trust|" : "DRAM GB/s|Limiter||Trust|");
     for (size_t i = 0; i < report->count; i++)
         add_gpu_row(&table, &report->predictions[i], first_ranked(report->predictions, report->count));
     table_print(&table, stdout);
     puts("\nTrust says what a GPU's times were checked against. An energy with ~ is estimated from published figures.");
-    if (report->count <= MAX_GPU_COLUMNS)
+    if (report->is_breakdown)
+        print_whole_breakdown(report);
+    else if (has_operators(report))
+        print_breakdowns(report->predictions, report->count);
+    else if (report->count <= MAX_GPU_COLUMNS)
         print_kernels_if_several(report);
     const char *gap = "\n";
     for (size_t i = 0; i < report->count; i++)

@@ -20,7 +20,7 @@ static void write_headings(struct csv_row *row, const struct report *report)
         csv_text(row, report->varied[i].parameter->key);
     if (report->kind == REPORT_SENSITIVITY)
         csv_headings(row, "part,time_saved_percent");
-    csv_headings(row, "limiter_key,device,coverage,total,fits");
+    csv_headings(row, "limiter_key,device,coverage,total,fits,peak_memory_bytes,torch_operator,module,backward,operator");
     csv_end_row(row);
 }
 
@@ -89,6 +89,11 @@ static void write_row(struct csv_row *row, const struct report *report, const st
     csv_number(row, prediction->failure ? 0 : result_coverage(result));
     csv_text(row, prediction->failure ? NULL : total_is_whole(result) ? "whole" : total_mark(result));
     csv_text(row, fits[fit_of(prediction)]);
+    csv_number(row, result_peak_memory_bytes(result, &prediction->card->arch));
+    csv_text(row, kernel->operator_name);
+    csv_text(row, kernel->module);
+    csv_text(row, !kernel->operator_name && !kernel->module ? NULL : kernel->is_backward ? "true" : "false");
+    csv_text(row, kernel->op.text);
     csv_end_row(row);
 }
 
@@ -102,6 +107,8 @@ void print_csv_report(const struct report *report)
             print_message("on %s, %s", prediction->card->arch.name, describe_caveats(prediction).text);
         if (prediction->failure)
             write_row(&row, report, prediction, &(struct kernel_result){.name = "", .method = "failed"});
+        else if (!prediction->result.kernels.count && fit_of(prediction) == FIT_NO) /* it ran out before any launch */
+            write_row(&row, report, prediction, &(struct kernel_result){.name = "", .method = "untraced"});
         for (size_t k = 0; k < prediction->result.kernels.count; k++)
             write_row(&row, report, prediction, &prediction->result.kernels.items[k]);
     }

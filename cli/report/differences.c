@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_KERNEL_ROWS = 20 };
+enum { MAX_KERNEL_ROWS = 20, MAX_PYTORCH_ROWS = 10 };
 static const double LEAST_SHOWN_CHANGE = 0.01;
 /* Of the time on some side, for a bound or a stall. */
 static const double LEAST_SHOWN_SHARE = 0.05;
@@ -18,6 +18,8 @@ const struct difference_kind_row difference_kinds[DIFFERENCE_KIND_COUNT] = {
     [DIFFERENCE_TOTAL] = {"total", "Totals"},
     [DIFFERENCE_BOUND] = {"bound", "Least time that each resource allows"},
     [DIFFERENCE_STALL] = {"stall", "Stall cycles an instruction"},
+    [DIFFERENCE_OPERATOR] = {"operator", "PyTorch operators that changed most"},
+    [DIFFERENCE_MODULE] = {"module", "Modules whose own launches changed most"},
     [DIFFERENCE_KERNEL] = {"kernel", "Kernels that changed most"},
 };
 
@@ -35,8 +37,7 @@ static const struct measure TIME = {"us", format_time}, ENERGY = {"J", format_en
 static struct kernel_result sum_launches(const struct result *result)
 {
     struct kernel_result sum = {.time_us = result->time_us};
-    for (const struct kernel_result *kernel = result->kernels.items;
-         kernel < result->kernels.items + result->kernels.count; kernel++) {
+    FOR_EACH (kernel, &result->kernels) {
         for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
             sum.counters[counter] += kernel->counters[counter];
         for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++)
@@ -118,16 +119,16 @@ static double time_in(const struct group_list *list, const char *name)
     return group ? group->time_us : NAN;
 }
 
-static void add_pairs(struct difference_list *list, const struct kernel_pair *pairs, int count)
+static void add_pairs(struct difference_list *list, enum difference_kind kind, const struct kernel_pair *pairs, int count, int max_rows)
 {
     double *gaps_us = allocated(calloc((size_t)count, sizeof *gaps_us));
     for (int i = 0; i < count; i++)
         if (isnan(pairs[i].a_us + pairs[i].b_us) || has_changed(&TIME, pairs[i].a_us, pairs[i].b_us))
             gaps_us[i] = fabs(fmax(pairs[i].a_us, 0) - fmax(pairs[i].b_us, 0));
-    for (int i = -1, rows = 0; rows < MAX_KERNEL_ROWS && (i = next_largest(gaps_us, count, i)) >= 0 && gaps_us[i] > 0;
+    for (int i = -1, rows = 0; rows < max_rows && (i = next_largest(gaps_us, count, i)) >= 0 && gaps_us[i] > 0;
          rows++) {
         char *name = shown_name(pairs[i].name, SHOWN_NAME_BYTES);
-        add(list, DIFFERENCE_KERNEL, name, &TIME, pairs[i].a_us, pairs[i].b_us);
+        add(list, kind, name, &TIME, pairs[i].a_us, pairs[i].b_us);
         free(name);
     }
     free(gaps_us);
@@ -145,10 +146,35 @@ static void add_kernels(struct difference_list *list, const struct result *first
         if (!group_named(&a, b.groups.items[i].key))
             push_or_exit(&pairs, (struct kernel_pair){b.groups.items[i].key, NAN, b.groups.items[i].time_us});
     if (pairs.items && (a.groups.count > 1 || b.groups.count > 1))
-        add_pairs(list, pairs.items, (int)pairs.count);
+        add_pairs(list, DIFFERENCE_KERNEL, pairs.items, (int)pairs.count,
+ result_has_marks(first, BY_OPERATOR) ? MAX_PYTORCH_ROWS : MAX_KERNEL_ROWS);
     array_free(&pairs);
     group_list_free(&a);
     group_list_free(&b);
+}
+
+static void add_breakdown(struct difference_list *list, enum breakdown_kind kind, const struct result *first,
+                          const struct result *second)
+{
+    struct breakdown a = {0}, b = {0};
+    allocated(breakdown_of(first, kind, &a) && breakdown_of(second, kind, &b) ? list : NULL);
+    ARRAY(struct kernel_pair) pairs = {0};
+    FOR_EACH (row, &a.rows) {
+        const struct breakdown_row *other = breakdown_row_named(&b, row->name);
+        if (row->own_us > 0)
+            push_or_exit(&pairs, (struct kernel_pair){row->name, row->own_us, other ? other->own_us : NAN});
+    }
+    FOR_EACH (row, &b.rows) {
+        const struct breakdown_row *other = breakdown_row_named(&a, row->name);
+        if (row->own_us > 0 && !(other && other->own_us > 0))
+            push_or_exit(&pairs, (struct kernel_pair){row->name, NAN, row->own_us});
+    }
+    if (pairs.items && a.rows.count && b.rows.count)
+        add_pairs(list, kind == BY_OPERATOR ? DIFFERENCE_OPERATOR : DIFFERENCE_MODULE, pairs.items, (int)pairs.count,
+                  MAX_PYTORCH_ROWS);
+    array_free(&pairs);
+    breakdown_free(&a);
+    breakdown_free(&b);
 }
 
 struct difference_list differences_of(const struct result *a, const struct result *b)
@@ -159,9 +185,13 @@ struct difference_list differences_of(const struct result *a, const struct resul
     add(&list, DIFFERENCE_TOTAL, "GPU time", &TIME, a->time_us, b->time_us);
     add(&list, DIFFERENCE_TOTAL, "Energy", &ENERGY, a->energy_j, b->energy_j);
     add_if_changed(&list, DIFFERENCE_TOTAL, "Launches", &COUNT, (double)all_a.launches, (double)all_b.launches);
+    if (a->peak_memory_bytes > 0 && b->peak_memory_bytes > 0 && !a->memory_is_bound && !b->memory_is_bound)
+        add_if_changed(&list, DIFFERENCE_TOTAL, "Peak memory", &BYTES, a->peak_memory_bytes, b->peak_memory_bytes);
     add_if_changed(&list, DIFFERENCE_TOTAL, "Occupancy", &PERCENT, group_occupancy(&all_a), group_occupancy(&all_b));
     add_counters(&list, sum_a.counters, sum_b.counters);
     add_causes(&list, &sum_a, &sum_b);
+    add_breakdown(&list, BY_OPERATOR, a, b);
+    add_breakdown(&list, BY_MODULE, a, b);
     add_kernels(&list, a, b);
     return list;
 }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_KERNELS = 10, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64 };
+enum { MAX_KERNELS = 10, MAX_UNASKED_KERNELS = 3, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64 };
 
 double profile_cycles(const struct instruction_profile *profile)
 {
@@ -164,16 +164,39 @@ static void print_code_profile(const struct prediction *prediction, const struct
     free(weights);
 }
 
-void print_lines(const struct prediction *prediction)
+static bool has_line_numbers(const struct prediction *prediction, const struct code_profile *profile)
 {
+    struct line_list list = lines_of(prediction, profile);
+    array_free(&list.lines);
+    return list.has_line_numbers;
+}
+
+/* PyTorch's own kernels have no source lines, and its users do not write them. So where a PyTorch program has kernels
+ * with lines, such as Triton's, only those are shown. */
+static void leave_out_framework(const struct prediction *prediction, bool keeps_some, double *times_us)
+{
+    bool has_lines = false;
+    for (size_t i = 0; i < prediction->profiles.count; i++)
+        has_lines = has_lines || has_line_numbers(prediction, &prediction->profiles.items[i]);
+    for (size_t i = 0; (has_lines || !keeps_some) && i < prediction->profiles.count; i++)
+        if (!has_line_numbers(prediction, &prediction->profiles.items[i]))
+            times_us[i] = -1;
+}
+
+void print_lines(const struct prediction *prediction, const struct report *report)
+{
+    bool is_pytorch = result_has_marks(&prediction->result, BY_OPERATOR);
     int count = (int)prediction->profiles.count;
+    int most = is_pytorch && !report->asks_for_lines ? MAX_UNASKED_KERNELS : MAX_KERNELS;
     double *times_us = allocated(calloc((size_t)count + 1, sizeof *times_us));
     for (size_t i = 0; i < prediction->result.kernels.count; i++) {
         const struct kernel_result *kernel = &prediction->result.kernels.items[i];
         if (profile_of(prediction, kernel))
             times_us[profile_of(prediction, kernel) - prediction->profiles.items] += kernel->time_us;
     }
-    for (int i = -1, shown = 0; shown < MAX_KERNELS && (i = next_largest(times_us, count, i)) >= 0; shown++) {
+    if (is_pytorch)
+        leave_out_framework(prediction, report->asks_for_lines, times_us);
+    for (int i = -1, shown = 0; shown < most && (i = next_largest(times_us, count, i)) >= 0 && times_us[i] >= 0; shown++) {
         struct line_list list = lines_of(prediction, &prediction->profiles.items[i]);
         if (!list.code)
             continue;

@@ -11,7 +11,7 @@ enum { SHOWN_NAME_BYTES = 64 };
 void print_json_report(const struct report *report);
 void print_csv_report(const struct report *report);
 void print_comparison(const struct report *report);
-void print_lines(const struct prediction *prediction);
+void print_lines(const struct prediction *prediction, const struct report *report);
 void print_diff(const struct report *report);
 void print_sweep(const struct report *report);
 void print_kernel_details(const struct prediction *prediction, const struct kernel_result *kernel);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_KERNEL_ROWS = 40, MAX_RANGE_ROWS = 20, MAX_COPY_KINDS = 8 };
+enum { MAX_KERNEL_ROWS = 40, MAX_ROWS_BESIDE_OPERATORS = 10, MAX_RANGE_ROWS = 20, MAX_COPY_KINDS = 8 };
 
 /* The cells from "Launches" to "Error". */
 static void add_time_cells(struct table *table, const struct group *group, double total_us, bool shows_error)
@@ -58,15 +58,16 @@ static void print_kernels(const struct result *result, const struct group *all, 
     struct group_list list = group_by_name(result);
     struct table table = {.alignment = "lrrrrrrrll"};
     struct group rest = {0};
-    size_t rest_count = 0;
-    table_cells(&table, result_is_of_operators(result) ? "Operator" : "Kernel");
+    size_t rest_count = 0, max_rows = result_has_marks(result, BY_OPERATOR) ? MAX_ROWS_BESIDE_OPERATORS : MAX_KERNEL_ROWS;
+    bool is_of_operators = result_is_of_operators(result);
+    table_cells(&table, is_of_operators ? "Operator" : "Kernel");
     add_time_headings(&table, all, shows_error);
-    table_cells(&table, result_is_of_operators(result) ? "TFLOP/s" : "Occupancy");
+    table_cells(&table, is_of_operators ? "TFLOP/s" : "Occupancy");
     table_cells(&table, "DRAM GB/s|Limiter|");
     for (size_t i = 0; i < list.groups.count; i++) {
         const struct group *group = &list.groups.items[i];
-        if (i < MAX_KERNEL_ROWS || group->untraced_launches) {
-            add_kernel_row(&table, group, all->time_us, shows_error, result_is_of_operators(result));
+        if (i < max_rows || group->untraced_launches) {
+            add_kernel_row(&table, group, all->time_us, shows_error, is_of_operators);
             continue;
         }
         rest_count++;
@@ -98,7 +99,7 @@ static void print_ranges(const struct result *result, const struct group *all, b
     if (!list.groups.count)
         return;
     struct table table = {.alignment = "lrrrrr"};
-    table_cells(&table, result_is_of_operators(result) ? "Phase" : "NVTX range");
+    table_cells(&table, result_is_of_operators(result) && !result->kernels.items->is_call ? "Phase" : "NVTX range");
     add_time_headings(&table, all, shows_error);
     for (size_t i = 0; i < list.groups.count && i < MAX_RANGE_ROWS; i++) {
         const struct group *group = &list.groups.items[i];
@@ -179,7 +180,8 @@ static void add_memory_row(struct table *table, const struct prediction *predict
         return;
     table_cell(table, "Memory");
     table_cell(table, "%s", format_bytes(prediction->result.peak_memory_bytes).text);
-    table_cell(table, "of tensors at once, %s the card's %s", verdicts[fit_of(prediction)],
+    table_cell(table, "%s at once, %s the card's %s", prediction->result.memory_is_allocated ? "allocated" : "of tensors",
+               verdicts[fit_of(prediction)],
                format_quantity((double)prediction->card->arch.dram.size_bytes, DIMENSION_BYTES).text);
 }
 

@@ -1,5 +1,6 @@
 /* Chooses the form of a report, and prints its headings and notes. */
 #include "cli/output/terminal.h"
+#include "cli/report/breakdown.h"
 #include "cli/report/caveats.h"
 #include "cli/report/notes.h"
 #include "cli/report/parts.h"
@@ -41,12 +42,16 @@ static void print_prediction(const struct prediction *prediction, const struct r
     bool is_long = report->wants_details || result->kernels.count <= MAX_LAUNCHES_IN_DETAIL;
     for (size_t i = 0; is_long && i < result->kernels.count; i++)
         print_kernel_details(prediction, &result->kernels.items[i]);
-    if (result->kernels.count > MAX_LAUNCHES_IN_DETAIL)
+    if (report->is_breakdown && report->count == 1) {
+        print_whole_breakdown(report);
+    } else if (result->kernels.count > MAX_LAUNCHES_IN_DETAIL) {
+        print_breakdowns(prediction, 1);
         print_kernel_groups(prediction);
+    }
     if (result->kernels.count != 1 || result->copies.count || result->profiler_steps > 1)
         print_program_totals(prediction);
     if (report->wants_lines)
-        print_lines(prediction);
+        print_lines(prediction, report);
     if (!is_long)
         puts(prediction->trace ? "\n--kernel REGEX picks kernels, and --details explains each launch."
                                : "\n--details explains each operator.");
@@ -67,7 +72,7 @@ static void print_tables(const struct report *report)
     if (is_comparison)
         print_comparison(report);
     if (is_comparison && report->wants_lines && !report->wants_details)
-        print_lines(first_result(report));
+        print_lines(first_result(report), report);
 }
 
 void report_print(const struct report *report, enum output_format format)
@@ -76,8 +81,22 @@ void report_print(const struct report *report, enum output_format format)
         print_json_report(report);
         return;
     }
-    (format == FORMAT_CSV ? print_csv_report : print_tables)(report);
+    (format != FORMAT_CSV ? print_tables : report->is_breakdown ? print_csv_breakdown : print_csv_report)(report);
     print_notes(report, format);
+}
+
+static bool check_breakdown(const struct report *report, struct error *error)
+{
+    bool has_launches = false;
+    for (size_t i = 0; report->is_breakdown && i < report->count; i++) {
+        const struct prediction *one = &report->predictions[i];
+        if (result_has_marks(&one->result, report->breakdown))
+            return true;
+        has_launches |= one->result.kernels.count || one->totals;
+    }
+    return !has_launches ||
+           fail(error, "no launch of %s is marked with a PyTorch %s; --by is for an emulated script, so leave it out",
+                report->predictions->input->name, breakdown_names[report->breakdown]);
 }
 
 bool report_check(const struct report *report, enum output_format format, struct error *error)
@@ -86,9 +105,9 @@ bool report_check(const struct report *report, enum output_format format, struct
     bool is_diff = report->kind == REPORT_DIFF;
     failed += is_diff && !failed->failure;
     if (!(is_diff ? failed : first_result(report))->failure)
-        return true;
+        return check_breakdown(report, error);
     if (format != FORMAT_TABLE)
-        (format == FORMAT_JSON ? print_json_report : print_csv_report)(report);
+        (format == FORMAT_JSON ? print_json_report : report->is_breakdown ? print_csv_breakdown : print_csv_report)(report);
     if (is_diff)
         return fail(error, "%s on %s: %s", failed->input->name, failed->card->arch.name, failed->failure);
     return fail(error, "%s", failed->failure);

@@ -3,6 +3,7 @@
 #define CLI_REPORT_REPORT_H
 
 #include "cli/prediction.h"
+#include "results/breakdown.h"
 
 /* With more GPUs than this, a comparison has their totals only. */
 enum { MAX_GPU_COLUMNS = 6 };
@@ -25,6 +26,9 @@ struct report {
     size_t count;
     bool wants_details; /* the long form of every launch, however many there are */
     bool wants_lines;   /* stalls by source line */
+    bool asks_for_lines; /* by an option, so also for a PyTorch program's kernels that have no source */
+    bool is_breakdown;   /* --by: all rows of `breakdown`, in place of the kernels */
+    enum breakdown_kind breakdown;
     const struct varied_key *varied;
     size_t varied_count;
     const struct report *l2_sweep; /* of the first result, for a miss-ratio curve; or NULL */
