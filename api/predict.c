@@ -121,7 +121,9 @@ wc_result *wc_simulate(wc_trace *trace, const wc_gpu *gpu, const wc_options *opt
     bool is_done = sim_check_card(&gpu->card, &cause) && check_options_are_read(&gpu->card, engines, &cause) &&
                    predict_trace(trace->trace, &gpu->card.arch, &all, &result->result, &cause) &&
                    note_ignored_keys(&gpu->card, engines, &result->result, &cause) &&
-                   ((note_partly_read_keys(&gpu->card, engines, &result->result) && keep_trace(result, trace_summary(trace->trace)) && keep_breakdowns(result)) || fail_out_of_memory(&cause));
+                   ((note_partly_read_keys(&gpu->card, engines, &result->result) &&
+                     keep_trace(result, trace_summary(trace->trace)) && keep_breakdowns(result)) ||
+                    fail_out_of_memory(&cause));
     return finish(result, is_done, &cause, error);
 }
 

@@ -4,8 +4,8 @@
 #include "cli/operators.h"
 #include "cli/output/terminal.h"
 #include "common/text.h"
-#include "predict/calls.h"
 #include "results/breakdown.h"
+#include "traces/library_call.h"
 
 #include <signal.h>
 #include <string.h>
@@ -72,7 +72,9 @@ enum status study_read_options(const struct arguments *arguments, struct study *
     study->is_of_operators = study->is_modelled && operands_are_operators(arguments);
     size_t inputs = study->is_of_operators ? 1 : input_count(arguments);
     if (!(study->is_of_operators ? emulate_check_unused : check_inputs)(arguments, error) ||
-        !option_format(arguments, &study->format, error) || !option_choice(arguments, "by", breakdown_names, &study->breakdown, error) || !batch_options_read(arguments, &study->batch, error))
+        !option_format(arguments, &study->format, error) ||
+        !option_choice(arguments, "by", breakdown_names, &study->breakdown, error) ||
+        !batch_options_read(arguments, &study->batch, error))
         return STATUS_WRONG_USAGE;
     study->is_strict = option_is_given(arguments, "strict");
     study->asks_for_lines = option_is_given(arguments, "lines");
@@ -109,7 +111,8 @@ static bool load_trace(const struct arguments *single, struct study *study, size
     return is_loaded;
 }
 
-/* Once it is known that no program calls a library, the predictions refuse the keys that only the model of one reads. */
+/* Once it is known that no program calls a library, the predictions refuse the keys that only the model of one reads.
+ */
 static void drop_unused_engine(struct study *study)
 {
     bool is_used = study->batch.models_operators;

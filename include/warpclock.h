@@ -137,7 +137,8 @@ bool wc_kernel_counter(const wc_result *result, size_t kernel, const char *count
 const char *wc_counter_name(size_t index);
 const char *wc_limiter_name(size_t index);
 
-/* What PyTorch was doing: its operator, such as "aten::linear", and the path of its module. NULL where there is none. */
+/* What PyTorch was doing: its operator, such as "aten::linear", and the path of its module. NULL where there is none.
+ */
 const char *wc_kernel_torch_operator(const wc_result *result, size_t kernel);
 const char *wc_kernel_module(const wc_result *result, size_t kernel);
 bool wc_kernel_is_backward(const wc_result *result, size_t kernel);

@@ -5,14 +5,6 @@
 #include "model/calls/extents.h"
 #include "model/trace/launches.h"
 
-bool program_has_calls(const struct trace_summary *program)
-{
-    for (uint32_t i = 0; i < program->operation_count; i++)
-        if (operation_is_call(&program->operations[i]))
-            return true;
-    return false;
-}
-
 bool run_prepare_calls(struct program_run *run, const struct arch *arch)
 {
     if (!program_has_calls(run->program))

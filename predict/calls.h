@@ -4,8 +4,6 @@
 
 #include "predict/run.h"
 
-bool program_has_calls(const struct trace_summary *program);
-
 /* Sets up run->call_model and run->calls, if the program has calls. False when memory ran out. */
 bool run_prepare_calls(struct program_run *run, const struct arch *arch);
 

@@ -3,7 +3,7 @@
 #include "archs/engines.h"
 #include "archs/stock.h"
 #include "common/text.h"
-#include "predict/calls.h"
+#include "traces/library_call.h"
 
 unsigned engines_of_trace(const struct trace_summary *program, struct trace_methods methods)
 {

@@ -32,6 +32,13 @@ static bool is_numbered(const struct member *member)
     return member->length && member->length <= MAX_DIGITS && strspn(member->name, "0123456789") == member->length;
 }
 
+/* A path ends at an empty name. */
+static bool has_inner_name(const struct member *member)
+{
+    const char *rest = member->name + member->length;
+    return *rest && strcspn(rest + 1, ".") > 0;
+}
+
 /* Shorter names come first, so that numbers are in order. */
 static int compare_names(const struct member *a, const struct member *b)
 {
@@ -89,7 +96,7 @@ static bool add_row(struct breakdown *breakdown, struct breakdown_row row, struc
         row.untraced_launches += kernel_is_untraced(kernel);
         row.time_us += kernel->time_us;
         row.backward_us += kernel->is_backward ? kernel->time_us : 0;
-        row.own_us += member->name[member->length] ? 0 : kernel->time_us;
+        row.own_us += has_inner_name(member) ? 0 : kernel->time_us;
         row.energy_j += kernel->energy_j;
         row.dram_bytes += kernel->counters[COUNTER_DRAM_READ_BYTES] + kernel->counters[COUNTER_DRAM_WRITE_BYTES];
         us_by_limiter[kernel->limiter] += kernel->time_us;
@@ -133,7 +140,7 @@ static uint64_t likeness_of(struct run module)
     uint64_t inner_names = 0;
     for (const struct member *member = module.first; member < module.end; member++) {
         const char *inner = member->name + member->length;
-        uint64_t hash = *inner ? hash_of_name(inner + 1, strcspn(inner + 1, ".")) : 0;
+        uint64_t hash = has_inner_name(member) ? hash_of_name(inner + 1, strcspn(inner + 1, ".")) : 0;
         inner_names |= hash ? UINT64_C(1) << (hash & 63) | UINT64_C(1) << (hash >> 6 & 63) : 0;
     }
     const struct kernel_result *first = module.first->kernel;

@@ -1,5 +1,7 @@
 #include "traces/library_call.h"
 
+#include "traces/reader.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,14 @@
 #define LIMIT_TENSOR_ELEMENTS 0x1p60
 #define LIMIT_TENSOR_SPAN_BYTES 0x1p48
 enum { LIMIT_ELEMENT_BITS = 128 };
+
+bool program_has_calls(const struct trace_summary *program)
+{
+    for (uint32_t i = 0; i < program->operation_count; i++)
+        if (operation_is_call(&program->operations[i]))
+            return true;
+    return false;
+}
 
 unsigned call_type_bits(const char *type)
 {

@@ -35,6 +35,9 @@ struct library_call {
     const struct call_setting *settings;
 };
 
+struct trace_summary;
+bool program_has_calls(const struct trace_summary *program);
+
 /* What is out of range, or NULL. */
 const char *library_call_fault(const struct library_call *call);
 

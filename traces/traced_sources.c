@@ -50,15 +50,28 @@ static bool was_compiled(const struct stat *now, const struct compiled_files *co
     return false;
 }
 
+static bool is_python(const struct source_file *file)
+{
+    return !strcasecmp(strrchr(file->real_path, '.'), ".py");
+}
+
 static bool declares_gpu_code(const struct source_file *file)
 {
     regex_t marks;
-    bool is_python = !strcasecmp(strrchr(file->real_path, '.'), ".py");
-    if (regcomp(&marks, is_python ? PYTHON_MARKS : CUDA_MARKS, REG_EXTENDED | REG_NOSUB | REG_NEWLINE) != 0)
+    if (regcomp(&marks, is_python(file) ? PYTHON_MARKS : CUDA_MARKS, REG_EXTENDED | REG_NOSUB | REG_NEWLINE) != 0)
         return false;
     bool declares = regexec(&marks, file->text, 0, NULL, 0) == 0;
     regfree(&marks);
     return declares;
+}
+
+static bool is_source(const struct source_file *file, const struct compiled_files *compiled)
+{
+    if (!compiled || !compiled->run_start.tv_sec)
+        return compiled && compiled->count ? was_compiled(&file->status, compiled) : declares_gpu_code(file);
+    struct timespec written = file->status.st_mtim, start = compiled->run_start;
+    bool is_older = written.tv_sec != start.tv_sec ? written.tv_sec < start.tv_sec : written.tv_nsec <= start.tv_nsec;
+    return declares_gpu_code(file) && (!is_python(file) || is_older || was_compiled(&file->status, compiled));
 }
 
 struct source_hash traced_source_hash(const char *path, const struct compiled_files *compiled)
@@ -67,7 +80,7 @@ struct source_hash traced_source_hash(const char *path, const struct compiled_fi
     struct source_file file;
     if (!source_file_read(path, &file))
         return hash;
-    if (compiled && compiled->count ? was_compiled(&file.status, compiled) : declares_gpu_code(&file))
+    if (is_source(&file, compiled))
         hash = source_hash_of(file.text, file.bytes);
     free(file.text);
     return hash;

@@ -12,6 +12,9 @@
 struct compiled_files {
     struct stat *items;
     size_t count, capacity;
+    /* Not zero for a program that may compile Python as it runs: when it started. The files are then those that it
+     * read, and only matter for one that was written since. */
+    struct timespec run_start;
 };
 
 /* Both skip what does not exist, and give false if memory ran out. `rules` are in make's syntax, as gcc writes them. */
@@ -19,7 +22,7 @@ bool compiled_files_add(struct compiled_files *files, const char *path);
 bool compiled_files_add_rules(struct compiled_files *files, const char *rules);
 
 /* With compiled files, a source is one of them that has not changed. Without, as for a program that came compiled,
- * it is a source file that declares GPU code. */
+ * it is a source file that declares GPU code, unless that is Python and has changed since the program read it. */
 struct source_hash traced_source_hash(const char *path, const struct compiled_files *compiled);
 
 #endif

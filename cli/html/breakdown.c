@@ -1,6 +1,6 @@
 /* A PyTorch program's time by operator and by module. */
-#include "cli/html/sections.h"
 #include "cli/report/breakdown.h"
+#include "cli/html/sections.h"
 
 enum { MAX_ROWS = 200, INDENT_EMS = 1 };
 static const double LEAST_PERCENT = 0.1;
@@ -42,7 +42,8 @@ static void write_breakdown(FILE *page, const struct breakdown_view *view, enum 
 void write_breakdowns(FILE *page, const struct report *report)
 {
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_KIND_COUNT; kind++) {
-        struct breakdown_view view = breakdown_view_of(report->predictions, report->count, kind, MAX_ROWS, LEAST_PERCENT);
+        struct breakdown_view view =
+            breakdown_view_of(report->predictions, report->count, kind, MAX_ROWS, LEAST_PERCENT);
         if (view.rows.count)
             write_breakdown(page, &view, kind);
         breakdown_view_free(&view);

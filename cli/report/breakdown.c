@@ -83,7 +83,7 @@ void breakdown_view_free(struct breakdown_view *view)
 struct short_text format_row_time(const struct breakdown_view *view, size_t gpu, const struct breakdown_row *row)
 {
     const struct breakdown_row *own = gpu ? breakdown_row_named(&view->breakdowns[gpu], row->name) : row;
-    return !own ? (struct short_text){"-"}
+    return !own                                      ? (struct short_text){"-"}
            : own->untraced_launches == own->launches ? (struct short_text){"untraced"}
                                                      : format_time(own->time_us);
 }
@@ -148,8 +148,8 @@ static void write_csv_row(struct csv_row *csv, const struct prediction *predicti
     csv_text(csv, prediction->card->arch.name);
     csv_text(csv, describe_changes(prediction->card).text);
     csv_text(csv, row->name);
-    const double numbers[] = {row->depth,   (double)row->launches, (double)row->untraced_launches,
-                              row->time_us, row->own_us,           row->backward_us,
+    const double numbers[] = {row->depth,    (double)row->launches, (double)row->untraced_launches,
+                              row->time_us,  row->own_us,           row->backward_us,
                               row->energy_j, row->dram_bytes};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         csv_number(csv, numbers[i] + unknown);

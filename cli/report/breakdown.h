@@ -11,7 +11,8 @@ struct shown_row {
     int indent;
 };
 
-/* One GPU's rows, and the other GPUs' breakdowns if they are few enough for a column each. Needs breakdown_view_free. */
+/* One GPU's rows, and the other GPUs' breakdowns if they are few enough for a column each. Needs breakdown_view_free.
+ */
 struct breakdown_view {
     const struct prediction *predictions[MAX_GPU_COLUMNS];
     struct breakdown breakdowns[MAX_GPU_COLUMNS];
@@ -22,8 +23,8 @@ struct breakdown_view {
     bool has_backward;
 };
 
-/* It has at most `max_rows` rows, and none with less than `least_percent` of the time. GPUs that have no kernels are left
- * out; if that is all of them, or if nothing is marked, it has no rows. */
+/* It has at most `max_rows` rows, and none with less than `least_percent` of the time. GPUs that have no kernels are
+ * left out; if that is all of them, or if nothing is marked, it has no rows. */
 struct breakdown_view breakdown_view_of(const struct prediction *predictions, size_t count, enum breakdown_kind kind,
                                         size_t max_rows, double least_percent);
 void breakdown_view_free(struct breakdown_view *view);

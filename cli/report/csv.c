@@ -20,7 +20,8 @@ static void write_headings(struct csv_row *row, const struct report *report)
         csv_text(row, report->varied[i].parameter->key);
     if (report->kind == REPORT_SENSITIVITY)
         csv_headings(row, "part,time_saved_percent");
-    csv_headings(row, "limiter_key,device,coverage,total,fits,peak_memory_bytes,torch_operator,module,backward,operator");
+    csv_headings(row,
+                 "limiter_key,device,coverage,total,fits,peak_memory_bytes,torch_operator,module,backward,operator");
     csv_end_row(row);
 }
 

@@ -119,7 +119,8 @@ static double time_in(const struct group_list *list, const char *name)
     return group ? group->time_us : NAN;
 }
 
-static void add_pairs(struct difference_list *list, enum difference_kind kind, const struct kernel_pair *pairs, int count, int max_rows)
+static void add_pairs(struct difference_list *list, enum difference_kind kind, const struct kernel_pair *pairs,
+                      int count, int max_rows)
 {
     double *gaps_us = allocated(calloc((size_t)count, sizeof *gaps_us));
     for (int i = 0; i < count; i++)
@@ -147,7 +148,7 @@ static void add_kernels(struct difference_list *list, const struct result *first
             push_or_exit(&pairs, (struct kernel_pair){b.groups.items[i].key, NAN, b.groups.items[i].time_us});
     if (pairs.items && (a.groups.count > 1 || b.groups.count > 1))
         add_pairs(list, DIFFERENCE_KERNEL, pairs.items, (int)pairs.count,
- result_has_marks(first, BY_OPERATOR) ? MAX_PYTORCH_ROWS : MAX_KERNEL_ROWS);
+                  result_has_marks(first, BY_OPERATOR) ? MAX_PYTORCH_ROWS : MAX_KERNEL_ROWS);
     array_free(&pairs);
     group_list_free(&a);
     group_list_free(&b);

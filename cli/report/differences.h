@@ -5,7 +5,15 @@
 #include "cli/report/explain.h"
 #include "cli/report/report.h"
 
-enum difference_kind { DIFFERENCE_TOTAL, DIFFERENCE_BOUND, DIFFERENCE_STALL, DIFFERENCE_OPERATOR, DIFFERENCE_MODULE, DIFFERENCE_KERNEL, DIFFERENCE_KIND_COUNT };
+enum difference_kind {
+    DIFFERENCE_TOTAL,
+    DIFFERENCE_BOUND,
+    DIFFERENCE_STALL,
+    DIFFERENCE_OPERATOR,
+    DIFFERENCE_MODULE,
+    DIFFERENCE_KERNEL,
+    DIFFERENCE_KIND_COUNT
+};
 
 extern const struct difference_kind_row {
     const char *name; /* in JSON */

@@ -157,8 +157,10 @@ void print_kernel_details(const struct prediction *prediction, const struct kern
     if (kernel->operator_name || kernel->module) {
         table_cell(&table, "PyTorch");
         table_cell(&table, "%s%s%s%s", kernel->operator_name ? kernel->operator_name : "",
-                   !kernel->module ? "" : kernel->operator_name ? " in " : "in ", kernel->module ? kernel->module : "",
-                   kernel->is_backward ? ", backward" : "");
+                   !kernel->module         ? ""
+                   : kernel->operator_name ? " in "
+                                           : "in ",
+                   kernel->module ? kernel->module : "", kernel->is_backward ? ", backward" : "");
     }
     if (kernel->measured_us > 0)
         add_measured_row(&table, prediction, kernel);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MAX_KERNELS = 10, MAX_UNASKED_KERNELS = 3, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64 };
+enum { MAX_KERNELS = 10, MAX_UNASKED_KERNELS = 3, MAX_ROWS = 10, SHOWN_TEXT_BYTES = 64, LONG_NAME_BYTES = 48 };
 
 double profile_cycles(const struct instruction_profile *profile)
 {
@@ -42,8 +42,10 @@ struct sentence describe_accesses(const struct instruction_profile *profile)
 struct sentence describe_line(const struct code *code, uint32_t file, uint32_t line)
 {
     struct sentence text = {""};
+    const char *name = line ? path_base_name(code->files[file]) : "";
+    bool is_long = strlen(name) > LONG_NAME_BYTES && text_ends_with(name, ".py"); /* Inductor names files by a hash */
     if (line)
-        text_append(text.text, sizeof text.text, "%s:%u", path_base_name(code->files[file]), line);
+        text_append(text.text, sizeof text.text, is_long ? "%.8s...py:%u" : "%s:%u", name, line);
     return text;
 }
 
@@ -196,7 +198,8 @@ void print_lines(const struct prediction *prediction, const struct report *repor
     }
     if (is_pytorch)
         leave_out_framework(prediction, report->asks_for_lines, times_us);
-    for (int i = -1, shown = 0; shown < most && (i = next_largest(times_us, count, i)) >= 0 && times_us[i] >= 0; shown++) {
+    for (int i = -1, shown = 0; shown < most && (i = next_largest(times_us, count, i)) >= 0 && times_us[i] >= 0;
+         shown++) {
         struct line_list list = lines_of(prediction, &prediction->profiles.items[i]);
         if (!list.code)
             continue;

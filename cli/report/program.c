@@ -58,7 +58,8 @@ static void print_kernels(const struct result *result, const struct group *all, 
     struct group_list list = group_by_name(result);
     struct table table = {.alignment = "lrrrrrrrll"};
     struct group rest = {0};
-    size_t rest_count = 0, max_rows = result_has_marks(result, BY_OPERATOR) ? MAX_ROWS_BESIDE_OPERATORS : MAX_KERNEL_ROWS;
+    size_t rest_count = 0,
+           max_rows = result_has_marks(result, BY_OPERATOR) ? MAX_ROWS_BESIDE_OPERATORS : MAX_KERNEL_ROWS;
     bool is_of_operators = result_is_of_operators(result);
     table_cells(&table, is_of_operators ? "Operator" : "Kernel");
     add_time_headings(&table, all, shows_error);
@@ -180,8 +181,8 @@ static void add_memory_row(struct table *table, const struct prediction *predict
         return;
     table_cell(table, "Memory");
     table_cell(table, "%s", format_bytes(prediction->result.peak_memory_bytes).text);
-    table_cell(table, "%s at once, %s the card's %s", prediction->result.memory_is_allocated ? "allocated" : "of tensors",
-               verdicts[fit_of(prediction)],
+    table_cell(table, "%s at once, %s the card's %s",
+               prediction->result.memory_is_allocated ? "allocated" : "of tensors", verdicts[fit_of(prediction)],
                format_quantity((double)prediction->card->arch.dram.size_bytes, DIMENSION_BYTES).text);
 }
 

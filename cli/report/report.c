@@ -107,7 +107,9 @@ bool report_check(const struct report *report, enum output_format format, struct
     if (!(is_diff ? failed : first_result(report))->failure)
         return check_breakdown(report, error);
     if (format != FORMAT_TABLE)
-        (format == FORMAT_JSON ? print_json_report : report->is_breakdown ? print_csv_breakdown : print_csv_report)(report);
+        (format == FORMAT_JSON  ? print_json_report
+         : report->is_breakdown ? print_csv_breakdown
+                                : print_csv_report)(report);
     if (is_diff)
         return fail(error, "%s on %s: %s", failed->input->name, failed->card->arch.name, failed->failure);
     return fail(error, "%s", failed->failure);

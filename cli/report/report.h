@@ -24,8 +24,8 @@ struct report {
     enum report_kind kind;
     const struct prediction *predictions;
     size_t count;
-    bool wants_details; /* the long form of every launch, however many there are */
-    bool wants_lines;   /* stalls by source line */
+    bool wants_details;  /* the long form of every launch, however many there are */
+    bool wants_lines;    /* stalls by source line */
     bool asks_for_lines; /* by an option, so also for a PyTorch program's kernels that have no source */
     bool is_breakdown;   /* --by: all rows of `breakdown`, in place of the kernels */
     enum breakdown_kind breakdown;

@@ -55,7 +55,8 @@ static bool export_operations(struct exporting *exporting, struct error *error)
                     operation->copy.bytes);
         else if (operation_is_call(operation))
             accelsim_note(exporting->notes, NOTE_LIBRARY_CALL,
-                          "library calls have no instructions and are left out, such as %.200s", operation->launch.name);
+                          "library calls have no instructions and are left out, such as %.200s",
+                          operation->launch.name);
         else if (operation->kind == OPERATION_LAUNCH && operation->launch.untraced_reason)
             accelsim_note(exporting->notes, NOTE_UNTRACED, "launches that were not traced are left out, such as %.200s",
                           operation->launch.name);

@@ -9,11 +9,13 @@
 #include "traces/copy.h"
 
 #include <stdio.h>
+#include <time.h>
 
 struct session {
     struct emulation *emulation;
     struct path folder; /* of this run's files */
     struct server server;
+    struct timespec start;
     struct python_report python;
     bool failure_is_expected; /* a program that checks its results finds what sampling left out */
 };
@@ -23,6 +25,7 @@ static void note_ending(struct session *session, struct child *child)
     struct server *server = &session->server;
     session->emulation->was_interrupted = child->was_interrupted;
     session->python = python_report_read(&session->folder);
+    session->python.sources.run_start = session->start;
     if (child->ending.message[0] && !child->was_interrupted && session->python.failure.message[0])
         child->ending = session->python.failure;
     session->failure_is_expected = server->has_skipped_work && !child->was_interrupted && !server->failure.message[0];
@@ -94,7 +97,9 @@ static bool write_trace(const struct session *session, struct trace *part, struc
     if (!keeps)
         return fail_out_of_memory(error);
     uint32_t launch_count = choose_operations(server, trace_summary(part), keeps);
-    struct copy_options options = {keeps, .hashes_sources = true, .compiled = &emulation->program->compiled,
+    const struct compiled_files *compiled = &emulation->program->compiled;
+    struct copy_options options = {keeps, .hashes_sources = true,
+                                   .compiled = compiled->count ? compiled : &session->python.sources,
                                    .memory = session->python.memory};
     emulation->ran_out_of_memory = failure && options.memory.wanted_bytes;
     bool ok = (launch_count || emulation->ran_out_of_memory || explain_silence(server, error)) &&
@@ -138,6 +143,7 @@ static bool finish(const struct session *session, struct error *error)
 bool emulation_run(struct emulation *emulation, struct error *error)
 {
     struct session session = {.emulation = emulation, .server.emulation = emulation};
+    timespec_get(&session.start, TIME_UTC);
     if (!folder_create(&session.folder, error))
         return false;
     session.server.stopwatch =
@@ -146,6 +152,7 @@ bool emulation_run(struct emulation *emulation, struct error *error)
     struct environment environment = {0};
     bool ok = run_program(&session, &environment, error) && finish(&session, error);
     environment_free(&environment);
+    array_free(&session.python.sources);
     server_free(&session.server);
     folder_remove(&session.folder);
     return ok;

@@ -5,10 +5,12 @@
 
 #include "frontend/emulate/folder.h"
 #include "traces/operation.h"
+#include "traces/traced_sources.h"
 
 struct python_report {
-    struct error failure;       /* why the script ended early; or empty */
-    struct memory_peaks memory; /* of its tensors */
+    struct error failure;          /* why the script ended early; or empty */
+    struct memory_peaks memory;    /* of its tensors */
+    struct compiled_files sources; /* that Triton read; needs array_free */
 };
 
 struct path python_report_path(const struct path *run_folder);

@@ -5,6 +5,7 @@
 #include "tests/support/test.h"
 #include "traces/source_file.h"
 
+#include <time.h>
 #include <unistd.h>
 
 /* The digests are the examples of FIPS 180-2, and that of no bytes. */
@@ -53,4 +54,17 @@ TEST(of_a_program_that_was_just_compiled_only_what_the_compiler_read_is_a_source
     CU_ASSERT(!traced_source_hash(scratch_file("plain.h", "edited"), &compiled).is_known);
     array_free(&compiled);
     free(rules);
+}
+
+TEST(python_that_was_written_during_the_run_is_a_source_only_as_the_program_read_it)
+{
+    const char *text = "@triton.jit\ndef add():\n    pass\n";
+    const char *read = scratch_file("read.py", text), *edited = scratch_file("edited.py", text);
+    struct compiled_files compiled = {.run_start.tv_sec = 1};
+    CU_ASSERT(compiled_files_add(&compiled, read) && compiled_files_add(&compiled, edited));
+    scratch_file("edited.py", "@triton.jit\ndef subtract():\n    pass\n");
+    CU_ASSERT(traced_source_hash(read, &compiled).is_known && !traced_source_hash(edited, &compiled).is_known);
+    compiled.run_start.tv_sec = time(NULL) + 1;
+    CU_ASSERT(traced_source_hash(edited, &compiled).is_known);
+    array_free(&compiled);
 }
