@@ -190,6 +190,7 @@ struct arch_clock {
 
 struct arch_power {
     double limit_w, active_w;
+    struct duration window;
     double clock_headroom, voltage_exponent;
     double sm_share, l1_share, l2_share; /* of active_w; the rest is the board and its DRAM */
 };

@@ -72,6 +72,7 @@ bool default_value(const struct parameter *parameter, const struct arch *arch, s
         {"clock.step_hold_time", 3500},
         {"clock.sag_time", 1500},
         {"clock.droop_time", 60000},
+        {"power.window", 1e8},
     };
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
         if (!strcmp(defaults[i].key, parameter->key)) {

@@ -33,7 +33,7 @@ static bool note_static_power(const struct arch *arch, struct result *result)
     bool is_limited = false;
     for (size_t i = 0; i < result->kernels.count; i++) {
         const struct kernel_result *kernel = &result->kernels.items[i];
-        is_limited |= kernel->op.is_power_limited || kernel->sustained_us > NOTICEABLE_RATIO * kernel->time_us;
+        is_limited |= kernel->is_power_limited || kernel->sustained_us > NOTICEABLE_RATIO * kernel->time_us;
     }
     if (!is_limited || static_w <= NOTICEABLE_RATIO * arch->power.active_w)
         return true;

@@ -18,17 +18,6 @@ const char *launch_key(const struct arch *arch)
                           {duration_ns(arch->launch.end_latency, arch->sm.clock_hz), "launch.end_latency"});
 }
 
-enum limiter limiter_on_busy_sms(const struct kernel_result *kernel, double busy_share)
-{
-    const double *bounds_us = kernel->bounds_us;
-    enum limiter tightest = LIMITER_ISSUE;
-    for (enum limiter limiter = tightest; limiter <= LIMITER_INTERCONNECT; limiter++)
-        tightest = bounds_us[limiter] >= bounds_us[tightest] ? limiter : tightest;
-    bool is_saturated =
-        bounds_us[tightest] > LIMITING_SHARE * busy_share * (kernel->time_us - bounds_us[LIMITER_LAUNCH]);
-    return kernel->limiter == LIMITER_LATENCY && is_saturated ? tightest : kernel->limiter;
-}
-
 const char *load_latency_key(const struct arch *arch, const double *counters)
 {
     double clock_hz = arch->sm.clock_hz, from_l2 = counters[COUNTER_L2_READ_SECTORS];

@@ -7,9 +7,6 @@
 
 #include <stddef.h>
 
-/* A resource that is busy for less of the time than this does not explain it. */
-#define LIMITING_SHARE 0.55
-
 /* For a resource whose rate in a cycle no key can raise, such as instruction issue. */
 #define CLOCK_KEY "sm.clock"
 
@@ -25,10 +22,6 @@ struct keyed_time {
 struct keyed_time longest_of(const struct keyed_time *times);
 
 const char *launch_key(const struct arch *arch);
-
-/* A small grid can saturate a resource of the SMs that it has, which are `busy_share` of all, though the GPU's bounds
- * are far off. Gives that resource, or else the kernel's own limiter. */
-enum limiter limiter_on_busy_sms(const struct kernel_result *kernel, double busy_share);
 
 /* The level of memory whose latency the loads of a kernel, with these counters, spend most time on. */
 const char *load_latency_key(const struct arch *arch, const double *counters);

@@ -59,7 +59,6 @@ struct op_result {
     double peak_flops_per_s, roofline_us;
     double tail_us;     /* lost in a last wave that leaves SMs idle */
     double overhead_us; /* of its timing method; part of time_us */
-    bool is_power_limited;
 };
 
 struct kernel_result {
@@ -81,7 +80,8 @@ struct kernel_result {
     double counters[COUNTER_COUNT];
     struct op_result op;
     double energy_j, energy_parts_j[ENERGY_PART_COUNT];
-    double sustained_us; /* the time over which that is spent: more than time_us if a loop meets the power limit */
+    double sustained_us;   /* the time over which that is spent: more than time_us if a loop meets the power limit */
+    bool is_power_limited; /* time_us and clock_mhz show the limit too */
 };
 
 /* Nothing is known of such a kernel but its recorded time, so it has no limiter and no counters. */

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { SECTOR_BYTES = 32 };
-
 static char *describe_plan(const struct arch *arch, const struct plan *plan)
 {
     const struct work *work = &plan->kernels[plan->main];
@@ -26,43 +24,12 @@ static char *describe_plan(const struct arch *arch, const struct plan *plan)
     return strdup(text);
 }
 
-static void set_counters(const struct arch *arch, const struct estimate *estimate, struct kernel_result *kernel)
-{
-    const struct work *work = &estimate->plan.kernels[estimate->plan.main];
-    double *counters = kernel->counters;
-    counters[COUNTER_CYCLES] = (double)kernel->cycles;
-    counters[COUNTER_TENSOR_ACTIVE] = 100 * estimate->bounds_us[LIMITER_TENSOR] / estimate->time_us;
-    counters[COUNTER_WAVES] = work->blocks / work->blocks_per_sm / arch->sm.count;
-    counters[COUNTER_L2_READ_SECTORS] = ceil(estimate->l2_read_bytes / SECTOR_BYTES);
-    counters[COUNTER_L2_WRITE_SECTORS] = ceil(estimate->l2_written_bytes / SECTOR_BYTES);
-    counters[COUNTER_DRAM_READ_BYTES] = round(estimate->dram_read_bytes);
-    counters[COUNTER_DRAM_WRITE_BYTES] = round(estimate->dram_written_bytes);
-}
-
 bool kernel_from_estimate(const struct arch *arch, const struct op *op, const struct estimate *estimate,
                           struct kernel_result *kernel)
 {
-    struct op_amounts amounts = op_amounts(op);
-    kernel->method = "model";
-    kernel->time_us = estimate->time_us;
-    kernel->clock_mhz = estimate->clock_hz / 1e6;
-    kernel->cycles = (uint64_t)fmin(estimate->time_us * kernel->clock_mhz, 0x1p63);
-    kernel->sustained_us = estimate->sustained_us;
-    kernel->energy_j = estimate->energy_j;
-    memcpy(kernel->energy_parts_j, estimate->energy_parts_j, sizeof kernel->energy_parts_j);
-    kernel->limiter = estimate->limiter;
-    kernel->limiter_key = estimate->limiter_key;
-    memcpy(kernel->bounds_us, estimate->bounds_us, sizeof kernel->bounds_us);
-    set_counters(arch, estimate, kernel);
-    kernel->op = (struct op_result){.text = strdup(op_describe(op).text),
-                                    .plan = describe_plan(arch, &estimate->plan),
-                                    .flops = amounts.flops,
-                                    .bytes = amounts_bytes(amounts),
-                                    .peak_flops_per_s = estimate->peak_flops_per_s,
-                                    .roofline_us = estimate->roofline_us,
-                                    .tail_us = estimate->tail_us,
-                                    .overhead_us = estimate->overhead_us,
-                                    .is_power_limited = estimate->is_power_limited};
+    *kernel = estimate->kernel;
+    kernel->op.text = strdup(op_describe(op).text);
+    kernel->op.plan = describe_plan(arch, &estimate->plan);
     return kernel->op.text && kernel->op.plan;
 }
 

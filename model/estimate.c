@@ -1,18 +1,20 @@
-/* Plans an operator, finds the clock that the power limit leaves it, and adds what its timing method sees. */
+/* Plans an operator, times its kernels at the clock that they leave the card, and adds what its timing method sees. */
 #include "model/estimate.h"
 
+#include "archs/energy.h"
 #include "archs/ideal.h"
 #include "archs/power.h"
+#include "archs/power_limit.h"
+#include "archs/tensor_clock.h"
 #include "common/text.h"
+#include "decode/sectors.h"
 #include "model/limiter_key.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { CLOCK_SEARCH_STEPS = 3, GRAPH_COPIES = 6 };
-static const double LEAST_CLOCK_SHARE = 0.1;
+enum { GRAPH_COPIES = 6 };
 
-static struct residency residency(const struct task *task, enum cache_start cache)
+static struct residency residency(const struct task *task, enum cache_start cache, const struct residency *found)
 {
     const struct op *op = task->op;
     double bytes = amounts_bytes(task->amounts), capacity = task->machine->l2_bytes;
@@ -21,6 +23,8 @@ static struct residency residency(const struct task *task, enum cache_start cach
     double kept = hit_share(copies * bytes, capacity);
     /* L2 writes back, so a kernel can end with part of its output still there. */
     double absorbed = fmin(1, task->machine->constants->l2_write_back * capacity / task->amounts.output_bytes);
+    if (found)
+        return (struct residency){found->inputs, found->weights, fmax(found->outputs, absorbed)};
     if (op->timing > TIMING_PROFILER || (op->timing == TIMING_NONE && cache == CACHE_WARM))
         return (struct residency){kept, kept, kept};
     if (op->timing == TIMING_NONE && cache == CACHE_COLD)
@@ -45,84 +49,6 @@ static void make_plan(const struct task *task, struct plan *plan)
         plan_rows(task, plan);
     else
         plan_stream(task, plan);
-}
-
-struct energy {
-    double parts_j[ENERGY_PART_COUNT];
-};
-
-/* The clock at which the prices hold: the fastest that the stock card has for this work. */
-static double priced_clock_hz(const struct machine *fastest)
-{
-    return fastest->clock_hz * (fastest->arch->stock.point.clock_hz / fastest->arch->sm.clock_hz);
-}
-
-static double loop_static_watts(const struct machine *fastest, double clock_hz)
-{
-    return limited_static_watts(fastest->arch, fastest->arch->sm.clock_hz * (clock_hz / fastest->clock_hz));
-}
-
-/* Voltage follows the clock, down to a floor. DRAM has a voltage of its own. */
-static double set_voltage(const struct machine *fastest, double clock_hz, double static_j, struct energy *energy)
-{
-    double exponent = fastest->arch->power.voltage_exponent * fastest->constants->voltage_exponent;
-    double scale = fmax(fastest->constants->least_switching, pow(clock_hz / priced_clock_hz(fastest), exponent));
-    double joules = 0;
-    for (enum energy_part part = 0; part < ENERGY_PART_COUNT; part++) {
-        double *part_j = &energy->parts_j[part];
-        *part_j = part == ENERGY_STATIC ? static_j : part == ENERGY_DRAM ? *part_j : *part_j * scale;
-        joules += *part_j;
-    }
-    return joules;
-}
-
-static double watts_at(const struct machine *fastest, const struct plan *plan, struct energy energy, double clock_hz)
-{
-    struct machine machine = machine_at(fastest->arch, fastest->constants, clock_hz);
-    double period_us = plan_time_us(&machine, plan) + plan->count * machine.gap_us;
-    double static_j = loop_static_watts(fastest, clock_hz) * period_us / 1e6;
-    return set_voltage(fastest, clock_hz, static_j, &energy) / period_us * 1e6;
-}
-
-/* The clock at which the plan, run over and over, draws the card's limit. The search starts from the stock clock, so
- * that a card which cannot sustain that ends at the same clock whatever its sm.clock. */
-static double sustained_clock_hz(const struct machine *fastest, const struct plan *plan, struct energy energy)
-{
-    double limit_w = fastest->arch->power.limit_w, fastest_w = watts_at(fastest, plan, energy, fastest->clock_hz);
-    if (fastest_w <= limit_w || fastest->arch->clock.is_pinned)
-        return fastest->clock_hz;
-    double high_hz = priced_clock_hz(fastest), low_hz = LEAST_CLOCK_SHARE * high_hz;
-    double high_w = high_hz == fastest->clock_hz ? fastest_w : watts_at(fastest, plan, energy, high_hz);
-    if (high_w <= limit_w) {
-        low_hz = high_hz;
-        high_hz = fastest->clock_hz;
-        high_w = fastest_w;
-    }
-    double low_w = watts_at(fastest, plan, energy, low_hz);
-    if (low_w >= limit_w)
-        return fmin(low_hz, fastest->clock_hz);
-    for (int step = 0; step < CLOCK_SEARCH_STEPS; step++) {
-        double middle_hz = (low_hz + high_hz) / 2, middle_w = watts_at(fastest, plan, energy, middle_hz);
-        *(middle_w > limit_w ? &high_hz : &low_hz) = middle_hz;
-        *(middle_w > limit_w ? &high_w : &low_w) = middle_w;
-    }
-    return fmin(low_hz + (high_hz - low_hz) * (limit_w - low_w) / (high_w - low_w), fastest->clock_hz);
-}
-
-/* A card takes a while to find that it draws too much, so a short burst of calls runs faster than a long one. */
-static double running_clock_hz(const struct machine *fastest, const struct op *op, const struct plan *plan,
-                               double sustained_hz)
-{
-    const double calls_in_burst[] = {[TIMING_NONE] = 5,
-                                     [TIMING_PROFILER] = fastest->constants->profiler_burst_calls,
-                                     [TIMING_GRAPH] = 36,
-                                     [TIMING_EVENTS] = 5,
-                                     [TIMING_HOST_LOOP] = 400};
-    if (fastest->arch->clock.is_pinned)
-        return fastest->clock_hz;
-    double burst_us = calls_in_burst[op->timing] * plan_time_us(fastest, plan);
-    double settled = burst_us / (burst_us + fastest->constants->power_response_us);
-    return 1 / (settled / sustained_hz + (1 - settled) / fastest->clock_hz);
 }
 
 /* A serving stack's attention also schedules its tiles, and scatters the new keys and values into a paged cache. */
@@ -156,37 +82,49 @@ static double overhead_us(const struct machine *machine, const struct op *op, co
     }
 }
 
-static void add_kernels(const struct machine *machine, struct estimate *estimate)
+static void add_kernels(const struct machine *machine, const struct plan *plan, struct kernel_result *kernel)
 {
-    for (unsigned i = 0; i < estimate->plan.count; i++) {
-        const struct work *work = &estimate->plan.kernels[i];
+    double *counters = kernel->counters;
+    for (const struct work *work = plan->kernels; work < plan->kernels + plan->count; work++) {
         struct work_time time = work_time(machine, work);
-        estimate->time_us += time.time_us;
-        estimate->tail_us += time.tail_us;
+        kernel->time_us += time.time_us;
+        kernel->op.tail_us += time.tail_us;
         for (int limiter = 0; limiter < LIMITER_COUNT; limiter++)
-            estimate->bounds_us[limiter] += time.bounds_us[limiter];
-        estimate->l2_read_bytes += work->blocks * work->read_bytes * (1 - work->multicast_saving);
-        estimate->l2_written_bytes += work->blocks * work->written_bytes;
-        estimate->dram_read_bytes += work->dram_read_bytes;
-        estimate->dram_written_bytes += work->dram_written_bytes;
+            kernel->bounds_us[limiter] += time.bounds_us[limiter];
+        work_add_energy(machine, work, kernel->energy_parts_j);
+        counters[COUNTER_L2_READ_SECTORS] +=
+            ceil(work->blocks * work->read_bytes * (1 - work->multicast_saving) / SECTOR_BYTES);
+        counters[COUNTER_L2_WRITE_SECTORS] += ceil(work->blocks * work->written_bytes / SECTOR_BYTES);
+        counters[COUNTER_DRAM_READ_BYTES] += round(work->dram_read_bytes);
+        counters[COUNTER_DRAM_WRITE_BYTES] += round(work->dram_written_bytes);
     }
-    for (enum limiter limiter = 0; limiter < LIMITER_COUNT; limiter++)
-        if (estimate->bounds_us[limiter] > estimate->bounds_us[estimate->limiter])
-            estimate->limiter = limiter;
+    kernel->limiter = limiter_of(kernel->bounds_us, kernel->time_us);
+    counters[COUNTER_WAVES] = plan->kernels[plan->main].blocks / plan->kernels[plan->main].blocks_per_sm / machine->sms;
 }
 
-/* As in sim, the energy is that of a sustained loop, where a call lasts until the power limit has supplied it. */
-static void add_energy(const struct machine *fastest, double sustained_hz, struct energy energy,
-                       struct estimate *estimate)
+/* A benchmark repeats its call, with the GPU idle only for the gaps and for the host. */
+static double burst_calls(const struct constants *constants, const struct op *op)
 {
-    const struct arch *arch = fastest->arch;
-    struct machine sustained = machine_at(arch, fastest->constants, sustained_hz);
-    double static_w = sustained_hz < fastest->clock_hz ? loop_static_watts(fastest, sustained_hz) : static_watts(arch);
-    double static_j = static_w * plan_time_us(&sustained, &estimate->plan) / 1e6;
-    estimate->energy_j = set_voltage(fastest, sustained_hz, static_j, &energy);
-    memcpy(estimate->energy_parts_j, energy.parts_j, sizeof energy.parts_j);
-    double supplied_us = arch->clock.is_pinned ? 0 : 1e6 * estimate->energy_j / arch->power.limit_w;
-    estimate->sustained_us = fmax(estimate->time_us, supplied_us);
+    const double calls[] = {[TIMING_NONE] = 5,
+                            [TIMING_PROFILER] = constants->profiler_burst_calls,
+                            [TIMING_GRAPH] = constants->graph_burst_calls,
+                            [TIMING_EVENTS] = constants->events_burst_calls,
+                            [TIMING_HOST_LOOP] = constants->host_loop_burst_calls};
+    return calls[op->timing];
+}
+
+/* The plan was chosen at a clock that only the tensor cores' first step has lowered. */
+static double running_clock_hz(const struct machine *planned, const struct op *op, const struct plan *plan,
+                               double rested_hz)
+{
+    double time_us = 0, tensor_us = 0;
+    for (unsigned i = 0; i < plan->count; i++) {
+        struct work_time time = work_time(planned, &plan->kernels[i]);
+        time_us += time.time_us;
+        tensor_us += time.bounds_us[LIMITER_TENSOR];
+    }
+    double length_us = (op->timing ? burst_calls(planned->constants, op) : 1) * time_us;
+    return tensor_us > 0 ? rested_hz * tensor_clock_share(planned->arch, tensor_us / time_us, length_us) : rested_hz;
 }
 
 static bool refuse_type(const struct arch *arch, enum data_type dtype, struct error *error)
@@ -198,8 +136,9 @@ static bool refuse_type(const struct arch *arch, enum data_type dtype, struct er
     return false;
 }
 
-bool estimate_op(const struct arch *arch, const struct constants *constants, const struct op *op,
-                 enum cache_start cache, struct estimate *estimate, struct error *error)
+bool estimate_op_in_program(const struct arch *arch, const struct constants *constants, const struct op *op,
+                            enum cache_start cache, const struct residency *found, struct estimate *estimate,
+                            struct error *error)
 {
     struct arch in_effect = arch_with_ideals(arch);
     in_effect.energy = energy_at_stock_voltage(arch);
@@ -207,30 +146,46 @@ bool estimate_op(const struct arch *arch, const struct constants *constants, con
     struct multiplier unit = (op_multiplies_matrices(op->kind) ? multiplier_for : vector_unit_for)(arch, op->dtype);
     if (unit.per_cycle == 0)
         return refuse_type(arch, op->dtype, error);
-    double headroom = arch->clock.is_pinned ? 0 : arch->power.clock_headroom;
-    double tensor_share = unit.pipe == LIMITER_TENSOR && !arch->clock.is_pinned ? 1 - arch->clock.tensor_step : 1;
-    struct machine fastest = machine_at(arch, constants, arch->sm.clock_hz * (1 + headroom) * tensor_share);
-    struct task task = {.machine = &fastest, .op = op, .amounts = op_amounts(op)};
-    task.cached = residency(&task, cache);
-    *estimate = (struct estimate){.peak_flops_per_s = 2 * unit.per_cycle * arch->sm.count * arch->sm.clock_hz};
-    estimate->roofline_us = 1e6 * fmax(task.amounts.flops / estimate->peak_flops_per_s,
-                                       amounts_bytes(task.amounts) / arch->dram.bandwidth_bytes_per_s);
-    make_plan(&task, &estimate->plan);
-    if (!estimate->plan.kernels[estimate->plan.main].pipe || !estimate->plan.count)
+    double rested_hz = arch->sm.clock_hz * (arch->clock.is_pinned ? 1 : 1 + arch->power.clock_headroom);
+    struct machine machine =
+        machine_at(arch, constants, rested_hz * (unit.pipe == LIMITER_TENSOR ? tensor_clock_share(arch, 0, 0) : 1));
+    struct task task = {.machine = &machine, .op = op, .amounts = op_amounts(op)};
+    task.cached = residency(&task, cache, found);
+    *estimate = (struct estimate){.kernel.method = "model"};
+    struct plan *plan = &estimate->plan;
+    make_plan(&task, plan);
+    if (!plan->kernels[plan->main].pipe || !plan->count)
         return fail(error, "no tile of a matrix product fits an SM of %s; raise sm.registers or shared.size",
                     arch->name);
 
-    struct energy energy = {0};
-    for (unsigned i = 0; i < estimate->plan.count; i++)
-        work_add_energy(&fastest, &estimate->plan.kernels[i], energy.parts_j);
-    double sustained_hz = sustained_clock_hz(&fastest, &estimate->plan, energy);
-    estimate->clock_hz = running_clock_hz(&fastest, op, &estimate->plan, sustained_hz);
-    estimate->is_power_limited = estimate->clock_hz < 0.99 * fastest.clock_hz;
-    struct machine machine = machine_at(arch, constants, estimate->clock_hz);
-    add_kernels(&machine, estimate);
-    estimate->limiter_key = operator_limiter_key(&machine, estimate->clock_hz / fastest.clock_hz, op->dtype, estimate);
-    estimate->overhead_us = overhead_us(&machine, op, &estimate->plan, estimate->time_us);
-    estimate->time_us += estimate->overhead_us;
-    add_energy(&fastest, sustained_hz, energy, estimate);
+    if (unit.pipe == LIMITER_TENSOR)
+        machine = machine_at(arch, constants, running_clock_hz(&machine, op, plan, rested_hz));
+    struct kernel_result *kernel = &estimate->kernel;
+    add_kernels(&machine, plan, kernel);
+    kernel->op.flops = task.amounts.flops;
+    kernel->op.bytes = amounts_bytes(task.amounts);
+    kernel->op.peak_flops_per_s = 2 * unit.per_cycle * arch->sm.count * arch->sm.clock_hz;
+    kernel->op.roofline_us =
+        1e6 * fmax(kernel->op.flops / kernel->op.peak_flops_per_s, kernel->op.bytes / arch->dram.bandwidth_bytes_per_s);
+    kernel->limiter_key = operator_limiter_key(&machine, op->dtype, estimate);
+    kernel->op.overhead_us = overhead_us(&machine, op, plan, kernel->time_us);
+    kernel->time_us += kernel->op.overhead_us;
+    kernel->clock_mhz = machine.clock_hz / 1e6;
+    kernel->cycles = (uint64_t)fmin(kernel->time_us * kernel->clock_mhz, 0x1p63);
+    kernel->counters[COUNTER_CYCLES] = (double)kernel->cycles;
+    kernel->counters[COUNTER_TENSOR_ACTIVE] = 100 * kernel->bounds_us[LIMITER_TENSOR] / kernel->time_us;
+    return true;
+}
+
+/* A burst that is shorter than the power window shares it with rest. */
+bool estimate_op(const struct arch *arch, const struct constants *constants, const struct op *op,
+                 enum cache_start cache, struct estimate *estimate, struct error *error)
+{
+    if (!estimate_op_in_program(arch, constants, op, cache, NULL, estimate, error))
+        return false;
+    struct power_demand call = kernel_demand(&estimate->kernel), window = call;
+    window.time_us = fmax(call.time_us, power_window_us(arch) / burst_calls(constants, op));
+    settle_energy(arch, &estimate->kernel, 1);
+    kernel_slow_down(arch, &call, sustained_slowdown(arch, &window), &estimate->kernel);
     return true;
 }

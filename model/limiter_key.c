@@ -2,11 +2,6 @@
 
 #include "archs/limiter_key.h"
 
-#include <string.h>
-
-/* Below this share of its clock, a card gains more from a higher power limit than from faster units. */
-static const double POWER_BOUND_CLOCK_SHARE = 0.85;
-
 /* A type that the tensor cores lack takes several passes of TF32, or on a systolic array of BF16. */
 static const char *tensor_key(const struct arch *arch, enum data_type dtype)
 {
@@ -41,13 +36,14 @@ static const char *latency_key(const struct machine *machine, const struct work 
                           {(trips * (1 - misses) + work->final_trips) * machine->l2_latency_cycles, "l2.latency"});
 }
 
-static const char *resource_key(const struct machine *machine, enum data_type dtype, const struct estimate *estimate)
+const char *operator_limiter_key(const struct machine *machine, enum data_type dtype, const struct estimate *estimate)
 {
     const struct arch *arch = machine->arch;
-    const struct work *work = most_bound(machine, &estimate->plan, estimate->limiter);
-    if (estimate->limiter == work->pipe && work->has_fixed_rate)
+    const double *counters = estimate->kernel.counters;
+    const struct work *work = most_bound(machine, &estimate->plan, estimate->kernel.limiter);
+    if (estimate->kernel.limiter == work->pipe && work->has_fixed_rate)
         return CLOCK_KEY;
-    switch (estimate->limiter) {
+    switch (estimate->kernel.limiter) {
     case LIMITER_LAUNCH:
         return launch_key(arch);
     case LIMITER_BLOCK_RATE:
@@ -69,8 +65,8 @@ static const char *resource_key(const struct machine *machine, enum data_type dt
             {work->read_bytes / arch->interconnect.sm_read_bytes_per_cycle, "interconnect.sm_read"},
             {work->written_bytes / arch->interconnect.sm_write_bytes_per_cycle, "interconnect.sm_write"});
     case LIMITER_L2:
-        return KEY_OF_LONGEST({estimate->l2_read_bytes / arch->l2.read_bytes_per_s, "l2.bandwidth"},
-                              {estimate->l2_written_bytes / arch->l2.write_bytes_per_s, "l2.write_bandwidth"});
+        return KEY_OF_LONGEST({counters[COUNTER_L2_READ_SECTORS] / arch->l2.read_bytes_per_s, "l2.bandwidth"},
+                              {counters[COUNTER_L2_WRITE_SECTORS] / arch->l2.write_bytes_per_s, "l2.write_bandwidth"});
     case LIMITER_DRAM:
         return "dram.bandwidth";
     case LIMITER_LATENCY:
@@ -78,14 +74,4 @@ static const char *resource_key(const struct machine *machine, enum data_type dt
     default:
         return CLOCK_KEY;
     }
-}
-
-const char *operator_limiter_key(const struct machine *machine, double clock_share, enum data_type dtype,
-                                 const struct estimate *estimate)
-{
-    const char *key = resource_key(machine, dtype, estimate);
-    bool follows_clock = estimate->limiter >= LIMITER_ISSUE && estimate->limiter <= LIMITER_L2;
-    bool is_power_bound = (follows_clock && clock_share < POWER_BOUND_CLOCK_SHARE) ||
-                          (estimate->is_power_limited && !strcmp(key, CLOCK_KEY));
-    return is_power_bound ? "power.limit" : key;
 }

@@ -4,8 +4,6 @@
 
 #include "model/estimate.h"
 
-/* `machine` runs at the estimate's clock, which is `clock_share` of what it could be with no power limit. */
-const char *operator_limiter_key(const struct machine *machine, double clock_share, enum data_type dtype,
-                                 const struct estimate *estimate);
+const char *operator_limiter_key(const struct machine *machine, enum data_type dtype, const struct estimate *estimate);
 
 #endif

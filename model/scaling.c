@@ -21,13 +21,6 @@ double peak_multiply_adds_per_s(const struct arch *arch, enum data_type dtype)
     return per_cycle * arch->sm.count * arch->sm.clock_hz;
 }
 
-static double launch_us(const struct arch *arch)
-{
-    return (duration_ns(arch->launch.latency, arch->sm.clock_hz) +
-            duration_ns(arch->launch.end_latency, arch->sm.clock_hz)) /
-           1e3;
-}
-
 static double dram_bytes_per_s(const struct arch *arch)
 {
     return arch->dram.bandwidth_bytes_per_s * arch->dram.efficiency;
@@ -60,9 +53,9 @@ static double scaled_us(const struct recorded_kernel *recorded, const struct arc
     double stream_ratio = stream_bytes_per_s(source, blocks) / stream_bytes_per_s(target, blocks);
     double math_ratio = math_per_s(source, recorded->dtype, blocks) / math_per_s(target, recorded->dtype, blocks);
     bool may_multiply = !has_shape || recorded->shared_bytes >= LEAST_TILED_SHARED_BYTES;
-    double start_us = fmin(recorded->time_us, launch_us(source)), work_us = recorded->time_us - start_us;
+    double start_us = fmin(recorded->time_us, launch_bound_us(source)), work_us = recorded->time_us - start_us;
     double stream_us = may_multiply ? fmin(work_us, 1e6 * recorded->tensor_bytes / dram_bytes_per_s(source)) : work_us;
-    double start_ratio = launch_us(source) > 0 ? launch_us(target) / launch_us(source) : 1;
+    double start_ratio = launch_bound_us(source) > 0 ? launch_bound_us(target) / launch_bound_us(source) : 1;
     return start_us * start_ratio + stream_us * stream_ratio + (work_us - stream_us) * sqrt(stream_ratio * math_ratio);
 }
 
@@ -76,4 +69,5 @@ void kernel_from_record(const struct recorded_kernel *recorded, const struct arc
     kernel->clock_mhz = target->sm.clock_hz / 1e6;
     kernel->cycles = (uint64_t)fmin(kernel->time_us * kernel->clock_mhz, 0x1p63);
     kernel->energy_j = (target->power.active_w + target->power.limit_w) / 2 * kernel->time_us / 1e6;
+    kernel->sustained_us = kernel->time_us;
 }

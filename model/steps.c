@@ -20,6 +20,7 @@ struct memo_entry {
 struct step_model {
     const struct arch *arch, *recorded_on;
     enum cache_start cache;
+    bool is_program; /* and not a list of operators that each stand alone */
     size_t memo_count;
     struct memo_entry memo[];
 };
@@ -29,7 +30,7 @@ struct step_model *step_model_create(const struct workload *workload, const stru
     size_t memo_count = min_u64(2 * workload->steps.count + 1, MAX_MEMO_ENTRIES);
     struct step_model *model = calloc(1, sizeof *model + memo_count * sizeof *model->memo);
     if (model)
-        *model = (struct step_model){arch, workload->recorded_on, cache, .memo_count = memo_count};
+        *model = (struct step_model){arch, workload->recorded_on, cache, workload->is_eager, .memo_count = memo_count};
     return model;
 }
 
@@ -59,7 +60,9 @@ static const struct memo_entry *entry_for(struct step_model *model, const struct
     kernel_result_free(&entry->kernel);
     *entry = (struct memo_entry){.op = *op};
     struct estimate estimate;
-    if (!estimate_op(model->arch, &fitted_constants, op, model->cache, &estimate, error))
+    if (model->is_program
+            ? !estimate_op_in_program(model->arch, &fitted_constants, op, model->cache, NULL, &estimate, error)
+            : !estimate_op(model->arch, &fitted_constants, op, model->cache, &estimate, error))
         return NULL;
     entry->kernel_count = estimate.plan.count;
     if (kernel_from_estimate(model->arch, op, &estimate, &entry->kernel))

@@ -10,7 +10,6 @@ struct machine machine_at(const struct arch *arch, const struct constants *const
 {
     double far_share = 1 - 1.0 / arch->l2.partitions;
     double far_cycles = far_share * duration_cycles(arch->l2.far_latency, clock_hz);
-    double launch_ns = duration_ns(arch->launch.latency, clock_hz) + duration_ns(arch->launch.end_latency, clock_hz);
     return (struct machine){
         .arch = arch,
         .constants = constants,
@@ -19,7 +18,7 @@ struct machine machine_at(const struct arch *arch, const struct constants *const
         .l2_latency_cycles =
             constants->loaded_latency * (duration_cycles(arch->l2.cache.latency, clock_hz) + far_cycles),
         .dram_latency_cycles = constants->loaded_latency * (duration_cycles(arch->dram.latency, clock_hz) + far_cycles),
-        .launch_us = constants->launch * launch_ns / 1e3,
+        .launch_us = constants->launch * launch_bound_us(arch),
         .gap_us = duration_ns(arch->launch.gap, clock_hz) / 1e3,
         .l2_bytes = constants->l2_capacity * (double)arch->l2.cache.size_bytes / (1 + constants->l2_copies * far_share),
     };
@@ -83,15 +82,12 @@ static double dram_us(const struct machine *machine, const struct work *work)
            (dram->bandwidth_bytes_per_s * dram->efficiency * machine->constants->dram_efficiency);
 }
 
-/* L2 and the crossbar slow down with the SMs when power is short. */
 static double l2_us(const struct machine *machine, const struct work *work)
 {
     const struct arch *arch = machine->arch;
     double seconds = work->read_bytes * (1 - work->multicast_saving) / arch->l2.read_bytes_per_s +
                      work->written_bytes / arch->l2.write_bytes_per_s;
-    double full_hz = fmin(arch->sm.clock_hz, arch->stock.point.clock_hz);
-    double slowing = larger(1, full_hz * (1 - arch->clock.tensor_step) / machine->clock_hz);
-    return 1e6 * work->blocks * seconds * slowing / machine->constants->l2_efficiency;
+    return 1e6 * work->blocks * seconds / machine->constants->l2_efficiency;
 }
 
 struct work_time work_time(const struct machine *machine, const struct work *work)

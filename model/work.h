@@ -2,11 +2,11 @@
 #ifndef MODEL_WORK_H
 #define MODEL_WORK_H
 
-#include "archs/arch.h"
+#include "archs/bounds.h"
 #include "common/result.h"
 #include "model/constants.h"
+#include "model/hit_share.h"
 #include "model/op.h"
-#include "model/overlap.h"
 
 /* A GPU at one clock, with the rates that planning and timing need. */
 struct machine {

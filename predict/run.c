@@ -4,6 +4,7 @@
 #include "predict/calls.h"
 #include "predict/coverage.h"
 #include "predict/marks.h"
+#include "predict/power.h"
 
 #include <math.h>
 #include <string.h>
@@ -262,7 +263,8 @@ bool run_operations(struct program_run *run, struct error *error)
     if (!run_pass(run, error) && !run->result->was_interrupted)
         return false;
     return (note_filtering(run) && account_for_launches(&run->timeline, run->result) &&
-            timeline_sum_up(&run->timeline, run->result) && note_calls(run)) ||
+            timeline_sum_up(&run->timeline, run->result) && apply_power_limit(&run->timeline, run->result) &&
+            note_calls(run)) ||
            fail_out_of_memory(error);
 }
 

@@ -314,3 +314,26 @@ bool timeline_sum_up(struct timeline *timeline, struct result *result)
         (result->kernels.count > 1 || timeline->calls) && result->wall_us > LAUNCH_BOUND_RATIO * result->span_us;
     return add_up_kernels(result);
 }
+
+/* An operation's wait for its turn grows as it does itself, since what it waits behind was slowed alike. */
+bool timeline_lengthen(struct timeline *timeline, const double *added_ns, struct result *result)
+{
+    struct timeline_entry *entries = timeline->entries;
+    for (uint32_t i = 0; i < timeline->summary->operation_count; i++)
+        entries[i].ready_ns = 0;
+    for (uint32_t i = 0; i < timeline->summary->operation_count; i++) {
+        struct timeline_entry *entry = &entries[i];
+        double length_ns = entry->end_ns - entry->start_ns;
+        entry->queued_ns *= added_ns[i] > 0 ? 1 + added_ns[i] / length_ns : 1;
+        entry->start_ns = entry->ready_ns + entry->queued_ns;
+        entry->end_ns = entry->start_ns + length_ns + added_ns[i];
+        pass_time_on(timeline, i, entry->end_ns, false);
+    }
+    for (size_t i = 0; i < result->kernels.count; i++)
+        result->kernels.items[i].start_us = entries[result->kernels.items[i].operation].start_ns / 1e3;
+    for (size_t i = 0; i < result->copies.count; i++)
+        result->copies.items[i].start_us = entries[result->copies.items[i].operation].start_ns / 1e3;
+    result->time_us = result->busy_us = result->span_us = result->wall_us = 0;
+    result->wall_steps.count = 0;
+    return timeline_sum_up(timeline, result);
+}

@@ -54,4 +54,7 @@ void timeline_skip(struct timeline *timeline, uint32_t operation);
 /* Once all have ended: the result's times for the whole program. False when memory ran out. */
 bool timeline_sum_up(struct timeline *timeline, struct result *result);
 
+/* Makes operations longer after all, moves the later ones, and sums up again. False when memory ran out. */
+bool timeline_lengthen(struct timeline *timeline, const double *added_ns, struct result *result);
+
 #endif

@@ -1,5 +1,4 @@
 /* Predicts a trace: chooses the engine for each launch. */
-#include "archs/energy.h"
 #include "archs/ideal.h"
 #include "model/trace/launches.h"
 #include "model/trace/operators.h"
@@ -103,10 +102,8 @@ bool predict_trace(struct trace *trace, const struct arch *arch, const struct pr
         run_operations(&run, error) &&
         ((note_sampling(result) && weigh_traced_memory(run.program, arch, result)) || fail_out_of_memory(error)) &&
         note_unknown_opcodes(trace, result, error);
-    if (is_done) {
+    if (is_done)
         weigh_by_method(result);
-        estimate_energy(arch, result);
-    }
     run_free(&run);
     return is_done;
 }

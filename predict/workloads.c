@@ -46,7 +46,6 @@ static bool time_step(struct program_run *run, struct step_model *model, const s
         return fail_at_step(workload, step, error);
     call->dispatch_ns = workload->is_eager ? 1e3 * EAGER_DISPATCH_US : 0;
     entry->measured_us = step->measured_us;
-    run->result->energy_j += entry->energy_j;
     if (!step->name) {
         free(entry->name);
         entry->name = strdup(entry->op.text);

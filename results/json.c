@@ -21,7 +21,7 @@ static void write_operator(struct json *json, const struct kernel_result *kernel
     json_number(json, "latency_us", kernel->bounds_us[LIMITER_LATENCY]);
     json_number(json, "tail_us", op->tail_us);
     json_number(json, "overhead_us", op->overhead_us);
-    json_flag(json, "power_limited", op->is_power_limited);
+    json_flag(json, "power_limited", kernel->is_power_limited);
     json_end_object(json);
 }
 

@@ -67,7 +67,7 @@ void add_operator_rows(struct table *table, const struct kernel_result *kernel, 
                format_bytes(counters[COUNTER_DRAM_WRITE_BYTES]).text);
     table_cell(table, "Tail");
     table_cell(table, "%s, in a last wave that leaves SMs idle", format_time(op->tail_us).text);
-    if (op->is_power_limited) {
+    if (kernel->is_power_limited) {
         table_cell(table, "Clock");
         table_cell(table, "lowered to %.0f MHz by the limit of %.0f W", kernel->clock_mhz, arch->power.limit_w);
     }

@@ -57,8 +57,7 @@ static const struct timed_op *time_op(struct call_model *model, const struct op 
     if (place && *place && ops_equal(&model->timed.items[*place - 1].op, op))
         return &model->timed.items[*place - 1];
     struct estimate estimate;
-    enum cache_start cache = found.weights > 0.5 ? CACHE_WARM : found.inputs > 0.5 ? CACHE_PROGRAM : CACHE_COLD;
-    if (!estimate_op(model->arch, &fitted_constants, op, cache, &estimate, error))
+    if (!estimate_op_in_program(model->arch, &fitted_constants, op, CACHE_PROGRAM, &found, &estimate, error))
         return NULL;
     struct timed_op timed = {*op, .kernel_count = estimate.plan.count};
     if (place && kernel_from_estimate(model->arch, op, &estimate, &timed.kernel) && array_push(&model->timed, timed)) {
@@ -128,8 +127,6 @@ static void add_scaled(double *sums, const double *values, size_t count, double 
 static void add_repeats(struct kernel_result *sum, const struct kernel_result *part, double repeats)
 {
     sum->time_us += repeats * part->time_us;
-    sum->sustained_us += repeats * part->sustained_us;
-    sum->energy_j += repeats * part->energy_j;
     sum->op.flops += repeats * part->op.flops;
     sum->op.bytes += repeats * part->op.bytes;
     sum->op.roofline_us += repeats * part->op.roofline_us;
@@ -150,7 +147,6 @@ static bool describe_by(const struct kernel_result *longest, const struct call_p
     sum->counters[COUNTER_WAVES] = longest->counters[COUNTER_WAVES];
     sum->counters[COUNTER_TENSOR_ACTIVE] = 100 * sum->bounds_us[LIMITER_TENSOR] / sum->time_us;
     sum->op.peak_flops_per_s = longest->op.peak_flops_per_s;
-    sum->op.is_power_limited = longest->op.is_power_limited;
     if (parts->count == 1)
         sum->clock_mhz = longest->clock_mhz;
     sum->op.flops = parts->is_bound ? 0 : sum->op.flops;

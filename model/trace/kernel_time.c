@@ -1,9 +1,10 @@
 /* Waves of sampled blocks, as in model/work.c, with every demand counted from the trace. */
 #include "model/trace/kernel_time.h"
 
+#include "archs/bounds.h"
 #include "archs/limiter_key.h"
+#include "archs/tensor_clock.h"
 #include "decode/sectors.h"
-#include "model/overlap.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,31 +12,12 @@
 /* Chosen against the H100's validation kernels. */
 static const double SM_OVERLAP_LOSS = 0.25, WAVE_OVERLAP_LOSS = 0.4, PARTIAL_WRITE_REQUESTS = 1,
                     MEMORY_OVERLAP_LOSS = 0.2, DRAM_SHARE = 0.95, L2_SHARE = 0.95, START_TRIPS = 1.5;
-static const double DROOP_ONSET_NS = 60e3; /* as in the simulator */
 static const double WAITING_RATIO = 1.3;
 
 /* Of a grid that was sized for another GPU, the traced blocks are timed as on its stand-in. */
 static double blocks_per_sm(const struct arch *arch, const struct launch_sample *sample)
 {
     return sample->sizing.needs_stand_in ? sample->sizing.blocks_per_sm : ceil(sample->blocks / arch->sm.count);
-}
-
-/* A loss beyond the sag sets in only as the load lasts, so a short kernel meets little of it. */
-static double mean_droop(const struct arch *arch, const struct launch_sample *sample)
-{
-    double at_once = fmin(arch->clock.tensor_droop, arch->clock.tensor_sag);
-    double length = 1e9 * sample->pipe_cycles[PIPE_TENSOR] / arch->sm.count / arch->sm.clock_hz / DROOP_ONSET_NS;
-    return at_once + (arch->clock.tensor_droop - at_once) * (1 + expm1(-length) / length);
-}
-
-static double tensor_clock_hz(const struct arch *arch, const struct launch_sample *sample)
-{
-    if (arch->clock.is_pinned || sample->pipe_cycles[PIPE_TENSOR] == 0)
-        return arch->sm.clock_hz;
-    double load = fmin(1, sample->pipe_cycles[PIPE_TENSOR] / sample->alone_cycles[IF_HITS] *
-                              fmin(1, sample->blocks / arch->sm.count));
-    double excess = fmax(0, load - arch->clock.droop_threshold) / (1 - arch->clock.droop_threshold);
-    return arch->sm.clock_hz * (1 - arch->clock.tensor_step - mean_droop(arch, sample) * excess);
 }
 
 static void set_sm_bounds(const struct arch *arch, const struct launch_sample *sample, double us_per_cycle,
@@ -68,8 +50,7 @@ static void set_shared_bounds(const struct arch *arch, const struct launch_sampl
                               double *bounds_us, const char **keys)
 {
     double clock_hz = arch->sm.clock_hz, dram_bytes = l2->dram_read_bytes + l2->dram_written_bytes;
-    bounds_us[LIMITER_LAUNCH] =
-        (duration_ns(arch->launch.latency, clock_hz) + duration_ns(arch->launch.end_latency, clock_hz)) / 1e3;
+    bounds_us[LIMITER_LAUNCH] = launch_bound_us(arch);
     bounds_us[LIMITER_BLOCK_RATE] = sample->blocks * duration_ns(arch->launch.block_interval, clock_hz) / 1e3;
     double lookups = sample->l2_requests + PARTIAL_WRITE_REQUESTS * sample->l2_partial_writes;
     struct keyed_time slices_s =
@@ -136,20 +117,10 @@ static void set_counters(const struct arch *arch, const struct launch_sample *sa
     counters[COUNTER_DRAM_WRITE_BYTES] = round(l2->dram_written_bytes);
 }
 
-static enum limiter limiter_of(const struct kernel_result *kernel)
+static void time_at_clock(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
+                          double clock_hz, struct kernel_result *kernel)
 {
-    enum limiter tightest = LIMITER_LAUNCH;
-    for (enum limiter limiter = tightest; limiter < LIMITER_LATENCY; limiter++)
-        tightest = kernel->bounds_us[limiter] > kernel->bounds_us[tightest] ? limiter : tightest;
-    return kernel->bounds_us[tightest] >= LIMITING_SHARE * (kernel->time_us - kernel->bounds_us[LIMITER_LAUNCH])
-               ? tightest
-               : LIMITER_LATENCY;
-}
-
-void time_launch(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
-                 struct kernel_result *kernel)
-{
-    double clock_hz = tensor_clock_hz(arch, sample), us_per_cycle = 1e6 / clock_hz, *bounds_us = kernel->bounds_us;
+    double us_per_cycle = 1e6 / clock_hz, *bounds_us = kernel->bounds_us;
     const char *keys[LIMITER_COUNT];
     memcpy(keys, sample->keys, sizeof keys);
     set_sm_bounds(arch, sample, us_per_cycle, bounds_us, keys);
@@ -174,10 +145,20 @@ void time_launch(const struct arch *arch, const struct launch_sample *sample, co
     kernel->clock_mhz = clock_hz / 1e6;
     kernel->cycles = (uint64_t)fmin(kernel->time_us * kernel->clock_mhz, 0x1p63);
     kernel->warp_instructions = (uint64_t)llround(sample->instructions);
-    kernel->limiter = limiter_of(kernel);
+    kernel->limiter = limiter_of(bounds_us, kernel->time_us);
     set_counters(arch, sample, l2, kernel);
     /* A block that waits for memory takes far longer if its loads miss. */
     if (sample->alone_cycles[IF_MISSES] > WAITING_RATIO * sample->alone_cycles[IF_HITS])
         keys[LIMITER_LATENCY] = misses > 0.5 ? "dram.latency" : "l2.latency";
     kernel->limiter_key = keys[limiter_on_busy_sms(kernel, fmin(1, sample->blocks / arch->sm.count))];
+}
+
+void time_launch(const struct arch *arch, const struct launch_sample *sample, const struct l2_outcome *l2,
+                 struct kernel_result *kernel)
+{
+    time_at_clock(arch, sample, l2, arch->sm.clock_hz, kernel);
+    double activity = kernel->bounds_us[LIMITER_TENSOR] / kernel->time_us;
+    if (activity > 0)
+        time_at_clock(arch, sample, l2, arch->sm.clock_hz * tensor_clock_share(arch, activity, kernel->time_us),
+                      kernel);
 }

@@ -184,7 +184,7 @@ bool model_operators(struct trace *trace, const struct arch *arch, enum cache_st
         if (!call.is_found)
             continue;
         struct estimate estimate;
-        if (!estimate_op(arch, &fitted_constants, &call.op, cache, &estimate, error))
+        if (!estimate_op_in_program(arch, &fitted_constants, &call.op, cache, NULL, &estimate, error))
             return false;
         for (uint32_t i = first; i < end; i++)
             kernels[i] = (struct kernel_result){.method = "model", .limiter = LIMITER_LAUNCH};

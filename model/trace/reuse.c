@@ -1,7 +1,7 @@
 #include "model/trace/reuse.h"
 
 #include "decode/sectors.h"
-#include "model/overlap.h"
+#include "model/hit_share.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef MODEL_TRACE_SAMPLER_H
 #define MODEL_TRACE_SAMPLER_H
 
-#include "model/overlap.h"
+#include "archs/bounds.h"
 #include "model/trace/sample.h"
 
 enum { RECENT_LINES = 1 << 13, COPY_GROUPS = 8 };

@@ -1,4 +1,5 @@
 /* The SM clock follows the load. Traces hold no data, so it is taken to be random. */
+#include "archs/tensor_clock.h"
 #include "sim/gpu/gpu.h"
 
 #include <math.h>
@@ -15,16 +16,10 @@ static void follow(double *average, double value, double elapsed_ns, double memo
     *average += (value - *average) * elapsed_ns / (elapsed_ns + memory_ns);
 }
 
-static double droop_excess(const struct arch_clock *config, const struct clock_load *load)
-{
-    return fmin(1, fmax(0, load->lasting_tensor / config->droop_threshold - 1));
-}
-
 static double lost_share(const struct arch_clock *config, const struct clock_load *load, double now_ns)
 {
     if (now_ns < load->step_until_ns)
-        return config->tensor_step + config->tensor_sag * fmin(load->tensor, 1) +
-               config->tensor_droop * droop_excess(config, load);
+        return tensor_clock_loss(config, load->tensor, load->lasting_tensor);
     return config->onset_droop * fmin(1, fmax(0, load->issue - load->regulated_issue));
 }
 
@@ -88,7 +83,7 @@ double clock_difference(const struct gpu *gpu, const struct kernel *kernel, cons
 {
     const struct arch_clock *config = &gpu->arch->clock;
     if (kernel->grid.program->uses_tensor_cores)
-        return config->tensor_droop * fabs(droop_excess(config, a) - droop_excess(config, b));
+        return fabs(tensor_droop_loss(config, a->lasting_tensor) - tensor_droop_loss(config, b->lasting_tensor));
     return config->onset_droop * fabs(a->regulated_issue - b->regulated_issue);
 }
 

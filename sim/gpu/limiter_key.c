@@ -1,5 +1,6 @@
 #include "sim/gpu/limiter_key.h"
 
+#include "archs/bounds.h"
 #include "archs/limiter_key.h"
 #include "decode/pipe_key.h"
 

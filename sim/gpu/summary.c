@@ -1,5 +1,5 @@
 /* Turns a kernel's tally into its counters, the least time that each resource allows, and its limiter. */
-#include "archs/limiter_key.h"
+#include "archs/bounds.h"
 #include "sim/gpu/gpu.h"
 #include "sim/gpu/limiter_key.h"
 
@@ -88,8 +88,7 @@ static void fill_shared_bounds(const struct gpu *gpu, const struct kernel *kerne
     double clock_hz = arch->sm.clock_hz;
     double block_ns = fmax(duration_ns(arch->launch.block_interval, clock_hz),
                            duration_ns(arch->launch.sm_block_interval, clock_hz) / arch->sm.count);
-    bounds_us[LIMITER_LAUNCH] =
-        (duration_ns(arch->launch.latency, clock_hz) + duration_ns(arch->launch.end_latency, clock_hz)) / 1e3;
+    bounds_us[LIMITER_LAUNCH] = launch_bound_us(arch);
     bounds_us[LIMITER_BLOCK_RATE] = real_blocks(kernel) * block_ns / 1e3;
     bounds_us[LIMITER_INTERCONNECT] =
         fmax(bounds_us[LIMITER_INTERCONNECT], fmax(tally->gpc_read_ns, tally->gpc_write_ns) / gpu->gpc_count / 1e3);
@@ -98,18 +97,6 @@ static void fill_shared_bounds(const struct gpu *gpu, const struct kernel *kerne
     bounds_us[LIMITER_DRAM] = fmax(tally->dram_ns, tally->activate_ns) / arch->dram.channels / 1e3;
     for (unsigned slice = 0; slice < ATOMIC_TALLY_SLOTS; slice++)
         bounds_us[LIMITER_ATOMICS] = fmax(bounds_us[LIMITER_ATOMICS], tally->atomic_ns[slice] / 1e3);
-}
-
-static enum limiter limiter_of(const struct kernel_result *result)
-{
-    const double *bounds_us = result->bounds_us;
-    double working_us = result->time_us - bounds_us[LIMITER_LAUNCH];
-    enum limiter tightest = LIMITER_BLOCK_RATE;
-    for (enum limiter limiter = tightest; limiter < LIMITER_LATENCY; limiter++)
-        tightest = bounds_us[limiter] >= bounds_us[tightest] ? limiter : tightest;
-    if (bounds_us[LIMITER_LAUNCH] >= working_us)
-        return LIMITER_LAUNCH;
-    return bounds_us[tightest] >= LIMITING_SHARE * working_us ? tightest : LIMITER_LATENCY;
 }
 
 void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kernel_result *result)
@@ -130,7 +117,7 @@ void summarize_kernel(const struct gpu *gpu, struct kernel *kernel, struct kerne
     fill_counters(arch, kernel, result);
     fill_sm_bounds(arch, tally, result);
     fill_shared_bounds(gpu, kernel, result->bounds_us);
-    result->limiter = limiter_of(result);
+    result->limiter = limiter_of(result->bounds_us, result->time_us);
     result->limiter_key = replayed_limiter_key(gpu, kernel, class_ticks, result);
     if (gpu->options->kernel_profiled)
         gpu->options->kernel_profiled(gpu->options->context, kernel->operation, kernel->grid.observer->instructions,

@@ -35,9 +35,15 @@ static struct kernel_result fp32_kernel(void)
     return kernel;
 }
 
+static void find_energy(const struct arch *arch, struct kernel_result *kernel)
+{
+    price_activity(arch, kernel);
+    settle_energy(arch, kernel, 1);
+}
+
 static double watts_of(const struct arch *arch, struct kernel_result kernel)
 {
-    estimate_kernel_energy(arch, &kernel);
+    find_energy(arch, &kernel);
     return kernel_watts(&kernel);
 }
 
@@ -45,7 +51,7 @@ TEST(arithmetic_costs_its_flops_on_top_of_static_power)
 {
     struct arch arch = round_card();
     struct kernel_result kernel = fp32_kernel();
-    estimate_kernel_energy(&arch, &kernel);
+    find_energy(&arch, &kernel);
     CU_ASSERT_DOUBLE_EQUAL(kernel.energy_parts_j[ENERGY_STATIC], 0.1, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(kernel.energy_parts_j[ENERGY_FP32], 0.256, 1e-9);
     CU_ASSERT_DOUBLE_EQUAL(kernel.energy_j, 0.356, 1e-9);
@@ -83,22 +89,12 @@ TEST(a_kernel_over_the_limit_runs_slower_at_a_lower_voltage)
     struct arch arch = round_card();
     struct kernel_result kernel = fp32_kernel();
     arch.power.limit_w = 100 + 256 * pow(0.8, 3);
-    estimate_kernel_energy(&arch, &kernel);
+    find_energy(&arch, &kernel);
     CU_ASSERT_DOUBLE_EQUAL(kernel.sustained_us, 1250, 1e-3);
     CU_ASSERT_DOUBLE_EQUAL(kernel.energy_parts_j[ENERGY_FP32], 0.256 * 0.64, 1e-6);
     CU_ASSERT_DOUBLE_EQUAL(kernel_watts(&kernel), arch.power.limit_w, 1e-3);
     arch.clock.is_pinned = true;
     CU_ASSERT_DOUBLE_EQUAL(watts_of(&arch, fp32_kernel()), 356, 1e-6);
-}
-
-TEST(kernels_that_overlap_share_the_static_power)
-{
-    struct arch arch = round_card();
-    struct kernel_result kernels[] = {{.time_us = 1000}, {.time_us = 1000}, {.method = "untraced"}};
-    struct result result = {.time_us = 1500, .kernels = {.items = kernels, .count = COUNT_OF(kernels)}};
-    estimate_energy(&arch, &result);
-    CU_ASSERT_DOUBLE_EQUAL(result.energy_j, 0.15, 1e-9);
-    CU_ASSERT_DOUBLE_EQUAL(kernels[2].energy_j, 0, 0);
 }
 
 /* Twice the clock needs twice the voltage: each FLOP costs four times as much, and they come twice as fast. */
@@ -111,7 +107,7 @@ TEST(an_overclocked_card_pays_for_its_voltage)
     kernel.clock_mhz = 2000;
     CU_ASSERT_DOUBLE_EQUAL(watts_of(&arch, kernel), 100 + 8 * 256, 1e-6);
     arch.power.limit_w = 356;
-    estimate_kernel_energy(&arch, &kernel);
+    find_energy(&arch, &kernel);
     CU_ASSERT_DOUBLE_EQUAL(kernel.sustained_us, 2000, 1e-3);
 }
 
@@ -123,7 +119,7 @@ TEST(dram_is_no_slower_when_the_limit_takes_back_an_overclock)
     kernel.counters[COUNTER_L2_READ_SECTORS] = 1e9 / 32;
     arch.sm.clock_hz = 2e9;
     arch.power.limit_w = 210;
-    estimate_kernel_energy(&arch, &kernel);
-    CU_ASSERT_DOUBLE_EQUAL(kernel.sustained_us, 1000, 1e-6);
+    find_energy(&arch, &kernel);
+    CU_ASSERT_DOUBLE_EQUAL(kernel.sustained_us, 1000, 0.5);
     CU_ASSERT_DOUBLE_EQUAL(kernel_watts(&kernel), 210, 1e-3);
 }

@@ -14,12 +14,17 @@ static struct arch card(const char *name)
     return arch;
 }
 
-static struct estimate estimate(const struct arch *arch, struct op op, enum cache_start cache)
+static struct estimate planned(const struct arch *arch, struct op op, enum cache_start cache)
 {
     struct estimate made = {0};
     struct error error;
     CU_ASSERT_FATAL(op_complete(&op, &error) && estimate_op(arch, &fitted_constants, &op, cache, &made, &error));
     return made;
+}
+
+static struct kernel_result estimate(const struct arch *arch, struct op op, enum cache_start cache)
+{
+    return planned(arch, op, cache).kernel;
 }
 
 static struct op gemm(double m, double n, double k, enum data_type dtype)
@@ -54,7 +59,7 @@ TEST(one_tile_past_a_wave_costs_more_than_its_work)
 TEST(a_long_thin_product_is_split_and_unaligned_rows_cost_time)
 {
     struct arch h100 = card("h100");
-    CU_ASSERT(estimate(&h100, gemm(128, 128, 65536, TYPE_BF16), CACHE_WARM).plan.splits > 8);
+    CU_ASSERT(planned(&h100, gemm(128, 128, 65536, TYPE_BF16), CACHE_WARM).plan.splits > 8);
     CU_ASSERT(estimate(&h100, gemm(4096, 4096, 4095, TYPE_BF16), CACHE_WARM).time_us >
               1.5 * estimate(&h100, gemm(4096, 4096, 4096, TYPE_BF16), CACHE_WARM).time_us);
 }
@@ -62,11 +67,11 @@ TEST(a_long_thin_product_is_split_and_unaligned_rows_cost_time)
 TEST(the_power_limit_lowers_the_clock_unless_it_is_pinned)
 {
     struct arch t4 = card("t4");
-    struct estimate limited = estimate(&t4, gemm(8192, 8192, 8192, TYPE_FP32), CACHE_WARM);
+    struct kernel_result limited = estimate(&t4, gemm(8192, 8192, 8192, TYPE_FP32), CACHE_WARM);
     CU_ASSERT(limited.is_power_limited);
     CU_ASSERT_DOUBLE_EQUAL(limited.energy_j / limited.sustained_us * 1e6, 70, 2);
     t4.clock.is_pinned = true;
-    CU_ASSERT_EQUAL(estimate(&t4, gemm(8192, 8192, 8192, TYPE_FP32), CACHE_WARM).clock_hz, 1590e6);
+    CU_ASSERT_EQUAL(estimate(&t4, gemm(8192, 8192, 8192, TYPE_FP32), CACHE_WARM).clock_mhz, 1590);
 }
 
 static double attention_us(const char *name)
@@ -136,11 +141,11 @@ TEST(no_operator_on_any_card_beats_the_hardware_or_is_not_a_number)
     for (size_t turn = 0; turn < 100 * list.cards.count; turn++) {
         const struct arch *arch = &list.cards.items[turn % list.cards.count].arch;
         struct op op = random_op(&seed);
-        struct estimate made = estimate(arch, op, CACHE_COLD);
+        struct kernel_result made = estimate(arch, op, CACHE_COLD);
         CU_ASSERT(op_complete(&op, &error) && isfinite(made.time_us) && made.energy_j > 0 && isfinite(made.energy_j));
         CU_ASSERT(arch->clock.is_pinned || made.energy_j / made.sustained_us * 1e6 <= 1.001 * arch->power.limit_w);
         CU_ASSERT(made.time_us >= 1e6 * op_amounts(&op).input_bytes / arch->dram.bandwidth_bytes_per_s);
-        CU_ASSERT(op.kind != OP_GEMM || made.time_us * 1.15 >= 1e6 * op_amounts(&op).flops / made.peak_flops_per_s);
+        CU_ASSERT(op.kind != OP_GEMM || made.time_us * 1.15 >= 1e6 * op_amounts(&op).flops / made.op.peak_flops_per_s);
     }
     card_list_free(&list);
 }

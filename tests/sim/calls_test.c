@@ -146,7 +146,7 @@ TEST(a_first_call_takes_what_the_cold_operator_takes)
         struct trace_writer *writer = build_begin();
         build_linear(writer, anywhere, (struct linear_layer){512, 2048, 1024, AT(0), AT(10), .y = AT(20)});
         struct result result = predict(writer, (struct setup){0}, engine);
-        ASSERT_NEAR(result.time_us, estimate.time_us, 0.001);
+        ASSERT_NEAR(result.time_us, estimate.kernel.time_us, 0.001);
         CU_ASSERT(result.kernels.items->op.flops == 2.0 * 512 * 1024 * 2048);
         CU_ASSERT(result.kernels.items->op.bytes == 7 * MIB);
         CU_ASSERT(result.energy_j > 1e-6 * result.time_us * arch.power.active_w / 2);

@@ -196,6 +196,11 @@ static size_t make_probes(enum key_reader engine, struct probe *probes)
             CU_ASSERT(card_set(&probes[i].card, "sm.clock", "2.1 GHz", "test", &error) &&
                       card_set(&probes[i].card, "l2.size", "1 MiB", "test", &error) &&
                       card_set(&probes[i].card, "sm.count", "6", "test", &error));
+        /* The probes are far shorter than the times over which a real card averages its load. */
+        if (probes[i].trace && i == 3)
+            CU_ASSERT(card_set(&probes[i].card, "power.window", "1 us", "test", &error) &&
+                      card_set(&probes[i].card, "power.limit", "30", "test", &error) &&
+                      card_set(&probes[i].card, "clock.droop_time", "1 us", "test", &error));
         if (!probes[i].trace) {
             probes[i].step.op = operators[i].op;
             CU_ASSERT(op_complete(&probes[i].step.op, &error));

@@ -80,9 +80,9 @@ bool samples_predict(struct sample_set *set, const struct constants *constants, 
         if (!estimate_op(&set->cards.cards.items[sample->card].arch, constants, &sample->shape.op, CACHE_PROGRAM,
                          &estimate, error))
             return false;
-        sample->predicted_us = estimate.time_us;
-        sample->overhead_us = estimate.overhead_us;
-        sample->roofline_us = estimate.roofline_us;
+        sample->predicted_us = estimate.kernel.time_us;
+        sample->overhead_us = estimate.kernel.op.overhead_us;
+        sample->roofline_us = estimate.kernel.op.roofline_us;
     }
     return true;
 }
@@ -93,7 +93,7 @@ double sample_time_us(const struct sample_set *set, const struct sample *sample,
     struct error error;
     return estimate_op(&set->cards.cards.items[sample->card].arch, constants, &sample->shape.op, CACHE_PROGRAM,
                        &estimate, &error)
-               ? estimate.time_us
+               ? estimate.kernel.time_us
                : NAN;
 }
 
