@@ -1,6 +1,7 @@
 #include "calibrate/readings.h"
 
 #include "common/csv_table.h"
+#include "common/order.h"
 
 #include <math.h>
 #include <string.h>
@@ -72,17 +73,12 @@ double reading_at(const struct reading *row, int column)
     return index < row->values.count ? row->values.items[index] : NAN;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double reading_quantile(const struct reading *row, double share)
 {
     double sorted[MAX_ROW_VALUES];
     if (!row->values.count)
         return NAN;
     memcpy(sorted, row->values.items, row->values.count * sizeof *sorted);
-    qsort(sorted, row->values.count, sizeof *sorted, compare_numbers);
+    qsort(sorted, row->values.count, sizeof *sorted, compare_doubles);
     return sorted[lround(share * (double)(row->values.count - 1))];
 }

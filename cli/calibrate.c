@@ -66,8 +66,7 @@ static void write_text(FILE *stream, const char *key, const char *text)
 static uint32_t checksum_of(const struct calibration *calibration)
 {
     uint32_t sum = 0;
-    for (size_t i = 0; i < calibration->derivations.count; i++) {
-        const struct derivation *one = &calibration->derivations.items[i];
+    FOR_EACH (one, &calibration->derivations) {
         sum += one->outcome == DERIVED ? value_digest(one->parameter, &calibration->card.arch) : 0;
     }
     return sum;
@@ -83,8 +82,7 @@ static void write_config(FILE *stream, const struct calibration *calibration, co
     write_text(stream, "title", title);
     fprintf(stream, "evidence = \"%s\"; # " CHECKSUM_COMMENT ": if a value changes, the card is a what-if\n\n",
             CALIBRATED_EVIDENCE, checksum_of(calibration));
-    for (size_t i = 0; i < calibration->derivations.count; i++) {
-        const struct derivation *one = &calibration->derivations.items[i];
+    FOR_EACH (one, &calibration->derivations) {
         if (one->outcome != DERIVED)
             continue;
         int width = fprintf(stream, "%s = %s;", one->parameter->key,
@@ -101,8 +99,7 @@ static void print_summary(const struct calibration *calibration, const char *pat
     table_cell(&table, "Key");
     table_cell(&table, "%s", calibration->base.name);
     table_cell(&table, "Measured");
-    for (size_t i = 0; i < calibration->derivations.count; i++) {
-        const struct derivation *one = &calibration->derivations.items[i];
+    FOR_EACH (one, &calibration->derivations) {
         struct value_text measured = parameter_format(one->parameter, &calibration->card.arch);
         derived += one->outcome == DERIVED;
         table_cell(&table, "%s", one->parameter->key);

@@ -48,9 +48,7 @@ bool source_finder_init(struct source_finder *finder, const struct arguments *ar
 
 void source_finder_free(struct source_finder *finder)
 {
-    for (size_t i = 0; i < finder->named_roots.count; i++)
-        free(finder->named_roots.items[i]);
-    array_free(&finder->named_roots);
+    array_free_all(&finder->named_roots);
     for (size_t i = 0; i < finder->embedded.count; i++) {
         free(finder->embedded.items[i].real_path);
         array_free(&finder->embedded.items[i].lines);
@@ -219,9 +217,7 @@ void source_text_load(struct source_text *text, const struct source_finder *find
 
 void source_text_free(struct source_text *text)
 {
-    for (size_t i = 0; i < text->lines.count; i++)
-        free(text->lines.items[i]);
-    array_free(&text->lines);
+    array_free_all(&text->lines);
     free(text->real_path);
 }
 

@@ -135,8 +135,7 @@ static void report_omissions(const struct case_list *list)
     if (unlike)
         print_message("skipped %zu of %zu cases whose card ran other kernels than the trace holds; --json names them",
                       unlike, list->cases.count);
-    for (size_t i = 0; i < list->cases.count; i++) {
-        const struct validation_case *one = &list->cases.items[i];
+    FOR_EACH (one, &list->cases) {
         if (one->outcome == CASE_FAILED)
             print_message("%s on %s: %s", one->label, one->arch->name, one->failure ? one->failure : "out of memory");
     }
@@ -144,8 +143,7 @@ static void report_omissions(const struct case_list *list)
 
 static bool check_ceiling(const struct validation *validation, struct error *error)
 {
-    for (size_t i = 0; i < validation->summary.rows.count; i++) {
-        const struct summary_row *row = &validation->summary.rows.items[i];
+    FOR_EACH (row, &validation->summary.rows) {
         if (row->quantity == QUANTITY_TIME && row->mape_percent > validation->ceiling_percent)
             return fail(error, "the MAPE of %s on %s is %.2f%%, above the ceiling of %g%%; start with %s", row->suite,
                         summary_subject(row), row->mape_percent, validation->ceiling_percent, row->worst_case);

@@ -19,3 +19,9 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
     *capacity = grown;
     return true;
 }
+
+void free_each(const void *pointers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(((void *const *)pointers)[i]);
+}

@@ -26,6 +26,10 @@ bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t ite
 
 #define array_free(array) (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/* For an array of pointers that it owns. */
+#define array_free_all(array) (free_each((array)->items, (array)->count), array_free(array))
+void free_each(const void *pointers, size_t count);
+
 /* An empty array's `items` is NULL, which C allows neither in arithmetic nor in qsort and bsearch. These take care of
  * that. The body of a FOR_EACH must not grow its array. */
 #define array_end(array) ((array)->count ? (array)->items + (array)->count : (array)->items)

@@ -3,6 +3,7 @@
  * stride of 1 need one pass, at a stride of 2 two, and at a stride of 32 all 32. */
 #include "decode/bank_conflicts.h"
 
+#include "common/bits.h"
 #include "decode/sectors.h"
 
 enum { MAX_BANKS = 64 };
@@ -12,14 +13,16 @@ enum { MAX_BANKS = 64 };
 static unsigned group_passes(const struct lanes *lanes, uint32_t group, bool serializes)
 {
     unsigned word_bytes = (unsigned)max_u64(lanes->access_bytes, WORD_BYTES);
-    unsigned shift = lowest_bit(word_bytes), banks = (unsigned)max_u64(1, lanes->banks * WORD_BYTES >> shift);
-    bool is_power_of_two = !(banks & (banks - 1));
+    unsigned word_shift = lowest_bit(word_bytes); /* shifting by it divides by the size of a word */
+    unsigned banks = (unsigned)max_u64(1, lanes->banks * WORD_BYTES >> word_shift);
     uint8_t depths[MAX_BANKS] = {0};       /* how many words each bank has to serve */
     uint32_t words[MAX_BANKS][WARP_LANES]; /* and which */
     unsigned passes = 0;
-    for (; group; group &= group - 1) {
-        uint32_t word = (uint32_t)(lanes->bytes[lowest_bit(group)] >> shift);
-        unsigned bank = is_power_of_two ? word & (banks - 1) : word % banks, depth = serializes ? depths[bank] : 0;
+    FOR_EACH_BIT (lane, group) {
+        uint32_t word = (uint32_t)(lanes->bytes[lane] >> word_shift);
+        unsigned bank = is_one_bit(banks) ? word & (banks - 1) : word % banks;
+        /* Look for the word among those that its bank serves already. If it is new, the bank has one more. */
+        unsigned depth = serializes ? depths[bank] : 0;
         while (depth < depths[bank] && words[bank][depth] != word)
             depth++;
         if (depth == depths[bank])
@@ -32,8 +35,8 @@ static unsigned group_passes(const struct lanes *lanes, uint32_t group, bool ser
 /* Whether each lane has the same address as the lane whose number differs in the bit `distance`. */
 static bool pairs_with(const struct lanes *lanes, unsigned distance)
 {
-    for (uint32_t left = lanes->mask; left; left &= left - 1) {
-        unsigned lane = lowest_bit(left), partner = lane ^ distance;
+    FOR_EACH_BIT (lane, lanes->mask) {
+        uint64_t partner = lane ^ distance;
         if (lanes->mask >> partner & 1 && lanes->bytes[lane] != lanes->bytes[partner])
             return false;
     }
@@ -45,14 +48,14 @@ static bool pairs_with(const struct lanes *lanes, unsigned distance)
 void count_bank_passes(struct coalesced *coalesced, const struct lanes *lanes, enum access_kind kind)
 {
     unsigned group_lanes = (unsigned)min_u64(WARP_LANES, LINE_BYTES / lanes->access_bytes);
-    unsigned last_lane = kind == ACCESS_MATRIX ? 8U * coalesced->key.access_bytes : WARP_LANES;
+    /* An ldmatrix takes an address from eight lanes for each matrix, and its `access_bytes` counts the matrices. */
+    unsigned lane_count = kind == ACCESS_MATRIX ? 8U * coalesced->key.access_bytes : WARP_LANES;
     /* Lanes that each have a line of their own share no word, which spares the search for it. */
     bool serializes = kind == ACCESS_SHARED_ATOMIC || coalesced->line_count == count_bits(lanes->mask);
     if (group_lanes < WARP_LANES && kind == ACCESS_SHARED_LOAD && (pairs_with(lanes, 1) || pairs_with(lanes, 2)))
         group_lanes *= 2;
-    for (unsigned first = 0; first < last_lane; first += group_lanes) {
-        // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): a group has at most 32 lanes
-        uint32_t group = lanes->mask & (uint32_t)(((UINT64_C(1) << group_lanes) - 1) << first);
+    for (unsigned first = 0; first < lane_count; first += group_lanes) {
+        uint32_t group = lanes->mask & (uint32_t)((bit_of(group_lanes) - 1) << first);
         coalesced->passes += (uint16_t)(group ? group_passes(lanes, group, serializes) : 1);
         coalesced->ideal_passes++;
     }

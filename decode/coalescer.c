@@ -1,5 +1,6 @@
 #include "decode/coalescer.h"
 
+#include "common/bits.h"
 #include "decode/bank_conflicts.h"
 #include "decode/sectors.h"
 
@@ -23,18 +24,18 @@ static inline struct coalesced_line *line_at(struct coalesced *coalesced, uint8_
 static void gather_global_lines(struct coalesced *coalesced, const struct lanes *lanes)
 {
     uint8_t filter[FILTER_SLOTS] = {0};
-    for (uint32_t left = lanes->mask; left; left &= left - 1) {
-        uint64_t bytes = lanes->bytes[lowest_bit(left)] & ~(uint64_t)(lanes->access_bytes - 1);
+    FOR_EACH_BIT (lane, lanes->mask) {
+        uint64_t bytes = lanes->bytes[lane] & ~(uint64_t)(lanes->access_bytes - 1);
         struct coalesced_line *line = line_at(coalesced, filter, (int64_t)(bytes - bytes % LINE_BYTES) / LINE_BYTES);
         line->words |= words_of_range(bytes % LINE_BYTES, lanes->access_bytes);
     }
 }
 
+/* Local memory is interleaved: a line holds the same word of all 32 lanes. */
 static void gather_local_lines(struct coalesced *coalesced, const struct lanes *lanes)
 {
     uint8_t filter[FILTER_SLOTS] = {0};
-    for (uint32_t left = lanes->mask; left; left &= left - 1) {
-        unsigned lane = lowest_bit(left);
+    FOR_EACH_BIT (lane, lanes->mask) {
         int64_t word = (int64_t)(lanes->bytes[lane] & ~(uint64_t)(WORD_BYTES - 1)) / WORD_BYTES;
         for (int64_t i = 0; i < (int64_t)divide_up(lanes->access_bytes, WORD_BYTES); i++)
             line_at(coalesced, filter, word + i)->words |= 1U << lane;
@@ -46,8 +47,8 @@ static void count_atomic_operations(struct coalesced *coalesced, const struct la
 {
     for (struct coalesced_line *line = coalesced->lines; line < coalesced->lines + coalesced->line_count; line++) {
         uint8_t uses[LINE_BYTES / WORD_BYTES] = {0}, turns[LINE_SECTORS] = {0};
-        for (uint32_t left = lanes->mask; left; left &= left - 1) {
-            uint64_t offset_bytes = lanes->bytes[lowest_bit(left)] - (uint64_t)line->distance_lines * LINE_BYTES;
+        FOR_EACH_BIT (lane, lanes->mask) {
+            uint64_t offset_bytes = lanes->bytes[lane] - (uint64_t)line->distance_lines * LINE_BYTES;
             if (offset_bytes < LINE_BYTES && ++uses[offset_bytes / WORD_BYTES] > turns[offset_bytes / SECTOR_BYTES])
                 turns[offset_bytes / SECTOR_BYTES]++;
         }
@@ -69,11 +70,14 @@ static void find_lines(struct coalesced *coalesced, const struct lanes *lanes, e
         count_atomic_operations(coalesced, lanes);
 }
 
-/* A pass looks up one line in each bank of tags. The bank comes from folding the line's number by exclusive or. */
+/* A pass looks up one line in each bank of tags. The bank comes from folding the line's number by exclusive or,
+ * which the host does for many lines at once. */
 static void count_tag_passes(struct coalesced *coalesced, uint32_t tag_banks)
 {
     uint8_t depths[WARP_LANES] = {0};
-    unsigned bits = 64 - (unsigned)__builtin_clzll(tag_banks | 1) - !(tag_banks & (tag_banks - 1));
+    unsigned bits = 0; /* of a bank's number */
+    while (1U << bits < tag_banks)
+        bits++;
     uint8_t deepest = 0;
     for (unsigned first = 0; first < coalesced->line_count; first += VECTOR_LINES) {
         unsigned count = (unsigned)min_u64(VECTOR_LINES, coalesced->line_count - first);
@@ -124,7 +128,8 @@ static bool same_key(const struct coalesced_key *a, const struct coalesced_key *
 const struct coalesced *coalesce(struct coalescer *coalescer, uint64_t launch, const struct address_set *addresses,
                                  enum access_kind kind, unsigned access_bytes)
 {
-    /* Moving all lanes by whole words only renames the banks. */
+    /* A kept answer serves any base address that lies alike within its line. For shared memory, within its word will
+     * do, since moving all lanes by whole words only renames the banks. */
     bool has_lines = kind == ACCESS_GLOBAL || kind == ACCESS_GLOBAL_ATOMIC;
     uint8_t base_bytes = addresses->base % (has_lines ? LINE_BYTES : WORD_BYTES);
     struct coalesced_key key = {addresses->pattern->id, launch,    addresses->mask, (uint8_t)kind,

@@ -4,7 +4,7 @@
 
 #include "common/packed_bytes.h"
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4, SECTOR_WORDS = 8 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4 };
 
 /* The words of a line that `bytes` from `offset_bytes` touch; they must end within it. */
 static inline uint32_t words_of_range(uint32_t offset_bytes, uint32_t bytes)

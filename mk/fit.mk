@@ -12,7 +12,7 @@ $(FIT)/python/installed: mk/fit.mk
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(FIT_PACKAGES)
 	@touch $@
 
-$(FIT)/bridge.so: $(call capture_objects,validate/fit/bridge.c validate/model/samples.c) $(BUILD)/pic/api.a
+$(FIT)/bridge.so: $(call capture_objects,validate/fit/bridge.c validate/model/samples.c validate/table_row.c) $(BUILD)/pic/api.a
 	@mkdir -p $(@D)
 	$(CC) $(CAPTURE_CFLAGS) $(LDFLAGS) -shared -Wl,-z,defs,--as-needed $^ $(SHARED_LIBRARIES) -lz -lm -o $@
 

@@ -146,16 +146,6 @@ static bool load_suite(const char *times_path, struct loading loading, struct er
            load_if_present(times_path, ".power.csv", take_loop, &loading, error);
 }
 
-bool find_files(const char *folder, const char *pattern, glob_t *files)
-{
-    char escaped[2 * PATH_MAX] = "";
-    for (; *folder; folder++)
-        text_append(escaped, sizeof escaped, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
-    text_append(escaped, sizeof escaped, "/%s", pattern);
-    *files = (glob_t){0};
-    return glob(escaped, 0, NULL, files) == 0;
-}
-
 bool measured_cards(const char *folder, char *names, size_t names_bytes, struct error *error)
 {
     glob_t folders;

@@ -5,7 +5,6 @@
 #include "api/bundled.h"
 #include "validate/table_row.h"
 
-#include <glob.h>
 #include <regex.h>
 
 struct measured_launch {
@@ -59,9 +58,6 @@ void case_set_failure(struct validation_case *one, const struct error *error);
 
 /* With no counters. False when memory ran out. */
 bool case_add_launch(struct validation_case *one, const char *kernel, struct measured_launch launch);
-
-/* False if nothing matches. `files` always needs globfree. */
-bool find_files(const char *folder, const char *pattern, glob_t *files);
 
 /* The names of FOLDER's subfolders, in order and separated by commas. */
 bool measured_cards(const char *folder, char *names, size_t names_bytes, struct error *error);

@@ -38,8 +38,7 @@ static int by_x(const void *left, const void *right)
 static void assess(struct curve *curve)
 {
     array_sort(&curve->points, by_x);
-    for (size_t i = 0; i < curve->points.count; i++) {
-        const struct curve_point *point = &curve->points.items[i];
+    FOR_EACH (point, &curve->points) {
         curve->mape_percent += 100 * fabs(point->predicted_us / point->measured_us - 1) / (double)curve->points.count;
     }
     for (enum knee knee = 0; knee < KNEE_COUNT; knee++) {
@@ -68,8 +67,7 @@ static bool add_point(struct curve_list *list, const struct validation_case *one
 
 bool curves_find(const struct case_list *list, struct curve_list *found, struct error *error)
 {
-    for (size_t i = 0; i < list->cases.count; i++) {
-        const struct validation_case *one = &list->cases.items[i];
+    FOR_EACH (one, &list->cases) {
         if (one->outcome == CASE_PREDICTED && !strcmp(one->suite, "curves") && !add_point(found, one))
             return fail_out_of_memory(error);
     }

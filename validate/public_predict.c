@@ -109,8 +109,7 @@ static void add_term(struct kernel_result *sum, const struct kernel_result *kern
 static bool predict_row(struct validation_case *one, const struct batch *batch, const struct result *result)
 {
     struct kernel_result sum = {0};
-    for (size_t i = 0; i < batch->terms.count; i++) {
-        const struct term *term = &batch->terms.items[i];
+    FOR_EACH (term, &batch->terms) {
         for (size_t k = 0; k < result->kernels.count && !strcmp(term->row_name, one->name); k++)
             if (result->kernels.items[k].operation == term->operation)
                 add_term(&sum, &result->kernels.items[k], term->weight);

@@ -37,16 +37,9 @@ static struct comparison compare(const struct case_list *list, const struct vali
     return shares_trace ? compare_speedup(reference, one) : none;
 }
 
-static int rising(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return ORDER(a, b);
-}
-
 static bool add_row(const struct tally *tally, struct summary_row row)
 {
-    for (size_t i = 0; i < tally->list->cases.count; i++) {
-        const struct validation_case *one = &tally->list->cases.items[i];
+    FOR_EACH (one, &tally->list->cases) {
         struct comparison comparison = compare(tally->list, one, &row);
         double error = fabs(comparison.error_percent);
         if (isnan(error))
@@ -64,7 +57,7 @@ static bool add_row(const struct tally *tally, struct summary_row row)
     }
     if (row.case_count == 0)
         return true;
-    qsort(tally->errors, row.case_count, sizeof(double), rising);
+    qsort(tally->errors, row.case_count, sizeof(double), compare_doubles);
     row.p90_percent = tally->errors[divide_up(row.case_count * 9, 10) - 1];
     row.mape_percent /= (double)row.case_count;
     row.bias_percent /= (double)row.case_count;

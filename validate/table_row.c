@@ -1,7 +1,9 @@
 #include "validate/table_row.h"
 
+#include "common/text.h"
 #include "common/units.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -49,4 +51,14 @@ bool row_name(const struct table_row *row, const char *heading, char name[CASE_N
         return row_refuse(row, heading, "a short name of letters, digits, '_' and '-'");
     snprintf(name, CASE_NAME_BYTES, "%s", text);
     return true;
+}
+
+bool find_files(const char *folder, const char *pattern, glob_t *files)
+{
+    char escaped[2 * PATH_MAX] = "";
+    for (; *folder; folder++)
+        text_append(escaped, sizeof escaped, "%s%c", strchr("*?[\\", *folder) ? "\\" : "", *folder);
+    text_append(escaped, sizeof escaped, "/%s", pattern);
+    *files = (glob_t){0};
+    return glob(escaped, 0, NULL, files) == 0;
 }

@@ -1,8 +1,10 @@
-/* Walks a CSV file of measurements. A bad field is reported with its file and line. */
+/* Finds and walks CSV files of measurements. A bad field is reported with its file and line. */
 #ifndef VALIDATE_TABLE_ROW_H
 #define VALIDATE_TABLE_ROW_H
 
 #include "common/csv_table.h"
+
+#include <glob.h>
 
 enum { CASE_NAME_BYTES = 96 };
 
@@ -28,5 +30,8 @@ bool row_time_us(const struct table_row *row, double *time_us);
 
 /* A name that may become part of a path. */
 bool row_name(const struct table_row *row, const char *heading, char name[CASE_NAME_BYTES]);
+
+/* False if nothing matches. `files` always needs globfree. */
+bool find_files(const char *folder, const char *pattern, glob_t *files);
 
 #endif

@@ -30,8 +30,7 @@ void write_embedded_sources(FILE *page, const struct report *report)
         return;
     markup(page, "<h2>Source text in this page</h2>\n");
     table_begin(page, "", "<File|<Lines|<Shown because");
-    for (size_t i = 0; i < finder->embedded.count; i++) {
-        const struct embedded_source *source = &finder->embedded.items[i];
+    FOR_EACH (source, &finder->embedded) {
         char *path = source_shown_path(finder, source->real_path);
         markup(page, "<tr><td class='text'>%s</td><td class='text'>", path);
         write_line_ranges(page, source->lines.items, source->lines.count);

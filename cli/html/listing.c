@@ -43,8 +43,7 @@ static void write_source(FILE *page, const struct line_list *list, struct source
     const struct line_profile *before = NULL;
     panel_begin(page, "By source line");
     table_begin(page, "listing", "Line|<Source|Warp time|<Main stall|<Accesses|Instructions");
-    for (size_t i = 0; i < list->lines.count; i++) {
-        const struct line_profile *line = &list->lines.items[i];
+    FOR_EACH (line, &list->lines) {
         if (list->lines.count > MAX_ROWS &&
             percent_of(profile_cycles(&line->sum), list->total_cycles) < LEAST_PERCENT_IN_LONG_CODE)
             continue;

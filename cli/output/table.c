@@ -75,7 +75,5 @@ void table_print(struct table *table, FILE *stream)
 
 void table_free(struct table *table)
 {
-    for (size_t i = 0; i < table->cells.count; i++)
-        free(table->cells.items[i]);
-    array_free(&table->cells);
+    array_free_all(&table->cells);
 }

@@ -70,7 +70,5 @@ struct note_list notes_of(const struct report *report)
 
 void note_list_free(struct note_list *list)
 {
-    for (size_t i = 0; i < list->notes.count; i++)
-        free(list->notes.items[i]);
-    array_free(&list->notes);
+    array_free_all(&list->notes);
 }

@@ -10,8 +10,6 @@ static const char *const outcome_names[] = {[CASE_NO_TRACE] = "no_trace",
                                             [CASE_FAILED] = "failed",
                                             [CASE_PREDICTED] = "predicted"};
 
-static const char *const cache_names[] = {[CACHE_PROGRAM] = "program", [CACHE_WARM] = "warm", [CACHE_COLD] = "cold"};
-
 static void json_comparison(struct json *json, const char *key, struct comparison values)
 {
     json_begin_object(json, key);
@@ -63,7 +61,7 @@ static void json_case(struct json *json, const struct validation_case *one, cons
     json_text(json, "arch", one->arch->name);
     json_text(json, "suite", one->suite);
     json_text(json, "case", one->name);
-    json_text(json, "cache", cache_names[one->cache]);
+    json_text(json, "cache", api_cache_names[one->cache]);
     if (*one->source) {
         json_text(json, "source", one->source);
         json_number(json, "overhead_us", one->overhead_us);
@@ -145,7 +143,7 @@ static void csv_span(struct launch_span span, const struct validation_report *re
     struct csv_row row = {.stream = stdout};
     struct comparison time = compare_time(span);
     const char *const texts[] = {span.one->arch->name, span.one->suite, span.one->source, span.one->name,
-                                 cache_names[span.one->cache]};
+                                 api_cache_names[span.one->cache]};
     const double numbers[] = {time.measured, time.predicted, time.error_percent, time.baseline_error_percent};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         csv_text(&row, texts[i]);
@@ -175,8 +173,7 @@ void validation_print_csv(const struct validation_report *report)
     for (int counter = 0; report->shows_counters && counter < COUNTER_COUNT; counter++)
         printf(",measured:%s,predicted:%s", counter_rows[counter].name, counter_rows[counter].name);
     csv_end_row(&(struct csv_row){.stream = stdout});
-    for (size_t i = 0; i < report->list->cases.count; i++) {
-        const struct validation_case *one = &report->list->cases.items[i];
+    FOR_EACH (one, &report->list->cases) {
         size_t step = report->shows_launches ? 1 : one->launches.count;
         for (size_t first = 0; one->outcome == CASE_PREDICTED && first < one->launches.count; first += step)
             csv_span((struct launch_span){one, first, step}, report);

@@ -65,8 +65,7 @@ static void print_cases(const struct validation_report *report)
 {
     struct table table = {.alignment = "lllrrrrl"};
     table_cells(&table, "card|suite|case|measured|predicted|error|roofline|limiter");
-    for (size_t i = 0; i < report->list->cases.count; i++) {
-        const struct validation_case *one = &report->list->cases.items[i];
+    FOR_EACH (one, &report->list->cases) {
         if (one->outcome != CASE_PREDICTED)
             continue;
         table_cell(&table, "%s", one->arch->name);
@@ -83,8 +82,7 @@ static void print_energies(const struct validation_report *report)
 {
     struct table table = {.alignment = "lllrrrr"};
     table_cells(&table, "card|suite|case|measured|predicted|error|loop");
-    for (size_t i = 0; i < report->list->cases.count; i++) {
-        const struct validation_case *one = &report->list->cases.items[i];
+    FOR_EACH (one, &report->list->cases) {
         if (one->outcome != CASE_PREDICTED)
             continue;
         struct comparison energy = compare_energy(one);
@@ -148,8 +146,7 @@ static void add_summary_row(struct table *table, const struct summary_row *row)
 static void print_summary(const struct validation_report *report, enum quantity quantity, const char *baseline_heading)
 {
     struct table table = {.alignment = "lllrrrrlr"};
-    for (size_t i = 0; i < report->summary->rows.count; i++) {
-        const struct summary_row *row = &report->summary->rows.items[i];
+    FOR_EACH (row, &report->summary->rows) {
         bool is_hidden = quantity == QUANTITY_COUNTER && !report->shows_counters && !is_main_counter[row->counter];
         if (row->quantity != quantity || is_hidden)
             continue;

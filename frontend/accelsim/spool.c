@@ -2,6 +2,7 @@
 
 #include "common/array.h"
 #include "common/new_file.h"
+#include "common/order.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -93,11 +94,6 @@ static bool open_file(struct spool *spool, struct error *error)
     return spool->file || fail_file(spool, error);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 static bool sort_held(struct spool *spool)
 {
     if (!spool->is_unsorted)
@@ -105,7 +101,7 @@ static bool sort_held(struct spool *spool)
     uint8_t *sorted = malloc(spool->held.capacity), *to = sorted;
     if (!sorted)
         return false;
-    array_sort(&spool->keys, compare_keys);
+    array_sort(&spool->keys, compare_u64s);
     for (size_t i = 0; i < spool->keys.count; i++) {
         const uint8_t *from = spool->held.items + (uint32_t)spool->keys.items[i];
         to = mempcpy(to, from, record_bytes(record_at(from)));

@@ -129,8 +129,7 @@ struct footprint_sum footprint_sum(struct footprint *footprint)
     footprint_end_pass(footprint);
     struct footprint_sum sum = {0};
     double weight_bytes = 0;
-    for (size_t i = 0; i < footprint->weights.count; i++) {
-        const struct weight_class *class = &footprint->weights.items[i];
+    FOR_EACH (class, &footprint->weights) {
         weight_bytes += class->bytes * (double)class->most_uses;
         sum.least_bytes += class->bytes;
     }

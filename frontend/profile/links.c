@@ -54,11 +54,6 @@ static int compare_owners(const void *left, const void *right)
     return a->asked_us != b->asked_us ? ORDER(a->asked_us, b->asked_us) : ORDER(a->start_us, b->start_us);
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return ORDER(*(const double *)a, *(const double *)b);
-}
-
 /* An event lies in another if its middle does, since times are rounded. */
 static void nest(const struct linker *linker)
 {
@@ -119,8 +114,7 @@ static void excuse_captured_launches(struct event_list *list)
 {
     array_sort(&list->api_calls, compare_call_times);
     bool is_capturing = false;
-    for (size_t i = 0; i < list->api_calls.count; i++) {
-        struct api_call *call = &list->api_calls.items[i];
+    FOR_EACH (call, &list->api_calls) {
         is_capturing = call->kind == API_BEGIN_CAPTURE || (is_capturing && call->kind != API_END_CAPTURE);
         call->has_activity = is_capturing;
     }
@@ -187,7 +181,7 @@ bool event_list_link(struct event_list *list)
     if (!linker.parents)
         return false;
     array_sort(&list->events, compare_places);
-    array_sort(&list->step_starts_us, compare_times);
+    array_sort(&list->step_starts_us, compare_doubles);
     nest(&linker);
     bool is_linked = !list->activities.count || link_activities(&linker);
     free(linker.parents);

@@ -45,8 +45,7 @@ struct omission_list {
 static struct omission_list list_of(const struct walk *walk, enum omission_kind kind)
 {
     struct omission_list list = {0};
-    for (size_t i = 0; i < walk->omissions.count; i++) {
-        const struct omission *one = &walk->omissions.items[i];
+    FOR_EACH (one, &walk->omissions) {
         if (one->kind != kind)
             continue;
         list.size += one->size;
@@ -105,8 +104,7 @@ static int compare_starts(const void *a, const void *b)
 static bool note_concurrency(const struct walk *walk)
 {
     ARRAY(struct gpu_activity) kernels = {0};
-    for (size_t i = 0; i < walk->list->activities.count; i++) {
-        const struct gpu_activity *activity = &walk->list->activities.items[i];
+    FOR_EACH (activity, &walk->list->activities) {
         if ((activity->kind == ACTIVITY_KERNEL || activity->kind == ACTIVITY_COLLECTIVE) &&
             !array_push(&kernels, *activity)) {
             array_free(&kernels);
@@ -137,7 +135,7 @@ bool note_omissions(struct walk *walk)
     struct workload *workload = walk->workload;
     if (!walk->omissions.count)
         return note_concurrency(walk);
-    qsort(walk->omissions.items, walk->omissions.count, sizeof *walk->omissions.items, compare_sizes);
+    array_sort(&walk->omissions, compare_sizes);
     struct omission_list scaled = list_of(walk, OMISSION_SCALED), bounded = list_of(walk, OMISSION_BOUNDED),
                          missing = list_of(walk, OMISSION_MISSING);
     workload->missing_share = missing_share(walk, &missing);

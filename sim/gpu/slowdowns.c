@@ -39,17 +39,12 @@ static void list_loads(struct sector_list *sectors, const struct program *progra
         }
 }
 
-static int compare_sectors(const void *a, const void *b)
-{
-    return ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* The bytes of the sectors that are in the list more than once. */
 static uint64_t repeated_bytes(struct sector_list *sectors)
 {
     const uint64_t *items = sectors->items;
     uint64_t count = 0;
-    array_sort(sectors, compare_sectors);
+    array_sort(sectors, compare_u64s);
     for (size_t i = 1; i < sectors->count; i++)
         count += items[i] == items[i - 1] && (i == 1 || items[i] != items[i - 2]);
     return count * SECTOR_BYTES;

@@ -1,22 +1,22 @@
 #include "validate/model/steps.h"
 
-#include "common/csv_table.h"
 #include "common/text.h"
-#include "common/units.h"
 #include "include/warpclock.h"
 
 #include <limits.h>
 #include <string.h>
 
-static bool predict(const char *folder, struct checked_step *step, struct error *error)
+/* The step's profile lies beside the table. */
+static bool predict(const struct table_row *row, struct checked_step *step)
 {
     char path[PATH_MAX] = "";
-    text_append(path, sizeof path, "%s/%s.json.gz", folder, step->name);
+    text_append(path, sizeof path, "%.*s%s.json.gz", (int)(path_base_name(row->path) - row->path), row->path,
+                step->name);
     wc_error cause;
     wc_gpu *gpu = wc_gpu_load(step->gpu, &cause);
     wc_workload *workload = gpu ? wc_workload_open(path, NULL, &cause) : NULL;
     wc_result *result = workload ? wc_model_workload(workload, gpu, NULL, &cause) : NULL;
-    bool ok = result || fail(error, "%s", cause.message);
+    bool ok = result || fail(row->error, "%s", cause.message);
     step->predicted_us = ok ? wc_result_time_us(result) : 0;
     wc_result_free(result);
     wc_workload_close(workload);
@@ -24,25 +24,17 @@ static bool predict(const char *folder, struct checked_step *step, struct error 
     return ok;
 }
 
+static bool take_step(const struct table_row *row, void *context)
+{
+    struct checked_steps *list = context;
+    struct checked_step step = {.was_fitted = !strcmp(row_field(row, "fitted"), "1")};
+    return row_name(row, "step", step.name) && row_name(row, "gpu", step.gpu) && row_time_us(row, &step.measured_us) &&
+           predict(row, &step) && (array_push(&list->steps, step) || fail_out_of_memory(row->error));
+}
+
 bool steps_check(const char *folder, struct checked_steps *list, struct error *error)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/times.csv", folder);
-    struct csv_table table = {0};
-    bool ok = csv_table_read(path, &table, error);
-    for (size_t row = 0; ok && row < table.row_count; row++) {
-        const char *name = csv_table_field(&table, row, "step"), *gpu = csv_table_field(&table, row, "gpu");
-        const char *fitted = csv_table_field(&table, row, "fitted"), *time = csv_table_field(&table, row, "time_us");
-        struct checked_step step = {.was_fitted = fitted && !strcmp(fitted, "1")};
-        if (!name || !gpu || !time || !parse_quantity(time, DIMENSION_NONE, &step.measured_us)) {
-            ok = fail(error, "%s: row %zu lacks a step, a gpu or a time_us; mend the file", path,
-                      table.row_numbers.items[row]);
-            break;
-        }
-        text_append(step.name, sizeof step.name, "%s", name);
-        text_append(step.gpu, sizeof step.gpu, "%s", gpu);
-        ok = predict(folder, &step, error) && (array_push(&list->steps, step) || fail_out_of_memory(error));
-    }
-    csv_table_free(&table);
-    return ok;
+    return table_for_each_row(path, take_step, list, error);
 }

@@ -2,12 +2,10 @@
 #ifndef VALIDATE_MODEL_STEPS_H
 #define VALIDATE_MODEL_STEPS_H
 
-#include "archs/arch.h"
-#include "common/array.h"
-#include "common/error.h"
+#include "validate/table_row.h"
 
 struct checked_step {
-    char name[ARCH_TEXT_BYTES], gpu[ARCH_TEXT_BYTES];
+    char name[CASE_NAME_BYTES], gpu[CASE_NAME_BYTES];
     bool was_fitted; /* its operators are among those that the constants were fitted to */
     double predicted_us, measured_us;
 };
