@@ -68,12 +68,12 @@ $(BUILD)/driver/result_list.h: $(call cuda_header,$(cuda_root),cuda.h)
 	@mkdir -p $(@D)
 	sed -n 's/^ *\(CUDA_SUCCESS\|CUDA_ERROR_[A-Z0-9_]*\) *=.*/{\1, "\1"},/p' $< >$@
 
-$(DRIVER_LIBRARY): $(call capture_objects,frontend/emulate/driver/library/*.c) $(RUNTIME_LIBRARY)
+$(DRIVER_LIBRARY): $(call capture_objects,frontend/emulate/driver/library/*.c)
 	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libcuda.so.1,-z,defs,-z,now $^ -o $@
 
 # For -lcuda.
 $(BUILD)/libcuda.so: $(DRIVER_LIBRARY)
 	ln -sf $(<F) $@
 
-$(NVML_LIBRARY): $(call capture_objects,frontend/emulate/nvml/*.c) $(DRIVER_LIBRARY) $(RUNTIME_LIBRARY)
+$(NVML_LIBRARY): $(call capture_objects,frontend/emulate/nvml/*.c) $(DRIVER_LIBRARY)
 	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libnvidia-ml.so.1,-z,defs $^ -o $@

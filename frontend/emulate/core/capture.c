@@ -63,7 +63,16 @@ enum status capture_check_unsafe_call(void)
     return status;
 }
 
-enum status capture_begin(stream_handle stream, unsigned mode)
+static enum status check_nodes(graph_handle graph, const node_handle *nodes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!nodes || !nodes[i] || nodes[i]->graph != graph)
+            return refuse(STATUS_INVALID_VALUE, "dependence %zu is not a node of the graph", i);
+    return STATUS_OK;
+}
+
+/* Without a graph, it makes one. */
+static enum status begin(stream_handle stream, unsigned mode, graph_handle graph)
 {
     static unsigned long long capture_count;
     RETURN_IF_REFUSED(check_range("a capture mode", (int)mode, 0, CAPTURE_RELAXED));
@@ -72,14 +81,45 @@ enum status capture_begin(stream_handle stream, unsigned mode)
         return STATUS_INVALID_HANDLE;
     if (stream_is_legacy(found))
         return refuse(STATUS_CAPTURE_UNSUPPORTED, "the legacy default stream cannot be captured; create one");
-    if (found->capture.graph)
-        return refuse(STATUS_ILLEGAL_STATE, "the stream is capturing already");
-    found->capture.graph = graph_create();
+    if (found->capture.graph || (graph && graph->is_being_captured))
+        return refuse(STATUS_ILLEGAL_STATE, "the stream or the graph is capturing already");
+    found->capture.graph = graph ? graph : graph_create();
+    found->capture.graph->belongs_to_program = graph;
     found->capture.graph->is_being_captured = true;
     found->capture.graph->capture_id = ++capture_count;
     found->capture.graph->capture_mode = mode;
     found->capture.graph->capture_thread = pthread_self();
     found->began_capture = true;
+    return STATUS_OK;
+}
+
+enum status capture_begin(stream_handle stream, unsigned mode)
+{
+    return begin(stream, mode, NULL);
+}
+
+enum status capture_begin_in(stream_handle stream, unsigned mode, graph_handle graph, const node_handle *dependences,
+                             size_t count)
+{
+    RETURN_IF_REFUSED(graph ? check_nodes(graph, dependences, count) : refuse_null());
+    RETURN_IF_REFUSED(begin(stream, mode, graph));
+    return capture_add_dependences(stream, dependences, count, true);
+}
+
+enum status capture_add_dependences(stream_handle stream, const node_handle *dependences, size_t count, bool replaces)
+{
+    struct CUstream_st *found = stream_find(stream);
+    if (!found)
+        return STATUS_INVALID_HANDLE;
+    if (!found->capture.graph)
+        return refuse(STATUS_ILLEGAL_STATE, "the stream is not capturing");
+    RETURN_IF_REFUSED(check_nodes(found->capture.graph, dependences, count));
+    struct node_set nodes = {0}; /* the program may pass the stream's own array back */
+    node_set_join(&nodes, replaces ? &(struct node_set){0} : &found->capture.nodes);
+    node_set_join(&nodes, &(struct node_set){(node_handle *)dependences, .count = count});
+    found->capture.graph->was_steered = true;
+    array_free(&found->capture.nodes);
+    found->capture.nodes = nodes;
     return STATUS_OK;
 }
 
@@ -123,7 +163,7 @@ static enum status check_ending(const struct CUstream_st *stream)
     if (graph->capture_mode != CAPTURE_RELAXED && !pthread_equal(graph->capture_thread, pthread_self()))
         return refuse(STATUS_CAPTURE_WRONG_THREAD, "another thread began the capture");
     RETURN_IF_REFUSED(capture_check_intact(graph));
-    if (!is_joined(graph, &stream->capture.nodes))
+    if (!graph->was_steered && !is_joined(graph, &stream->capture.nodes))
         return refuse(STATUS_CAPTURE_UNJOINED, "this stream never waited for another one in the capture");
     return STATUS_OK;
 }
@@ -139,7 +179,8 @@ enum status capture_end(stream_handle stream, graph_handle *captured)
             graph, refuse(graph ? STATUS_CAPTURE_UNMATCHED : STATUS_ILLEGAL_STATE, "no capture began on this stream"));
     enum status status = check_ending(found);
     leave_capture(found);
-    if (status)
+    graph->is_spoiled = false;
+    if (status && !graph->belongs_to_program)
         graph_free(graph);
     if (captured)
         *captured = status ? NULL : graph;

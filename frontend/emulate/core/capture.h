@@ -6,6 +6,11 @@
 
 /* A mode is an enum capture_mode. */
 enum status capture_begin(stream_handle stream, unsigned mode);
+/* The same, into a graph of the program's own, after these nodes of it. */
+enum status capture_begin_in(stream_handle stream, unsigned mode, graph_handle graph, const node_handle *dependences,
+                             size_t count);
+/* The stream's next node also comes after these, or after these alone. */
+enum status capture_add_dependences(stream_handle stream, const node_handle *dependences, size_t count, bool replaces);
 enum status capture_end(stream_handle stream, graph_handle *captured);
 enum status capture_exchange_thread_mode(unsigned *mode);
 

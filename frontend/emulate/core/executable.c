@@ -1,5 +1,7 @@
 #include "frontend/emulate/core/executable.h"
 
+#include "frontend/emulate/core/graph_memory.h"
+
 /* The device can launch only graphs of kernels, copies and memsets. */
 static bool suits_device(graph_handle graph)
 {
@@ -20,12 +22,14 @@ enum status executable_create(executable_handle *executable, graph_handle graph,
     if ((flags & GRAPH_FOR_DEVICE) && ((flags & GRAPH_FREES_ON_LAUNCH) || !suits_device(graph)))
         return refuse(STATUS_INVALID_VALUE,
                       "a graph for the device has only kernels, copies and memsets, and frees nothing");
+    RETURN_IF_REFUSED(graph_memory_check_instantiation(graph));
     graph_handle copy = graph_copy(graph);
     if (!copy)
         return refuse(STATUS_INVALID_VALUE, "the nodes depend on each other in a cycle");
     *executable = must_have(calloc(1, sizeof **executable));
     (*executable)->graph = copy;
-    (*executable)->uses_node_priorities = flags & GRAPH_USES_NODE_PRIORITIES;
+    graph_memory_note_executable(copy, true);
+    (*executable)->flags = (unsigned)flags;
     return STATUS_OK;
 }
 
@@ -33,6 +37,7 @@ enum status executable_destroy(executable_handle executable)
 {
     if (!executable)
         return refuse_null();
+    graph_memory_note_executable(executable->graph, false);
     graph_free(executable->graph);
     array_free(&executable->last_launch);
     free(executable);
@@ -84,16 +89,25 @@ static struct update_report compare_graphs(const struct node_set *old, const str
     return (struct update_report){.result = UPDATE_POSSIBLE};
 }
 
+static void take_over(graph_handle own, graph_handle other)
+{
+    graph_memory_note_executable(own, false);
+    for (size_t i = 0; i < own->nodes.count; i++)
+        node_set_work(own->nodes.items[i], &other->nodes.items[i]->work);
+    graph_memory_note_executable(own, true);
+    references_free(&own->objects);
+    references_copy(&own->objects, &other->objects);
+}
+
 enum status executable_update(executable_handle executable, graph_handle graph, struct update_report *report)
 {
     graph_handle copy = executable && graph && report ? graph_copy(graph) : NULL;
     if (!copy)
         return refuse(STATUS_INVALID_VALUE,
                       "it needs an executable graph, a graph with no cycle, and room for the result");
-    const struct node_set *nodes = &executable->graph->nodes;
-    *report = compare_graphs(nodes, &copy->nodes);
-    for (size_t i = 0; !report->result && i < nodes->count; i++)
-        node_set_work(nodes->items[i], &copy->nodes.items[i]->work);
+    *report = compare_graphs(&executable->graph->nodes, &copy->nodes);
+    if (!report->result)
+        take_over(executable->graph, copy);
     graph_free(copy);
     return report->result ? refuse(STATUS_UPDATE_FAILED, "the new graph differs in more than its nodes' parameters")
                           : STATUS_OK;

@@ -7,7 +7,7 @@
 struct CUgraphExec_st {
     graph_handle graph;
     frontier last_launch; /* launches of one graph never overlap */
-    bool uses_node_priorities;
+    unsigned flags;       /* enum instantiation_flag */
 };
 
 enum instantiation_flag { GRAPH_FREES_ON_LAUNCH = 1, GRAPH_FOR_DEVICE = 4, GRAPH_USES_NODE_PRIORITIES = 8 };

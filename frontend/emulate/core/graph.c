@@ -69,6 +69,7 @@ void graph_free(graph_handle graph)
     for (size_t i = 0; i < graph->nodes.count; i++)
         free_node(graph->nodes.items[i]);
     array_free(&graph->nodes);
+    references_free(&graph->objects);
     if (!graph->capture_id)
         free(graph);
 }
@@ -131,6 +132,7 @@ static void copy_edges(node_handle node, const node_handle *copies)
 static graph_handle copy_nodes(graph_handle graph, bool sorts)
 {
     graph_handle copy = graph_create();
+    references_copy(&copy->objects, &graph->objects);
     node_handle *copies = must_have(calloc(graph->nodes.count + 1, sizeof(node_handle)));
     for (size_t before = SIZE_MAX; before != copy->nodes.count;) {
         before = copy->nodes.count;
@@ -167,10 +169,25 @@ node_handle graph_find_copy(graph_handle graph, node_handle original)
     return NULL;
 }
 
+bool graph_has_memory_nodes(graph_handle graph)
+{
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        if (graph->nodes.items[i]->work.kind == WORK_ALLOCATE || graph->nodes.items[i]->work.kind == WORK_FREE)
+            return true;
+    return false;
+}
+
+enum status graph_check_no_memory_nodes(graph_handle graph)
+{
+    return graph_has_memory_nodes(graph) ? refuse(STATUS_NOT_SUPPORTED, "the graph has nodes that allocate or free")
+                                         : STATUS_OK;
+}
+
 enum status graph_clone(graph_handle *clone, graph_handle original)
 {
     if (!clone || !original)
         return refuse_null();
+    RETURN_IF_REFUSED(graph_check_no_memory_nodes(original));
     return answer(clone, copy_nodes(original, false));
 }
 
@@ -188,6 +205,7 @@ enum status node_destroy(node_handle node)
 {
     if (!node)
         return refuse_null();
+    RETURN_IF_REFUSED(graph_check_no_memory_nodes(node->graph));
     struct node_set *nodes = &node->graph->nodes;
     take_out(nodes, node);
     for (size_t i = 0; i < nodes->count; i++) {

@@ -3,7 +3,7 @@
 #define FRONTEND_EMULATE_CORE_GRAPH_H
 
 #include "frontend/emulate/core/order.h"
-#include "frontend/emulate/core/work.h"
+#include "frontend/emulate/core/user_objects.h"
 
 struct node_set {
     node_handle *items;
@@ -42,7 +42,10 @@ enum capture_mode { CAPTURE_GLOBAL, CAPTURE_THREAD_LOCAL, CAPTURE_RELAXED };
 
 struct CUgraph_st {
     struct node_set nodes;
+    struct object_references objects;
     bool is_being_captured, is_spoiled;
+    bool belongs_to_program; /* it was there before its capture began */
+    bool was_steered;        /* the program has chosen dependences itself, so some nodes may lead nowhere */
     unsigned long long capture_id;
     enum capture_mode capture_mode;
     pthread_t capture_thread;
@@ -62,6 +65,10 @@ bool node_remove_dependence(node_handle node, node_handle dependence);
 graph_handle graph_copy(graph_handle graph);
 /* Refuses and gives NULL if there is none. */
 node_handle graph_find_copy(graph_handle graph, node_handle original);
+
+/* Nodes that allocate or free have fixed addresses, so their graph cannot be copied or lose nodes or edges. */
+bool graph_has_memory_nodes(graph_handle graph);
+enum status graph_check_no_memory_nodes(graph_handle graph);
 
 /* For the program's calls: these check their arguments. */
 enum status graph_clone(graph_handle *clone, graph_handle original);

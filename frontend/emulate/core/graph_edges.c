@@ -51,6 +51,7 @@ enum status graph_remove_edges(graph_handle graph, const node_handle *from, cons
                                const struct edge_data *data, size_t count)
 {
     RETURN_IF_REFUSED(check_ends(graph, from, to, count));
+    RETURN_IF_REFUSED(count ? graph_check_no_memory_nodes(graph) : STATUS_OK);
     for (size_t i = 0; i < count; i++) {
         bool has_other_data = data && memcmp(&data[i], data_of(from[i], to[i]), sizeof *data) != 0;
         if (has_other_data || !node_remove_dependence(to[i], from[i]))

@@ -37,31 +37,58 @@ static struct allocation *find_start(const void *pointer, enum allocation_kind f
     return found && found->address == (uintptr_t)pointer && found->kind >= first && found->kind <= last ? found : NULL;
 }
 
+void memory_count_taken(int64_t bytes)
+{
+    struct error error;
+    used_bytes[ALLOCATION_DEVICE] += (uint64_t)bytes;
+    struct memory_peaks peaks = {.allocated_bytes = used_bytes[ALLOCATION_DEVICE],
+                                 .capacity_bytes = core.settings.arch.dram.size_bytes};
+    if (!trace_writer_raise_memory(core.writer, peaks, &error))
+        core_stop("%s", error.message);
+}
+
+void memory_note_change(uint64_t address, uint64_t bytes)
+{
+    (void)address, (void)bytes;
+    layout_version++;
+}
+
+static void set_held(struct allocation *allocation, bool is_held)
+{
+    int64_t bytes = (int64_t)allocation->bytes * (is_held - allocation->is_held);
+    allocation->is_held = is_held;
+    if (allocation->kind == ALLOCATION_DEVICE)
+        memory_count_taken(bytes);
+    else
+        used_bytes[allocation->kind] += (uint64_t)bytes;
+    pool_handle pool = allocation->pool;
+    if (!pool)
+        return;
+    pool->used_bytes += (uint64_t)bytes;
+    pool->most_used_bytes = max_u64(pool->most_used_bytes, pool->used_bytes);
+    pool->reserved_bytes = max_u64(pool->reserved_bytes, round_up(pool->used_bytes, POOL_CHUNK_BYTES));
+    pool->most_reserved_bytes = max_u64(pool->most_reserved_bytes, pool->reserved_bytes);
+    pool->wait_count = host_wait_count();
+}
+
 static uint64_t keep(struct allocation allocation)
 {
     struct allocation *kept = must_have(malloc(sizeof *kept));
     *kept = allocation;
     must_have(tsearch(kept, &allocations, compare_ranges));
-    used_bytes[allocation.kind] += allocation.bytes;
     kept->number = ++layout_version;
     kept->context = context_current() ? context_current() : &primary_context;
-    struct error error;
-    struct memory_peaks peaks = {.allocated_bytes = used_bytes[ALLOCATION_DEVICE],
-                                 .capacity_bytes = core.settings.arch.dram.size_bytes};
-    if (core.writer && !trace_writer_raise_memory(core.writer, peaks, &error))
-        core_stop("%s", error.message);
+    set_held(kept, !kept->is_for_graph);
     return allocation.address;
 }
 
 static void release(struct allocation *allocation)
 {
+    set_held(allocation, false);
     machine_release(core.machine, allocation->address);
     if (allocation->kind == ALLOCATION_MANAGED || allocation->kind == ALLOCATION_PINNED)
         munmap(as_pointer(allocation->address), allocation->bytes);
-    if (allocation->pool)
-        allocation->pool->used_bytes -= allocation->bytes;
-    used_bytes[allocation->kind] -= allocation->bytes;
-    layout_version++;
+    memory_note_change(allocation->address, allocation->bytes);
     tdelete(allocation, &allocations, compare_ranges);
     free(allocation);
 }
@@ -149,30 +176,37 @@ static uint64_t map_host_memory(uint64_t bytes)
     return 0;
 }
 
-static enum status allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags)
+enum status memory_check_room(uint64_t bytes)
+{
+    if (bytes <= memory_free_bytes())
+        return STATUS_OK;
+    if (core.settings.is_command) /* PyTorch frees its cache and tries again, and has a message of its own */
+        return STATUS_OUT_OF_MEMORY;
+    return refuse(STATUS_OUT_OF_MEMORY, "%s were asked for, and %s has %s free", format_bytes((double)bytes).text,
+                  core.settings.arch.name, format_bytes((double)memory_free_bytes()).text);
+}
+
+/* `wish` lacks only the address. */
+static enum status allocate(void **pointer, struct allocation wish)
 {
     if (!pointer)
         return refuse_null();
     *pointer = NULL;
-    if (!bytes)
+    if (!wish.bytes)
         return STATUS_OK;
-    if (kind == ALLOCATION_DEVICE && bytes > memory_free_bytes() && core.settings.is_command)
-        return STATUS_OUT_OF_MEMORY; /* PyTorch frees its cache and tries again, and has a message of its own */
-    if (kind == ALLOCATION_DEVICE && bytes > memory_free_bytes())
-        return refuse(STATUS_OUT_OF_MEMORY, "%s were asked for, and %s has %s free", format_bytes((double)bytes).text,
-                      core.settings.arch.name, format_bytes((double)memory_free_bytes()).text);
-    uint64_t address = kind == ALLOCATION_DEVICE ? machine_allocate(core.machine, bytes) : map_host_memory(bytes);
-    if (!address)
-        return refuse(STATUS_OUT_OF_MEMORY, "this computer has no room for %s", format_bytes((double)bytes).text);
-    *pointer = as_pointer(keep((struct allocation){address, bytes, kind, .flags = flags}));
-    return STATUS_OK;
+    RETURN_IF_REFUSED(wish.kind == ALLOCATION_DEVICE ? memory_check_room(wish.bytes) : STATUS_OK);
+    wish.address =
+        wish.kind == ALLOCATION_DEVICE ? machine_allocate(core.machine, wish.bytes) : map_host_memory(wish.bytes);
+    if (!wish.address)
+        return refuse(STATUS_OUT_OF_MEMORY, "this computer has no room for %s", format_bytes((double)wish.bytes).text);
+    return answer(pointer, as_pointer(keep(wish)));
 }
 
 /* All but the stream-ordered allocations are unsafe during a capture. */
 enum status memory_allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags)
 {
     RETURN_IF_REFUSED(bytes ? capture_check_unsafe_call() : STATUS_OK);
-    return allocate(pointer, bytes, kind, flags);
+    return allocate(pointer, (struct allocation){.bytes = bytes, kind, flags});
 }
 
 static enum status refuse_unknown(const void *pointer, const char *giver)
@@ -180,39 +214,47 @@ static enum status refuse_unknown(const void *pointer, const char *giver)
     return pointer ? refuse(STATUS_INVALID_VALUE, "%p is not from %s, or was freed before", pointer, giver) : STATUS_OK;
 }
 
+static void free_or_let_go(struct allocation *allocation)
+{
+    if (allocation->is_for_graph)
+        set_held(allocation, false);
+    else
+        release(allocation);
+}
+
 /* Releasing waits for all work, unless the memory came from a pool. */
 enum status memory_release(void *pointer, enum allocation_kind first, enum allocation_kind last, const char *giver)
 {
     RETURN_IF_REFUSED(capture_check_unsafe_call());
     struct allocation *found = find_start(pointer, first, last);
-    if (!found)
+    if (!found || !found->is_held)
         return refuse_unknown(pointer, giver);
     RETURN_IF_REFUSED(found->pool ? STATUS_OK : host_wait_for_all());
-    release(found);
+    free_or_let_go(found);
     return STATUS_OK;
 }
 
 enum status memory_allocate_from_pool(void **pointer, size_t bytes, pool_handle pool, bool is_for_graph)
 {
-    RETURN_IF_REFUSED(allocate(pointer, bytes, ALLOCATION_DEVICE, 0));
-    struct allocation *made = find_start(*pointer, ALLOCATION_DEVICE, ALLOCATION_DEVICE);
-    if (made) {
-        made->pool = pool;
-        made->is_for_graph = is_for_graph;
-        pool->used_bytes += bytes;
-        pool->most_used_bytes = max_u64(pool->most_used_bytes, pool->used_bytes);
-    }
+    return allocate(pointer, (struct allocation){.bytes = bytes, ALLOCATION_DEVICE, .pool = pool, is_for_graph});
+}
+
+enum status memory_release_in_stream(void *pointer)
+{
+    struct allocation *found = find_start(pointer, ALLOCATION_DEVICE, ALLOCATION_DEVICE);
+    if (!found || !found->is_held)
+        return refuse_unknown(pointer, "cudaMallocAsync");
+    free_or_let_go(found);
     return STATUS_OK;
 }
 
-enum status memory_release_in_stream(void *pointer, bool is_for_graph)
+void memory_set_held(uint64_t address, bool is_held)
 {
-    struct allocation *found = find_start(pointer, ALLOCATION_DEVICE, ALLOCATION_DEVICE);
-    if (!found || (is_for_graph && !found->is_for_graph))
-        return refuse_unknown(pointer, is_for_graph ? "cudaMallocAsync in a capture" : "cudaMallocAsync");
-    if (!is_for_graph)
-        release(found);
-    return STATUS_OK;
+    struct allocation *found = find_overlap(address, 1);
+    if (is_held && found->bytes > memory_free_bytes())
+        core_stop("a graph allocates %s while it runs, and %s has %s free", format_bytes((double)found->bytes).text,
+                  core.settings.arch.name, format_bytes((double)memory_free_bytes()).text);
+    set_held(found, is_held);
 }
 
 enum status memory_allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height)

@@ -19,10 +19,13 @@ enum memory_type { MEMORY_UNREGISTERED, MEMORY_HOST, MEMORY_DEVICE, MEMORY_MANAG
 enum attachment { ATTACH_GLOBAL = 1, ATTACH_HOST = 2 };
 enum host_memory_flag { HOST_PORTABLE = 1, HOST_MAPPED = 2, HOST_IO_MEMORY = 4, HOST_READ_ONLY = 8 };
 
+enum { POOL_CHUNK_BYTES = 32 << 20 }; /* a pool reserves memory in these */
+
 /* A pool is never freed, since its allocations may outlive it. */
 struct CUmemPoolHandle_st {
     uint64_t max_bytes; /* 0 for no limit */
-    uint64_t used_bytes, most_used_bytes, release_threshold_bytes;
+    uint64_t used_bytes, most_used_bytes, reserved_bytes, most_reserved_bytes, release_threshold_bytes;
+    uint64_t wait_count;   /* of the host, when the pool last changed */
     bool forbids_reuse[4]; /* by the numbers of CUDA's three attributes, which start at 1 */
 };
 
@@ -32,6 +35,7 @@ struct allocation {
     unsigned flags;
     pool_handle pool; /* NULL unless it is stream-ordered */
     bool is_for_graph;
+    bool is_held; /* it takes room on the card; a graph's allocation does so only for a time */
     context_handle context;
     uint64_t number; /* no two allocations of a run have the same */
 };
@@ -43,6 +47,11 @@ const struct allocation *memory_find(uint64_t address);
 enum memory_type memory_type(uint64_t address);
 
 uint64_t memory_free_bytes(void);
+enum status memory_check_room(uint64_t bytes);
+/* For the card's memory that lies in no allocation. Negative bytes are given back. */
+void memory_count_taken(int64_t bytes);
+/* Call when other memory has come to lie at these addresses, or none. */
+void memory_note_change(uint64_t address, uint64_t bytes);
 
 enum status memory_allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags);
 enum status memory_allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height);
@@ -58,9 +67,10 @@ enum status memory_host_flags(unsigned *flags, void *pointer);
 uint64_t memory_heap_allocate(uint64_t bytes);
 bool memory_heap_release(uint64_t address);
 
-/* Stream-ordered allocations. What a graph allocates or frees stays, for all of its launches. */
+/* Stream-ordered allocations. One for a graph is not held yet, and keeps its address when it is freed. */
 enum status memory_allocate_from_pool(void **pointer, size_t bytes, pool_handle pool, bool is_for_graph);
-enum status memory_release_in_stream(void *pointer, bool is_for_graph);
+enum status memory_release_in_stream(void *pointer);
+void memory_set_held(uint64_t address, bool is_held);
 
 typedef void memory_visitor(void *context, const uint8_t *data, uint64_t bytes);
 

@@ -5,18 +5,12 @@
 #include "frontend/emulate/core/events.h"
 #include "frontend/emulate/core/executable.h"
 #include "frontend/emulate/core/failure.h"
+#include "frontend/emulate/core/graph_memory.h"
 #include "frontend/emulate/core/launch.h"
 #include "frontend/emulate/core/transfer.h"
 
 /* While a graph runs: the stream whose priority its kernels take, or NULL if they keep their own. */
 static const struct CUstream_st *priority_stream;
-
-void host_function_run(struct host_function host)
-{
-    core.is_in_host_function = true;
-    host.call(host.function, host.data);
-    core.is_in_host_function = false;
-}
 
 /* A chain of nodes shares one stream of the trace, and each branch has its own. */
 static void place_node(node_handle node, const struct queue *outer)
@@ -83,6 +77,10 @@ void work_perform(struct queue *queue, const struct work *work)
     case WORK_GRAPH:
         graph_perform(queue, work->graph);
         break;
+    case WORK_ALLOCATE:
+    case WORK_FREE:
+        memory_set_held(work->memory.address, work->kind == WORK_ALLOCATE);
+        break;
     case WORK_RECORD_EVENT:
         event_record(work->event, queue);
         break;
@@ -101,10 +99,11 @@ enum status executable_launch(executable_handle executable, stream_handle stream
     enum status status = found ? capture_check_stream(found) : STATUS_INVALID_HANDLE;
     if (status || !executable)
         return status ? status : refuse_null();
+    RETURN_IF_REFUSED(graph_memory_prepare_launch(executable->graph, executable->flags & GRAPH_FREES_ON_LAUNCH));
     struct queue *queue = stream_queue(found);
     order_join(&core.order, &queue->awaited, &executable->last_launch);
     queue->graph_launch = ++launch_count;
-    priority_stream = executable->uses_node_priorities ? NULL : found;
+    priority_stream = executable->flags & GRAPH_USES_NODE_PRIORITIES ? NULL : found;
     graph_perform(queue, executable->graph);
     queue->graph_launch = 0;
     order_copy(&core.order, &executable->last_launch, &queue->awaited);

@@ -7,7 +7,4 @@
 void work_perform(struct queue *queue, const struct work *work);
 enum status executable_launch(executable_handle executable, stream_handle stream);
 
-/* It runs on the thread that gave it to the stream. */
-void host_function_run(struct host_function host);
-
 #endif

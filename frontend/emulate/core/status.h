@@ -21,12 +21,13 @@ enum status {
     STATUS_INVALID_CONTEXT,
     STATUS_CONTEXT_DESTROYED,
 
-    /* Code that cannot be loaded. */
+    /* Code that cannot be loaded, or a file that cannot be used. */
     STATUS_INVALID_IMAGE,
     STATUS_INVALID_PTX,
     STATUS_NO_BINARY,
     STATUS_FILE_NOT_FOUND,
     STATUS_NOT_FOUND,
+    STATUS_OPERATING_SYSTEM,
 
     /* More than the card has. */
     STATUS_OUT_OF_MEMORY,

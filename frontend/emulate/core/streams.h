@@ -20,6 +20,7 @@ struct CUstream_st {
     uint32_t priority; /* as the trace counts it */
     unsigned long long id;
     context_handle context; /* in which it was created; NULL for the legacy stream */
+    void *attributes;       /* what an API keeps for it, or NULL */
     struct queue queue;
     struct capture_point capture;
     bool began_capture;

@@ -29,6 +29,13 @@ size_t launch_parameter_bytes(const struct launch_request *request)
     return machine_kernel_info(request->function->kernel)->parameter_bytes;
 }
 
+void host_function_run(struct host_function host)
+{
+    core.is_in_host_function = true;
+    host.call(host.function, host.data);
+    core.is_in_host_function = false;
+}
+
 struct transfer transfer_of_bytes(void *to, const void *from, size_t bytes, unsigned direction)
 {
     return (struct transfer){{(uintptr_t)to, bytes, bytes}, {(uintptr_t)from, bytes, bytes}, bytes, 1, 1,

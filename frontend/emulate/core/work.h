@@ -53,6 +53,11 @@ struct library_request {
     size_t argument_bytes;
 };
 
+/* What a graph allocates or frees. */
+struct graph_memory {
+    uint64_t address, bytes;
+};
+
 enum work_kind {
     WORK_KERNEL,
     WORK_COPY,
@@ -62,6 +67,8 @@ enum work_kind {
     WORK_EMPTY,
     WORK_WAIT_EVENT,
     WORK_RECORD_EVENT,
+    WORK_ALLOCATE = 10,
+    WORK_FREE,
     WORK_CALL = 100 /* not one of CUDA's node types: on a GPU it is a kernel */
 };
 
@@ -72,6 +79,7 @@ struct work {
         struct transfer transfer; /* a copy or a memset */
         struct host_function host;
         struct library_request call;
+        struct graph_memory memory;
         event_handle event;
         graph_handle graph;
     };
@@ -88,6 +96,9 @@ struct launch_request launch_of_block(const struct CUkern_st *function, uint32_t
 /* All zeros mean that the launch names no cluster, and change nothing. */
 void launch_take_cluster(struct dimensions cluster, struct launch_request *request);
 size_t launch_parameter_bytes(const struct launch_request *request);
+
+/* It runs on the calling thread. */
+void host_function_run(struct host_function host);
 
 struct transfer transfer_of_bytes(void *to, const void *from, size_t bytes, unsigned direction);
 bool transfer_is_empty(const struct transfer *transfer);

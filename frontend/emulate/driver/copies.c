@@ -35,6 +35,11 @@ CALLS(cuMemcpyPeer, cuMemcpyPeerAsync,
       ((void)dstContext, (void)srcContext, copy_bytes(as_pointer(dstDevice), as_pointer(srcDevice), DEVICE_TO_DEVICE)),
       CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext, size_t ByteCount)
 
+DRIVER_CALL(cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count,
+                               CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream),
+            twin(cudaMemcpyBatchAsync((void **)dsts, (const void **)srcs, sizes, count,
+                                      (struct cudaMemcpyAttributes *)attrs, attrsIdxs, numAttrs, hStream)))
+
 static enum status check_memory_type(CUmemorytype type)
 {
     if (type == CU_MEMORYTYPE_ARRAY)

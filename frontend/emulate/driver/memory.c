@@ -65,3 +65,7 @@ DEVICE_CALL(cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, v
             twin(cudaMemPoolSetAttribute(pool, (enum cudaMemPoolAttr)attr, value)))
 DEVICE_CALL(cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value),
             twin(cudaMemPoolGetAttribute(pool, (enum cudaMemPoolAttr)attr, value)))
+DEVICE_CALL(cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_t count),
+            twin(cudaMemPoolSetAccess(pool, (const struct cudaMemAccessDesc *)map, count)))
+DEVICE_CALL(cuMemPoolGetAccess(CUmemAccess_flags *flags, CUmemoryPool memPool, CUmemLocation *location),
+            twin(cudaMemPoolGetAccess((enum cudaMemAccessFlags *)flags, memPool, (struct cudaMemLocation *)location)))

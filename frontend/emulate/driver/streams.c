@@ -28,6 +28,9 @@ DEVICE_CALL(cuStreamGetCtx_v2(CUstream hStream, CUcontext *pCtx, CUgreenCtx *pGr
             get_context(hStream, pCtx, pGreenCtx))
 DEVICE_CALL(cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr, const CUstreamAttrValue *value),
             twin(cudaStreamSetAttribute(hStream, (cudaLaunchAttributeID)attr, (const cudaLaunchAttributeValue *)value)))
+DEVICE_CALL(cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAttrValue *value_out),
+            twin(cudaStreamGetAttribute(hStream, (cudaLaunchAttributeID)attr, (cudaLaunchAttributeValue *)value_out)))
+DEVICE_CALL(cuStreamCopyAttributes(CUstream dst, CUstream src), twin(cudaStreamCopyAttributes(dst, src)))
 DEVICE_CALL(cuStreamAttachMemAsync(CUstream hStream, CUdeviceptr dptr, size_t length, unsigned flags),
             twin(cudaStreamAttachMemAsync(hStream, as_pointer(dptr), length, flags)))
 /* A failed kernel's error has the same number in both APIs. */
@@ -35,6 +38,16 @@ DEVICE_CALL(cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, voi
             twin(cudaStreamAddCallback(hStream, (cudaStreamCallback_t)callback, userData, flags)))
 
 DEVICE_CALL(cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode), capture_begin(hStream, mode))
+DEVICE_CALL(cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, const CUgraphNode *dependencies,
+                                        const CUgraphEdgeData *dependencyData, size_t numDependencies,
+                                        CUstreamCaptureMode mode),
+            twin(cudaStreamBeginCaptureToGraph(hStream, hGraph, dependencies, (const cudaGraphEdgeData *)dependencyData,
+                                               numDependencies, (enum cudaStreamCaptureMode)mode)))
+DEVICE_CALL(cuStreamUpdateCaptureDependencies(CUstream hStream, CUgraphNode *dependencies,
+                                              const CUgraphEdgeData *dependencyData, size_t numDependencies,
+                                              unsigned flags),
+            twin(cudaStreamUpdateCaptureDependencies(hStream, dependencies, (const cudaGraphEdgeData *)dependencyData,
+                                                     numDependencies, flags)))
 DEVICE_CALL(cuStreamEndCapture(CUstream hStream, CUgraph *phGraph), capture_end(hStream, phGraph))
 DEVICE_CALL(cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode), capture_exchange_thread_mode(mode))
 DEVICE_CALL(cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus),

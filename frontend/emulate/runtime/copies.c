@@ -73,6 +73,20 @@ cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDev
     return cudaMemcpyPeerAsync(dst, dstDevice, src, srcDevice, count, NULL);
 }
 
+/* The attributes only say how early the sources may be read, and all is read at once. */
+cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes, size_t count,
+                                 struct cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs,
+                                 cudaStream_t stream)
+{
+    RUNTIME_CALL;
+    if (!dsts || !srcs || !sizes || !count || !attrs || !attrsIdxs || !numAttrs)
+        return reply(refuse_null());
+    for (size_t i = 0; i < count; i++)
+        REPLY_IF_REFUSED(
+            transfer_submit(transfer_of_bytes(dsts[i], srcs[i], sizes[i], ANY_DIRECTION), stream, ASYNCHRONOUS));
+    return cudaSuccess;
+}
+
 static struct transfer with_rows(struct transfer row, size_t to_pitch_bytes, size_t from_pitch_bytes, size_t rows)
 {
     row.to.row_pitch_bytes = to_pitch_bytes;

@@ -1,6 +1,7 @@
 /* Graphs, their edges, and executable graphs. */
 #include "frontend/emulate/core/capture.h"
 #include "frontend/emulate/core/executable.h"
+#include "frontend/emulate/core/graph_drawing.h"
 #include "frontend/emulate/core/graph_edges.h"
 #include "frontend/emulate/core/perform.h"
 #include "frontend/emulate/runtime/api.h"
@@ -66,6 +67,22 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph
     return cudaGraphInstantiate(pGraphExec, graph, flags);
 }
 
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams *instantiateParams)
+{
+    RUNTIME_CALL;
+    if (!instantiateParams)
+        return reply(refuse_null());
+    unsigned long long flags = instantiateParams->flags & ~(unsigned long long)cudaGraphInstantiateFlagUpload;
+    enum status status = executable_create(pGraphExec, graph, flags);
+    instantiateParams->errNode_out = NULL;
+    instantiateParams->result_out = status ? cudaGraphInstantiateError : cudaGraphInstantiateSuccess;
+    return reply(status);
+}
+
+CALL(cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags),
+     graphExec ? answer(flags, graphExec->flags) : refuse_null())
+
 cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
 {
     RUNTIME_CALL;
@@ -93,3 +110,25 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
                                                       report.dependence};
     return reply(status);
 }
+
+/* The flags ask for more details in the labels, which are left out. */
+CALL(cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned flags),
+     ((void)flags, graph_draw(graph, path)))
+
+CALL(cudaUserObjectCreate(cudaUserObject_t *object_out, void *ptr, cudaHostFn_t destroy, unsigned initialRefcount,
+                          unsigned flags),
+     flags == cudaUserObjectNoDestructorSync
+         ? object_create(object_out, (struct host_function){destroy, ptr, call_with_own_errors}, initialRefcount)
+         : refuse(STATUS_INVALID_VALUE, "the flags must be cudaUserObjectNoDestructorSync"))
+CALL(cudaUserObjectRetain(cudaUserObject_t object, unsigned count), object_retain(object, count))
+CALL(cudaUserObjectRelease(cudaUserObject_t object, unsigned count), object_release(object, count))
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count, unsigned flags)
+{
+    RUNTIME_CALL;
+    REPLY_IF_REFUSED(check_flags(flags, cudaGraphUserObjectMove));
+    return reply(graph ? references_add(&graph->objects, object, count, flags) : refuse_null());
+}
+
+CALL(cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count),
+     graph ? references_remove(&graph->objects, object, count) : refuse_null())

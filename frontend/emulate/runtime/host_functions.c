@@ -1,7 +1,6 @@
 /* Functions of the program that a stream calls. */
 #include "frontend/emulate/core/capture.h"
 #include "frontend/emulate/core/failure.h"
-#include "frontend/emulate/core/perform.h"
 #include "frontend/emulate/core/submit.h"
 #include "frontend/emulate/runtime/api.h"
 

@@ -6,6 +6,8 @@
 #include "frontend/emulate/core/submit.h"
 #include "frontend/emulate/runtime/hints.h"
 
+#include <string.h>
+
 enum { MAX_NESTED_CALLS = 16 };
 
 /* <<<>>> pushes its configuration before the arguments are evaluated, and these may launch kernels too. */
@@ -71,6 +73,40 @@ enum status launch_prepare(const cudaLaunchConfig_t *config, const void *functio
 {
     RETURN_IF_REFUSED(launch_describe(config, function, request));
     return launch_pack(request, arguments, extra);
+}
+
+enum status launch_set_attribute(struct launch_request *request, cudaLaunchAttributeID id,
+                                 const cudaLaunchAttributeValue *value)
+{
+    struct error cause;
+    struct launch_request changed = *request;
+    if (id == cudaLaunchAttributeCooperative)
+        changed.flags &= ~(uint32_t)LAUNCH_COOPERATIVE;
+    if (id == cudaLaunchAttributePriority)
+        changed.priority = launch_priority_of(value->priority);
+    RETURN_IF_REFUSED(take_attribute(&(cudaLaunchAttribute){id, .val = *value}, &changed));
+    enum status status = launch_check(&changed, &cause);
+    return status ? refuse(status, "%s", cause.message) : answer(request, changed);
+}
+
+enum status launch_get_attribute(const struct launch_request *request, cudaLaunchAttributeID id,
+                                 cudaLaunchAttributeValue *value)
+{
+    *value = (cudaLaunchAttributeValue){0};
+    switch (id) {
+    case cudaLaunchAttributeCooperative:
+        return answer(&value->cooperative, (request->flags & LAUNCH_COOPERATIVE) != 0);
+    case cudaLaunchAttributePriority:
+        return answer(&value->priority, -(int)request->priority);
+    case cudaLaunchAttributePreferredSharedMemoryCarveout:
+        return answer(&value->sharedMemCarveout, (unsigned)request->carveout_percent);
+    case cudaLaunchAttributeClusterDimension:
+        if (dimensions_volume(request->cluster) > 1)
+            memcpy(&value->clusterDim, &request->cluster, sizeof value->clusterDim);
+        return STATUS_OK;
+    default:
+        return check_range("an attribute", (int)id, 1, cudaLaunchAttributeNvlinkUtilCentricScheduling);
+    }
 }
 
 /* The attributes whose meaning depends on the stream. */

@@ -17,6 +17,8 @@ SAME(WORK_GRAPH, cudaGraphNodeTypeGraph);
 SAME(WORK_EMPTY, cudaGraphNodeTypeEmpty);
 SAME(WORK_WAIT_EVENT, cudaGraphNodeTypeWaitEvent);
 SAME(WORK_RECORD_EVENT, cudaGraphNodeTypeEventRecord);
+SAME(WORK_ALLOCATE, cudaGraphNodeTypeMemAlloc);
+SAME(WORK_FREE, cudaGraphNodeTypeMemFree);
 SAME(MEMORY_UNREGISTERED, cudaMemoryTypeUnregistered);
 SAME(MEMORY_HOST, cudaMemoryTypeHost);
 SAME(MEMORY_DEVICE, cudaMemoryTypeDevice);

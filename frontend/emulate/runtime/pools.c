@@ -1,5 +1,6 @@
 /* Stream-ordered allocations, and their pools. */
 #include "frontend/emulate/core/pools.h"
+#include "frontend/emulate/core/graph_memory.h"
 #include "frontend/emulate/runtime/api.h"
 
 static enum status check_device(int device)
@@ -68,6 +69,8 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr 
         return reply(refuse(STATUS_INVALID_VALUE, "attribute %d of a pool cannot be set to that", attr));
     if (attr == cudaMemPoolAttrUsedMemHigh)
         memPool->most_used_bytes = memPool->used_bytes;
+    else
+        memPool->most_reserved_bytes = pool_reserved_bytes(memPool);
     return cudaSuccess;
 }
 
@@ -86,8 +89,9 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr 
     case cudaMemPoolAttrUsedMemHigh:
         return reply(answer((uint64_t *)value, memPool->most_used_bytes));
     case cudaMemPoolAttrReservedMemCurrent:
+        return reply(answer((uint64_t *)value, pool_reserved_bytes(memPool)));
     case cudaMemPoolAttrReservedMemHigh:
-        core_unsupported("cudaMemPoolGetAttribute for what a pool has reserved");
+        return reply(answer((uint64_t *)value, memPool->most_reserved_bytes));
     default:
         return reply(refuse(STATUS_INVALID_VALUE, "a pool has no attribute %d", attr));
     }
@@ -96,9 +100,69 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep)
 {
     RUNTIME_CALL;
-    (void)minBytesToKeep;
+    if (memPool)
+        pool_trim(memPool, minBytesToKeep);
     return reply(memPool ? STATUS_OK : refuse_null());
 }
+
+static enum status check_access(cudaMemPool_t pool, const struct cudaMemLocation *location)
+{
+    if (!pool || !location || location->type != cudaMemLocationTypeDevice)
+        return refuse(STATUS_INVALID_VALUE, "it needs a pool, and a device as the location");
+    return device_check(location->id);
+}
+
+/* A pool's own device always reads and writes it. */
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const struct cudaMemAccessDesc *descList, size_t count)
+{
+    RUNTIME_CALL;
+    for (size_t i = 0; i < count; i++) {
+        REPLY_IF_REFUSED(descList ? check_access(memPool, &descList[i].location) : refuse_null());
+        if (descList[i].flags != cudaMemAccessFlagsProtReadWrite)
+            return reply(refuse(STATUS_INVALID_DEVICE, "a pool's own device cannot lose its access"));
+    }
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t memPool,
+                                 struct cudaMemLocation *location)
+{
+    RUNTIME_CALL;
+    REPLY_IF_REFUSED(check_access(memPool, location));
+    return reply(answer(flags, cudaMemAccessFlagsProtReadWrite));
+}
+
+/* The memory of graphs is counted as one more pool. */
+static enum status check_graph_attribute(int device, enum cudaGraphMemAttributeType attribute,
+                                         enum cudaMemPoolAttr *of_pool)
+{
+    static const enum cudaMemPoolAttr twins[] = {[cudaGraphMemAttrUsedMemCurrent] = cudaMemPoolAttrUsedMemCurrent,
+                                                 [cudaGraphMemAttrUsedMemHigh] = cudaMemPoolAttrUsedMemHigh,
+                                                 [cudaGraphMemAttrReservedMemCurrent] =
+                                                     cudaMemPoolAttrReservedMemCurrent,
+                                                 [cudaGraphMemAttrReservedMemHigh] = cudaMemPoolAttrReservedMemHigh};
+    RETURN_IF_REFUSED(device_check(device));
+    RETURN_IF_REFUSED(check_range("an attribute", (int)attribute, 0, (int)COUNT_OF(twins) - 1));
+    return answer(of_pool, twins[attribute]);
+}
+
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr, void *value)
+{
+    RUNTIME_CALL;
+    enum cudaMemPoolAttr of_pool;
+    REPLY_IF_REFUSED(check_graph_attribute(device, attr, &of_pool));
+    return cudaMemPoolGetAttribute(&graph_pool, of_pool, value);
+}
+
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr, void *value)
+{
+    RUNTIME_CALL;
+    enum cudaMemPoolAttr of_pool;
+    REPLY_IF_REFUSED(check_graph_attribute(device, attr, &of_pool));
+    return cudaMemPoolSetAttribute(&graph_pool, of_pool, value);
+}
+
+CALL(cudaDeviceGraphMemTrim(int device), device ? device_check(device) : (pool_trim(&graph_pool, 0), STATUS_OK))
 
 CALL(cudaMallocFromPoolAsync(void **ptr, size_t size, cudaMemPool_t memPool, cudaStream_t stream),
      pool_allocate(ptr, size, memPool, stream))
