@@ -1,6 +1,6 @@
 /* Hash maps that grow: `HASH_MAP(uint64_t, struct thing) things = {0};`, then hash_map_insert, hash_map_find and
  * hash_map_free. Keys are passed by address. They are compared byte by byte, so a struct must have no padding.
- * Nothing is ever removed. An insertion moves the values, so pointers to them last only until the next one. */
+ * No single key is removed. An insertion moves the values, so pointers to them last only until the next one. */
 #ifndef COMMON_HASH_MAP_H
 #define COMMON_HASH_MAP_H
 
@@ -28,6 +28,11 @@
 
 /* A pointer to the key's value, which starts zeroed. NULL when memory ran out; the map is then unchanged. */
 #define hash_map_insert(map, key_address) HASH_CALL(hash_table_insert, map, key_address)
+
+/* Empties the map, and keeps its room. */
+#define hash_map_clear(map)                                                                                  \
+    ((map)->table.count ? memset((map)->table.slots, 0, (map)->table.capacity * sizeof *(map)->slot) : NULL, \
+     (map)->table.count = 0)
 
 #define hash_map_free(map) (free((map)->table.slots), (map)->table = (struct hash_table){0})
 

@@ -109,12 +109,14 @@ static const struct source_file *file_of(const struct line_machine *machine, con
     return row->file - 1 < machine->files.count ? &machine->files.items[row->file - 1] : NULL;
 }
 
-/* nvcc reaches its own headers through its bin folder, but names some by their real paths. */
+/* nvcc reaches its own headers through its bin folder, but names some by their real paths. Triton's and Inductor's
+ * helpers count too. */
 static bool is_toolkit_header(const struct source_file *file)
 {
     const char *path = file->folder[0] ? file->folder : file->name;
     return strstr(path, "/bin/../") || strstr(path, "/cuda/include") || strstr(path, "/include/cccl") ||
-           strstr(path, "/usr/local/cuda") == path || strstr(path, "/usr/include") == path;
+           strstr(path, "/usr/local/cuda") == path || strstr(path, "/usr/include") == path ||
+           strstr(path, "/triton/language") || strstr(path, "/torch/_inductor/runtime");
 }
 
 static bool intern_file(struct sass_lines *lines, const struct source_file *file, uint32_t *index)

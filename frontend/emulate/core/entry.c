@@ -6,6 +6,7 @@
 #include "frontend/emulate/core/limits.h"
 #include "frontend/emulate/core/memory.h"
 #include "frontend/emulate/core/modules.h"
+#include "frontend/emulate/core/progress.h"
 #include "frontend/emulate/core/system_calls.h"
 #include "frontend/emulate/folder.h"
 
@@ -69,7 +70,8 @@ static void start(void)
                                       .instruction_limit = core.settings.instruction_limit,
                                       .on_system_call = answer_system_call,
                                       .is_sparse = core.settings.samples,
-                                      .threads = core.settings.threads};
+                                      .threads = core.settings.threads,
+                                      .on_progress = progress_of_launch};
     if (!(core.machine = machine_create(&options, &error)))
         core_stop("%s", error.message);
     pthread_atfork(NULL, NULL, forget_in_child);

@@ -3,6 +3,8 @@
 #include "common/text.h"
 #include "frontend/emulate/machine/fault.h"
 #include "frontend/emulate/machine/lanes.h"
+#include "frontend/emulate/machine/overlay.h"
+#include "frontend/emulate/machine/recording.h"
 
 #include <inttypes.h>
 
@@ -171,42 +173,83 @@ static uint8_t *locate_lane(struct machine_warp *warp, unsigned lane, const stru
     return NULL;
 }
 
-static bool is_global(const struct access *access, uint64_t address)
+bool access_is_global(const struct access *access, uint64_t address)
 {
     return access->space == SPACE_GLOBAL || (access->space == SPACE_GENERIC && space_at(address) == SPACE_GLOBAL);
 }
 
-static void observe(const struct machine_launch *launch, const struct access *access, uint64_t address, uint64_t bytes)
+static unsigned use_of(const struct access *access)
 {
-    if (!is_global(access, address))
+    return access->verb[0] == 'r'   ? OVERLAY_READ
+           : access->verb[0] == 'w' ? OVERLAY_WRITE
+                                    : OVERLAY_READ | OVERLAY_WRITE;
+}
+
+static void observe(struct machine_grid *grid, const struct access *access, uint64_t address, uint64_t bytes)
+{
+    if (!access_is_global(access, address))
         return;
-    if (strcmp(access->verb, "write") != 0)
-        launch->on_access(launch->access_context, address, bytes, false);
-    if (strcmp(access->verb, "read") != 0)
-        launch->on_access(launch->access_context, address, bytes, true);
+    if (use_of(access) & OVERLAY_READ)
+        recording_add_access(grid, address, bytes, false);
+    if (use_of(access) & OVERLAY_WRITE)
+        recording_add_access(grid, address, bytes, true);
 }
 
 /* Neighbouring lanes whose bytes follow on make one stretch. */
-static void observe_lanes(const struct machine_launch *launch, const struct access *access)
+static void observe_lanes(struct machine_grid *grid, const struct access *access)
 {
     uint64_t start = access->addresses[lowest_bit(access->mask)], end = start;
     FOR_LANES_IN (access->mask) {
         uint64_t address = access->addresses[lane];
         if (address < start || address > end) {
-            observe(launch, access, start, end - start);
+            observe(grid, access, start, end - start);
             start = end = address;
         }
         end = max_u64(end, address + access->bytes);
     }
-    observe(launch, access, start, end - start);
+    observe(grid, access, start, end - start);
+}
+
+static uint8_t *through_overlay(struct machine_grid *grid, const struct access *access, uint8_t *place, uint64_t bytes)
+{
+    uint8_t *reached = overlay_reach(grid->overlay, place, bytes, use_of(access));
+    if (!reached)
+        grid_lacks_memory(grid);
+    return reached;
+}
+
+/* Every valid access of one stretch passes here, and every other one through access_locate. */
+static uint8_t *use_stretch(struct machine_grid *grid, const struct access *access, uint64_t address, uint8_t *place,
+                            uint64_t bytes)
+{
+    if (grid->launch->on_access)
+        observe(grid, access, address, bytes);
+    return grid->overlay && access_is_global(access, address) ? through_overlay(grid, access, place, bytes) : place;
 }
 
 uint8_t *access_locate_one(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address)
 {
     uint8_t *place = locate_lane(warp, lane, access, address);
-    if (place && warp->grid->launch->on_access)
-        observe(warp->grid->launch, access, address, access->bytes);
-    return place;
+    return place ? use_stretch(warp->grid, access, address, place, access->bytes) : NULL;
+}
+
+VECTORIZED uint8_t *access_locate_in_step(struct machine_warp *warp, const struct access *access, uint32_t stride_bytes)
+{
+    const uint64_t *addresses = access->addresses;
+    uint64_t first = addresses[0], bytes = (uint64_t)(WARP_LANES - 1) * stride_bytes + access->bytes, differing = 0;
+    uint64_t expected = first;
+    FOR_ALL_LANES {
+        differing |= addresses[lane] ^ expected;
+        expected += stride_bytes;
+    }
+    if (differing || (first & (access->alignment_bytes - 1)) || access->space == SPACE_LOCAL ||
+        (access->space == SPACE_GENERIC && space_at(first) == SPACE_LOCAL))
+        return NULL;
+    struct machine_region region = region_for(warp, 0, access->space, first);
+    uint64_t offset = first - region.address;
+    if (offset >= region.bytes || bytes > region.bytes - offset)
+        return NULL;
+    return use_stretch(warp->grid, access, first, region.data + offset, bytes);
 }
 
 /* The usual case: all lanes lie where the first does. */
@@ -244,12 +287,8 @@ INLINE bool locate_on_stacks(const struct machine_warp *warp, const struct acces
     return !(strays & access->mask);
 }
 
-VECTORIZED bool access_locate(struct machine_warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
+INLINE bool locate_lanes(struct machine_warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
 {
-    if (!access->mask)
-        return true;
-    if (warp->grid->launch->on_access && access->space != SPACE_SHARED && access->space != SPACE_LOCAL)
-        observe_lanes(warp->grid->launch, access);
     enum address_space space =
         access->space == SPACE_GENERIC ? space_at(access->addresses[lowest_bit(access->mask)]) : access->space;
     if (space != SPACE_LOCAL ? locate_together(warp, access, places)
@@ -261,6 +300,50 @@ VECTORIZED bool access_locate(struct machine_warp *warp, const struct access *ac
         if (!(places[lane] = locate_lane(warp, lane, access, access->addresses[lane])))
             return false;
     return true;
+}
+
+VECTORIZED bool access_locate_in_memory(struct machine_warp *warp, const struct access *access,
+                                        uint8_t *places[WARP_LANES])
+{
+    if (!access->mask)
+        return true;
+    if (!locate_lanes(warp, access, places))
+        return false;
+    if (warp->grid->launch->on_access && access->space != SPACE_SHARED && access->space != SPACE_LOCAL)
+        observe_lanes(warp->grid, access);
+    return true;
+}
+
+/* Lanes whose bytes follow on within an aligned stretch ask the overlay once. */
+static bool redirect_lanes(struct machine_grid *grid, const struct access *access, uint8_t *places[WARP_LANES])
+{
+    for (uint32_t left = access->mask; left;) {
+        unsigned first = lowest_bit(left);
+        uint8_t *start = places[first], *end = start + access->bytes;
+        uint8_t *limit = start + (OVERLAY_LINE_BYTES - (uintptr_t)start % OVERLAY_LINE_BYTES);
+        uint32_t group = left;
+        for (left &= left - 1; left; left &= left - 1) {
+            uint8_t *place = places[lowest_bit(left)];
+            if ((uintptr_t)place - (uintptr_t)start > (uintptr_t)(end - start) || place == limit)
+                break;
+            end = place == end ? end + access->bytes : end;
+        }
+        if (!access_is_global(access, access->addresses[first]))
+            continue;
+        uint8_t *reached = through_overlay(grid, access, start, (uint64_t)(end - start));
+        if (!reached)
+            return false;
+        FOR_LANES_IN (reached == start ? 0 : group & ~left)
+            places[lane] = reached + (places[lane] - start);
+    }
+    return true;
+}
+
+bool access_locate(struct machine_warp *warp, const struct access *access, uint8_t *places[WARP_LANES])
+{
+    return access_locate_in_memory(warp, access, places) &&
+           (!warp->grid->overlay || access->space == SPACE_SHARED || access->space == SPACE_LOCAL ||
+            redirect_lanes(warp->grid, access, places));
 }
 
 bool access_find(struct machine_warp *warp, const struct machine_op *op, const char *verb, uint32_t bytes,

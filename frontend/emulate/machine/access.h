@@ -20,9 +20,18 @@ uint64_t *access_compute(struct machine_warp *warp, const struct machine_op *op,
 /* False after a fault. */
 bool access_locate(struct machine_warp *warp, const struct access *access, uint8_t *places[WARP_LANES]);
 
-/* Both, for an op with one address. */
+/* The same, without letting a thread's overlay of memory stand in: for overlay_reduce. */
+bool access_locate_in_memory(struct machine_warp *warp, const struct access *access, uint8_t *places[WARP_LANES]);
+
+/* A short cut for all 32 lanes, where each address lies `stride_bytes` after the one before: the first lane's place.
+ * NULL, with no fault, if that is not so or if anything is amiss. The stride is 0 or the access's size. */
+uint8_t *access_locate_in_step(struct machine_warp *warp, const struct access *access, uint32_t stride_bytes);
+
+/* Computes and locates, for an op with one address. */
 bool access_find(struct machine_warp *warp, const struct machine_op *op, const char *verb, uint32_t bytes,
                  uint32_t mask, uint8_t *places[WARP_LANES]);
+
+bool access_is_global(const struct access *access, uint64_t address);
 
 /* One lane's place, or NULL after a fault. */
 uint8_t *access_locate_one(struct machine_warp *warp, unsigned lane, const struct access *access, uint64_t address);

@@ -2,10 +2,13 @@
 
 #include "frontend/emulate/machine/fault.h"
 #include "frontend/emulate/machine/lanes.h"
+#include "frontend/emulate/machine/recording.h"
 #include "frontend/emulate/machine/turn.h"
 
 /* Warps that keep meeting at barriers may still be waiting for another block. */
-enum { MAX_ROUNDS_IN_A_TURN = 256 };
+enum { MAX_SWEEPS_IN_A_TURN = 256 };
+/* A cluster that runs this long may be waiting for another in a way that no instruction shows. */
+enum { MOST_INSTRUCTIONS_ALONE = 1 << 24 };
 
 static unsigned warp_count(const struct machine_grid *grid)
 {
@@ -18,12 +21,12 @@ static size_t shared_bytes(const struct machine_grid *grid)
                     SHARED_VECTOR_BYTES);
 }
 
-/* From calloc, which leaves the pages of unused registers untouched. */
-bool cluster_allocate(struct cluster *cluster, const struct machine_grid *grid)
+/* The pages of unused registers stay untouched. */
+static bool allocate(struct cluster *cluster, const struct machine_grid *grid)
 {
-    uint8_t *memory = cluster->allocation = calloc(warp_count(grid) + 1, sizeof(struct machine_warp));
-    cluster->warps =
-        memory ? (struct machine_warp *)(memory + (0 - (uintptr_t)memory) % alignof(struct machine_warp)) : NULL;
+    cluster->warps = aligned_alloc(alignof(struct machine_warp), warp_count(grid) * sizeof *cluster->warps);
+    for (unsigned i = 0; cluster->warps && i < warp_count(grid); i++)
+        memset(&cluster->warps[i], 0, offsetof(struct machine_warp, rows[UNIFORM_ROW]));
     cluster->blocks = calloc(grid->cluster_blocks, sizeof *cluster->blocks);
     for (unsigned i = 0; cluster->blocks && i < grid->cluster_blocks; i++)
         if (!(cluster->blocks[i].shared = malloc(shared_bytes(grid))))
@@ -40,7 +43,8 @@ void cluster_free(struct cluster *cluster, const struct machine_grid *grid)
     for (unsigned i = 0; cluster->blocks && i < grid->cluster_blocks; i++)
         free(cluster->blocks[i].shared);
     free(cluster->blocks);
-    free(cluster->allocation);
+    free(cluster->warps);
+    *cluster = (struct cluster){0};
 }
 
 static struct dimensions position_in(struct dimensions size, uint64_t index)
@@ -49,14 +53,13 @@ static struct dimensions position_in(struct dimensions size, uint64_t index)
                                (uint32_t)(index / size.x / size.y)};
 }
 
-/* Registers keep what the last warp left, as they do on a GPU. */
+/* Registers and stacks start as zeros. What an earlier warp left in them would depend on the number of threads. */
 static void start_warp(struct machine_warp *warp, struct machine_grid *grid, struct block *block, unsigned number)
 {
-    uint8_t *stacks = warp->stacks;
-    uint32_t stack_bytes = warp->stack_bytes;
+    free(warp->stacks);
     memset(warp, 0, offsetof(struct machine_warp, rows));
-    warp->stacks = stacks;
-    warp->stack_bytes = stack_bytes;
+    memset(&warp->rows[UNIFORM_ROW], 0, grid->program->uniform_rows * sizeof *warp->rows);
+    memset(&warp->rows[VECTOR_ROW], 0, grid->program->vector_rows * sizeof *warp->rows);
     warp->grid = grid;
     warp->block = block;
     warp->number = number;
@@ -65,22 +68,39 @@ static void start_warp(struct machine_warp *warp, struct machine_grid *grid, str
     /* sm_87 code sets up its barriers unless an earlier warp has left UR2 set, as nearly always one has. */
     warp->rows[UNIFORM_ROW + 2] = broadcast(1);
     if (grid->writer)
-        warp->filter = (struct wait_filter){
-            &grid->program->plan, recorder_begin(grid->writer, block->linear_index, number), .signals = grid->signals};
+        recording_begin_warp(warp);
 }
 
-void cluster_start(struct cluster *cluster, struct machine_grid *grid, uint64_t index)
+/* Of the block that is at `place` in the cluster that is at `origin`. */
+static struct dimensions block_index(const struct machine_grid *grid, struct dimensions origin, struct dimensions place)
 {
-    struct dimensions size = grid->shape->cluster, blocks = grid->shape->grid;
-    struct dimensions origin = position_in(grid->cluster_grid, index);
+    struct dimensions size = grid->shape->cluster;
+    return (struct dimensions){origin.x * size.x + place.x, origin.y * size.y + place.y, origin.z * size.z + place.z};
+}
+
+bool cluster_start(struct cluster *cluster, struct machine_grid *grid, uint64_t index)
+{
+    if (!cluster->warps && !allocate(cluster, grid)) {
+        cluster_free(cluster, grid);
+        grid_lacks_memory(grid);
+        return false;
+    }
+    struct dimensions size = grid->shape->cluster, blocks = grid->shape->grid, whole = grid->launch->whole_grid;
+    struct dimensions origin = position_in(grid->cluster_grid, index), seen_origin = origin;
+    if (grid->launch->chosen_clusters)
+        seen_origin = position_in((struct dimensions){whole.x / size.x, whole.y / size.y, whole.z / size.z},
+                                  grid->launch->chosen_clusters[index]);
+    grid->executed_at_last_start = grid->executed;
+    grid->has_interacted = false;
+    grid->activity |= ACTIVITY_PROGRESS;
+    grid->idle_passes = 0;
     cluster->live_warps = warp_count(grid);
     for (unsigned rank = 0; rank < grid->cluster_blocks; rank++) {
         struct block *block = &cluster->blocks[rank];
-        struct dimensions at = position_in(size, rank);
-        at = (struct dimensions){origin.x * size.x + at.x, origin.y * size.y + at.y, origin.z * size.z + at.z};
+        struct dimensions place = position_in(size, rank), at = block_index(grid, origin, place);
         *block = (struct block){
             .cluster = cluster,
-            .index = at,
+            .index = block_index(grid, seen_origin, place),
             .linear_index = ((uint64_t)at.z * blocks.y + at.y) * blocks.x + at.x,
             .rank = rank,
             .live_warps = grid->block_warps,
@@ -90,6 +110,7 @@ void cluster_start(struct cluster *cluster, struct machine_grid *grid, uint64_t 
         for (unsigned i = 0; i < grid->block_warps; i++)
             start_warp(&block->warps[i], grid, block, i);
     }
+    return !grid->fault;
 }
 
 static bool can_run(const struct machine_warp *warp)
@@ -101,13 +122,14 @@ static void retire(struct cluster *cluster, struct machine_warp *warp)
 {
     struct machine_grid *grid = warp->grid;
     cluster->live_warps--;
+    grid->ended_clusters += !cluster->live_warps;
     grid->longest_warp_cycles =
         max_u64(grid->longest_warp_cycles, warp_clock_cycles(warp) - grid->machine->clock_cycles);
-    if (grid->writer && !wait_filter_end(&warp->filter))
-        grid_lacks_memory(grid);
+    if (grid->writer)
+        recording_end_warp(warp);
 }
 
-static bool run_round(struct cluster *cluster, struct machine_grid *grid)
+static bool sweep_warps(struct cluster *cluster, struct machine_grid *grid)
 {
     bool has_run = false;
     for (struct machine_warp *warp = cluster->warps; warp < cluster->warps + warp_count(grid) && !grid->fault; warp++) {
@@ -128,9 +150,30 @@ void cluster_take_turn(struct cluster *cluster, struct machine_grid *grid)
         warp->last_look = NO_LOOK;
         warp->yields = 0;
     }
-    unsigned rounds = 0;
-    while (rounds < MAX_ROUNDS_IN_A_TURN && cluster->live_warps && run_round(cluster, grid))
-        rounds++;
-    if (rounds == 0 && !grid->fault)
+    unsigned sweeps = 0;
+    while (sweeps < MAX_SWEEPS_IN_A_TURN && cluster->live_warps && sweep_warps(cluster, grid))
+        sweeps++;
+    if (sweeps == 0 && !grid->fault)
         report_deadlock(cluster, grid);
+}
+
+/* Before sm_90, the wait at an mbarrier is a loop that reads it and sleeps. */
+void grid_end_pass(struct machine_grid *grid)
+{
+    bool dozes = (grid->activity & ACTIVITY_SLEEP) && (grid->activity & ACTIVITY_SHARED_READ);
+    if (grid->activity & ACTIVITY_PROGRESS)
+        grid->idle_passes = 0;
+    else if (dozes || (grid->activity & ACTIVITY_LOOK))
+        grid->idle_passes++;
+    grid->activity = 0;
+}
+
+bool cluster_take_turn_alone(struct cluster *cluster, struct machine_grid *grid)
+{
+    cluster_take_turn(cluster, grid);
+    if (!cluster->live_warps || grid->fault || grid->has_interacted ||
+        (grid->program->blocks_interact && grid->executed - grid->executed_at_last_start > MOST_INSTRUCTIONS_ALONE))
+        return false;
+    grid_end_pass(grid);
+    return true;
 }

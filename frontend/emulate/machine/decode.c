@@ -207,9 +207,23 @@ static void note_interaction(struct machine_op *op, struct machine_program *prog
     bool returns_old_value = sass_may_be_global(sass, CLASS_ATOMIC) && op->result_row != SINK_ROW;
     bool sees_other_blocks = sass_may_be_global(sass, CLASS_LOAD) && sass_has_modifier(sass, "GPU SYS") &&
                              sass_has_modifier(sass, "STRONG MMIO");
-    op->activity = activity_of(op, program->code.instructions[index].flags & INSTRUCTION_POLLS);
+    bool polls = program->code.instructions[index].flags & INSTRUCTION_POLLS;
+    op->activity = activity_of(op, polls);
     op->takes_turn = returns_old_value && sass_has_modifier(sass, "ADD INC DEC") && !type_is_real(op->types[0]);
-    program->blocks_interact |= returns_old_value || sees_other_blocks;
+    op->interacts = returns_old_value || sees_other_blocks || polls;
+    program->blocks_interact |= op->interacts;
+}
+
+static void note_registers(struct machine_program *program, const struct instruction *instruction)
+{
+    for (const struct register_range *range = instruction->sources;
+         range < instruction->sources + instruction->source_count; range++) {
+        unsigned end = (unsigned)range->first + range->count;
+        if (range->file == REGISTERS_VECTOR)
+            program->vector_rows = (uint16_t)max_u64(program->vector_rows, min_u64(end, SASS_RZ));
+        else if (range->file == REGISTERS_UNIFORM)
+            program->uniform_rows = (uint16_t)max_u64(program->uniform_rows, min_u64(end, SASS_URZ));
+    }
 }
 
 static void decode(struct machine_op *op, struct machine_program *program, uint32_t index)
@@ -251,8 +265,10 @@ bool decode_program(struct machine_program *program, struct error *error)
     program->ops = calloc((size_t)count + 1, sizeof *program->ops);
     if (!program->ops)
         return fail_out_of_memory(error);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         decode(&program->ops[i], program, i);
+        note_registers(program, &program->code.instructions[i]);
+    }
     program->ops[count] = (struct machine_op){stop_past_the_end, .guard.predicate = SASS_PT, .ends_run = true};
     return true;
 }

@@ -53,6 +53,13 @@ void grid_lacks_memory(struct machine_grid *grid)
     grid->fault = FAULT_HOST;
 }
 
+bool grid_require_own_thread(struct machine_grid *grid)
+{
+    if (grid->overlay)
+        grid->fault = FAULT_HOST;
+    return !grid->overlay;
+}
+
 /* Names a thread that waits somewhere else than `pc`, if there is one. */
 static void describe_another(const struct cluster *cluster, const struct machine_grid *grid, uint32_t pc, char *text,
                              size_t bytes)

@@ -10,6 +10,9 @@ void warp_fault(struct machine_warp *warp, enum machine_fault fault, unsigned la
 
 void grid_lacks_memory(struct machine_grid *grid);
 
+/* For what only the launch's own thread may do. False if the grid runs on speculation, which then stops. */
+bool grid_require_own_thread(struct machine_grid *grid);
+
 /* For a cluster none of whose lanes can run. */
 void report_deadlock(struct cluster *cluster, const struct machine_grid *grid);
 

@@ -84,7 +84,6 @@ struct cluster {
     unsigned live_warps; /* 0 while it is free for the next */
     struct block *blocks;
     struct machine_warp *warps; /* of all its blocks */
-    void *allocation;
 };
 
 struct machine_grid {
@@ -93,21 +92,29 @@ struct machine_grid {
     struct machine_program *program;
     const struct launch *shape;
     struct dimensions cluster_grid;
+    uint64_t cluster_count;
     unsigned block_threads, block_warps, cluster_blocks;
     uint32_t shared_begin, shared_end; /* the offsets that a block may use */
     uint32_t reserved_shared_address;
     uint64_t workspace; /* for grid.sync() */
 
-    uint64_t started_clusters;
-    uint64_t executed, executed_at_last_start;
+    uint64_t started_clusters, ended_clusters;
+    uint64_t executed, executed_at_last_start, instruction_limit;
+    uint64_t next_report; /* of progress, as a value of `executed` */
     uint64_t longest_warp_cycles;
     unsigned activity;    /* enum activity, of this pass over the resident clusters */
     unsigned idle_passes; /* in a row, in which warps only waited */
+    bool has_interacted;  /* the last cluster to start has looked at what other blocks may be writing */
     struct machine_region recent_region;
+
+    /* Both are NULL unless this is a thread's copy of the grid, which runs some clusters on speculation. */
+    struct overlay *overlay;
+    struct journal *journal;
 
     struct launch_writer *writer; /* NULL if nothing is recorded */
     struct signal_log *signals;
-    struct lane_operands operands; /* of the instruction being executed */
+    struct tensor_map_table *tensor_maps; /* NULL until one is used */
+    struct lane_operands operands;        /* of the instruction being executed */
 
     enum machine_fault fault;
     struct error *error;

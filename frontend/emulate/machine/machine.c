@@ -1,14 +1,11 @@
-/* Runs a launch. Blocks run one after the other, which is fastest, unless they may wait for each other or share out
- * work: then as many as could be resident take turns. */
+/* Lays a launch out, and runs it. */
 #include "common/target.h"
-#include "frontend/emulate/machine/cluster.h"
 #include "frontend/emulate/machine/driver_bank.h"
-#include "frontend/emulate/machine/fault.h"
+#include "frontend/emulate/machine/recording.h"
+#include "frontend/emulate/machine/schedule.h"
 
 #include <fenv.h>
 
-/* No card of these generations holds more on one SM. */
-enum { MAX_SM_THREADS = 2048, MAX_SM_BLOCKS = 32, MAX_SM_REGISTERS = 65536, MAX_SM_SHARED_BYTES = 228 * KIB };
 enum { WORKSPACE_BYTES = 64 };
 
 struct machine *machine_create(const struct machine_options *options, struct error *error)
@@ -72,6 +69,7 @@ static bool lay_out(struct machine_grid *grid)
         blocks.y % cluster.y || blocks.z % cluster.z)
         return fail(grid->error, "the grid of %s is empty or is no whole number of clusters", grid->shape->name);
     grid->cluster_grid = (struct dimensions){blocks.x / cluster.x, blocks.y / cluster.y, blocks.z / cluster.z};
+    grid->cluster_count = dimensions_volume(grid->cluster_grid);
     grid->cluster_blocks = (unsigned)dimensions_volume(cluster);
     grid->block_threads = (unsigned)dimensions_volume(grid->shape->block);
     grid->block_warps = (unsigned)divide_up(grid->block_threads, WARP_LANES);
@@ -81,130 +79,62 @@ static bool lay_out(struct machine_grid *grid)
     return true;
 }
 
-static uint64_t resident_cluster_count(const struct machine_grid *grid)
-{
-    uint64_t all = dimensions_volume(grid->cluster_grid);
-    if (!grid->program->blocks_interact)
-        return 1;
-    if (grid->shape->flags & LAUNCH_COOPERATIVE)
-        return all;
-    uint64_t threads = (uint64_t)grid->block_warps * WARP_LANES;
-    uint64_t per_sm = min_u64(MAX_SM_BLOCKS, MAX_SM_THREADS / threads);
-    per_sm = min_u64(per_sm, MAX_SM_REGISTERS / (threads * max_u64(grid->shape->registers_per_thread, 1)));
-    per_sm = min_u64(per_sm, MAX_SM_SHARED_BYTES / max_u64(grid->shape->shared_bytes, 1));
-    return min_u64(all, max_u64(1, per_sm * grid->machine->options.sm_count / grid->cluster_blocks));
-}
-
-/* Before sm_90, the wait at an mbarrier is a loop that reads it and sleeps. */
-static void end_pass(struct machine_grid *grid)
-{
-    bool dozes = (grid->activity & ACTIVITY_SLEEP) && (grid->activity & ACTIVITY_SHARED_READ);
-    if (grid->activity & ACTIVITY_PROGRESS)
-        grid->idle_passes = 0;
-    else if (dozes || (grid->activity & ACTIVITY_LOOK))
-        grid->idle_passes++;
-    grid->activity = 0;
-}
-
-static bool start_next(struct machine_grid *grid, struct cluster *cluster)
-{
-    if (grid->started_clusters == dimensions_volume(grid->cluster_grid))
-        return false;
-    if (!cluster->allocation && !cluster_allocate(cluster, grid)) {
-        grid_lacks_memory(grid);
-        return false;
-    }
-    grid->executed_at_last_start = grid->executed;
-    cluster_start(cluster, grid, grid->started_clusters++);
-    return true;
-}
-
-/* A cluster that ends leaves its place, which is still in the host's caches, to the next at once. */
-static bool serve(struct machine_grid *grid, struct cluster *cluster)
-{
-    while (!grid->fault && (cluster->live_warps || start_next(grid, cluster))) {
-        cluster_take_turn(cluster, grid);
-        if (cluster->live_warps)
-            return true;
-    }
-    return false;
-}
-
-static void take_turns(struct machine_grid *grid, struct cluster *clusters, uint64_t count)
-{
-    for (bool is_running = true; is_running; end_pass(grid)) {
-        is_running = false;
-        for (uint64_t i = 0; i < count; i++)
-            is_running |= serve(grid, &clusters[i]);
-    }
-}
-
 /* The program that shares this thread may have changed the rounding, or flush subnormals. */
 static void run_clusters(struct machine_grid *grid)
 {
-    uint64_t count = resident_cluster_count(grid);
-    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): a grid has a cluster
-    struct cluster *clusters = calloc(count, sizeof *clusters);
-    if (!clusters) {
-        grid_lacks_memory(grid);
-        return;
-    }
+    const struct machine_options *options = &grid->machine->options;
+    uint64_t limit = grid->launch->instruction_limit ? grid->launch->instruction_limit : options->instruction_limit;
+    grid->instruction_limit = limit ? limit : UINT64_MAX;
     fenv_t environment;
     fegetenv(&environment);
     fesetenv(FE_DFL_ENV);
-    take_turns(grid, clusters, count);
+    schedule_run(grid);
     fesetenv(&environment);
-    for (uint64_t i = 0; i < count; i++)
-        cluster_free(&clusters[i], grid);
-    free(clusters);
 }
 
-static bool begin_recording(struct machine_grid *grid)
+static bool prepare(struct machine_kernel *kernel, struct error *error)
 {
-    struct trace_writer *writer = grid->launch->writer;
-    struct machine_program *program = grid->program;
-    if (!writer)
-        return true;
-    if (program->writer != writer &&
-        !trace_writer_add_code(writer, &program->code.code, &program->code_id, grid->error))
-        return false;
-    program->writer = writer;
-    grid->launch->operation.launch.code_id = program->code_id;
-    if (program->plan.polls_memory && !(grid->signals = signal_log_create()))
-        return fail_out_of_memory(grid->error);
-    grid->writer = launch_writer_begin(writer, &program->code.code, grid->shape->grid, grid->shape->block, grid->error);
-    return grid->writer != NULL;
+    if (!kernel->program)
+        kernel->program = program_prepare(kernel, error);
+    return kernel->program != NULL;
 }
 
-static void end_recording(struct machine_grid *grid)
+bool machine_kernel_polls_memory(struct machine_kernel *kernel)
 {
-    if (grid->writer && grid->fault)
-        launch_writer_discard(grid->writer);
-    else if (grid->writer && !launch_writer_end(grid->writer, &grid->launch->operation, grid->error))
-        grid->fault = FAULT_HOST;
-    if (grid->signals)
-        signal_log_free(grid->signals);
+    struct error ignored;
+    return prepare(kernel, &ignored) && kernel->program->plan.polls_memory;
 }
 
-enum machine_fault machine_run(struct machine *machine, struct machine_launch *launch, struct error *error)
+static enum machine_fault run(struct machine *machine, struct machine_launch *launch, struct error *error)
 {
     struct machine_kernel *kernel = launch->kernel;
-    if (!kernel->program && !(kernel->program = program_prepare(kernel, error)))
+    if (!prepare(kernel, error))
         return FAULT_HOST;
     describe_launch(launch);
     launch->is_repeatable = !kernel->program->reads_grid_id;
     machine->launch_count++;
     struct machine_grid grid = {machine, launch, kernel->program, &launch->operation.launch, .error = error};
-    if (lay_out(&grid) && begin_recording(&grid)) {
+    if (lay_out(&grid) && recording_begin(&grid)) {
         driver_bank_fill(&grid);
         run_clusters(&grid);
     } else {
         grid.fault = FAULT_HOST;
     }
-    end_recording(&grid);
+    recording_end(&grid);
     if (grid.workspace)
         machine_release(machine, grid.workspace);
     launch->executed_instructions = grid.executed;
     machine->clock_cycles += grid.longest_warp_cycles;
     return grid.fault;
+}
+
+enum machine_fault machine_run(struct machine *machine, struct machine_launch *launch, struct error *error)
+{
+    const struct machine_options *options = &machine->options;
+    if (options->on_progress)
+        options->on_progress(options->context, launch->kernel->info.name, 0);
+    enum machine_fault fault = run(machine, launch, error);
+    if (options->on_progress)
+        options->on_progress(options->context, launch->kernel->info.name, 1);
+    return fault;
 }

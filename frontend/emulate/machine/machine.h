@@ -86,8 +86,8 @@ enum machine_fault {
     FAULT_HOST,        /* no memory, no nvdisasm, or the trace could not be written */
 };
 
-/* Hears of a stretch of global memory that a launch reads or writes; an atomic does both. Calls come one at a time,
- * before or after the access, and in no fixed order or number: only the bytes that they cover are always the same. */
+/* Hears of a stretch of global memory that a launch reads or writes; an atomic does both. Calls come one at a time and
+ * in the order of the accesses, but perhaps well after them and from another thread. */
 typedef void access_observer(void *context, uint64_t address, uint64_t bytes, bool is_write);
 
 struct machine_launch {
@@ -98,14 +98,27 @@ struct machine_launch {
      * grid, block, cluster, flags and carveout. The machine sets the rest of the launch. */
     struct operation operation;
     struct dimensions whole_grid; /* what the code sees, of which the launch's grid is the start; zeros if the same */
-    struct trace_writer *writer;  /* gets the code and the operation; NULL to run without a trace */
-    access_observer *on_access;   /* may be NULL */
+    /* May be NULL. If not, the launch's grid is one row of clusters, and these are their indices in the whole grid. */
+    const uint64_t *chosen_clusters;
+    uint64_t instruction_limit;  /* in place of the machine's, unless it is 0 */
+    struct trace_writer *writer; /* gets the code and the operation; NULL to run without a trace */
+
+    access_observer *on_access; /* may be NULL */
+    bool observes_first;        /* it must hear of each access before that happens, so the launch takes one thread */
+    /* May be NULL. It can add to what the trace will say of the launch, once all blocks have run. */
+    void (*before_recording_ends)(void *access_context, struct launch *launch);
     void *access_context;
-    uint64_t executed_instructions; /* set by the machine: by all warps, with every turn of a waiting loop */
-    uint32_t stack_bytes;           /* set by the machine: some thread used at least this much */
-    bool is_repeatable;             /* set by the machine: it read no clock and not its grid's number */
-    bool has_read_cycles;           /* set by the machine: by clock() or clock64() */
+
+    /* The machine sets the rest. */
+    uint64_t executed_instructions; /* by all warps, with every turn of a waiting loop */
+    uint32_t stack_bytes;           /* some thread used at least this much */
+    bool is_repeatable;             /* it read no clock and not its grid's number */
+    bool has_read_cycles;           /* by clock() or clock64() */
 };
+
+/* Whether the kernel has a loop that waits for a word in global memory. False if its code cannot be prepared, which
+ * machine_run then reports. */
+bool machine_kernel_polls_memory(struct machine_kernel *kernel);
 
 /* Runs the whole grid. On a fault, the error names the kernel, the thread, the source line and the address. */
 enum machine_fault machine_run(struct machine *machine, struct machine_launch *launch, struct error *error);

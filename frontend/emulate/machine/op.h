@@ -161,6 +161,7 @@ struct machine_op {
     bool is_recorded;
     uint8_t activity; /* enum activity; a look is a read that a waiting loop repeats */
     bool takes_turn;  /* an atomic that hands out work or places: other blocks get theirs before it runs again */
+    bool interacts;   /* it may show what another running block has done */
     bool is_uniform_result;
     uint8_t source_count, condition_count;
     uint8_t predicate_results[2];

@@ -29,8 +29,9 @@ struct machine_program {
     struct wait_plan plan;
     struct machine_op *ops; /* one for each instruction, and one that stops whatever runs past the end */
 
-    bool blocks_interact;      /* one block may wait for another, or compete with it for work */
-    bool uses_reserved_shared; /* the driver's KiB */
+    bool blocks_interact;               /* one block may wait for another, or compete with it for work */
+    uint16_t uniform_rows, vector_rows; /* how many of each kind its instructions may read */
+    bool uses_reserved_shared;          /* the driver's KiB */
     bool reads_grid_id;
     uint32_t red_zone_bytes; /* what its instructions use below the stack pointer, as the probes of `capture` do */
 

@@ -2,8 +2,10 @@
 #include "frontend/emulate/machine/isa/atomic.h"
 
 #include "frontend/emulate/machine/access.h"
+#include "frontend/emulate/machine/fault.h"
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/isa/reals.h"
+#include "frontend/emulate/machine/overlay.h"
 
 enum { MAX_UNITS = 4, SHARED_BANKS = 32 };
 
@@ -134,8 +136,36 @@ static uint32_t refused_lanes(const struct machine_warp *warp, const struct mach
     return refused;
 }
 
+/* Blocks that run on several threads leave such updates until they are committed. False if it is no such update. */
+static bool defer(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
+{
+    if (op->result_row != SINK_ROW || op->variant > UPDATE_XOR || op->space == SPACE_SHARED ||
+        (!type_is_real(op->types[0]) && op->access_bytes != type_bits(op->types[0]) / 8))
+        return false;
+    struct access access = {"atomic update",  op->space, op->access_bytes,
+                            op->access_bytes, mask,      access_compute(warp, op, 0, 0, mask)};
+    FOR_LANES_IN (mask)
+        if (!access_is_global(&access, access.addresses[lane]))
+            return false;
+    uint8_t *places[WARP_LANES];
+    if (!access_locate_in_memory(warp, &access, places))
+        return true;
+    struct reduction reduction = {op->variant, op->types[0], .flushes_subnormals = true};
+    FOR_LANES_IN (mask) {
+        uint32_t values[MAX_UNITS];
+        for (unsigned i = 0; i < op->access_bytes / sizeof *values; i++)
+            values[i] = warp->rows[op->sources[0].row + i].u[lane];
+        if (!overlay_reduce(warp->grid->overlay, reduction, places[lane], (const uint8_t *)values, op->access_bytes))
+            grid_lacks_memory(warp->grid);
+    }
+    write_predicate(warp, op, 0, mask, mask);
+    return true;
+}
+
 HANDLER(update)
 {
+    if (warp->grid->overlay && defer(warp, op, mask))
+        return;
     uint8_t *places[WARP_LANES];
     if (!access_find(warp, op, "atomic update", op->access_bytes, mask, places))
         return;

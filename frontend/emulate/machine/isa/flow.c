@@ -47,6 +47,8 @@ static bool call_system_for(struct machine_warp *warp, unsigned lane, const char
 {
     struct machine_grid *grid = warp->grid;
     struct machine *machine = grid->machine;
+    if (!grid_require_own_thread(grid))
+        return false;
     struct system_call call = {name, .block = warp->block->index, .thread = warp_thread_index(warp, lane)};
     for (size_t i = 0; i < COUNT_OF(call.arguments); i++)
         call.arguments[i] = warp->rows[FIRST_ARGUMENT_ROW + i].u[lane];

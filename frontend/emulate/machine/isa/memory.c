@@ -7,9 +7,7 @@
 #include <inttypes.h>
 
 enum { QUERY_GLOBAL, QUERY_SHARED, QUERY_CLUSTER_SHARED, QUERY_LOCAL };
-enum { BANK_BYTES = 64 * KIB };
-
-typedef uint32_t quad __attribute__((vector_size(16), aligned(4), may_alias));
+enum { BANK_BYTES = 64 * KIB, MOST_LANE_BYTES = 16 };
 
 INLINE uint32_t read_word(const struct machine_op *op, const uint8_t *place)
 {
@@ -41,14 +39,123 @@ INLINE void gather(struct machine_warp *warp, const struct machine_op *op, uint3
     }
 }
 
+/* What the lanes load or store, one lane's bytes after another's. */
+union packed {
+    uint8_t bytes[WARP_LANES * MOST_LANE_BYTES];
+    uint16_t halves[WARP_LANES];
+    uint32_t words[WARP_LANES * MOST_LANE_BYTES / sizeof(uint32_t)];
+};
+
+/* In these functions `bytes` is the op's size as a constant, so that each size gets vector code of its own. */
+INLINE void unpack(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, const uint8_t *restrict from,
+                   unsigned bytes)
+{
+    union lanes words[MOST_LANE_BYTES / sizeof(uint32_t)];
+    if (bytes < sizeof(uint32_t)) {
+        uint32_t sign = type_is_unsigned(op->types[0]) ? 0 : 1U << (8 * bytes - 1);
+        FOR_ALL_LANES {
+            uint16_t value = from[lane];
+            if (bytes == sizeof value)
+                memcpy(&value, from + lane * bytes, sizeof value);
+            words[0].u[lane] = (value ^ sign) - sign;
+        }
+    } else {
+        FOR_ALL_LANES
+            for (unsigned i = 0; i < bytes / sizeof(uint32_t); i++)
+                memcpy(&words[i].u[lane], from + lane * bytes + i * sizeof(uint32_t), sizeof(uint32_t));
+    }
+    for (unsigned i = 0; i < divide_up(bytes, sizeof(uint32_t)); i++)
+        write_row(warp, op->result_row + i, mask, &words[i]);
+}
+
+INLINE void pack(const struct machine_warp *warp, const struct machine_op *op, union packed *restrict to,
+                 unsigned bytes)
+{
+    const union lanes *restrict from = &warp->rows[op->sources[0].row];
+    FOR_ALL_LANES {
+        if (bytes == 1)
+            to->bytes[lane] = (uint8_t)from->u[lane];
+        else if (bytes == 2)
+            to->halves[lane] = (uint16_t)from->u[lane];
+        for (unsigned i = 0; i < bytes / sizeof(uint32_t); i++)
+            to->words[lane * (bytes / sizeof(uint32_t)) + i] = from[i].u[lane];
+    }
+}
+
+INLINE bool may_be_in_step(const struct access *access, uint32_t stride_bytes)
+{
+    return access->mask == ALL_LANES &&
+           access->addresses[WARP_LANES - 1] - access->addresses[0] == (uint64_t)(WARP_LANES - 1) * stride_bytes;
+}
+
+INLINE void load_sized(struct machine_warp *warp, const struct machine_op *op, const struct access *access,
+                       unsigned bytes)
+{
+    const uint8_t *place = may_be_in_step(access, bytes) ? access_locate_in_step(warp, access, bytes) : NULL;
+    if (place) {
+        unpack(warp, op, ALL_LANES, place, bytes);
+        return;
+    }
+    place = may_be_in_step(access, 0) ? access_locate_in_step(warp, access, 0) : NULL;
+    if (place) {
+        for (unsigned i = 0; i < divide_up(bytes, sizeof(uint32_t)); i++)
+            warp->rows[op->result_row + i] = broadcast(read_word(op, place + i * sizeof(uint32_t)));
+        return;
+    }
+    uint8_t *places[WARP_LANES];
+    if (!access->mask || !access_locate(warp, access, places))
+        return;
+    union packed packed;
+    if (access->mask == ALL_LANES) {
+        FOR_ALL_LANES
+            memcpy(packed.bytes + lane * bytes, places[lane], bytes);
+    } else {
+        memset(packed.bytes, 0, (size_t)WARP_LANES * bytes);
+        FOR_LANES_IN (access->mask)
+            memcpy(packed.bytes + lane * bytes, places[lane], bytes);
+    }
+    unpack(warp, op, access->mask, packed.bytes, bytes);
+}
+
+/* A lane's bytes are stored in one piece, since a host thread may be watching pinned memory. */
+INLINE void store_sized(struct machine_warp *warp, const struct machine_op *op, const struct access *access,
+                        unsigned bytes)
+{
+    union packed packed;
+    pack(warp, op, &packed, bytes);
+    uint8_t *places[WARP_LANES];
+    uint8_t *place = may_be_in_step(access, bytes) ? access_locate_in_step(warp, access, bytes) : NULL;
+    if (place)
+        memcpy(place, packed.bytes, (size_t)WARP_LANES * bytes);
+    else if (access_locate(warp, access, places))
+        FOR_LANES_IN (access->mask)
+            memcpy(places[lane], packed.bytes + lane * bytes, bytes);
+}
+
+#define WITH_SIZE(function, warp, op, access) \
+    switch ((op)->access_bytes) {             \
+    case 1:                                   \
+        function((warp), (op), (access), 1);  \
+        break;                                \
+    case 2:                                   \
+        function((warp), (op), (access), 2);  \
+        break;                                \
+    case 4:                                   \
+        function((warp), (op), (access), 4);  \
+        break;                                \
+    case 8:                                   \
+        function((warp), (op), (access), 8);  \
+        break;                                \
+    default:                                  \
+        function((warp), (op), (access), 16); \
+    }
+
 /* Lanes whose second predicate is false get zeros. */
 HANDLER(load)
 {
-    uint32_t reading = mask & read_optional_condition(warp, op);
-    uint8_t *places[WARP_LANES];
-    if (!access_find(warp, op, "read", op->access_bytes, reading, places))
-        return;
-    gather(warp, op, reading, places);
+    uint32_t reading = mask & read_optional_condition(warp, op), bytes = op->access_bytes;
+    struct access access = {"read", op->space, bytes, bytes, reading, access_compute(warp, op, 0, 0, reading)};
+    WITH_SIZE(load_sized, warp, op, &access)
     for (unsigned i = 0; reading != mask && i < word_count(op); i++)
         write_row(warp, op->result_row + i, mask & ~reading, &warp->rows[ZERO_ROW]);
     write_predicate(warp, op, 0, mask, 0);
@@ -56,24 +163,9 @@ HANDLER(load)
 
 HANDLER(store)
 {
-    uint8_t *places[WARP_LANES];
-    if (!access_find(warp, op, "write", op->access_bytes, mask, places))
-        return;
-    const union lanes *from = &warp->rows[op->sources[0].row];
-    if (op->access_bytes == 1)
-        FOR_LANES_IN (mask)
-            *places[lane] = (uint8_t)from->u[lane];
-    else if (op->access_bytes == 2)
-        FOR_LANES_IN (mask)
-            memcpy(places[lane], &from->u[lane], 2);
-    else if (op->access_bytes == 16) /* in one piece, since a host thread may be watching pinned memory */
-        FOR_LANES_IN (mask)
-            *(volatile quad *)(void *)places[lane] =
-                (quad){from[0].u[lane], from[1].u[lane], from[2].u[lane], from[3].u[lane]};
-    else
-        for (unsigned i = 0; i < word_count(op); i++)
-            FOR_LANES_IN (mask)
-                memcpy(places[lane] + i * sizeof(uint32_t), &from[i].u[lane], sizeof(uint32_t));
+    uint32_t bytes = op->access_bytes;
+    struct access access = {"write", op->space, bytes, bytes, mask, access_compute(warp, op, 0, 0, mask)};
+    WITH_SIZE(store_sized, warp, op, &access)
 }
 
 HANDLER(load_constant)
