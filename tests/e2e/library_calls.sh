@@ -64,9 +64,9 @@ prints 'engine that times library calls does not read l2.replacement'
 succeeds warpclock trim step.wct --kernel gelu -o kernels.wct
 refuses 2 'does not read library.split_k' warpclock sim kernels.wct --arch a100 --set library.split_k=false
 
-# The products are bound by the tensor cores, and the sweep's stored results keep the marks.
+# The products are bound by the tensor cores of 108 SMs at 1,410 MHz, and the sweep's stored results keep the marks.
 for _ in first again; do
     succeeds warpclock sweep products.wct --arch a100 --vary tensor.bf16=0.125x,0.25x --state state --json
-    json_holds '.results[0].time_us / .results[1].time_us | . > 1.8 and . < 2'
+    json_holds '.results | all(.time_us / (512 * 1024 * 6144 / (.set["tensor.bf16"] | tonumber) / 108 / 1410) | . > 1 and . < 1.6)'
     json_holds '.results[1].by_module[0].name == "Net"'
 done
