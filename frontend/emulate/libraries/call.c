@@ -8,11 +8,12 @@
 #include "frontend/emulate/libraries/values.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void add_operand(struct call *call, const char *role, uint64_t access, struct tensor tensor)
 {
     if (tensor_count(&tensor))
-        call->operands[call->operand_count++] = (struct operand){role, access, tensor};
+        call->operands[call->operand_count++] = (struct operand){role, access, .tensor = tensor};
 }
 
 void call_reads(struct call *call, const char *role, struct tensor tensor)
@@ -39,6 +40,12 @@ void call_set_text(struct call *call, const char *key, const char *text)
 {
     if (text)
         call->settings[call->setting_count++] = (struct call_setting){key, 0, text};
+}
+
+bool call_may_use_tf32(void)
+{
+    const char *override = getenv("NVIDIA_TF32_OVERRIDE");
+    return core.settings.arch.tensor.tf32 && !(override && strcmp(override, "0") == 0);
 }
 
 /* The library's kernels would fail as any kernel does, and the program learns of it when it next waits. */
@@ -94,11 +101,23 @@ static struct tensor without_pointers(struct tensor tensor)
     return plain;
 }
 
+/* The trace has a recurrent layer's tensors by step and sequence. Steps that overlap make packed ones take the same
+ * room. */
+static struct tensor unpacked(const struct operand *operand)
+{
+    struct tensor tensor = tensor_of(operand->tensor.type, as_pointer(operand->tensor.address), operand->steps,
+                                     operand->batch, operand->tensor.sizes[1]);
+    if (operand->steps > 1)
+        tensor.strides[0] = (operand->tensor.sizes[0] - operand->batch) * tensor.sizes[2] / (operand->steps - 1);
+    return tensor;
+}
+
 /* The trace's strides are never negative, so a tensor that runs backwards is stored from its other end. */
 static struct call_tensor describe(const struct operand *operand)
 {
-    struct tensor tensor =
-        operand->tensor.place == PLACE_POINTERS ? without_pointers(operand->tensor) : operand->tensor;
+    struct tensor tensor = operand->steps ? unpacked(operand) : operand->tensor;
+    if (tensor.place == PLACE_POINTERS)
+        tensor = without_pointers(tensor);
     struct call_tensor described = {operand->role, element_name(tensor.type), (uint32_t)operand->access,
                                     tensor.place == PLACE_HOST ? 0 : tensor_extent(&tensor).address,
                                     .rank = (uint32_t)tensor.rank};

@@ -14,6 +14,7 @@ struct operand {
     const char *role;
     uint64_t access; /* enum tensor_access */
     struct tensor tensor;
+    int64_t steps, batch; /* of sequences whose tokens are packed as the tensor's rows; or 0 */
 };
 
 /* Operators, roles and settings are the words of docs/trace-format.md. */
@@ -35,6 +36,9 @@ void call_updates(struct call *call, const char *role, struct tensor tensor);
 
 void call_set(struct call *call, const char *key, double number);
 void call_set_text(struct call *call, const char *key, const char *text); /* NULL sets nothing */
+
+/* Whether the card has TF32, and the user has not turned it off with NVIDIA_TF32_OVERRIDE. */
+bool call_may_use_tf32(void);
 
 /* `bytes` is the size of the operator's struct. A call that writes nothing is dropped. The host waits for a call that
  * writes to the host's own memory. */

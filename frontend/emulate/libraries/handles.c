@@ -75,10 +75,6 @@ DOES_NOTHING(ncclCommFinalize)
 DOES_NOTHING(ncclCommDestroy)
 DOES_NOTHING(ncclCommAbort)
 
-MAKES_POINTER("cudnn", cudnnCreate)
-DOES_NOTHING(cudnnSetStream)
-DOES_NOTHING(cudnnDestroy)
-
 /* The stand-in for cuBLAS takes the place of these, if it was built. */
 #define NEEDS_HEADERS(name)                                                                                     \
     EXPORTED __attribute__((weak)) int name(void)                                                               \

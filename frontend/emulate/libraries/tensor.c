@@ -85,6 +85,15 @@ struct tensor tensor_swapped(struct tensor tensor, int one, int other)
     return swapped;
 }
 
+struct tensor tensor_broadcast(struct tensor tensor, const int64_t *sizes)
+{
+    for (int i = 0; i < tensor.rank; i++) {
+        tensor.strides[i] = tensor.sizes[i] == 1 ? 0 : tensor.strides[i];
+        tensor.sizes[i] = sizes[i];
+    }
+    return tensor;
+}
+
 /* Sums are doubles, so that absurd sizes and strides give an absurd extent and do not wrap round to a small one. */
 struct extent tensor_extent(const struct tensor *tensor)
 {
@@ -278,6 +287,16 @@ double tensor_scalar(struct tensor tensor, double otherwise)
     tensor.rank = 0;
     tensor_read(tensor, &otherwise);
     return otherwise;
+}
+
+uint64_t tensor_bits(struct tensor tensor)
+{
+    struct extent first = {tensor.address, (uint64_t)element_bytes(tensor.type)};
+    uint64_t bits = 0;
+    if (tensor.type)
+        memcpy(&bits, tensor.place == PLACE_HOST ? as_pointer(first.address) : must_have(extent_data(first)),
+               first.bytes);
+    return bits;
 }
 
 void tensor_blend(struct tensor tensor, double alpha, const double *values, double beta)

@@ -64,6 +64,7 @@ int64_t tensor_count(const struct tensor *tensor);
 struct tensor tensor_at(struct tensor tensor, int64_t index);
 struct tensor tensor_part(struct tensor tensor, int dimension, int64_t first, int64_t count);
 struct tensor tensor_swapped(struct tensor tensor, int one, int other);
+struct tensor tensor_broadcast(struct tensor tensor, const int64_t *sizes); /* repeats it where its own size is 1 */
 
 /* From its lowest element to the end of its highest. Not for an array of pointers. */
 struct extent {
@@ -89,6 +90,9 @@ void values_free(double **values);
 
 /* The first element of a real tensor, or `otherwise` if it is absent. */
 double tensor_scalar(struct tensor tensor, double otherwise);
+
+/* The first element of a tensor of integers, of which a double may lose bits; or 0 if it is absent. */
+uint64_t tensor_bits(struct tensor tensor);
 
 /* tensor = alpha * values + beta * tensor, for real types. With a beta of 0 the old values do not count, even NaNs. */
 void tensor_blend(struct tensor tensor, double alpha, const double *values, double beta);

@@ -1,7 +1,6 @@
 #include "frontend/emulate/libraries/cublas/api.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static const struct {
     const char *name, *description;
@@ -82,14 +81,13 @@ enum element element_of_cuda(cudaDataType type)
 const char *blas_math(cublasComputeType_t compute, enum element factors)
 {
     const struct arch_tensor *cores = &core.settings.arch.tensor;
-    const char *override = getenv("NVIDIA_TF32_OVERRIDE");
     bool is_pedantic = compute == CUBLAS_COMPUTE_32F_PEDANTIC;
     if (factors == ELEMENT_FP16 || factors == ELEMENT_BF16)
         return is_pedantic || (factors == ELEMENT_BF16 && !cores->bf16) ? "fp32" : NULL;
     if (factors != ELEMENT_FP32 && factors != ELEMENT_COMPLEX64)
         return NULL;
     if (compute == CUBLAS_COMPUTE_32F_FAST_TF32)
-        return cores->tf32 && !(override && strcmp(override, "0") == 0) ? "tf32" : NULL;
+        return call_may_use_tf32() ? "tf32" : NULL;
     if (compute == CUBLAS_COMPUTE_32F_FAST_16BF)
         return cores->bf16 ? "bf16" : NULL;
     return compute == CUBLAS_COMPUTE_32F_FAST_16F && cores->fp16 ? "fp16" : NULL;
