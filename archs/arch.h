@@ -102,7 +102,7 @@ struct arch_l1 {
     uint32_t bytes_per_cycle;
     uint32_t tags_per_cycle, lookup_cycles, least_cycles;
     uint32_t queue_depth;
-    uint32_t address_cycles, source_read_cycles, pass_cycles, narrow_passes;
+    uint32_t address_cycles, source_read_cycles, pass_cycles, narrow_passes, store_address_passes;
     double narrow_pass_cycles, share_beside_wgmma, texture_latency_ratio;
     uint32_t misses_in_flight, writes_in_flight;
     uint32_t merged_writes, drain_cycles;
@@ -167,7 +167,7 @@ struct arch_launch {
     struct duration device_latency, device_gap, device_interval;
     struct duration block_interval, sm_block_interval, block_latency;
     double warp_interval_cycles, warp_release_cycles;
-    uint32_t tpcs_per_turn;
+    uint32_t tpcs_per_turn, cluster_extra_intervals;
 };
 
 struct arch_host {

@@ -110,7 +110,7 @@ static void work_out(struct coalesced *coalesced, const struct lane_pattern *pat
     }
     coalesced->passes = coalesced->ideal_passes = coalesced->line_count = coalesced->sector_count =
         coalesced->tag_passes = 0;
-    if (key->kind >= ACCESS_GLOBAL)
+    if (key->kind == ACCESS_GLOBAL || key->kind == ACCESS_GLOBAL_ATOMIC || key->kind == ACCESS_LOCAL)
         find_lines(coalesced, &lanes, key->kind);
     count_tag_passes(coalesced, config->tag_banks);
     if (key->kind == ACCESS_LOCAL)

@@ -135,8 +135,8 @@ static bool start_cluster(struct dispatch *dispatch, struct error *error)
             free(start.rank ? NULL : start.cluster);
             return false;
         }
-    double interval_cycles =
-        duration_cycles(gpu->arch->launch.block_interval, gpu->arch->sm.clock_hz) * (size + (size > 1));
+    uint32_t intervals = size + (size > 1 ? gpu->arch->launch.cluster_extra_intervals : 0);
+    double interval_cycles = duration_cycles(gpu->arch->launch.block_interval, gpu->arch->sm.clock_hz) * intervals;
     gpu->dispatch_tick = max_u64(gpu->dispatch_tick, start.cycle * TICKS_PER_CYCLE) +
                          (uint64_t)lround(interval_cycles * TICKS_PER_CYCLE);
     gpu->next_sm = dispatch->candidates[size - 1].sm + 1;

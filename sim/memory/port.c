@@ -84,7 +84,7 @@ bool queue_grow(struct request_queue *queue)
 
 static bool stays_in_sm(const struct request *request)
 {
-    return request->kind >= REQUEST_AWAIT_FILL;
+    return request->kind == REQUEST_AWAIT_FILL || request->kind == REQUEST_AWAIT_ALL;
 }
 
 /* A posted request is one whose instruction does not wait for the answer. */

@@ -3,10 +3,10 @@
 #include "sim/sm/accesses.h"
 #include "sim/sm/warp.h"
 
-/* The banks or the tags set the number of passes, whichever need more. A store takes one more for its address. */
+/* The banks or the tags set the number of passes, whichever need more. A store takes more, for its address. */
 static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, const struct coalesced *coalesced)
 {
-    uint64_t least_passes = coalesced->ideal_passes + (op->class == CLASS_STORE);
+    uint64_t least_passes = coalesced->ideal_passes + (op->class == CLASS_STORE ? l1->store_address_passes : 0);
     if (!l1->includes_shared && (op->class == CLASS_STORE || op->flags & OP_SKIPS_L1))
         return least_passes; /* it goes through another unit than shared memory, and reads no bank */
     return max_u64(max_u64(coalesced->passes, least_passes), (uint64_t)coalesced->tag_passes * l1->lookup_cycles);
