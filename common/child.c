@@ -60,8 +60,6 @@ static int spawn(const struct child *child, pid_t *process, const sigset_t *mask
     posix_spawn_file_actions_adddup2(&actions, child->output, STDOUT_FILENO);
     if (child->messages)
         posix_spawn_file_actions_adddup2(&actions, child->messages, STDERR_FILENO);
-    if (child->shared)
-        posix_spawn_file_actions_adddup2(&actions, child->shared, child->shared);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, mask);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);

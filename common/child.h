@@ -18,7 +18,6 @@ struct child {
     size_t variable_count;
     int output;   /* becomes its standard output */
     int messages; /* becomes its standard error; 0 leaves that as it is */
-    int shared;   /* stays open in it although marked close-on-exec; or 0 */
     /* Set by child_run. */
     struct error ending; /* empty if it exited with status 0 */
     bool was_interrupted;
