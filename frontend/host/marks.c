@@ -89,19 +89,20 @@ static const char *_Atomic *forward_module_of(const char *range)
     return number ? &forward_modules[strtoull(number + strlen(lead), NULL, 10) % REMEMBERED_NODES] : NULL;
 }
 
-static void begin_node(const char *name, int depth)
+/* Autograd's engine opens a range for the node. Its first range inside that has the node's name again, and its number.
+ */
+static void find_node_module(const char *range)
 {
-    const char *_Atomic *entry = forward_module_of(name);
+    const char *_Atomic *entry = text_starts_with(range, node.name) ? forward_module_of(range) : NULL;
     const char *module = entry ? *entry : NULL;
-    node = (struct mark){interned_pair(name, strcspn(name, ","), ""), depth};
-    node_module = (struct mark){module ? interned_pair(module, strlen(module), " (backward)") : NULL, depth};
+    if (module)
+        node_module = (struct mark){interned_pair(module, strlen(module), " (backward)"), node.depth};
 }
 
-/* "Optimizer.step#AdamW.step" names its class and method after the "#". */
-static void begin_optimizer(const char *name, int depth)
+/* A range's name goes on with ", seq = 12" and the like. */
+static struct mark mark_named(const char *range, int depth)
 {
-    const char *method = strchr(name, '#') + 1;
-    optimizer = (struct mark){interned_pair(method, strcspn(method, ","), ""), depth};
+    return (struct mark){interned_pair(range, strcspn(range, ","), ""), depth};
 }
 
 /* Of what PyTorch names, only operators have a "::". The rest are regions, such as those of record_function. */
@@ -116,15 +117,17 @@ bool marks_take_range(const char *name, int depth)
     if (!takes_ranges || !name || !strstr(name, ", op_id = "))
         return false;
     if (text_starts_with(name, NODE_PREFIX)) {
-        begin_node(name + strlen(NODE_PREFIX), depth);
+        node = mark_named(name + strlen(NODE_PREFIX), depth);
     } else if (text_starts_with(name, OPTIMIZER_PREFIX) && strchr(name, '#')) {
-        begin_optimizer(name, depth);
-    } else if (!node.name) {
+        optimizer = mark_named(strchr(name, '#') + 1, depth); /* from "Optimizer.step#AdamW.step" */
+    } else if (node.name) {
+        find_node_module(name);
+    } else {
         const char *_Atomic *entry = forward_module_of(name);
         if (entry)
             *entry = running_module;
         if (!forward_operator.name && is_operator(name))
-            forward_operator = (struct mark){interned_pair(name, strcspn(name, ","), ""), depth};
+            forward_operator = mark_named(name, depth);
     }
     return true;
 }

@@ -24,7 +24,7 @@ _call = torch.nn.Module.__call__
 
 def _name_tree(root: torch.nn.Module, outer_path: str | None) -> None:
     """A module that is not part of the running one, such as a loss, is known by its class."""
-    class_name = type(root.__dict__.get("_modules", {}).get(_COMPILED_CHILD, root)).__name__
+    class_name = type(dict(root._modules.items()).get(_COMPILED_CHILD, root)).__name__
     for name, module in torch.nn.Module.named_modules(root):
         parts = [outer_path, class_name, *name.split(".")]
         _paths[module] = ".".join(part for part in parts if part and part != _COMPILED_CHILD)
