@@ -3,7 +3,7 @@ GUEST_FOLDER := frontend/emulate/python
 
 $(RUNTIME_LIBRARY): $(call capture_objects,frontend/host/marks.c)
 
-.PHONY: guest-package install-guest-package test-python
+.PHONY: guest-package install-guest-package test-python test-models
 all: guest-package
 guest-package:
 	@mkdir -p $(BUILD) && ln -sfn "$(CURDIR)/$(GUEST_FOLDER)" $(BUILD)/python
@@ -19,11 +19,25 @@ TORCH_VENV := $(BUILD)/torch
 TORCH_PACKAGES := torch==2.11.0 numpy
 
 $(TORCH_VENV)/installed:
-	@$(install_packages) fit
+	@$(install_packages) torch
 	python3 -m venv $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile $(TORCH_PACKAGES)
 	@touch $@
 
-test-python: all $(if $(PYTHON),,$(TORCH_VENV)/installed)
-	@BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) PYTHON="$(or $(PYTHON),$(abspath $(TORCH_VENV))/bin/python)" \
-	    tests/support/run-e2e.sh $(sort $(wildcard tests/python/*$(ONLY)*.sh))
+with_python = BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) PYTHON="$(or $(PYTHON),$(abspath $(TORCH_VENV))/bin/python)"
+
+test-python python-examples example-pictures: $(if $(PYTHON),,$(TORCH_VENV)/installed)
+
+test-python: all
+	@$(with_python) tests/support/run-e2e.sh $(sort $(wildcard tests/python/*$(ONLY)*.sh))
+
+# `make test-models` runs Hugging Face and timm models of each family against the CPU. ONLY picks cases.
+MODEL_PACKAGES := torchvision==0.26.0 transformers==5.27.1 timm==1.0.32
+MODEL_CARDS ?= t4 a100 l40s h100
+
+$(TORCH_VENV)/models-installed: $(TORCH_VENV)/installed
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile $(MODEL_PACKAGES)
+	@touch $@
+
+test-models: all $(if $(PYTHON),,$(TORCH_VENV)/models-installed)
+	@$(with_python) ONLY='$(ONLY)' tests/models/run.sh $(MODEL_CARDS)
