@@ -1,7 +1,7 @@
 # `make fuzz` builds the library again with clang, libFuzzer and the sanitizers, and runs each target.
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS = $(notdir $(basename $(wildcard tests/fuzz/targets/*$(ONLY)*.c)))
-FUZZED_FOLDERS := common archs traces decode sim model predict frontend/workloads frontend/profile frontend/sass frontend/accelsim
+FUZZED_FOLDERS := common archs traces decode sim model predict results frontend/workloads frontend/profile frontend/sass frontend/accelsim
 FUZZ_WRAPPERS := -Wl,--wrap=crc32,--wrap=compress,--wrap=rename
 TEST_SOURCES := $(filter-out tests/fuzz/%,$(TEST_SOURCES))
 

@@ -5,6 +5,8 @@
 #include "model/calls/extents.h"
 #include "model/trace/launches.h"
 
+#include <math.h>
+
 bool run_prepare_calls(struct program_run *run, const struct arch *arch)
 {
     if (!program_has_calls(run->program))
@@ -21,8 +23,9 @@ static bool time_call(struct program_run *run, uint32_t index, struct error *err
     double cached[LIMIT_CALL_TENSORS];
     for (uint32_t i = 0; i < call->tensor_count; i++) {
         struct extent extent = tensor_extent(&call->tensors[i]);
-        cached[i] = run->sim ? sim_cached_share(run->sim, operation->device, &extent)
-                             : launch_model_cached_share(run->launch_model, operation->device, &extent);
+        double share = run->sim ? sim_cached_share(run->sim, operation->device, &extent)
+                                : launch_model_cached_share(run->launch_model, operation->device, &extent);
+        cached[i] = fmin(1, fmax(0, share)); /* huge addresses are rounded on the way */
     }
     struct kernel_result prediction = {0};
     if (call_model_time(run->call_model, call, cached, &prediction, &run->calls[index].kernels, error)) {

@@ -1,6 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "predict/predict.h"
+#include "results/breakdown.h"
 #include "traces/operation_record.h"
 #include "traces/survey.h"
 
@@ -61,6 +62,11 @@ static void check_and_free(bool is_done, struct result *result)
     if (is_done && !(is_amount(result->time_us) && is_amount(result->energy_j))) {
         fprintf(stderr, "A prediction of %g us and %g J\n", result->time_us, result->energy_j);
         abort();
+    }
+    for (enum breakdown_kind kind = 0; is_done && kind < BREAKDOWN_KIND_COUNT; kind++) {
+        struct breakdown breakdown = {0};
+        breakdown_of(result, kind, &breakdown);
+        breakdown_free(&breakdown);
     }
     result_free(result);
 }

@@ -12,7 +12,7 @@
 
 enum engine_choice { REPLAYED, MODELLED, ENGINE_CHOICES };
 enum { BLOCK_WARPS = 8, WARP_BYTES = 512, BLOCK_BYTES = BLOCK_WARPS * WARP_BYTES };
-static const struct operation anywhere;
+static const struct operation anywhere = {.operator_name = "aten::linear", .module = "Net.h.0.up"};
 
 static struct result predict(struct trace_writer *writer, struct setup setup, enum engine_choice engine)
 {
