@@ -40,7 +40,8 @@ bool is_modelled(const struct prediction *prediction)
 
 const struct launch *launch_of(const struct prediction *prediction, const struct kernel_result *kernel)
 {
-    return prediction->trace ? &prediction->trace->operations[kernel->operation].launch : NULL;
+    const struct trace_summary *trace = prediction->trace;
+    return trace && kernel->operation < trace->operation_count ? &trace->operations[kernel->operation].launch : NULL;
 }
 
 const struct code *code_of(const struct prediction *prediction, const struct kernel_result *kernel)

@@ -144,7 +144,7 @@ void print_whole_breakdown(const struct report *report)
 static void write_csv_row(struct csv_row *csv, const struct prediction *prediction, const struct breakdown_row *row)
 {
     const struct result *result = &prediction->result;
-    double unknown = prediction->failure ? NAN : 0; /* adding NAN empties a field */
+    double unknown = row->name ? 0 : NAN; /* adding NAN empties a field */
     csv_text(csv, prediction->card->arch.name);
     csv_text(csv, describe_changes(prediction->card).text);
     csv_text(csv, row->name);

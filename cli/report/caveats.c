@@ -14,6 +14,11 @@ enum fit fit_of(const struct prediction *prediction)
     return result_fit(&prediction->result, &prediction->card->arch);
 }
 
+bool ran_out_of_memory(const struct prediction *prediction)
+{
+    return prediction->trace && prediction->trace->memory.wanted_bytes && fit_of(prediction) == FIT_NO;
+}
+
 bool is_ranked(const struct prediction *prediction)
 {
     return !prediction->failure && !prediction->result.was_interrupted && fit_of(prediction) != FIT_NO;
@@ -65,12 +70,13 @@ static void describe_shortfall(const struct result *result, struct value_text *t
 struct value_text describe_caveats(const struct prediction *prediction)
 {
     struct value_text text = {""};
-    if (!total_is_whole(&prediction->result))
+    if (ran_out_of_memory(prediction))
+        say(&text, "partial total: it ran out of memory");
+    else if (!total_is_whole(&prediction->result))
         describe_shortfall(&prediction->result, &text);
     if (fit_of(prediction) == FIT_NO)
         say(&text, "%sdoes not fit: %s%s %s in %s", *text.text ? "; " : "",
-            prediction->result.too_little_memory_bytes > 0 ? "at least " : "",
-            format_bytes(prediction->result.peak_memory_bytes).text,
+            ran_out_of_memory(prediction) ? "at least " : "", format_bytes(prediction->result.peak_memory_bytes).text,
             prediction->result.memory_is_allocated ? "allocated" : "of tensors",
             format_quantity((double)prediction->card->arch.dram.size_bytes, DIMENSION_BYTES).text);
     return text;

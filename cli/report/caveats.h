@@ -22,4 +22,7 @@ struct value_text describe_caveats(const struct prediction *prediction);
 /* Fails after an interruption; and with `is_strict`, on a total that is not whole or on an unknown opcode. */
 bool check_caveats(const struct report *report, bool is_strict, struct error *error);
 
+/* Then its result holds only the start of the program. */
+bool ran_out_of_memory(const struct prediction *prediction);
+
 #endif

@@ -11,6 +11,9 @@ enum { MAX_LAUNCHES_IN_DETAIL = 3 };
 
 const struct prediction *first_result(const struct report *report)
 {
+    for (size_t i = 0; report->kind == REPORT_GPUS && i < report->count; i++)
+        if (!report->predictions[i].failure && !ran_out_of_memory(&report->predictions[i]))
+            return &report->predictions[i];
     size_t i = 0;
     while (i + 1 < report->count && report->predictions[i].failure)
         i++;
@@ -37,6 +40,10 @@ static void print_prediction(const struct prediction *prediction, const struct r
     struct value_text caveats = describe_caveats(prediction);
     print_text("%s: %s%s%s; trust: %s\n", prediction->card->arch.name, describe_gpus(prediction).text,
                *changes.text ? ", with " : "", changes.text, trust_in(prediction->card));
+    if (!result->kernels.count && ran_out_of_memory(prediction)) {
+        print_text("No launch ran; %s\n", caveats.text);
+        return;
+    }
     if (*caveats.text)
         print_text("%s, %s\n", format_time(result->time_us).text, caveats.text);
     bool is_long = report->wants_details || result->kernels.count <= MAX_LAUNCHES_IN_DETAIL;

@@ -37,7 +37,7 @@ struct report {
 void report_print(const struct report *report, enum output_format format);
 void print_pipelines(const struct report *report, uint64_t first_cycle);
 
-/* The first with a result, or else the last. */
+/* The first with a result, or else the last. Of several GPUs, one that ran out of memory is the last choice. */
 const struct prediction *first_result(const struct report *report);
 
 /* Whether it has all that its tables and pages need: both sides of a diff, or else any one result. If not, it fails

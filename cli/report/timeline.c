@@ -85,6 +85,12 @@ static void write_slice(const struct process *process, const struct slice *slice
         json_text(json, "method", kernel->method);
         if (kernel->range)
             json_text(json, "range", kernel->range);
+        if (kernel->operator_name)
+            json_text(json, "torch_operator", kernel->operator_name);
+        if (kernel->module)
+            json_text(json, "module", kernel->module);
+        if (kernel->is_call && kernel->op.text)
+            json_text(json, "operator", kernel->op.text);
         if (kernel_is_explained(kernel))
             json_text(json, "why", explain_limiter(prediction->card, kernel).text);
     } else if (slice->kind == SLICE_COPY) {
