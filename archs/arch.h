@@ -136,6 +136,8 @@ struct arch_l2 {
 
 struct arch_dram {
     uint64_t size_bytes;
+    double reserved_share;
+    uint64_t context_bytes_per_thread;
     double bandwidth_bytes_per_s;
     struct duration latency;
     uint32_t bus_bits, channels, banks;
@@ -148,6 +150,13 @@ struct arch_dram {
     uint32_t streams, write_batch;
     bool has_ecc, is_ideal;
 };
+
+/* The memory that CUDA reports as the card's total, in its pages of 64 KiB. */
+static inline uint64_t dram_visible_bytes(const struct arch_dram *dram)
+{
+    uint64_t reserved_bytes = (uint64_t)((double)dram->size_bytes * dram->reserved_share);
+    return (dram->size_bytes - reserved_bytes) & ~UINT64_C(0xffff);
+}
 
 struct arch_tma {
     bool is_present;

@@ -29,6 +29,8 @@ bool default_value(const struct parameter *parameter, const struct arch *arch, s
         {"l2.persisting_share", target >= AMPERE ? 0.625 : 0},
         {"l2.policy_window", target >= AMPERE ? 128 * MIB : 0},
         {"dram.ecc", false},
+        {"dram.reserved_share", 0.0085},
+        {"dram.context_per_thread", 2 * KIB},
         {"cluster.blocks_per_sm", 8},
         {"cluster.lone_sms", 0},
         {"host.integrated", target == ORIN},

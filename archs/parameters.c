@@ -272,6 +272,10 @@ const struct parameter parameters[] = {
         "From a write until a polling loop goes on, over l2.latency"),
 
     ROW("dram.size", OPS | EMULATOR, BYTES, dram.size_bytes, MIB, 4096 * GIB, "Capacity"),
+    ROW("dram.reserved_share", EMULATOR, REAL, dram.reserved_share, 0, 0.5,
+        "Of dram.size, what ECC and the driver keep; emulated programs see only the rest"),
+    ROW("dram.context_per_thread", EMULATOR, BYTES, dram.context_bytes_per_thread, 0, MIB,
+        "What an emulated program's context takes, for each thread that the GPU can hold"),
     ROW("dram.bandwidth", ALL | EMULATOR, BANDWIDTH, dram.bandwidth_bytes_per_s, 1e8, 1e15,
         "Peak, from the data sheet"),
     ROW("dram.latency", ALL, DURATION, dram.latency, 1, 1e5,

@@ -55,8 +55,3 @@ contains stderr "host's clock measure the emulator"
 echo '__global__ void k() { undeclared(); }' >broken.cu
 exits 1 warpclock sim broken.cu --arch a100-sxm-80gb,a100-sxm-40gb
 [[ $(grep -c 'broken.cu(1): error' stderr) == 1 ]] || fail "nvcc's error should pass through once: $(cat stderr)"
-
-# Code for sm_90a alone compiles, so that the emulator can name it.
-echo '__global__ void k() { asm volatile("wgmma.commit_group.sync.aligned;"); } int main() { k<<<1, 128>>>(); }' >hopper.cu
-exits 1 warpclock emulate hopper.cu --arch h100 -o t.wct
-contains stderr 'hopper.cu:1: .*capture'

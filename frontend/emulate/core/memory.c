@@ -160,7 +160,10 @@ void memory_release_all(context_handle context)
 
 uint64_t memory_free_bytes(void)
 {
-    return core.settings.arch.dram.size_bytes - used_bytes[ALLOCATION_DEVICE];
+    const struct arch *arch = &core.settings.arch;
+    uint64_t thread_count = (uint64_t)arch->sm.count * arch->sm.max_warps * WARP_LANES;
+    uint64_t taken_bytes = thread_count * arch->dram.context_bytes_per_thread + used_bytes[ALLOCATION_DEVICE];
+    return dram_visible_bytes(&arch->dram) - min_u64(taken_bytes, dram_visible_bytes(&arch->dram));
 }
 
 static uint64_t map_host_memory(uint64_t bytes)

@@ -62,6 +62,6 @@ cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
     if (free)
         *free = memory_free_bytes();
     if (total)
-        *total = core.settings.arch.dram.size_bytes;
+        *total = dram_visible_bytes(&core.settings.arch.dram);
     return cudaSuccess;
 }

@@ -67,7 +67,7 @@ static struct cudaDeviceProp properties_of(const struct arch *arch)
 {
     int threads = (int)arch->sm.max_threads_per_block;
     struct cudaDeviceProp properties = {
-        .totalGlobalMem = arch->dram.size_bytes,
+        .totalGlobalMem = dram_visible_bytes(&arch->dram),
         .sharedMemPerBlock = min_u64(DEFAULT_SHARED_BYTES, arch->shared.max_per_block_bytes),
         .regsPerBlock = (int)arch->sm.registers,
         .warpSize = WARP_LANES,
