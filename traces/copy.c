@@ -20,6 +20,13 @@ struct copied_operation {
     index_set stand_ins; /* its own index in the copy; or, if left out, the kept operations that it waited for */
 };
 
+enum { KNOWN_DIRECTORIES = 1024 };
+
+/* Many launches may share their blocks, which need copying only once. */
+struct copied_directory {
+    uint64_t source_offset, offset;
+};
+
 struct copier {
     struct trace_writer *writer;
     struct trace *source;
@@ -27,6 +34,7 @@ struct copier {
     uint32_t *code_ids; /* in the copy, plus 1 */
     struct copied_stream *streams;
     struct copied_operation *operations;
+    struct copied_directory directories[KNOWN_DIRECTORIES]; /* by a hash of the source's offset */
     uint32_t stream_count, graph_launch_count;
 };
 
@@ -78,6 +86,12 @@ static bool copy_code(struct copier *copier, uint32_t *code_id, struct error *er
 
 static bool copy_blocks(struct copier *copier, const struct launch *launch, uint64_t *offset, struct error *error)
 {
+    struct copied_directory *known = &copier->directories[mix_bits(*offset) % KNOWN_DIRECTORIES];
+    if (known->offset && known->source_offset == *offset) {
+        *offset = known->offset;
+        return true;
+    }
+    known->source_offset = *offset;
     const struct record_input *input = &copier->source->input;
     struct record_output *output = &copier->writer->output;
     struct directory directory = {0};
@@ -88,6 +102,7 @@ static bool copy_blocks(struct copier *copier, const struct launch *launch, uint
     for (size_t i = 0; ok && i < directory.chunks.count; i++)
         ok = record_output_copy(output, input, RECORD_CHUNK, &directory.chunks.items[i].offset, error);
     ok = ok && directory_write(&directory, output, offset, error);
+    known->offset = *offset;
     directory_free(&directory);
     return ok;
 }

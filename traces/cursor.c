@@ -3,6 +3,7 @@
 #include "traces/cursor.h"
 
 #include "traces/lanes.h"
+#include "traces/launch_buffers.h"
 
 enum { WORDS_AHEAD = HOST_LINE_BYTES / sizeof(uint64_t) };
 
@@ -163,6 +164,8 @@ void cursor_next_operands(struct warp_cursor *cursor, struct operands *operands)
             addresses->pattern = &context->patterns[number].lanes;
         else
             derive_pattern(cursor, number, set, addresses);
+        if (__builtin_expect(context->moved != NULL, false))
+            addresses->base = launch_own_address(context->moved, addresses->base);
     }
     for (unsigned i = 0; mask && i < site.value_count; i++, slot++)
         operands->values[i] = (uint32_t)take_step(cursor, &at, slot, false);

@@ -16,6 +16,7 @@ enum { MASKED_PATTERNS = 4 };
 /* What the cursors of one block share. */
 struct cursor_context {
     struct launch_reader *reader;
+    const struct launch *moved; /* the launch, if its buffers lie elsewhere than its blocks say; otherwise NULL */
     const struct site *sites;
     const uint32_t *sites_before;
     const struct pattern *patterns;

@@ -1,5 +1,6 @@
 /* Hands out a launch's blocks from a few decoded chunks, checking each strand the first time that a block needs it. */
 #include "traces/cursor.h"
+#include "traces/launch_buffers.h"
 #include "traces/operation_record.h"
 #include "traces/reader_state.h"
 
@@ -130,8 +131,7 @@ static int compare_block(const void *block_index, const void *chunk_entry)
 static bool load_chunk(struct launch_reader *reader, struct cached_chunk *cached, uint64_t block, struct error *error)
 {
     const struct directory *directory = &reader->directory;
-    const struct chunk_entry *entry =
-        bsearch(&block, directory->chunks.items, directory->chunks.count, sizeof *entry, compare_block);
+    const struct chunk_entry *entry = array_search(&directory->chunks, &block, compare_block);
     if (!entry)
         return fail(error, "%s: %s has no block %" PRIu64 "; its last is %" PRIu64, reader->input->path,
                     reader->launch->name, block, dimensions_volume(reader->launch->grid) - 1);
@@ -159,7 +159,7 @@ static struct cached_chunk *find_chunk(struct launch_reader *reader, uint64_t bl
 
 static struct span span_of_page(const struct page *page)
 {
-    return (struct span){page->content.items, page->content.items + page->content.count};
+    return (struct span){page->content.items, array_end(&page->content)};
 }
 
 static struct span span_of_tail(const struct sequence *sequence)
@@ -224,6 +224,7 @@ static bool add_idle_block(struct launch_reader *reader)
         return false;
     memset(block, 0, sizeof *block);
     block->context.reader = reader;
+    block->context.moved = launch_has_moved_buffers(reader->launch) ? reader->launch : NULL;
     block->context.sites = reader->sites.sites;
     block->context.sites_before = reader->sites.sites_before;
     block->context.patterns = reader->patterns;

@@ -33,6 +33,7 @@ enum launch_flag {
 };
 
 struct library_call;
+struct launch_buffer;
 
 struct launch {
     const char *name;            /* mangled */
@@ -52,6 +53,12 @@ struct launch {
     const struct tensor_map *tensor_maps;
     uint32_t barrier_count; /* the named barriers that a block holds; 0 if it has none or the trace does not say */
     const struct library_call *call; /* NULL for a kernel. A call's name is the library's function */
+    /* The rest comes only from `emulate --sample`: see traces/launch_buffers.h. */
+    uint32_t
+        distinct; /* not 0; launches of one kernel with the same number do the same work, each on its own buffers */
+    struct dimensions whole_grid; /* as the program gave it */
+    uint32_t buffer_count;
+    const struct launch_buffer *buffers;
 };
 
 enum copy_kind { COPY_HOST_TO_DEVICE, COPY_DEVICE_TO_HOST, COPY_DEVICE_TO_DEVICE, COPY_MEMSET };
@@ -104,7 +111,7 @@ static inline bool operation_is_call(const struct operation *operation)
 struct memory_peaks {
     uint64_t allocated_bytes; /* taken from the driver, also by a framework's cache of free blocks */
     uint64_t tensor_bytes;    /* in a framework's tensors */
-    uint64_t capacity_bytes;  /* that the program could have allocated on the card that it ran on */
+    uint64_t capacity_bytes;  /* the whole memory of the card that it ran on */
     uint64_t wanted_bytes;    /* if it ended for lack of memory: what it held then, and what it was refused */
 };
 

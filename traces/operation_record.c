@@ -2,6 +2,7 @@
 
 #include "traces/call_record.h"
 #include "traces/format.h"
+#include "traces/launch_buffers.h"
 
 static bool volume_within(struct dimensions size, uint64_t limit)
 {
@@ -43,7 +44,8 @@ static const char *launch_fault(const struct launch *launch, uint32_t index, siz
         return "over 16 barriers";
     if (launch->carveout_percent < CARVEOUT_DEFAULT || launch->carveout_percent > 100)
         return "a carve-out that is not a percentage";
-    return launch_shape_fault(launch->grid, launch->block);
+    const char *fault = launch_buffers_fault(launch);
+    return fault ? fault : launch_shape_fault(launch->grid, launch->block);
 }
 
 const char *operation_fault(const struct operation *operation, uint32_t index, size_t code_count)
@@ -127,6 +129,7 @@ void operation_encode(const struct operation *operation, uint64_t directory_offs
             call_encode(operation->launch.call, sink);
         put_string(sink, operation->operator_name);
         put_string(sink, operation->module);
+        launch_buffers_encode(&operation->launch, sink);
     } else if (operation->kind == OPERATION_COPY && operation_is_peer_copy(operation)) {
         put_varint(sink, operation->destination_device);
         put_varint(sink, operation->source_device);
@@ -216,6 +219,8 @@ bool operation_decode(struct source source, struct operation *operation, uint64_
             return false;
         operation->operator_name = source_left(&source) ? get_string(&source) : NULL;
         operation->module = source_left(&source) ? get_string(&source) : NULL;
+        if (!launch_buffers_decode(&source, &operation->launch))
+            return false;
     } else if (operation->kind == OPERATION_COPY) {
         operation->destination_device = get_optional_u32(&source);
         operation->source_device = get_optional_u32(&source);
@@ -227,6 +232,7 @@ void operation_free(struct operation *operation)
 {
     free((void *)operation->dependences);
     free((void *)operation->launch.call);
+    free((void *)operation->launch.buffers);
 }
 
 void memory_peaks_encode(const struct memory_peaks *peaks, struct sink *sink)

@@ -192,7 +192,8 @@ static bool keep_operation(struct trace_writer *writer, struct written_operation
     if (!journal(writer, RECORD_OPERATIONS, &content, error))
         return false;
     writer->operation_bytes += bytes;
-    writer->has_calls |= operation_is_call(&written->operation);
+    writer->features |= (operation_is_call(&written->operation) ? FEATURE_LIBRARY_CALLS : 0) |
+                        (written->operation.launch.distinct ? FEATURE_BUFFERS : 0);
     writer->operations.items[writer->operations.count++] = written;
     return true;
 }
@@ -271,6 +272,7 @@ bool trace_writer_repeat_launch(struct trace_writer *writer, uint32_t earlier, c
     const struct written_operation *original = writer->operations.items[earlier];
     struct operation repeated = *operation;
     repeated.launch = original->operation.launch;
+    repeated.launch.buffers = operation->launch.buffers ? operation->launch.buffers : repeated.launch.buffers;
     return writer_add_operation(writer, &repeated, original->directory_offset, error);
 }
 
@@ -301,8 +303,7 @@ static bool write_catalog(struct trace_writer *writer, const char *producer, con
 {
     struct sink catalog = {0};
     struct sink offsets = {0};
-    put_varint(&catalog, (writer->device_count > 1 ? FEATURE_SEVERAL_DEVICES : 0) |
-                             (writer->has_calls ? FEATURE_LIBRARY_CALLS : 0));
+    put_varint(&catalog, (writer->device_count > 1 ? FEATURE_SEVERAL_DEVICES : 0) | writer->features);
     put_string(&catalog, producer);
     put_string(&catalog, writer->device);
     put_string(&catalog, incomplete_reason);

@@ -47,7 +47,8 @@ bool trace_writer_add_operation(struct trace_writer *writer, const struct operat
 bool trace_writer_add_call(struct trace_writer *writer, const struct operation *place, const char *function,
                            const struct library_call *call, struct error *error);
 
-/* A launch that did exactly what the earlier one did. Of `operation`, only its place among the others counts. */
+/* A launch that did exactly what the earlier one did. Of `operation`, only its place among the others counts, and
+ * its buffers if it has any: those are the earlier one's, at other addresses. */
 bool trace_writer_repeat_launch(struct trace_writer *writer, uint32_t earlier, const struct operation *operation,
                                 struct error *error);
 

@@ -25,7 +25,7 @@ struct trace_writer {
     char *path, *device;
     uint32_t sm_count;
     struct memory_peaks memory;
-    bool has_calls;
+    unsigned features; /* enum required_feature, that its operations need */
     bool is_part;
     struct new_file file; /* unless it is a part */
     ARRAY(struct written_code) codes;
