@@ -23,6 +23,9 @@ struct sizing {
     double work_ratio; /* of an SM of the target to one of the stand-in */
     double port_ratio; /* the same for the busiest GPC's port */
     double fixed_ns;   /* latency at the start and at each wait, which is the same for any amount of work */
+    /* Only of a slice: see slice.h. */
+    double gpu_share;     /* what it has of the GPU's L2, DRAM and starts of blocks; 0 if this is no slice */
+    bool keeps_l2_slices; /* it has all of them, only slower, so that atomics on a few addresses queue as they would */
 };
 
 static inline bool is_stretched(const struct sizing *sizing)

@@ -20,11 +20,10 @@ static double capacity_bytes(const struct gpu *gpu)
     return (double)config->cache.size_bytes / (2 - 1.0 / config->partitions);
 }
 
-/* The line goes to its home, and to the partition of the SM that used it, which is taken at random. */
-static void leave_used_line(struct l2 *l2, uint32_t line, bool is_written)
+void leave_used_line(struct l2 *l2, uint32_t line, bool is_written, uint32_t partition)
 {
     l2_leave_line(l2, line, is_written);
-    struct l2_route route = l2_route_of(l2, (uint32_t)(mix_bits(line) % l2->partition_count.value), line);
+    struct l2_route route = l2_route_of(l2, partition, line);
     struct cache *near = &l2->partitions[route.near].cache;
     if (route.near == route.home || l2->keeps_nothing || (is_written && near->writes_evict))
         return;
@@ -36,12 +35,14 @@ static void leave_used_line(struct l2 *l2, uint32_t line, bool is_written)
     }
 }
 
+/* The SM that used each line is taken at random. */
 static void leave_extent(struct gpu *gpu, const struct extent *extent)
 {
     struct l2 *l2 = &gpu->interconnect.l2;
     for (uint64_t address = extent_next_address(extent, extent->first); address < extent->end;
          address = extent_next_address(extent, (address / LINE_BYTES + 1) * LINE_BYTES))
-        leave_used_line(l2, line_number(address), extent->is_written);
+        leave_used_line(l2, line_number(address), extent->is_written,
+                        (uint32_t)(mix_bits(line_number(address)) % l2->partition_count.value));
 }
 
 void footprints_leave_lines(struct footprints *footprints, struct gpu *gpu)
@@ -120,7 +121,8 @@ void footprints_add(struct footprints *footprints, struct gpu *gpu, struct exten
         extent = placed(footprints, extent);
     take_over_reused(footprints, &extent, capacity_bytes(gpu));
     if (footprints->count == MAX_WAITING_EXTENTS) {
-        leave_extent(gpu, footprints->waiting);
+        if (!footprints->is_history)
+            leave_extent(gpu, footprints->waiting);
         drop_oldest(footprints, 1);
     }
     footprints->waiting[footprints->count++] = extent;
@@ -173,4 +175,29 @@ double footprints_cached_share(const struct footprints *footprints, const struct
     double real_share = (double)real_hits / PROBES;
     return (double)waiting_hits / PROBES +
            (footprints->count ? fmin(real_share, fmax(0, room_bytes) / extent_bytes(extent)) : real_share);
+}
+
+double footprints_age(const struct footprints *history, const struct gpu *gpu, const struct extent *extent)
+{
+    double capacity = capacity_bytes(gpu), later_bytes = 0, left_bytes = (double)(extent->end - extent->first), sum = 0;
+    for (uint32_t i = history->count; i-- && left_bytes > 0;) {
+        const struct extent *used = &history->waiting[i];
+        uint64_t first = max_u64(used->first, extent->first), end = min_u64(used->end, extent->end);
+        double common_bytes = first < end ? fmin(left_bytes, (double)(end - first)) : 0;
+        sum += common_bytes * fmin(TURNOVERS, (later_bytes + extent_bytes(used) / 2) / capacity);
+        left_bytes -= common_bytes;
+        later_bytes += extent_bytes(used);
+    }
+    return (sum + left_bytes * TURNOVERS) / (double)(extent->end - extent->first);
+}
+
+double footprints_dirty_share(const struct footprints *history, const struct gpu *gpu)
+{
+    double room_bytes = capacity_bytes(gpu), dirty_bytes = 0;
+    for (uint32_t i = history->count; i-- && room_bytes > 0;) {
+        double bytes = fmin(room_bytes, extent_bytes(&history->waiting[i]));
+        dirty_bytes += history->waiting[i].is_written ? bytes : 0;
+        room_bytes -= bytes;
+    }
+    return dirty_bytes / capacity_bytes(gpu);
 }

@@ -90,6 +90,7 @@ static void find_kinds(const struct operation *operations, struct launch_list li
         const struct launch *launch = &operations[item->operation].launch;
         uint64_t parts[] = {launch->untraced_reason != NULL,
                             launch->code_id,
+                            launch->distinct,
                             launch->flags,
                             launch->registers_per_thread,
                             (uint64_t)launch->carveout_percent,

@@ -1,12 +1,15 @@
 #include "sim/sim.h"
 
 #include "sim/devices.h"
+#include "sim/fast/buffer_memo.h"
 #include "sim/fast/left_out.h"
 #include "sim/fast/memo.h"
 #include "sim/fast/unseen.h"
 #include "sim/footprints.h"
 
 #include <math.h>
+
+#define SLIGHT_L2_SHARE 0.1
 
 struct simulator {
     struct sim_setup setup;
@@ -18,11 +21,29 @@ struct simulator {
     struct unseen_lines *unseen;    /* by GPU */
     struct footprints *footprints;  /* by GPU; older than the unseen lines, as those are than what is left out */
     struct left_out left_out;
+    /* Only for a trace whose launches say what buffers they use; otherwise NULL. */
+    struct buffer_memo *buffer_memo;
+    struct footprints *histories; /* by GPU: all that was used lately, whether it was replayed or not */
 };
 
 static struct gpu *gpu_of(const struct simulator *sim, uint32_t operation)
 {
     return &sim->devices.gpus[sim->operations[operation].device];
+}
+
+static bool allocate_histories(struct simulator *sim)
+{
+    const struct trace_summary *summary = trace_summary(sim->setup.trace);
+    uint32_t first = 0;
+    while (first < summary->operation_count && !sim->operations[first].launch.distinct)
+        first++;
+    if (first == summary->operation_count)
+        return true;
+    sim->buffer_memo = buffer_memo_create(&sim->setup);
+    sim->histories = calloc(summary->device_count, sizeof *sim->histories);
+    for (uint32_t i = 0; sim->histories && i < summary->device_count; i++)
+        sim->histories[i].is_history = true;
+    return sim->buffer_memo && sim->histories;
 }
 
 static bool allocate_parts(struct simulator *sim)
@@ -55,7 +76,7 @@ struct simulator *sim_create(struct sim_setup setup, struct error *error)
     }
     *sim = (struct simulator){setup, .operations = summary->operations};
     if (devices_init(&sim->devices, summary, setup.arch, setup.options, setup.result, error) &&
-        (allocate_parts(sim) || fail_out_of_memory(error)))
+        ((allocate_parts(sim) && allocate_histories(sim)) || fail_out_of_memory(error)))
         return sim;
     sim_free(sim);
     return NULL;
@@ -70,6 +91,8 @@ void sim_free(struct simulator *sim)
         program_free(&sim->programs.items[i]);
     array_free(&sim->programs);
     memo_free(sim->memo);
+    buffer_memo_free(sim->buffer_memo);
+    free(sim->histories);
     free(sim->unseen);
     free(sim->footprints);
     array_free(&sim->left_out.waiting);
@@ -121,26 +144,36 @@ double sim_cached_share(struct simulator *sim, uint32_t device, const struct ext
     return footprints_cached_share(current_footprints(sim, device), &sim->devices.gpus[device], extent);
 }
 
+static void remember_use(struct simulator *sim, uint32_t device, struct extent extent)
+{
+    if (sim->histories)
+        footprints_add(&sim->histories[device], &sim->devices.gpus[device], extent);
+}
+
 void sim_pass_extents(struct simulator *sim, uint32_t device, const struct extent *extents, size_t count)
 {
     struct footprints *footprints = current_footprints(sim, device);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         footprints_add(footprints, &sim->devices.gpus[device], extents[i]);
+        remember_use(sim, device, extents[i]);
+    }
     sim->devices.gpus[device].last_program = NULL; /* other code has run */
 }
 
 static void pass_copied_side(struct simulator *sim, struct residue_side side, uint64_t bytes, bool is_written)
 {
-    if (side.address && side.address + bytes > side.address)
-        footprints_add(current_footprints(sim, side.device), &sim->devices.gpus[side.device],
-                       (struct extent){side.address, side.address + bytes, .is_written = is_written});
+    struct extent extent = {side.address, side.address + bytes, .is_written = is_written};
+    if (!side.address || extent.end <= extent.first)
+        return;
+    footprints_add(current_footprints(sim, side.device), &sim->devices.gpus[side.device], extent);
+    remember_use(sim, side.device, extent);
 }
 
 bool sim_pass_copy(struct simulator *sim, struct copy_residue residue)
 {
     if (sim->left_out.waiting.count)
         return array_push(&sim->left_out.waiting, (struct left_out_work){NO_OPERATION, residue});
-    if (sim->footprints[residue.destination.device].count) { /* it can wait with them */
+    if (sim->histories || sim->footprints[residue.destination.device].count) { /* it can wait with them */
         pass_copied_side(sim, residue.source, residue.bytes, false);
         pass_copied_side(sim, residue.destination, residue.bytes, true);
         return true;
@@ -150,8 +183,20 @@ bool sim_pass_copy(struct simulator *sim, struct copy_residue residue)
     return true;
 }
 
+static void pass_buffers(struct simulator *sim, uint32_t operation)
+{
+    const struct launch *launch = &sim->operations[operation].launch;
+    uint32_t device = sim->operations[operation].device;
+    footprints_add_launch(current_footprints(sim, device), gpu_of(sim, operation), launch);
+    footprints_add_launch(&sim->histories[device], gpu_of(sim, operation), launch);
+}
+
 bool sim_pass_launch(struct simulator *sim, uint32_t operation)
 {
+    if (sim->operations[operation].launch.distinct) {
+        pass_buffers(sim, operation);
+        return true;
+    }
     return array_push(&sim->left_out.waiting, (struct left_out_work){.launch = operation});
 }
 
@@ -184,14 +229,14 @@ static const struct program *program_for(struct simulator *sim, const struct lau
                : NULL;
 }
 
-/* Whether no kernel can come to run beside the one just launched. If nothing else runs or is ready, then all that is
- * left waits for it. */
-static bool runs_alone(const struct simulator *sim, struct launch_request request)
+/* Whether no kernel can come to run beside the one that is requested, which counts as `launched` among the running
+ * ones. If nothing else runs or is ready, then all that is left waits for it. */
+static bool runs_alone(const struct simulator *sim, struct launch_request request, uint32_t launched)
 {
     uint32_t running = 0;
     for (uint32_t i = 0; i < sim->devices.count; i++)
         running += sim->devices.gpus[i].kernel_count;
-    return sim->setup.kin[request.operation].has_only_stream || (running == 1 && !request.has_rivals);
+    return sim->setup.kin[request.operation].has_only_stream || (running == launched && !request.has_rivals);
 }
 
 /* Takes the kernel just launched off the GPU again, if it can have an earlier one's result. */
@@ -219,17 +264,53 @@ static bool try_to_recall(struct simulator *sim, struct launch_request request, 
     return true;
 }
 
+/* The GPU's clock stands still while a launch takes an earlier one's time. */
+static bool recall_by_buffers(struct simulator *sim, struct launch_request request)
+{
+    const struct operation *operation = &sim->operations[request.operation];
+    struct gpu *gpu = gpu_of(sim, request.operation);
+    if (!operation->launch.distinct || gpu->kernel_count || !runs_alone(sim, request, 0))
+        return false;
+    uint32_t original =
+        buffer_memo_recall(sim->buffer_memo, request.operation, &sim->histories[operation->device], gpu);
+    if (original == NO_OPERATION)
+        return false;
+    kernel_result_repeat(sim->setup.entries[request.operation], sim->setup.entries[original]);
+    pass_buffers(sim, request.operation);
+    gpu->done_instructions += operation->launch.warp_instructions;
+    gpu->origin_ns -= sim->setup.entries[original]->time_us * 1e3;
+    gpu->last_program = &sim->programs.items[operation->launch.code_id];
+    return true;
+}
+
+/* A sample leaves other lines in L2 than its grid would. If those are many, L2 is filled anew from the history. */
+static void leave_replayed_buffers(struct simulator *sim, struct gpu *gpu, const struct kernel *kernel)
+{
+    uint32_t device = sim->operations[kernel->operation].device;
+    struct footprints *history = &sim->histories[device], *waiting = &sim->footprints[device];
+    footprints_add_launch(history, gpu, kernel->grid.launch);
+    if (kernel->sampling.slice.other_lines * LINE_BYTES > SLIGHT_L2_SHARE * (double)gpu->arch->l2.cache.size_bytes) {
+        *waiting = *history;
+        waiting->is_history = false;
+    } else if (kernel->sizing.gpu_share > 0) {
+        footprints_add_launch(waiting, gpu, kernel->grid.launch);
+    }
+}
+
 bool sim_start_launch(struct simulator *sim, struct launch_request request, bool *is_done, struct error *error)
 {
     struct gpu *gpu = gpu_of(sim, request.operation);
-    *is_done = false;
+    *is_done = recall_by_buffers(sim, request);
+    if (*is_done)
+        return true;
     catch_up_with_all(sim);
     struct kernel_start start = {sim->setup.trace, request.operation,
                                  program_for(sim, &sim->operations[request.operation].launch, error),
                                  gpu->origin_ns + request.ready_ns};
     if (!start.program || !gpu_launch(gpu, start, error))
         return false;
-    return !sim->memo || !runs_alone(sim, request) || try_to_recall(sim, request, is_done, error);
+    return !sim->memo || sim->operations[request.operation].launch.distinct || !runs_alone(sim, request, 1) ||
+           try_to_recall(sim, request, is_done, error);
 }
 
 bool sim_run_to_next_end(struct simulator *sim, struct launch_end *ended, struct error *error)
@@ -241,6 +322,8 @@ bool sim_run_to_next_end(struct simulator *sim, struct launch_end *ended, struct
     bool is_finished = sampling_finish(gpu, kernel);
     if (sim->memo)
         memo_learn(sim->memo, gpu, kernel);
+    if (kernel->grid.launch->distinct)
+        leave_replayed_buffers(sim, gpu, kernel);
     if (!is_finished || !kernel_correct_time(gpu, kernel)) {
         kernel_free(gpu, kernel);
         return fail_out_of_memory(error);
@@ -268,5 +351,7 @@ void sim_end_warming(struct simulator *sim, double end_ns)
     catch_up_with_all(sim);
     if (sim->memo)
         memo_forget(sim->memo);
+    if (sim->buffer_memo)
+        buffer_memo_forget(sim->buffer_memo);
     devices_end_warming(&sim->devices, sim->setup.options, end_ns);
 }

@@ -6,11 +6,22 @@
 #include "archs/arch.h"
 #include "sim/tally.h"
 
+#include <math.h>
+
 #define ALIKE_TIME 0.02 /* the share by which any one difference may move the time */
 
 /* Chance, such as a refresh of DRAM, moves a replay of this length by a tenth. Its error falls as it gets longer, so a
  * replay of N times this length may stand for N times its own. */
 #define SHORT_REPLAY_NS 2e3
+
+#define LONG_REPLAY 4 /* times a short one; a still longer launch keeps a few percent of chance */
+
+/* One replay's luck must not be copied to all. So like launches are replayed now and then: ever more rarely, and more
+ * rarely if they are long, since the error of a mean falls with the root of its count. */
+static inline bool replay_is_used_up(uint32_t replays, uint32_t uses, double time_ns)
+{
+    return sqrt(uses + 1) > replays * fmin(time_ns / SHORT_REPLAY_NS, LONG_REPLAY);
+}
 
 enum demand {
     DEMAND_BLOCKS,

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum { KEPT_ORIGINALS = 8 }; /* of one kind */
-#define LONG_REPLAY 4        /* times a short one; a still longer launch keeps a few percent of chance */
 #define ALIKE_LONGEST_WARP 0.03
 
 /* A replayed launch, and all that its time depended on. */
@@ -77,13 +76,6 @@ static struct original *find_original(struct kind *kind, const struct gpu *gpu, 
     return NULL;
 }
 
-/* One replay's luck must not be copied to all. So like launches are replayed now and then: ever more rarely, and more
- * rarely if they are long, since the error of a mean falls with the root of its count. */
-static bool is_used_up(const struct original *original)
-{
-    return sqrt(original->uses + 1) > original->replays * fmin(original->time_ns / SHORT_REPLAY_NS, LONG_REPLAY);
-}
-
 static bool pass_launch(struct gpu *gpu, const struct kernel *kernel, struct original *launch)
 {
     if (!functional_pass(gpu, kernel, (struct pass_plan){.end_block = kernel->block_count}, &launch->traced_demands))
@@ -119,7 +111,7 @@ bool memo_recall(struct memo *memo, struct gpu *gpu, const struct kernel *kernel
                               .clock.start = clock_load_at(gpu, kernel->first_ns)};
     bool is_passed = pass_launch(gpu, kernel, &launch);
     struct original *original = is_passed ? find_original(kind, gpu, kernel, &launch) : NULL;
-    bool is_recalled = original && !is_used_up(original);
+    bool is_recalled = original && !replay_is_used_up(original->replays, original->uses, original->time_ns);
     functional_end(gpu, is_recalled);
     if (!is_recalled) {
         if (is_passed)

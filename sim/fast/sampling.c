@@ -5,14 +5,26 @@
 void sampling_mark(struct gpu *gpu, struct kernel *kernel, double now_ns)
 {
     kernel->sampling.next_mark_blocks = UINT64_MAX;
-    if (kernel->grid.launch->weight > 1)
+    if (kernel->sizing.gpu_share > 0)
+        slice_mark(gpu, kernel, now_ns);
+    else if (kernel->grid.launch->weight > 1)
         cut_grid_mark(gpu, kernel, now_ns);
     else if (gpu->options->is_fast)
         waves_mark(gpu, kernel, now_ns);
 }
 
+void sampling_before_serving(struct gpu *gpu, const transfer_list *const *lists, size_t list_count)
+{
+    if (gpu->kernel_count && gpu->kernels[0]->sizing.gpu_share > 0 && gpu->kernels[0]->started_blocks)
+        slice_run_others(gpu, gpu->kernels[0], lists, list_count);
+}
+
 bool sampling_finish(struct gpu *gpu, struct kernel *kernel)
 {
+    if (kernel->sizing.gpu_share > 0) {
+        slice_finish(gpu, kernel);
+        return true;
+    }
     return kernel->grid.launch->weight <= 1 || cut_grid_finish(gpu, kernel);
 }
 

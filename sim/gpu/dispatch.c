@@ -137,6 +137,7 @@ static bool start_cluster(struct dispatch *dispatch, struct error *error)
         }
     uint32_t intervals = size + (size > 1 ? gpu->arch->launch.cluster_extra_intervals : 0);
     double interval_cycles = duration_cycles(gpu->arch->launch.block_interval, gpu->arch->sm.clock_hz) * intervals;
+    interval_cycles /= kernel->sizing.gpu_share > 0 ? kernel->sizing.gpu_share : 1;
     gpu->dispatch_tick = max_u64(gpu->dispatch_tick, start.cycle * TICKS_PER_CYCLE) +
                          (uint64_t)lround(interval_cycles * TICKS_PER_CYCLE);
     gpu->next_sm = dispatch->candidates[size - 1].sm + 1;

@@ -45,7 +45,8 @@ void gpu_use_sms(struct gpu *gpu, const struct sm_array *array, const struct gpc
     assign_groups(gpu);
 }
 
-/* A round lasts as long as the largest share, so a thread that does not shorten that only spins. One more serves L2. */
+/* A quantum lasts as long as the thread with the most groups needs, so a further thread that does not lower that number
+ * would only spin. One more serves L2. */
 static uint32_t useful_workers(uint32_t threads, uint32_t groups)
 {
     if (threads < 2 || groups < 2)
@@ -54,8 +55,8 @@ static uint32_t useful_workers(uint32_t threads, uint32_t groups)
     return (uint32_t)min_u64(min_u64(threads, groups), divide_up(groups, largest_share) + 1);
 }
 
-/* Observers are not made for threads. */
-static bool form_team(struct gpu *gpu)
+/* An observer adds to one profile for all SMs, so a run that has one gets a single thread. */
+static bool start_threads(struct gpu *gpu)
 {
     const struct sim_options *options = gpu->options;
     gpu->group_count = (uint32_t)min_u64(gpu->arch->sm.count, MAX_GROUPS);
@@ -80,7 +81,7 @@ bool gpu_init(struct gpu *gpu, const struct arch *arch, const struct sim_options
                         .own_gpcs = gpc_layout_of(arch),
                         .l2_storage = pages_allocate(cache_storage_bytes(&arch->l2.cache)),
                         .quantum.cycle_ns = 1e9 / arch->sm.clock_hz};
-    if (!gpu->l2_storage || !form_team(gpu))
+    if (!gpu->l2_storage || !start_threads(gpu))
         return fail_out_of_memory(error);
     if (!sm_timing_init(&gpu->timing, arch, error) ||
         !sm_array_init(&gpu->own_sms, arch->sm.count, &gpu->timing, error))
@@ -139,7 +140,7 @@ static const char *let_waiters_go(struct gpu *gpu)
                    : NULL;
 }
 
-static bool break_standstill(struct gpu *gpu, struct error *error)
+static bool break_deadlock(struct gpu *gpu, struct error *error)
 {
     const char *note = let_waiters_go(gpu);
     if (!note)
@@ -176,6 +177,6 @@ bool gpu_advance(struct gpu *gpu, struct error *error)
     if (gpu->is_lagging && cycle > gpu->quantum.end_cycle) /* an answer may come sooner */
         return catch_up(gpu, error);
     if (cycle == NEVER)
-        return break_standstill(gpu, error);
+        return break_deadlock(gpu, error);
     return run_quantum(gpu, cycle, error);
 }

@@ -16,21 +16,23 @@
 
 enum { MAX_RUNNING_KERNELS = 128, MAX_CLUSTER_BLOCKS = 16, MAX_GROUPS = 33 };
 
+/* For how long an SM has had blocks of one kernel without a break, and how many it has now. */
 struct sm_use {
     uint64_t since_cycle, until_cycle;
     uint32_t blocks;
 };
 
+/* A launch while it runs. */
 struct kernel {
-    struct grid grid; /* first, so that a block's grid is its kernel */
-    uint32_t operation;
+    struct grid grid;   /* first, so that a block's grid is its kernel */
+    uint32_t operation; /* its index in the trace */
     struct launch_reader *reader;
     struct tensor_layout *layouts;
     uint64_t block_count, started_blocks, ended_blocks;
     uint32_t cluster_blocks;
-    double start_ns, end_ns; /* the start moves later if its first block has to wait for room */
-    uint64_t first_cycle, last_cycle;
-    double first_ns;
+    double start_ns, end_ns;          /* the start moves later if its first block has to wait for room */
+    uint64_t first_cycle, last_cycle; /* from its first block's start until its last block or write is done */
+    double first_ns;                  /* when its first block can start, which is launch.latency after `start_ns` */
     struct sm_use *sm_uses;
     struct polls polls;
     struct claims claims;
@@ -43,8 +45,8 @@ struct kernel {
 struct cluster {
     struct block *blocks[MAX_CLUSTER_BLOCKS]; /* by rank; NULL once ended */
     uint32_t open_blocks, running_warps;
-    uint32_t phase, arrived_warps;
-    uint64_t last_cycle;
+    uint32_t phase, arrived_warps; /* of its barrier */
+    uint64_t last_cycle;           /* of the latest arrival there */
 };
 
 /* Shares of the peak, smoothed over time. */
@@ -57,10 +59,10 @@ struct clock_load {
 struct sm_group {
     alignas(HOST_LINE_BYTES) struct sm *first;
     struct sm *end;
-    transfer_list transfers; /* being gathered */
+    transfer_list transfers; /* that its SMs are sending in this quantum */
     size_t sent_count;
-    struct activity activity; /* in the last quantum */
-    alignas(HOST_LINE_BYTES) transfer_list served;
+    struct activity activity;                      /* in the last quantum */
+    alignas(HOST_LINE_BYTES) transfer_list served; /* that L2 is serving, or has just served */
 };
 
 /* SMs with their caches, and the dispatcher's notes on them. */
@@ -92,9 +94,9 @@ struct gpu {
     uint32_t group_count, worker_count;
     struct workspace *workspaces; /* one for each worker */
     struct thread_team *team;
-    uint64_t work; /* so far; see step.c */
+    uint64_t work; /* of the host so far, which says whether to use threads; see step.c */
     bool is_worth_threads;
-    bool is_lagging;               /* requests are served during the quantum after theirs */
+    bool is_lagging;               /* L2 serves each request during the quantum after its own; see step.c */
     struct quantum served_quantum; /* that of the groups' `served` transfers */
     bool ran_out_of_memory;        /* in serving them */
     struct interconnect interconnect;
@@ -102,14 +104,14 @@ struct gpu {
     struct quantum quantum;
     double origin_ns; /* the time from which results count */
     bool trace_ran_on_hardware;
-    bool is_warming; /* the pass before the one that counts */
+    bool is_warming; /* for --cache warm: this pass only fills L2 */
     struct clock_load clock_load;
     struct kernel *kernels[MAX_RUNNING_KERNELS]; /* by start */
     uint32_t kernel_count;
     uint64_t launches;
     uint64_t dispatch_tick;       /* when the next block can start, over the whole GPU */
     uint64_t next_dispatch_cycle; /* NEVER while the next block waits for room */
-    uint32_t next_sm;
+    uint32_t next_sm;             /* whose turn it is to get a block */
     uint64_t done_instructions, all_instructions;
 };
 
@@ -137,7 +139,7 @@ bool gpu_advance(struct gpu *gpu, struct error *error);
 /* step.c: one quantum, from `cycle` */
 bool run_quantum(struct gpu *gpu, uint64_t cycle, struct error *error);
 
-/* Serves the requests that lag, if any, so that every SM knows when its answers come. */
+/* Has L2 serve all requests that were sent, so that every SM knows when its answers come. */
 bool catch_up(struct gpu *gpu, struct error *error);
 
 /* kernel.c */
@@ -161,7 +163,7 @@ bool kernel_correct_time(struct gpu *gpu, struct kernel *kernel);
 bool fail_in_kernel(const struct launch *launch, struct error *error);
 
 /* dispatch.c: starts the blocks that can start within the quantum */
-struct candidate {
+struct candidate { /* an SM, and when it has room for a block */
     uint64_t cycle;
     uint32_t sm;
 };

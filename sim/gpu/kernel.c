@@ -4,6 +4,7 @@
 #include "sim/gpu/gpu.h"
 #include "sim/gpu/slowdowns.h"
 #include "traces/barriers.h"
+#include "traces/launch_buffers.h"
 
 #include <inttypes.h>
 
@@ -67,6 +68,10 @@ static bool size_for_gpu(struct gpu *gpu, struct kernel *kernel, struct trace *t
 {
     if (!gpu->traced_card.sm.count)
         gpu->traced_card = traced_card_of(trace_summary(trace), gpu->arch);
+    if (launch_is_sample(kernel->grid.launch)) {
+        kernel->sizing = slice_sizing(gpu, kernel);
+        return true;
+    }
     struct sizing_request request = {trace,     kernel->operation,      kernel->grid.program, &gpu->traced_card,
                                      gpu->arch, &kernel->grid.occupancy};
     if (!find_sizing(request, &kernel->sizing, error) || !note_crowded_l2(request, gpu->result, error))
@@ -96,8 +101,10 @@ static bool allocate_parts(const struct gpu *gpu, struct kernel *kernel)
             return false;
         *grid->observer = (struct observer){gpu->options, kernel->operation};
     }
-    for (uint32_t i = 0; i < grid->launch->tensor_map_count; i++)
+    for (uint32_t i = 0; i < grid->launch->tensor_map_count; i++) {
         tensor_map_decode(&grid->launch->tensor_maps[i], &kernel->layouts[i]);
+        kernel->layouts[i].base = launch_own_address(grid->launch, kernel->layouts[i].base);
+    }
     return true;
 }
 
@@ -143,8 +150,8 @@ struct tally kernel_tally(const struct gpu *gpu, const struct kernel *kernel)
     return sum;
 }
 
-/* Where no other kernel runs, the timeline moves against the GPU's clock, so that the next one follows at once. Those
- * that waited for a stand-in have not begun, and move with it. */
+/* Makes an ended kernel `added_ns` longer. If no other kernel runs, the GPU's clock need not go through that time: the
+ * origin of the timeline moves back instead. Kernels that waited for a stand-in have not begun, and move with it. */
 static void stretch(struct gpu *gpu, struct kernel *kernel, double busy_ns, double added_ns)
 {
     kernel->last_cycle =

@@ -1,5 +1,6 @@
 /* Replays a grid that was sized for another GPU, on a stand-in for this one: see decode/sizing.h. The stand-in has
- * its own SMs and GPC ports. L2 and DRAM keep their contents, and only change their rates. */
+ * its own SMs and GPC ports. L2 and DRAM keep their contents, and only change their rates. It also
+ * serves as the slice of the GPU that replays a sample: see decode/slice.h. */
 #ifndef SIM_GPU_STAND_IN_H
 #define SIM_GPU_STAND_IN_H
 

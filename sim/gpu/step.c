@@ -91,6 +91,7 @@ static void serve(void *context)
     const transfer_list *lists[MAX_GROUPS];
     for (uint32_t i = 0; i < MAX_GROUPS; i++)
         lists[i] = &gpu->groups[i].served;
+    sampling_before_serving(gpu, lists, gpu->group_count);
     gpu->ran_out_of_memory |=
         !interconnect_serve(&gpu->interconnect, lists, gpu->group_count, &gpu->served_quantum, gpu->quantum.end_cycle);
 }
