@@ -36,8 +36,11 @@ validate-operators: $(BUILD)/warpclock
 validate-generated: all
 	@$(sampling_python) generated.score $(BUILD)/warpclock $(or $(CARD),h200) $(or $(OPTIONS),--sample 30)
 
-.PHONY: measure-models
+.PHONY: measure-models validate-models
 
 measure-models:
 	PYTORCH_NVML_BASED_CUDA_CHECK=1 $(sampling_python) models.gather $(measured_card) --journals $(SAMPLING)/$(CARD)/models
 	$(sampling_python) models.store $(CARD) $(SAMPLING)/$(CARD)/models
+
+validate-models: all
+	@PYTHONPATH=validate:$$PYTHONPATH $(PYTHON) -m models.score $(BUILD)/warpclock $(or $(CARD),h200) $(OPTIONS)

@@ -1,4 +1,4 @@
-"""Draws a step of a real model from a seed. Each four seeds in a row are of one family, so a quarter of it only reports."""
+"""Draws a step of a real model from a seed. Four seeds in a row share a family, and the last of them only reports."""
 
 from collections.abc import Callable
 
@@ -68,7 +68,11 @@ def generation(draws: Draws) -> Row:
 
 
 def decoder_inference(models: tuple[str, ...]) -> Callable[[Draws, int], Row]:
-    return lambda draws, turn: {"model": models[turn % len(models)], "precision": "bf16"} | generation(draws)
+    def draw(draws: Draws, turn: int) -> Row:
+        model: Row = {"model": models[turn % len(models)], "precision": "bf16"}
+        return model | generation(draws)
+
+    return draw
 
 
 def decoder_training(draws: Draws, turn: int) -> Row:

@@ -34,7 +34,7 @@ CASE_LIMIT_S = 120
 ACTIVITIES = [torch.profiler.ProfilerActivity.CPU, torch.profiler.ProfilerActivity.CUDA]
 
 
-def describe(argument: Any) -> str:
+def describe(argument: object) -> str:
     if isinstance(argument, torch.Tensor):
         return f"{str(argument.dtype).removeprefix('torch.')}{list(argument.shape)}{argument.stride()}".replace(" ", "")
     if isinstance(argument, list | tuple):
@@ -49,7 +49,13 @@ class Workspaces(TorchDispatchMode):
         super().__init__()
         self.calls: Counter[tuple[str, str, int]] = Counter()
 
-    def __torch_dispatch__(self, operator: Any, types: Any, arguments: Any = (), options: Any = None) -> Any:
+    def __torch_dispatch__(
+        self,
+        operator: torch._ops.OpOverload,
+        types: object,
+        arguments: tuple[object, ...] = (),
+        options: dict[str, object] | None = None,
+    ) -> object:
         if not calls_library(operator._schema.name):
             return operator(*arguments, **(options or {}))
         torch.cuda.reset_peak_memory_stats()

@@ -14,7 +14,7 @@ TYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32, "
 WARM_UP_STEPS = 2
 
 # A model, and its forward pass, which gives the loss if it is asked to.
-Built = tuple[torch.nn.Module, Callable[[bool], Any]]
+Built = tuple[torch.nn.Module, Callable[[bool], torch.Tensor]]
 
 
 def classifier(model: torch.nn.Module, labels: torch.Tensor, *inputs: torch.Tensor) -> Built:
@@ -25,12 +25,12 @@ def classifier(model: torch.nn.Module, labels: torch.Tensor, *inputs: torch.Tens
     return model, forward
 
 
-def decoding_step(model: Any, tokens: torch.Tensor) -> Callable[[bool], Any]:
+def decoding_step(model: torch.nn.Module, tokens: torch.Tensor) -> Callable[[bool], torch.Tensor]:
     with torch.no_grad():
         cache = model.eval()(tokens, logits_to_keep=1).past_key_values
     last = tokens[:, -1:].contiguous()
 
-    def forward(_: bool) -> Any:
+    def forward(_: bool) -> torch.Tensor:
         """Each step extends a shallow copy of the cache, so that all are of one length."""
         extended = copy.copy(cache)
         extended.layers = [copy.copy(layer) for layer in cache.layers]
