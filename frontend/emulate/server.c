@@ -61,8 +61,7 @@ static bool answer(struct server *server, int channel, struct message_header hea
                           (struct profiler_switch){*(const uint32_t *)payload, header.kind == MESSAGE_PROFILER_START});
     case MESSAGE_SKIPPED:
         if (!server->has_skipped_work)
-            emulation->show_note(
-                "warning: --sample skips blocks or launches, so the program's own results are incomplete");
+            emulation->show_note("warning: --sample makes up most values, so the program's own numbers are not real");
         server->has_skipped_work = true;
         return true;
     case MESSAGE_ELAPSED:

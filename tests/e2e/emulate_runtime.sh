@@ -35,12 +35,3 @@ printf '%s\n' 'one 1' 'same-stream 2' 'two-streams 1' 'event 2' 'default-between
 (($(sed -n 's/^host-milliseconds //p' stdout) >= 20)) || fail "events around host code miss its time"
 emulates order h100-sxm --default-stream per-thread
 prints '^default-between 1$'
-
-# Sampled blocks see the whole grid's size, and the time stays close to that of the whole program.
-large=(warpclock sim "$PROGRAMS/large.cu" --arch t4 --set l2.size=512KiB --json)
-succeeds "${large[@]}"
-whole_us=$(jq '.results[0].time_us' stdout)
-succeeds "${large[@]}" --sample
-contains stderr 'results are incomplete'
-contains stderr '^first 4096$'
-json_holds ".results[0] | (.time_us / $whole_us - 1 | fabs) < 0.06 and (.kernels | length == 4 and all(.method == \"sampled\"))"

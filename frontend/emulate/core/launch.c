@@ -5,10 +5,11 @@
 #include "frontend/emulate/core/repeats.h"
 #include "frontend/emulate/core/sampling.h"
 
-static bool run(struct machine_launch *launch)
+static bool run(const struct launch_request *request, struct machine_launch *launch)
 {
     struct error error;
-    enum machine_fault fault = machine_run(core.machine, launch, &error);
+    enum machine_fault fault =
+        core.settings.samples ? sampling_run(request, launch, &error) : machine_run(core.machine, launch, &error);
     if (launch->has_read_cycles)
         core_note_once("warning: a kernel reads clock() or clock64(), which here count instructions and not simulated "
                        "time; what it measures or waits for that way is wrong, so time it with CUDA events");
@@ -39,12 +40,10 @@ uint32_t launch_run(struct queue *queue, const struct launch_request *request, u
                                               .parent = parent,
                                               .priority = request->priority,
                                               .weight = 1};
-    struct repeat *repeat = parent == NO_OPERATION ? repeat_find(request) : NULL;
+    struct repeat *repeat = parent == NO_OPERATION && !core.settings.samples ? repeat_find(request) : NULL;
     if (!repeat || !repeat_replay(repeat, &launch.operation)) {
         uint64_t calls_before = core.system_call_count;
-        if (core.settings.samples)
-            sample_blocks(request, &launch);
-        if (!run(&launch))
+        if (!run(request, &launch))
             return NO_OPERATION;
         if (repeat)
             repeat_learn(repeat, launch.executed_instructions,

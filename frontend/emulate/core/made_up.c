@@ -123,7 +123,6 @@ static void repeat_within(const struct machine_region *region, uint64_t address,
 /* A stretch spans several regions where the program has mapped them side by side. */
 void made_up_repeat(uint64_t address, uint64_t bytes, pattern_id pattern)
 {
-    made_up_begin();
     const struct machine_region *region;
     for (uint64_t end = address + bytes; pattern && address < end && memory_type(address) == MEMORY_DEVICE &&
                                          (region = machine_find_region(core.machine, address));
@@ -141,5 +140,6 @@ void made_up_noise(uint64_t address, uint64_t bytes)
             values[i] = (uint16_t)(LEAST_HALF + mix_bits(i + 1) % HALVES);
         noise = made_up_keep_pattern((const uint8_t *)values, sizeof values, 0);
     }
+    made_up_begin();
     made_up_repeat(address, bytes, noise);
 }

@@ -1,75 +1,321 @@
 #include "frontend/emulate/core/sampling.h"
 
+#include "frontend/emulate/core/chosen_blocks.h"
+#include "frontend/emulate/core/distinct.h"
 #include "frontend/emulate/core/residency.h"
-#include "frontend/grid_start.h"
 
-#include <errno.h>
-#include <math.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
+/* Launches of up to this many warp instructions are small: any launch; and one that writes indices, counts or masks. */
+#define SMALL_INSTRUCTIONS 3e4
+#define SMALL_INTEGER_INSTRUCTIONS 3e6
+enum { SMALL_INTEGER_BYTES = 4 * SMALL_BUFFER_BYTES };
+/* A loop's further turns are skipped without a trial if each costs more than the first of these; or, where its results
+ * may steer the program, once all have cost the second. */
+#define CHEAP_TURN_INSTRUCTIONS 1e5
+#define CHEAP_LOOP_INSTRUCTIONS 3e7
+#define LEAST_DENSITY 0.5 /* a buffer with more gaps than this may have other data in them */
+enum { COUNTER_BYTES = 64 };
 
-/* A steady state needs some waves of blocks and, if that is cheap, enough data to turn L2 over. */
-enum { LEAST_WAVES = 6, L2_TURNOVERS = 3, CHEAP_INSTRUCTIONS = 30000000 };
+#define FAILED_ON_MADE_UP_VALUES "it failed on values that --sample made up"
 
-/* Of the allocations that the parameters point into. */
-static double footprint_bytes(const struct launch_request *request)
+/* One launch on its way. */
+struct attempt {
+    const struct launch_request *request;
+    struct machine_launch *launch;
+    bool reads_zeros;
+    uint64_t earlier_system_calls;
+    struct block_run trial, run;
+    cluster_list clusters;
+    bool runs_whole;
+    struct distinct_launch *distinct;
+    ARRAY(struct launch_buffer) buffers; /* for the trace */
+    struct error *error;
+};
+
+static bool is_trial;
+
+bool sampling_is_trial(void)
 {
-    double bytes = 0;
-    for (size_t at = 0; at + sizeof(uint64_t) <= launch_parameter_bytes(request); at += sizeof(uint64_t)) {
-        uint64_t address;
-        memcpy(&address, request->parameters + at, sizeof address);
-        const struct machine_region *region = machine_find_region(core.machine, address);
-        bytes += region ? (double)region->bytes : 0;
-    }
-    return bytes;
+    return is_trial;
 }
 
-/* Runs the first cluster in a copy of this process, so that it changes nothing. 0 if that fails. */
-static uint64_t first_cluster_instructions(struct machine_launch launch)
+static void take_chosen(const struct attempt *attempt, struct machine_launch *launch)
 {
-    struct machine *machine = core.machine;
-    uint64_t instructions = 0;
-    int ends[2];
-    if (pipe(ends) != 0)
-        return 0;
-    pid_t child = fork();
-    if (child == 0) {
-        struct error error;
-        core.machine = machine;
-        core.channel = -1;
-        close(STDOUT_FILENO);
-        close(STDERR_FILENO);
-        launch.writer = NULL;
-        launch.operation.launch.grid = launch.operation.launch.cluster;
-        machine_run(machine, &launch, &error);
-        _exit(write(ends[1], &launch.executed_instructions, sizeof instructions) < 0);
-    }
-    close(ends[1]);
-    while (read(ends[0], &instructions, sizeof instructions) < 0 && errno == EINTR)
-        continue;
-    close(ends[0]);
-    if (child > 0)
-        waitpid(child, NULL, 0);
-    return instructions;
+    struct dimensions cluster = attempt->request->cluster;
+    if (attempt->clusters.count == launch_cluster_count(attempt->request))
+        return;
+    launch->chosen_clusters = attempt->clusters.items;
+    launch->whole_grid = attempt->request->grid;
+    launch->operation.launch.grid =
+        (struct dimensions){(uint32_t)attempt->clusters.count * cluster.x, cluster.y, cluster.z};
 }
 
-void sample_blocks(const struct launch_request *request, struct machine_launch *launch)
+/* Runs the chosen clusters, and takes back what they did. */
+static enum machine_fault try_clusters(struct attempt *attempt, struct block_run *trial)
 {
-    struct error cause;
-    const struct arch *arch = &core.settings.arch;
-    uint64_t all = dimensions_volume(request->grid);
-    uint64_t least = (uint64_t)LEAST_WAVES * arch->sm.count * launch_blocks_per_sm(request, &cause);
-    if (least > all / 2)
-        return;
-    launch->whole_grid = request->grid;
-    double share = fmin(1, L2_TURNOVERS * (double)arch->l2.cache.size_bytes / fmax(footprint_bytes(request), 1));
-    uint64_t cheap =
-        CHEAP_INSTRUCTIONS * dimensions_volume(request->cluster) / max_u64(first_cluster_instructions(*launch), 1);
-    struct dimensions start =
-        start_of_grid(request->grid, request->cluster, max_u64(least, min_u64((uint64_t)(share * (double)all), cheap)));
-    if (dimensions_volume(start) > all / 2)
-        return;
-    launch->operation.launch.grid = start;
-    core_send(MESSAGE_SKIPPED, "", 0);
+    struct machine_launch launch = *attempt->launch;
+    uint64_t calls_before = core.system_call_count;
+    launch.writer = NULL;
+    take_chosen(attempt, &launch);
+    touched_begin(&launch, attempt->reads_zeros);
+    is_trial = true;
+    enum machine_fault fault = machine_run(core.machine, &launch, attempt->error);
+    is_trial = false;
+    touched_list_buffers(attempt->request, &trial->buffers);
+    touched_undo();
+    *trial = (struct block_run){attempt->clusters.count, launch.executed_instructions, touched_request_count(),
+                                trial->buffers, core.system_call_count != calls_before};
+    return fault;
+}
+
+static double cluster_instructions(const struct block_run *run)
+{
+    return (double)run->instructions / (double)run->cluster_count;
+}
+
+/* A program steers by integers, and by masks unless they are a by-product, as in dropout. A trial that wrote nothing
+ * may have missed the one block that does. */
+static bool may_steer(const struct block_run *run)
+{
+    bool has_kind[WROTE_INTEGERS + 1] = {0};
+    FOR_EACH (buffer, &run->buffers) {
+        if (buffer->written.end - buffer->written.first > SMALL_INTEGER_BYTES)
+            return false;
+        has_kind[buffer->written_kind] = true;
+    }
+    return has_kind[WROTE_INTEGERS] || !has_kind[WROTE_REALS];
+}
+
+static bool is_small(const struct attempt *attempt)
+{
+    double instructions = cluster_instructions(&attempt->trial) * (double)launch_cluster_count(attempt->request);
+    return instructions <= (may_steer(&attempt->trial) ? SMALL_INTEGER_INSTRUCTIONS : SMALL_INSTRUCTIONS);
+}
+
+/* Blocks that claim their work from a counter do all of it, however few they are. */
+static bool shares_out_work(struct attempt *attempt)
+{
+    bool has_counter = false;
+    FOR_EACH (buffer, &attempt->trial.buffers)
+        has_counter |= buffer->is_read && buffer->written_bytes && buffer->written_bytes <= COUNTER_BYTES;
+    if (!has_counter || attempt->trial.cluster_count < 2)
+        return false;
+    struct block_run alone = {0};
+    attempt->clusters.count = 0;
+    must_push(&attempt->clusters, launch_cluster_count(attempt->request) / 2);
+    bool does_all = !try_clusters(attempt, &alone) && 4 * alone.instructions > 3 * attempt->trial.instructions;
+    array_free(&alone.buffers);
+    return does_all;
+}
+
+/* A sample is replayed with the GPU to itself. That would be wrong for a kernel that leaves room for another stream's.
+ */
+static bool may_have_company(const struct attempt *attempt)
+{
+    return attempt->launch->operation.stream &&
+           2 * launch_cluster_count(attempt->request) <= launch_resident_clusters(attempt->request) &&
+           dimensions_volume(attempt->request->grid) < core.settings.arch.sm.count;
+}
+
+/* The trial has the grid's first and last blocks, which a sample may lack. */
+static void widen_by_trial(struct touched_buffer *buffer, const struct block_run *trial)
+{
+    FOR_EACH (tried, &trial->buffers) {
+        if (tried->pointer != buffer->pointer)
+            continue;
+        buffer->all = (struct address_range){min_u64(buffer->all.first, tried->all.first),
+                                             max_u64(buffer->all.end, tried->all.end)};
+        if (tried->written_bytes && buffer->written_bytes)
+            buffer->written = (struct address_range){min_u64(buffer->written.first, tried->written.first),
+                                                     max_u64(buffer->written.end, tried->written.end)};
+    }
+}
+
+static struct launch_buffer traced_buffer(const struct touched_buffer *buffer, uint64_t own_address)
+{
+    return (struct launch_buffer){own_address,       buffer->all.end - buffer->all.first,
+                                  buffer->all.first, buffer->sector_bytes,
+                                  buffer->is_read,   buffer->written_bytes > 0};
+}
+
+/* The machine calls this once the blocks have run. */
+static void describe_buffers(void *context, struct launch *launch)
+{
+    struct attempt *attempt = context;
+    struct block_run *run = &attempt->run;
+    touched_list_buffers(attempt->request, &run->buffers);
+    run->buffers.count = min_u64(run->buffers.count, LIMIT_BUFFERS);
+    run->instructions = attempt->launch->executed_instructions;
+    run->request_count = touched_request_count();
+    run->calls_system = core.system_call_count != attempt->earlier_system_calls;
+    FOR_EACH (buffer, &run->buffers) {
+        if (launch->weight > 1)
+            widen_by_trial(buffer, &attempt->trial);
+        must_push(&attempt->buffers, traced_buffer(buffer, buffer->all.first));
+    }
+    const struct block_run *known_by = attempt->runs_whole ? run : &attempt->trial;
+    attempt->distinct = attempt->runs_whole ? distinct_find(attempt->request, run, true) : NULL;
+    if (!attempt->distinct)
+        attempt->distinct = distinct_add(attempt->request, known_by, attempt->runs_whole);
+    launch->distinct = attempt->distinct->number;
+    launch->whole_grid = attempt->request->grid;
+    launch->buffers = attempt->buffers.items;
+    launch->buffer_count = (uint32_t)attempt->buffers.count;
+}
+
+/* A buffer that is updated in place keeps its values. */
+static bool is_dense_result(const struct attempt *attempt, const struct touched_buffer *buffer, uint64_t run_clusters)
+{
+    double share = (double)run_clusters / (double)launch_cluster_count(attempt->request);
+    return buffer->written_bytes && !buffer->is_read &&
+           (double)buffer->written_bytes >=
+               LEAST_DENSITY * share * (double)(buffer->written.end - buffer->written.first);
+}
+
+static void keep_recorded(struct attempt *attempt)
+{
+    struct distinct_launch *distinct = attempt->distinct;
+    distinct->operation = trace_writer_operation_count(core.writer) - 1;
+    FOR_EACH (buffer, &attempt->run.buffers) {
+        uint64_t first = buffer->longest_written.first, bytes = 0;
+        const uint8_t *values = buffer->is_read ? NULL : machine_resolve(core.machine, first, &bytes);
+        bytes = min_u64(bytes, buffer->longest_written.end - first);
+        must_push(&distinct->recorded, *buffer);
+        must_push(&distinct->patterns, values ? made_up_keep_pattern(values, bytes, first) : 0);
+    }
+}
+
+static void make_up_sampled_results(const struct attempt *attempt)
+{
+    const struct distinct_launch *distinct = attempt->distinct;
+    for (size_t i = 0; i < distinct->recorded.count; i++) {
+        const struct touched_buffer *buffer = &distinct->recorded.items[i];
+        if (is_dense_result(attempt, buffer, attempt->run.cluster_count))
+            made_up_repeat(buffer->written.first, buffer->written.end - buffer->written.first,
+                           distinct->patterns.items[i]);
+    }
+}
+
+static enum machine_fault record(struct attempt *attempt, uint64_t cluster_count)
+{
+    bool is_sample = cluster_count < launch_cluster_count(attempt->request);
+    struct machine_launch *launch = attempt->launch;
+    if (is_sample) {
+        made_up_begin();
+        choose_clusters(attempt->request, cluster_count, &attempt->clusters);
+        take_chosen(attempt, launch);
+    }
+    attempt->run.cluster_count = cluster_count;
+    touched_begin(launch, attempt->reads_zeros);
+    launch->before_recording_ends = describe_buffers;
+    launch->access_context = attempt;
+    enum machine_fault fault = machine_run(core.machine, launch, attempt->error);
+    if (!fault && !attempt->runs_whole)
+        keep_recorded(attempt);
+    if (fault || attempt->reads_zeros)
+        touched_undo();
+    if (!fault && (is_sample || attempt->reads_zeros) && !attempt->runs_whole)
+        make_up_sampled_results(attempt);
+    return fault;
+}
+
+static enum machine_fault add_repeat(const struct attempt *attempt, uint32_t earlier)
+{
+    made_up_begin();
+    struct operation operation = attempt->launch->operation;
+    operation.launch.buffers = attempt->buffers.items;
+    return trace_writer_repeat_launch(core.writer, earlier, &operation, attempt->error) ? FAULT_NONE : FAULT_HOST;
+}
+
+/* Only what this launch's own trial wrote says where its results lie. */
+static enum machine_fault repeat(struct attempt *attempt)
+{
+    const struct distinct_launch *distinct = attempt->distinct;
+    for (size_t i = 0; i < distinct->recorded.count; i++) {
+        const struct touched_buffer *recorded = &distinct->recorded.items[i];
+        const struct touched_buffer *own = distinct_counterpart(distinct, recorded, &attempt->trial);
+        uint64_t address = distinct_moved_address(distinct, recorded, attempt->request, &attempt->trial);
+        must_push(&attempt->buffers, traced_buffer(recorded, address));
+        if (own && is_dense_result(attempt, own, attempt->trial.cluster_count))
+            made_up_repeat(own->written.first, own->written.end - own->written.first, distinct->patterns.items[i]);
+    }
+    return add_repeat(attempt, distinct->operation);
+}
+
+/* The blocks of a cooperative launch wait for all the others, so it has no trial. Nor can a trial go on without the
+ * memory or the launches that it asks for. */
+static enum machine_fault run_by_trial(struct attempt *attempt)
+{
+    const struct launch_request *request = attempt->request;
+    uint64_t all = launch_cluster_count(request);
+    enum machine_fault fault = FAULT_SYSTEM_CALL;
+    if (!(request->flags & LAUNCH_COOPERATIVE)) {
+        choose_clusters(request, min_u64(all, 2), &attempt->clusters);
+        fault = try_clusters(attempt, &attempt->trial);
+    }
+    if (fault && fault != FAULT_SYSTEM_CALL)
+        return fault;
+    attempt->runs_whole = fault || is_small(attempt);
+    if (attempt->runs_whole)
+        return record(attempt, all);
+    attempt->distinct = distinct_find(request, &attempt->trial, false);
+    if (attempt->distinct)
+        return repeat(attempt);
+    bool needs_all = may_have_company(attempt) || shares_out_work(attempt);
+    return record(attempt, needs_all ? all : sample_size(request, cluster_instructions(&attempt->trial)));
+}
+
+static bool is_costly_loop(const struct distinct_launch *distinct)
+{
+    const struct block_run *turn = &distinct->known_by;
+    bool steers = distinct->runs_whole && may_steer(turn);
+    return !turn->calls_system && ((double)turn->instructions * distinct->loop_turns > CHEAP_LOOP_INSTRUCTIONS ||
+                                   (!steers && (double)turn->instructions > CHEAP_TURN_INSTRUCTIONS));
+}
+
+static enum machine_fault run_attempt(const struct launch_request *request, struct machine_launch *launch,
+                                      bool reads_zeros, struct error *error)
+{
+    struct machine_launch own = *launch;
+    struct attempt attempt = {request, &own, reads_zeros, core.system_call_count, .error = error};
+    attempt.distinct = distinct_find_looping(request);
+    bool skips_turn = attempt.distinct && is_costly_loop(attempt.distinct);
+    enum machine_fault fault =
+        skips_turn ? add_repeat(&attempt, attempt.distinct->latest_operation) : run_by_trial(&attempt);
+    if (!fault)
+        distinct_note_use(attempt.distinct, request);
+    launch->has_read_cycles = own.has_read_cycles;
+    launch->stack_bytes = own.stack_bytes;
+    array_free(&attempt.trial.buffers);
+    array_free(&attempt.run.buffers);
+    array_free(&attempt.clusters);
+    array_free(&attempt.buffers);
+    return fault;
+}
+
+static enum machine_fault leave_untraced(const struct launch_request *request, struct machine_launch *launch,
+                                         struct error *error)
+{
+    launch->operation.launch.name = machine_kernel_info(request->function->kernel)->name;
+    launch->operation.launch.untraced_reason = FAILED_ON_MADE_UP_VALUES;
+    return trace_writer_add_operation(core.writer, &launch->operation, error) ? FAULT_NONE : FAULT_HOST;
+}
+
+/* Made-up values are no fault of the program. A launch that fails on them is run again on zeros, which are in range as
+ * any index or length. If it then still leaves its memory, the mistake is its own. */
+enum machine_fault sampling_run(const struct launch_request *request, struct machine_launch *launch,
+                                struct error *error)
+{
+    enum machine_fault fault = run_attempt(request, launch, false, error);
+    if (!fault || !made_up_has_begun() || fault == FAULT_UNSUPPORTED || fault == FAULT_HOST)
+        return fault;
+    struct error cause = *error;
+    enum machine_fault second_fault = run_attempt(request, launch, true, error);
+    if (second_fault && second_fault != FAULT_ASSERTION && second_fault != FAULT_TRAP) {
+        *error = cause;
+        return fault;
+    }
+    core_note_once("warning: a kernel failed, probably on values that --sample made up. Such a launch is timed on "
+                   "zeros, or is left out if it fails on those too. The first was %s",
+                   cause.message);
+    return second_fault ? leave_untraced(request, launch, error) : FAULT_NONE;
 }

@@ -2,14 +2,16 @@
 
 #include "frontend/emulate/core/children.h"
 #include "frontend/emulate/core/device_printf.h"
+#include "frontend/emulate/core/made_up.h"
 #include "frontend/emulate/core/memory.h"
+#include "frontend/emulate/core/sampling.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 static bool print(struct system_call *call, struct error *error)
 {
-    return device_printf(wide_argument(call, 0), wide_argument(call, 2), &call->result, error);
+    return sampling_is_trial() || device_printf(wide_argument(call, 0), wide_argument(call, 2), &call->result, error);
 }
 
 static const char *string_argument(const struct system_call *call, unsigned first)
@@ -18,14 +20,15 @@ static const char *string_argument(const struct system_call *call, unsigned firs
     return text ? text : "";
 }
 
-/* The program's own stderr gets the driver's line, which tests may look for. */
+/* The program's own stderr gets the driver's line, which tests may look for. Made-up values are not its fault. */
 static bool fail_assertion(struct system_call *call, struct error *error)
 {
     const char *condition = string_argument(call, 0), *file = string_argument(call, 2);
     uint32_t line = call->arguments[4];
     struct dimensions block = call->block, thread = call->thread;
-    fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line,
-            string_argument(call, 6), block.x, block.y, block.z, thread.x, thread.y, thread.z, condition);
+    if (!made_up_has_begun())
+        fprintf(stderr, "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file, line,
+                string_argument(call, 6), block.x, block.y, block.z, thread.x, thread.y, thread.z, condition);
     call->is_assertion = true;
     return fail(error, "assertion `%s' failed at %s:%u", condition, file, line);
 }
@@ -71,8 +74,12 @@ bool answer_system_call(void *context, struct machine *machine, struct system_ca
     (void)context, (void)machine;
     core.system_call_count++;
     call->result = 0;
-    for (size_t i = 0; i < COUNT_OF(handlers); i++)
-        if (strcmp(handlers[i].name, call->name) == 0)
-            return handlers[i].handle(call, error);
+    for (size_t i = 0; i < COUNT_OF(handlers); i++) {
+        if (strcmp(handlers[i].name, call->name) != 0)
+            continue;
+        if (sampling_is_trial() && handlers[i].handle != print && handlers[i].handle != fail_assertion)
+            return fail(error, "a trial cannot take %s back", call->name);
+        return handlers[i].handle(call, error);
+    }
     return fail(error, "the device function %s is not emulated", call->name);
 }

@@ -1,9 +1,15 @@
 #include "frontend/emulate/core/transfer.h"
 
+#include "frontend/emulate/core/made_up.h"
 #include "frontend/emulate/core/memory.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* frontend/emulate/python/warpclock_guest/hooks/hollow.py puts this after the values that it has made. */
+#define HOLLOW_MARK "warpclock hollow"
+#define MOST_COPIED_BYTES (UINT64_C(2) << 30)
+enum { MEMSET_PATTERN_BYTES = 1024 + 16 };
 
 static enum status check_side(const struct transfer *transfer, struct transfer_side side, bool is_said_to_be_device,
                               const char *role)
@@ -56,11 +62,51 @@ static void fill_row(uint8_t *row, const struct transfer *transfer)
         memcpy(row + at, &transfer->fill, transfer->fill_bytes);
 }
 
+static uint64_t row_address(struct transfer_side side, uint64_t slice, uint64_t row)
+{
+    return side.address + slice * side.slice_pitch_bytes + row * side.row_pitch_bytes;
+}
+
+/* Under --sample, a large buffer of the device only gets a pattern if that loses nothing: after a memset, or where the
+ * source is itself a pattern or a hollow tensor. Other data is copied, until there is too much of it. */
+static pattern_id pattern_for(const struct transfer *transfer)
+{
+    static uint64_t copied_bytes;
+    uint64_t bytes = transfer->row_bytes, to = transfer->to.address;
+    if (!core.settings.samples || transfer->rows * transfer->slices > 1 || bytes <= SMALL_BUFFER_BYTES ||
+        memory_type(to) != MEMORY_DEVICE)
+        return 0;
+    if (transfer->fill_bytes) {
+        uint8_t values[MEMSET_PATTERN_BYTES];
+        fill_row(values, &(struct transfer){
+                             .row_bytes = sizeof values, .fill_bytes = transfer->fill_bytes, .fill = transfer->fill});
+        return made_up_keep_pattern(values, sizeof values, to);
+    }
+    const uint8_t *from = row_of(transfer->from, 0, 0);
+    bool is_made_up = made_up_pattern_at(transfer->from.address + bytes / 2) && made_up_has_begun();
+    made_up_fill_in(transfer->from.address, MAX_PATTERN_BYTES + sizeof HOLLOW_MARK);
+    if (!is_made_up && memcmp(from + MAX_PATTERN_BYTES, HOLLOW_MARK, sizeof HOLLOW_MARK - 1) != 0) {
+        copied_bytes += bytes;
+        if (copied_bytes <= MOST_COPIED_BYTES)
+            return 0;
+    }
+    made_up_begin();
+    return made_up_keep_pattern(from, MAX_PATTERN_BYTES, to);
+}
+
 static void move_bytes(const struct transfer *transfer)
 {
+    pattern_id pattern = pattern_for(transfer);
+    if (pattern) {
+        made_up_repeat(transfer->to.address, transfer->row_bytes, pattern);
+        return;
+    }
     for (uint64_t slice = 0; slice < transfer->slices; slice++) {
         for (uint64_t row = 0; row < transfer->rows; row++) {
             uint8_t *to = row_of(transfer->to, slice, row);
+            made_up_fill_in(row_address(transfer->to, slice, row), transfer->row_bytes);
+            if (!transfer->fill_bytes)
+                made_up_fill_in(row_address(transfer->from, slice, row), transfer->row_bytes);
             if (transfer->fill_bytes)
                 fill_row(to, transfer);
             else

@@ -1,7 +1,7 @@
 // A long grid in a loop, for sampling. It fails if any block or launch is left out.
 #include "expect.cuh"
 
-constexpr int ROWS = 2048, COLUMNS = 1024, PASSES = 4;
+constexpr int ROWS = 4096, COLUMNS = 1024, PASSES = 4;
 
 __global__ void add_rows(float *values)
 {
