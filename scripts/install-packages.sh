@@ -27,6 +27,8 @@ lint  clang-tidy-14    has_program clang-tidy-14
 lint  shellcheck       has_program shellcheck
 lint  python3-venv     has_module ensurepip
 fit   python3-venv     has_module ensurepip
+torch python3-venv     has_module ensurepip
+torch python3-dev      has_python_headers
 pip   python3-pip      has_module pip
 slurm slurmctld        has_program slurmctld
 slurm slurmd           has_program slurmd
@@ -44,6 +46,7 @@ has_header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c -; }
 has_library() { [[ $(${CC:-cc} -print-file-name="$1") == /* ]]; }
 has_file() { [[ -e $1 ]]; }
 has_fuzzer() { compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*"; }
+has_python_headers() { has_file "$(python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h"; }
 has_module() { python3 -c "import $1"; }
 
 missing=()
