@@ -3,6 +3,7 @@
 #include "archs/engines.h"
 #include "archs/limit_notes.h"
 #include "predict/keys.h"
+#include "results/grid.h"
 #include "sim/config.h"
 
 #include <string.h>
@@ -77,7 +78,7 @@ static bool keep_trace(wc_result *result, const struct trace_summary *summary)
     for (size_t i = 0; is_kept && i < result->result.kernels.count; i++) {
         uint32_t operation = result->result.kernels.items[i].operation;
         const struct launch *launch = &summary->operations[operation].launch;
-        operations[operation].launch = (struct launch){.grid = launch->grid, .block = launch->block};
+        operations[operation].launch = (struct launch){.grid = shown_grid(launch), .block = launch->block};
         is_kept = keep_text(result, launch->untraced_reason, &operations[operation].launch.untraced_reason);
     }
     return is_kept;

@@ -4,6 +4,7 @@
 #include "common/names.h"
 #include "results/breakdown.h"
 #include "results/caveats.h"
+#include "results/grid.h"
 #include "results/limiter.h"
 
 #include <math.h>
@@ -72,7 +73,7 @@ static void write_kernel(struct json *json, const struct result_view *view, cons
         json_flag(json, "backward", kernel->is_backward);
     }
     if (launch && !kernel->is_call) {
-        json_dimensions(json, "grid", launch->grid);
+        json_dimensions(json, "grid", shown_grid(launch));
         json_dimensions(json, "block", launch->block);
     }
     if (is_predicted)

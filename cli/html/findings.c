@@ -1,6 +1,7 @@
 /* Waste that a kernel's author can often remove, and the source line with the most of it. */
 #include "cli/html/sections.h"
 #include "cli/report/lines.h"
+#include "results/grid.h"
 
 #include <math.h>
 
@@ -79,10 +80,10 @@ static void find_in_shape(struct findings *findings, const struct launch *launch
         begin_finding(findings, "Idle lanes");
         markup(findings->page, "An instruction has %.1f of its 32 lanes active, on average.\n", lanes);
     }
-    if (2 * dimensions_volume(launch->grid) <= sm_count) {
+    if (2 * dimensions_volume(shown_grid(launch)) <= sm_count) {
         begin_finding(findings, "Idle SMs");
         markup(findings->page, "The grid has work for only %u of the %u SMs.\n",
-               (unsigned)dimensions_volume(launch->grid), sm_count);
+               (unsigned)dimensions_volume(shown_grid(launch)), sm_count);
     } else if (waves > 1 && waves < MOST_WAVES_WITH_TAIL && fmod(waves, 1) > 0 && fmod(waves, 1) <= MOST_TAIL) {
         begin_finding(findings, "A thin last wave");
         markup(findings->page, "The grid is %.2f times what the GPU holds at once.\n", waves);

@@ -3,6 +3,7 @@
 #include "cli/html/sections.h"
 #include "cli/report/explain.h"
 #include "cli/report/operator.h"
+#include "results/grid.h"
 
 #include <math.h>
 
@@ -57,7 +58,7 @@ static void write_occupancy(FILE *page, const struct prediction *prediction, con
     const struct launch *launch = launch_of(prediction, kernel);
     const struct short_text needs[OCCUPANCY_LIMIT_COUNT] = {
         brief("%s threads a block", format_count((double)dimensions_volume(launch->block)).text),
-        brief("%s blocks, in %.2f waves", format_count((double)dimensions_volume(launch->grid)).text,
+        brief("%s blocks, in %.2f waves", format_count((double)dimensions_volume(shown_grid(launch))).text,
               counters[COUNTER_WAVES]),
         brief("%u a thread", launch->registers_per_thread),
         brief("%s a block, of %s", format_quantity(launch->shared_bytes, DIMENSION_BYTES).text,

@@ -111,6 +111,8 @@ static void add_context_cells(struct table *table, const struct operation *opera
         text_append(notes, sizeof notes, "; child of %u", launch->parent);
     if (launch->weight > 1)
         text_append(notes, sizeof notes, "; stands for %g", launch->weight);
+    if (launch->whole_grid.x && launch->weight > 1)
+        text_append(notes, sizeof notes, "; of the grid %s", format_dimensions(launch->whole_grid).text);
     if (operation->operator_name)
         text_append(notes, sizeof notes, "; %s", operation->operator_name);
     if (operation->module)
@@ -218,6 +220,8 @@ static void json_launch(struct json *json, const struct launch *launch, const st
     if (launch->call)
         json_call(json, launch->call);
     json_dimensions(json, "grid", launch->grid);
+    if (launch->whole_grid.x)
+        json_dimensions(json, "whole_grid", launch->whole_grid);
     json_dimensions(json, "block", launch->block);
     json_dimensions(json, "cluster", launch->cluster);
     json_count(json, "registers_per_thread", launch->registers_per_thread);

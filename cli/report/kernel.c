@@ -5,6 +5,7 @@
 #include "cli/report/operator.h"
 #include "cli/report/parts.h"
 #include "common/text.h"
+#include "results/grid.h"
 
 #include <math.h>
 
@@ -15,7 +16,7 @@ static void add_launch_row(struct table *table, const struct launch *launch)
     bool has_clusters = dimensions_volume(launch->cluster) > 1;
     table_cell(table, "Launch");
     table_cell(table, "grid %s, block %s%s%s, %u registers a thread, %s of shared memory",
-               format_dimensions(launch->grid).text, format_dimensions(launch->block).text,
+               format_dimensions(shown_grid(launch)).text, format_dimensions(launch->block).text,
                has_clusters ? ", cluster " : "", has_clusters ? format_dimensions(launch->cluster).text : "",
                launch->registers_per_thread, format_quantity(launch->shared_bytes, DIMENSION_BYTES).text);
 }

@@ -311,8 +311,9 @@ TEST(a_traces_peak_of_memory_says_which_cards_hold_it)
     CU_ASSERT(fit_on("l40s", ran, &peak) == FIT_YES && peak == 20.0 * gib);
     CU_ASSERT(fit_on("l4", ran, &peak) == FIT_UNKNOWN && peak == 20.0 * gib); /* it holds the tensors, not the cache */
     CU_ASSERT(fit_on("t4", ran, &peak) == FIT_NO && peak == 20.0 * gib);
-    struct memory_peaks full = {.allocated_bytes = t4_bytes, .capacity_bytes = t4_bytes};
-    CU_ASSERT(fit_on("t4", full, &peak) == FIT_YES && peak == (double)t4_bytes);
+    struct memory_peaks most = {.allocated_bytes = 14 * gib}, all = {.allocated_bytes = t4_bytes};
+    CU_ASSERT(fit_on("t4", most, &peak) == FIT_YES && peak == 14.0 * gib);
+    CU_ASSERT(fit_on("t4", all, &peak) == FIT_NO); /* ECC and the driver take their part */
     struct memory_peaks ran_out = {t4_bytes, 10 * gib, t4_bytes, .wanted_bytes = 12 * gib};
     CU_ASSERT(fit_on("t4", ran_out, &peak) == FIT_NO && peak == 12.0 * gib);
     CU_ASSERT(fit_on("l40s", ran_out, &peak) == FIT_UNKNOWN && isnan(peak));
