@@ -1,5 +1,5 @@
 /* The narrow formats, against their definitions. These need no CUDA. */
-#include "frontend/emulate/machine/isa/reals.h"
+#include "frontend/emulate/machine/isa/halves.h"
 #include "tests/support/test.h"
 
 TEST(narrow_formats_have_their_published_extremes)
@@ -34,4 +34,22 @@ TEST(a_sum_is_rounded_only_once)
 {
     CU_ASSERT_EQUAL(narrow(add_to_odd(1 + 0x1p-8, 0x1p-100), format_of(TYPE_BF16)), 0x3f81);
     CU_ASSERT_EQUAL(narrow(add_to_odd(1 + 0x3p-8, -0x1p-100), format_of(TYPE_BF16)), 0x3f81);
+}
+
+TEST(floats_convert_to_and_from_16_bits_as_doubles_do)
+{
+    struct format f16 = format_of(TYPE_F16), bf16 = format_of(TYPE_BF16);
+    unsigned wrong = 0;
+    for (uint32_t bits = 0; bits <= UINT16_MAX; bits++) {
+        float value = float_of_half(bits | 0xabcd0000);
+        wrong += isnan(value) ? !isnan(widen(bits, f16)) : bits_of_double(value) != bits_of_double(widen(bits, f16));
+        /* Every midpoint of either format, and its neighbours. */
+        for (uint32_t low = 0; low <= UINT16_MAX; low += 0x1000) {
+            for (uint32_t step = 0; step < 3; step++) {
+                value = float_of_bits((bits << 16 | low) + step - 1);
+                wrong += half_of_float(value) != narrow(value, f16) || bf16_of_float(value) != narrow(value, bf16);
+            }
+        }
+    }
+    CU_ASSERT_EQUAL(wrong, 0);
 }

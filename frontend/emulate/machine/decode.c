@@ -248,6 +248,8 @@ static void decode(struct machine_op *op, struct machine_program *program, uint3
         op->ends_run = true;
         return;
     }
+    if (form->quick && op->execute == form->execute && form->is_plain(op))
+        op->execute = form->quick;
     if ((form->traits & ROUNDS_ON_HOST) && op->rounding != ROUND_NEAREST) {
         op->rounded = op->execute;
         op->execute = execute_rounded;

@@ -1,5 +1,7 @@
 /* Reads and writes operands for all 32 lanes at once. Handlers compute every lane, in loops that the compiler
- * vectorizes, and the mask applies only on writing. Operands are copied, so results may overlap sources. */
+ * vectorizes, and the mask applies only on writing. The read_ and write_ functions copy operands, so results may
+ * overlap sources. Frequent instructions save those copies with the _at functions, and do all their work in one loop.
+ */
 #ifndef FRONTEND_EMULATE_MACHINE_LANES_H
 #define FRONTEND_EMULATE_MACHINE_LANES_H
 
@@ -20,6 +22,12 @@
 #define HANDLER(name) VECTORIZED static void name(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 
 #define FOR_ALL_LANES for (unsigned lane = 0; lane < WARP_LANES; lane++)
+/* For a loop over rows that may be the same row, in which no lane touches another's words. */
+#ifdef __clang__
+#define FOR_EACH_LANE_ALONE FOR_ALL_LANES
+#else
+#define FOR_EACH_LANE_ALONE _Pragma("GCC ivdep") FOR_ALL_LANES
+#endif
 #define FOR_LANES_IN(mask) for (uint32_t rest = (mask), lane; rest && (lane = lowest_bit(rest), true); rest &= rest - 1)
 
 #define SIGN_BIT UINT32_C(0x80000000)
@@ -48,6 +56,12 @@ INLINE bool has_lane(uint32_t mask, unsigned lane)
 INLINE uint32_t lane_bit_if(bool condition, unsigned lane)
 {
     return lane_bit(lane) & (0 - (uint32_t)condition);
+}
+
+/* Unlike with ?:, both are read, so that the compiler need not branch. */
+INLINE uint32_t choose(bool condition, uint32_t if_so, uint32_t if_not)
+{
+    return if_not ^ ((if_so ^ if_not) & (0 - (uint32_t)condition));
 }
 
 INLINE uint32_t low_bits(unsigned count)
@@ -84,6 +98,20 @@ INLINE union lanes read_bits(const struct machine_warp *warp, const struct machi
         FOR_ALL_LANES
             value.u[lane] = warp->rows[source->row].u[lane];
     }
+    return value;
+}
+
+/* Whether all lanes have the same value. */
+INLINE bool source_is_uniform(const struct source *source)
+{
+    return source->scalar || source->row == ZERO_ROW || (source->row >= UNIFORM_ROW && source->row < VECTOR_ROW);
+}
+
+INLINE uint32_t read_first_lane(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    uint32_t value;
+    memcpy(&value, source->scalar ? source->scalar : (const void *)&warp->rows[source->row], sizeof value);
     return value;
 }
 
@@ -141,6 +169,17 @@ INLINE void write_row(struct machine_warp *warp, unsigned row, uint32_t mask, co
             to->u[lane] ^= (to->u[lane] ^ value->u[lane]) & (0 - (uint32_t)has_lane(mask, lane));
 }
 
+INLINE void write_row_of_one(struct machine_warp *warp, unsigned row, uint32_t mask, uint32_t value)
+{
+    union lanes *to = &warp->rows[row];
+    if (mask == ALL_LANES)
+        FOR_ALL_LANES
+            to->u[lane] = value;
+    else
+        FOR_ALL_LANES
+            to->u[lane] = choose(has_lane(mask, lane), value, to->u[lane]);
+}
+
 INLINE void write_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
                          const union lanes *value)
 {
@@ -149,8 +188,7 @@ INLINE void write_result(struct machine_warp *warp, const struct machine_op *op,
 
 INLINE void write_scalar_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, uint32_t value)
 {
-    union lanes all = broadcast(value);
-    write_result(warp, op, mask, &all);
+    write_row_of_one(warp, op->result_row, op->is_uniform_result ? ALL_LANES : mask, value);
 }
 
 INLINE void write_row_pair(struct machine_warp *warp, unsigned row, uint32_t mask, const union wide_lanes *value)
@@ -169,6 +207,70 @@ INLINE void write_wide_result(struct machine_warp *warp, const struct machine_op
 {
     write_row_pair(warp, op->result_row, op->is_uniform_result ? ALL_LANES : mask, value);
 }
+
+/* Source number `index` where it lies, without its sign modifiers. */
+INLINE const union lanes *source_at(struct machine_warp *warp, const struct machine_op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    if (!source->scalar)
+        return &warp->rows[source->row];
+    uint32_t scalar;
+    memcpy(&scalar, source->scalar, sizeof scalar);
+    FOR_ALL_LANES
+        warp->rows[SPARE_ROW + index].u[lane] = scalar;
+    return &warp->rows[SPARE_ROW + index];
+}
+
+INLINE const union lanes *integers_at(struct machine_warp *warp, const struct machine_op *op, unsigned index)
+{
+    const union lanes *bits = source_at(warp, op, index);
+    if (!(op->sources[index].negated | op->sources[index].inverted))
+        return bits;
+    union lanes *signed_value = &warp->rows[SPARE_ROW + index];
+    uint32_t one = op->sources[index].negated;
+    FOR_EACH_LANE_ALONE
+        signed_value->u[lane] = ~bits->u[lane] + one;
+    return signed_value;
+}
+
+/* The low row of a pair. Only the op's last source may be taken so. */
+INLINE const union lanes *pair_at(struct machine_warp *warp, const struct machine_op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    if (!source->scalar)
+        return &warp->rows[source->row];
+    uint32_t words[2];
+    memcpy(words, source->scalar + source->pair_offset, sizeof words);
+    FOR_ALL_LANES {
+        warp->rows[SPARE_ROW + index].u[lane] = words[0];
+        warp->rows[SPARE_ROW + index + 1].u[lane] = words[1];
+    }
+    return &warp->rows[SPARE_ROW + index];
+}
+
+/* Where to put all lanes' results. keep_result must follow: if only some lanes execute, it moves theirs into place. */
+INLINE union lanes *result_at(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
+{
+    return &warp->rows[(mask == ALL_LANES) | op->is_uniform_result ? op->result_row : SINK_ROW];
+}
+
+INLINE void keep_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, unsigned row_count)
+{
+    for (unsigned i = 0; mask != ALL_LANES && !op->is_uniform_result && i < row_count; i++) {
+        union lanes *to = &warp->rows[op->result_row + i];
+        FOR_EACH_LANE_ALONE
+            to->u[lane] = choose(has_lane(mask, lane), warp->rows[SINK_ROW + i].u[lane], to->u[lane]);
+    }
+}
+
+/* Sets a result of one row to an expression of `lane`. */
+#define SET_RESULT(warp, op, mask, expression)                 \
+    do {                                                       \
+        union lanes *result = result_at((warp), (op), (mask)); \
+        FOR_EACH_LANE_ALONE                                    \
+            result->u[lane] = (expression);                    \
+        keep_result((warp), (op), (mask), 1);                  \
+    } while (0)
 
 INLINE void write_predicate(struct machine_warp *warp, const struct machine_op *op, unsigned index, uint32_t mask,
                             uint32_t value)

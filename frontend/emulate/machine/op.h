@@ -8,14 +8,18 @@ struct machine_warp;
 struct machine_op;
 struct machine_program;
 
+enum { MAX_OP_SOURCES = 6, MAX_OP_CONDITIONS = 3, MAX_OP_TYPES = 3 };
+
 /* Every kind of register is a row of 32 lanes, and a uniform register has the same value in all of them. That lets one
  * handler serve an opcode and its uniform twin. */
 enum {
     MAX_OPERAND_ROWS = 16,
     ZERO_ROW = 0,                           /* RZ as a source, of any width */
     SINK_ROW = ZERO_ROW + MAX_OPERAND_ROWS, /* RZ as a destination */
-    JOIN_ROW = SINK_ROW + MAX_OPERAND_ROWS, /* B0 to B15, the convergence barriers */
-    RETURN_ROW = JOIN_ROW + 16,             /* Rpc, a pair */
+    SPARE_ROW =
+        SINK_ROW + MAX_OPERAND_ROWS, /* for sources that are in no register: one for each, and a pair's second */
+    JOIN_ROW = SPARE_ROW + MAX_OP_SOURCES + 1, /* B0 to B15, the convergence barriers */
+    RETURN_ROW = JOIN_ROW + 16,                /* Rpc, a pair */
     UNIFORM_ROW = RETURN_ROW + 2,
     VECTOR_ROW = UNIFORM_ROW + SASS_URZ + 1,
     STACK_POINTER_ROW = VECTOR_ROW + 1,
@@ -152,8 +156,6 @@ struct matrix_shape {
 /* `mask` has the active lanes whose guard holds, and is never 0. */
 typedef void op_handler(struct machine_warp *warp, const struct machine_op *op, uint32_t mask);
 
-enum { MAX_OP_SOURCES = 6, MAX_OP_CONDITIONS = 3, MAX_OP_TYPES = 3 };
-
 struct machine_op {
     op_handler *execute;
     struct condition guard;
@@ -201,6 +203,8 @@ struct form {
     uint8_t traits; /* enum form_trait */
     bool (*prepare)(struct machine_op *op,
                     struct machine_program *program); /* for what is special to it; false if unsupported */
+    op_handler *quick; /* gives the same results sooner, for an op that `is_plain`; may be NULL */
+    bool (*is_plain)(const struct machine_op *op);
 };
 
 #endif

@@ -7,17 +7,15 @@ enum { PICK_BY_NIBBLES, PICK_F4E, PICK_B4E, PICK_RC8, PICK_ECL, PICK_ECR, PICK_R
 
 HANDLER(move)
 {
-    union lanes a = read_bits(warp, op, 0);
-    write_result(warp, op, mask, &a);
+    const union lanes *a = source_at(warp, op, 0);
+    SET_RESULT(warp, op, mask, a->u[lane]);
 }
 
 HANDLER(select_value)
 {
-    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1);
+    const union lanes *a = source_at(warp, op, 0), *b = source_at(warp, op, 1);
     uint32_t takes_a = read_condition(warp, op, 0);
-    FOR_ALL_LANES
-        a.u[lane] = has_lane(takes_a, lane) ? a.u[lane] : b.u[lane];
-    write_result(warp, op, mask, &a);
+    SET_RESULT(warp, op, mask, choose(has_lane(takes_a, lane), a->u[lane], b->u[lane]));
 }
 
 INLINE uint32_t pick_bits(uint32_t chooser, uint32_t if_set, uint32_t if_clear)
@@ -33,16 +31,35 @@ INLINE uint32_t look_up_bits(uint32_t table, uint32_t a, uint32_t b, uint32_t c)
                      pick_bits(b, pick_bits(c, ENTRY(3), ENTRY(2)), pick_bits(c, ENTRY(1), ENTRY(0))));
 }
 
+/* The most frequent tables have loops of their own. */
 HANDLER(logic)
 {
-    union lanes a = read_integers(warp, op, 0), b = read_integers(warp, op, 1), c = read_integers(warp, op, 2);
-    uint32_t table = op->sources[3].immediate[1], nonzero = 0, other = read_condition(warp, op, 0);
-    FOR_ALL_LANES {
-        a.u[lane] = look_up_bits(table, a.u[lane], b.u[lane], c.u[lane]);
-        nonzero |= lane_bit_if(a.u[lane] != 0, lane);
+    enum { A = 0xf0, B = 0xcc, C = 0xaa };
+    const union lanes *a = integers_at(warp, op, 0), *b = integers_at(warp, op, 1), *c = integers_at(warp, op, 2);
+    uint32_t table = op->sources[3].immediate[1];
+    union lanes *d = result_at(warp, op, mask);
+    if (table == (A & B))
+        FOR_EACH_LANE_ALONE
+            d->u[lane] = a->u[lane] & b->u[lane];
+    else if (table == (A | B))
+        FOR_EACH_LANE_ALONE
+            d->u[lane] = a->u[lane] | b->u[lane];
+    else if (table == (A ^ B))
+        FOR_EACH_LANE_ALONE
+            d->u[lane] = a->u[lane] ^ b->u[lane];
+    else if (table == (A ^ B ^ C))
+        FOR_EACH_LANE_ALONE
+            d->u[lane] = a->u[lane] ^ b->u[lane] ^ c->u[lane];
+    else
+        FOR_EACH_LANE_ALONE
+            d->u[lane] = look_up_bits(table, a->u[lane], b->u[lane], c->u[lane]);
+    if (op->predicate_results[0] != SINK_PREDICATE) {
+        uint32_t nonzero = 0, other = read_condition(warp, op, 0);
+        FOR_ALL_LANES
+            nonzero |= lane_bit_if(d->u[lane] != 0, lane);
+        write_predicate(warp, op, 0, mask, op->flags & FLAG_PAND ? nonzero & other : nonzero | other);
     }
-    write_result(warp, op, mask, &a);
-    write_predicate(warp, op, 0, mask, op->flags & FLAG_PAND ? nonzero & other : nonzero | other);
+    keep_result(warp, op, mask, 1);
 }
 
 INLINE uint32_t read_condition_or_sign(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
@@ -63,24 +80,55 @@ HANDLER(predicate_logic)
                      look_up_bits(op->sources[1].immediate[1], a, b, c));
 }
 
+/* A funnel shift's result is 32 bits of the words fill:fill:high:low:0:0, starting at this bit. */
+INLINE uint32_t funnel_start(const struct machine_op *op, uint32_t count)
+{
+    uint32_t width = type_bits(op->types[0]), wanted = count & (op->flags & FLAG_W ? width - 1 : UINT32_MAX);
+    uint32_t by = wanted < width ? wanted : width, flip = op->variant == SHIFT_LEFT ? UINT32_MAX : 0;
+    return (op->flags & FLAG_HI ? 96 : 64) + ((by ^ flip) - flip);
+}
+
+INLINE uint32_t funnel_signs(const struct machine_op *op)
+{
+    return op->variant == SHIFT_RIGHT && !type_is_unsigned(op->types[0]) ? UINT32_MAX : 0;
+}
+
 /* Shifts the pair high:low and keeps one half. */
 HANDLER(funnel_shift)
 {
-    union lanes low = read_bits(warp, op, 0), count = read_bits(warp, op, 1), high = read_bits(warp, op, 2);
-    unsigned width = type_bits(op->types[0]), kept_shift = op->flags & FLAG_HI ? 32 : 0;
-    uint32_t wrap = op->flags & FLAG_W ? width - 1 : UINT32_MAX;
-    uint32_t signs = op->variant == SHIFT_RIGHT && !type_is_unsigned(op->types[0]) ? UINT32_MAX : 0;
-    bool goes_left = op->variant == SHIFT_LEFT;
-    FOR_ALL_LANES {
-        uint32_t wanted = count.u[lane] & wrap, by = wanted < width ? wanted : width;
-        uint32_t fill = (uint32_t)(high.s[lane] >> 31) & signs;
-        /* The result is 32 bits of the row fill:high:low:0, starting at this bit. */
-        uint32_t start = 64 + kept_shift + (goes_left ? 0 - by : by), word = start / 32, within = start % 32;
-        uint32_t lower = word < 2 ? 0 : word == 2 ? low.u[lane] : word == 3 ? high.u[lane] : fill;
-        uint32_t upper = word < 1 ? 0 : word == 1 ? low.u[lane] : word == 2 ? high.u[lane] : fill;
-        count.u[lane] = lower >> within | upper << 1 << (31 - within);
+    const union lanes *low = source_at(warp, op, 0), *count = source_at(warp, op, 1), *high = source_at(warp, op, 2);
+    union lanes starts;
+    FOR_ALL_LANES
+        starts.u[lane] = funnel_start(op, count->u[lane]);
+    uint32_t signs = funnel_signs(op);
+    union lanes *d = result_at(warp, op, mask);
+    FOR_EACH_LANE_ALONE {
+        int32_t word = starts.s[lane] >> 5;
+        uint32_t within = starts.u[lane] % 32, fill = (uint32_t)(high->s[lane] >> 31) & signs;
+        uint32_t lower = choose(word > 3, fill, choose(word == 3, high->u[lane], choose(word == 2, low->u[lane], 0)));
+        uint32_t upper = choose(word > 2, fill, choose(word == 2, high->u[lane], choose(word == 1, low->u[lane], 0)));
+        d->u[lane] = lower >> within | upper << 1 << (31 - within);
     }
-    write_result(warp, op, mask, &count);
+    keep_result(warp, op, mask, 1);
+}
+
+/* With one count for all lanes. */
+HANDLER(funnel_shift_alike)
+{
+    const union lanes *zero = &warp->rows[ZERO_ROW], *high = source_at(warp, op, 2);
+    union lanes *fill = &warp->rows[SPARE_ROW + 3];
+    uint32_t start = funnel_start(op, read_first_lane(warp, op, 1)), within = start % 32, signs = funnel_signs(op);
+    if (start >= 96)
+        FOR_EACH_LANE_ALONE
+            fill->u[lane] = (uint32_t)(high->s[lane] >> 31) & signs;
+    const union lanes *words[] = {zero, zero, source_at(warp, op, 0), high, fill, fill, fill};
+    const union lanes *lower = words[start / 32], *upper = words[start / 32 + 1];
+    SET_RESULT(warp, op, mask, lower->u[lane] >> within | upper->u[lane] << 1 << (31 - within));
+}
+
+static bool has_uniform_second(const struct machine_op *op)
+{
+    return source_is_uniform(&op->sources[1]);
 }
 
 HANDLER(permute_bytes)
@@ -104,6 +152,22 @@ HANDLER(permute_bytes)
         }
     }
     write_result(warp, op, mask, &d);
+}
+
+/* With one selector for all lanes. A byte is moved to the top, and then down to its place, or all the way if its sign
+ * is to fill that. */
+HANDLER(permute_alike)
+{
+    const union lanes *words[] = {source_at(warp, op, 0), source_at(warp, op, 2)}, *from[4];
+    uint32_t selector = read_first_lane(warp, op, 1), up[4], down[4];
+    for (unsigned place = 0; place < 4; place++) {
+        uint32_t nibble = selector >> 4 * place;
+        from[place] = words[nibble >> 2 & 1];
+        up[place] = 24 - 8 * (nibble & 3);
+        down[place] = nibble & 8 ? 31 : 24 - 8 * place;
+    }
+#define PICKED(place) ((uint32_t)((int32_t)(from[place]->u[lane] << up[place]) >> down[place]) & 0xffU << 8 * (place))
+    SET_RESULT(warp, op, mask, PICKED(0) | PICKED(1) | PICKED(2) | PICKED(3));
 }
 
 INLINE uint32_t field_count(const struct machine_op *op, uint32_t count)
@@ -209,9 +273,9 @@ const struct form BIT_FORMS[] = {
     {"SEL USEL", NULL, select_value},
     {"LOP3 ULOP3", NULL, logic, "LUT PAND"},
     {"PLOP3 UPLOP3", NULL, predicate_logic, "LUT"},
-    {"SHF USHF", "L", funnel_shift, SHIFT_MODIFIERS, SHIFT_LEFT},
-    {"SHF USHF", "R", funnel_shift, SHIFT_MODIFIERS, SHIFT_RIGHT},
-    {"PRMT UPRMT", NULL, permute_bytes, NULL, PICK_BY_NIBBLES},
+    {"SHF USHF", "L", funnel_shift, SHIFT_MODIFIERS, SHIFT_LEFT, .quick = funnel_shift_alike, has_uniform_second},
+    {"SHF USHF", "R", funnel_shift, SHIFT_MODIFIERS, SHIFT_RIGHT, .quick = funnel_shift_alike, has_uniform_second},
+    {"PRMT UPRMT", NULL, permute_bytes, NULL, PICK_BY_NIBBLES, .quick = permute_alike, has_uniform_second},
     {"PRMT", "F4E", permute_bytes, NULL, PICK_F4E},
     {"PRMT", "B4E", permute_bytes, NULL, PICK_B4E},
     {"PRMT", "RC8", permute_bytes, NULL, PICK_RC8},

@@ -1,7 +1,7 @@
 /* Conversions. All but those from 64-bit integers pass through doubles, which hold every source exactly. A prepare
  * function puts the result's type first and the source's second, and fills in what the mnemonic leaves out. */
 #include "frontend/emulate/machine/isa/forms.h"
-#include "frontend/emulate/machine/isa/reals.h"
+#include "frontend/emulate/machine/isa/halves.h"
 
 enum { RESULT, SOURCE };
 enum { PACK_TWO, PACK_ONE, UNPACK_TWO };
@@ -242,6 +242,41 @@ HANDLER(pack_reals)
     write_result(warp, op, mask, &d);
 }
 
+/* ---- The usual forms need no doubles. ---- */
+
+/* F2F or F2FP from one float or two. The first goes to the upper half. */
+HANDLER(plain_floats_to_halves)
+{
+    bool has_two = op->source_count > 1;
+    const union lanes *low = floats_at(warp, op, has_two),
+                      *high = has_two ? floats_at(warp, op, 0) : &warp->rows[ZERO_ROW];
+    if (op->types[RESULT] == TYPE_BF16)
+        SET_RESULT(warp, op, mask, bf16_of_float(high->f[lane]) << 16 | bf16_of_float(low->f[lane]));
+    else
+        SET_RESULT(warp, op, mask, half_of_float(high->f[lane]) << 16 | half_of_float(low->f[lane]));
+}
+
+HANDLER(plain_word_to_float)
+{
+    const union lanes *a = source_at(warp, op, 0);
+    if (op->types[SOURCE] == TYPE_S32)
+        SET_RESULT(warp, op, mask, bits_of_float((float)a->s[lane]));
+    else /* both parts are exact */
+        SET_RESULT(warp, op, mask,
+                   bits_of_float((float)(int32_t)(a->u[lane] >> 16) * 0x1p16F + (float)(a->s[lane] & 0xffff)));
+}
+
+static bool is_plain_narrowing(const struct machine_op *op)
+{
+    return !op->flags && op->rounding == ROUND_NEAREST && op->source_count <= 2 && op->types[SOURCE] == TYPE_F32 &&
+           (op->types[RESULT] == TYPE_F16 || op->types[RESULT] == TYPE_BF16);
+}
+
+static bool is_word_to_float(const struct machine_op *op)
+{
+    return !op->sources[0].selector && op->types[RESULT] == TYPE_F32 && type_bits(op->types[SOURCE]) == 32;
+}
+
 static enum type type_among(const struct machine_op *op, bool is_real, enum type otherwise)
 {
     for (unsigned i = 0; i < MAX_OP_TYPES; i++)
@@ -276,11 +311,13 @@ static bool prepare_types(struct machine_op *op, struct machine_program *program
 
 const struct form CONVERT_FORMS[] = {
     {"I2F I2FP", NULL, integer_to_real, REAL_TYPES " " INTEGER_TYPES " " ROUNDING_MODES, 0, ROUNDS_ON_HOST,
-     prepare_types},
+     prepare_types, plain_word_to_float, is_word_to_float},
     {"F2I", NULL, real_to_integer, REAL_TYPES " " INTEGER_TYPES " NTZ " INTEGRAL_MODES, .prepare = prepare_types},
-    {"F2F", NULL, real_to_real, REAL_TYPES " FTZ " ROUNDING_MODES, 0, ROUNDS_ON_HOST, prepare_types},
+    {"F2F", NULL, real_to_real, REAL_TYPES " FTZ " ROUNDING_MODES, 0, ROUNDS_ON_HOST, prepare_types,
+     plain_floats_to_halves, is_plain_narrowing},
     {"FRND", NULL, round_real, REAL_TYPES " " INTEGRAL_MODES, .prepare = prepare_types},
-    {"F2FP UF2FP", "PACK_AB PACK_AB_MERGE_C", pack_reals, PACKING, PACK_TWO, ROUNDS_ON_HOST, prepare_types},
+    {"F2FP UF2FP", "PACK_AB PACK_AB_MERGE_C", pack_reals, PACKING, PACK_TWO, ROUNDS_ON_HOST, prepare_types,
+     plain_floats_to_halves, is_plain_narrowing},
     {"F2FP UF2FP", "PACK_B MERGE_C", pack_reals, PACKING, PACK_ONE, ROUNDS_ON_HOST, prepare_types},
     {"F2FP UF2FP", "UNPACK_B UNPACK_B_MERGE_C", pack_reals, PACKING, UNPACK_TWO, ROUNDS_ON_HOST, prepare_types},
     {"I2I", "SAT", clamp_integer, "U8 S8 U16 S16 S32"},

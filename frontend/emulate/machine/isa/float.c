@@ -2,6 +2,8 @@
 #include "frontend/emulate/machine/isa/forms.h"
 #include "frontend/emulate/machine/isa/reals.h"
 
+#include <float.h>
+
 enum { DOUBLE_ADD, DOUBLE_MULTIPLY, DOUBLE_FUSED };
 enum { CHOOSES_LEAST, CHOOSES_MOST };
 enum { UNSCALED = 3 }; /* FMUL's variant is its power of two, plus this */
@@ -61,42 +63,90 @@ HANDLER(multiply_add)
     write_floats(warp, op, mask, &c);
 }
 
+/* The usual forms of those three have no modifier but .FTZ. They take the long way if that matters to a result. */
+INLINE void keep_unless_tiny(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                             op_handler *long_way)
+{
+    const union lanes *d = &warp->rows[SINK_ROW];
+    uint32_t is_tiny = 0;
+    FOR_ALL_LANES
+        is_tiny |= (d->u[lane] & ~SIGN_BIT) - 1 < bits_of_float(FLT_MIN) ? UINT32_MAX : 0;
+    if (is_tiny)
+        long_way(warp, op, mask);
+    else
+        write_result(warp, op, mask, d);
+}
+
+#define SET_FLOAT_RESULT(warp, op, mask, long_way, expression)                          \
+    do {                                                                                \
+        bool flushes = (op)->flags & FLAG_FTZ;                                          \
+        union lanes *d = flushes ? &(warp)->rows[SINK_ROW] : result_at(warp, op, mask); \
+        FOR_EACH_LANE_ALONE                                                             \
+            d->u[lane] = float_result(expression);                                      \
+        if (flushes)                                                                    \
+            keep_unless_tiny(warp, op, mask, long_way);                                 \
+        else                                                                            \
+            keep_result(warp, op, mask, 1);                                             \
+    } while (0)
+
+HANDLER(add_plainly)
+{
+    const union lanes *a = floats_at(warp, op, 0), *b = floats_at(warp, op, 1);
+    SET_FLOAT_RESULT(warp, op, mask, add, a->f[lane] + b->f[lane]);
+}
+
+HANDLER(multiply_plainly)
+{
+    const union lanes *a = floats_at(warp, op, 0), *b = floats_at(warp, op, 1);
+    SET_FLOAT_RESULT(warp, op, mask, multiply, a->f[lane] * b->f[lane]);
+}
+
+HANDLER(multiply_add_plainly)
+{
+    const union lanes *a = floats_at(warp, op, 0), *b = floats_at(warp, op, 1), *c = floats_at(warp, op, 2);
+    SET_FLOAT_RESULT(warp, op, mask, multiply_add, fmaf(a->f[lane], b->f[lane], c->f[lane]));
+}
+
+/* Equal values differ at most in the sign of zero. */
+INLINE uint32_t extreme_of(float a, float b, bool wants_least, bool keeps_nan)
+{
+    uint32_t x = bits_of_float(a), y = bits_of_float(b);
+    uint32_t least = choose(a < b, x, choose(a == b, x | y, y)), most = choose(a > b, x, choose(a == b, x & y, y));
+    uint32_t chosen = choose(isnan(b), x, choose(wants_least, least, most));
+    return choose(keeps_nan ? isunordered(a, b) : isnan(a) & isnan(b), FLOAT_NAN, chosen);
+}
+
 HANDLER(extreme)
 {
-    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
     uint32_t wants_least = read_condition(warp, op, 0);
     bool keeps_nan = op->flags & FLAG_NAN;
-    FOR_ALL_LANES {
-        /* Equal values differ at most in the sign of zero. */
-        uint32_t x = a.u[lane], y = b.u[lane];
-        uint32_t least = a.f[lane] < b.f[lane] ? x : a.f[lane] == b.f[lane] ? x | y : y;
-        uint32_t most = a.f[lane] > b.f[lane] ? x : a.f[lane] == b.f[lane] ? x & y : y;
-        uint32_t chosen = isnan(b.f[lane]) ? x : has_lane(wants_least, lane) ? least : most;
-        a.u[lane] = keeps_nan & isunordered(a.f[lane], b.f[lane]) ? FLOAT_NAN : chosen;
-    }
+    const union lanes *a = floats_at(warp, op, 0), *b = floats_at(warp, op, 1);
     if (op->flags & FLAG_XORSIGN) {
-        union lanes raw_a = read_bits(warp, op, 0), raw_b = read_bits(warp, op, 1);
+        union lanes raw_a = read_bits(warp, op, 0), raw_b = read_bits(warp, op, 1), d;
         FOR_ALL_LANES
-            a.u[lane] = (a.u[lane] & ~SIGN_BIT) | ((raw_a.u[lane] ^ raw_b.u[lane]) & SIGN_BIT);
+            d.u[lane] = (extreme_of(a->f[lane], b->f[lane], has_lane(wants_least, lane), keeps_nan) & ~SIGN_BIT) |
+                        ((raw_a.u[lane] ^ raw_b.u[lane]) & SIGN_BIT);
+        write_floats(warp, op, mask, &d);
+    } else if (keeps_nan) {
+        SET_RESULT(warp, op, mask, extreme_of(a->f[lane], b->f[lane], has_lane(wants_least, lane), true));
+    } else {
+        SET_RESULT(warp, op, mask, extreme_of(a->f[lane], b->f[lane], has_lane(wants_least, lane), false));
     }
-    write_floats(warp, op, mask, &a);
 }
 
 /* It also moves the halves of doubles, so no NaN is touched. */
 HANDLER(select_float)
 {
-    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    const union lanes *a = floats_at(warp, op, 0), *b = floats_at(warp, op, 1);
     uint32_t takes_a = read_condition(warp, op, 0);
-    FOR_ALL_LANES
-        b.u[lane] = has_lane(takes_a, lane) ? a.u[lane] : b.u[lane];
-    write_result(warp, op, mask, &b);
+    SET_RESULT(warp, op, mask, choose(has_lane(takes_a, lane), a->u[lane], b->u[lane]));
 }
 
-INLINE uint32_t compare_floats(const struct machine_warp *warp, const struct machine_op *op)
+INLINE uint32_t compare_floats(struct machine_warp *warp, const struct machine_op *op)
 {
-    union lanes a = read_floats(warp, op, 0), b = read_floats(warp, op, 1);
+    const union lanes *a = floats_at(warp, op, 0), *b = floats_at(warp, op, 1);
     uint32_t holds;
-    COMPARE_LANES(holds, op, a.f, b.f);
+    COMPARE_LANES(holds, op, a->f, b->f);
     return holds;
 }
 
@@ -180,12 +230,17 @@ HANDLER(choose_double)
     write_predicates(warp, op, mask, combine(warp, op, takes_a), are_nans);
 }
 
+static bool is_plain(const struct machine_op *op)
+{
+    return !(op->flags & ~(uint32_t)FLAG_FTZ);
+}
+
 #define ARITHMETIC "FTZ FMZ SAT " ROUNDING_MODES
 
 const struct form FLOAT_FORMS[] = {
-    {"FFMA", NULL, multiply_add, ARITHMETIC, .traits = ROUNDS_ON_HOST},
-    {"FADD", NULL, add, ARITHMETIC, .traits = ROUNDS_ON_HOST},
-    {"FMUL", NULL, multiply, ARITHMETIC, UNSCALED, ROUNDS_ON_HOST},
+    {"FFMA", NULL, multiply_add, ARITHMETIC, 0, ROUNDS_ON_HOST, .quick = multiply_add_plainly, is_plain},
+    {"FADD", NULL, add, ARITHMETIC, 0, ROUNDS_ON_HOST, .quick = add_plainly, is_plain},
+    {"FMUL", NULL, multiply, ARITHMETIC, UNSCALED, ROUNDS_ON_HOST, .quick = multiply_plainly, is_plain},
     {"FMUL", "D8", multiply, ARITHMETIC, UNSCALED - 3, ROUNDS_ON_HOST},
     {"FMUL", "D4", multiply, ARITHMETIC, UNSCALED - 2, ROUNDS_ON_HOST},
     {"FMUL", "D2", multiply, ARITHMETIC, UNSCALED - 1, ROUNDS_ON_HOST},

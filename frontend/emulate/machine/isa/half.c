@@ -1,6 +1,6 @@
 /* Arithmetic on pairs of FP16 or BF16 values. */
 #include "frontend/emulate/machine/isa/forms.h"
-#include "frontend/emulate/machine/isa/reals.h"
+#include "frontend/emulate/machine/isa/halves.h"
 
 enum { HALF_ADD, HALF_MULTIPLY, HALF_FUSED };
 
@@ -102,6 +102,122 @@ HANDLER(arithmetic_to_float)
     write_floats(warp, op, mask, &d);
 }
 
+/* ---- The usual forms, with no modifier but their type, are computed as floats. ---- */
+
+/* Both halves, in the result's order and with their signs. */
+INLINE const union lanes *halves_at(struct machine_warp *warp, const struct machine_op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    const union lanes *bits = source_at(warp, op, index);
+    if (!(source->selector | source->absolute | source->negated))
+        return bits;
+    unsigned low_shift = source->selector == SELECT_H1_H1 ? 16 : 0,
+             high_shift = source->selector == SELECT_H0_H0 ? 16 : 0;
+    uint32_t kept = source->absolute ? 0x7fff7fff : UINT32_MAX, flipped = source->negated ? 0x80008000 : 0;
+    union lanes *value = &warp->rows[SPARE_ROW + index];
+    FOR_EACH_LANE_ALONE
+        value->u[lane] =
+            (((bits->u[lane] >> low_shift & 0xffff) | (bits->u[lane] << high_shift & 0xffff0000)) & kept) ^ flipped;
+    return value;
+}
+
+/* As add_to_odd, for floats. */
+INLINE float add_floats_to_odd(float a, float b)
+{
+    float sum = a + b, b_part = sum - a, lost = (a - (sum - b_part)) + (b - b_part);
+    uint32_t bits = bits_of_float(sum), is_too_large = (bits ^ bits_of_float(lost)) >> 31;
+    return float_of_bits(choose(fabsf(lost) > 0, (bits - is_too_large) | 1, bits));
+}
+
+/* A float holds a product exactly, and has enough bits that a sum of two can be rounded twice. */
+INLINE float compute_float(unsigned variant, float a, float b, float c)
+{
+    return variant == HALF_ADD ? a + b : variant == HALF_MULTIPLY ? a * b : add_floats_to_odd(a * b, c);
+}
+
+INLINE uint32_t compute_f16(unsigned variant, uint32_t a, uint32_t b, uint32_t c)
+{
+    return half_of_float(compute_float(variant, float_of_half(a), float_of_half(b), float_of_half(c)));
+}
+
+INLINE uint32_t compute_bf16(uint32_t a, uint32_t b, uint32_t c)
+{
+    return bf16_of_float(compute_float(HALF_FUSED, float_of_bf16(a), float_of_bf16(b), float_of_bf16(c)));
+}
+
+#define BOTH_F16(variant)                                       \
+    (compute_f16(variant, a->u[lane], b->u[lane], c->u[lane]) | \
+     compute_f16(variant, a->u[lane] >> 16, b->u[lane] >> 16, c->u[lane] >> 16) << 16)
+
+INLINE void plain_f16(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
+{
+    const union lanes *a = halves_at(warp, op, 0), *b = halves_at(warp, op, 1), *c = halves_at(warp, op, 2);
+    if (op->variant == HALF_ADD)
+        SET_RESULT(warp, op, mask, BOTH_F16(HALF_ADD));
+    else if (op->variant == HALF_MULTIPLY)
+        SET_RESULT(warp, op, mask, BOTH_F16(HALF_MULTIPLY));
+    else
+        SET_RESULT(warp, op, mask, BOTH_F16(HALF_FUSED));
+}
+
+/* BF16 has a float's range, so a float holds the product of two only if each is 0 or within 2^-60 to 2^60. */
+INLINE uint32_t is_extreme_bf16(uint32_t bits)
+{
+    uint32_t magnitude = bits & 0x7fff;
+    return choose(magnitude == 0, 0, choose(magnitude - ((127 - 60) << 7) > 120 << 7, 1, 0));
+}
+
+/* A sum is a * 1 + b, and a product a * b + -0. */
+INLINE void plain_bf16(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
+{
+    const union lanes *a = halves_at(warp, op, 0), *b = halves_at(warp, op, 1), *c = halves_at(warp, op, 2);
+    if (op->variant != HALF_FUSED) {
+        write_row_of_one(warp, SPARE_ROW + 2, ALL_LANES, op->variant == HALF_ADD ? 0x3f803f80 : 0x80008000);
+        c = op->variant == HALF_ADD ? b : &warp->rows[SPARE_ROW + 2];
+        b = op->variant == HALF_ADD ? &warp->rows[SPARE_ROW + 2] : b;
+    }
+    uint32_t has_extreme = 0;
+    FOR_ALL_LANES
+        has_extreme |= lane_bit_if(is_extreme_bf16(a->u[lane]) | is_extreme_bf16(a->u[lane] >> 16) |
+                                       is_extreme_bf16(b->u[lane]) | is_extreme_bf16(b->u[lane] >> 16),
+                                   lane);
+    if (has_extreme & mask)
+        arithmetic(warp, op, mask);
+    else
+        SET_RESULT(warp, op, mask,
+                   compute_bf16(a->u[lane], b->u[lane], c->u[lane]) |
+                       compute_bf16(a->u[lane] >> 16, b->u[lane] >> 16, c->u[lane] >> 16) << 16);
+}
+
+HANDLER(plain_arithmetic)
+{
+    if (op->types[0] == TYPE_BF16)
+        plain_bf16(warp, op, mask);
+    else
+        plain_f16(warp, op, mask);
+}
+
+static bool is_plain(const struct machine_op *op)
+{
+    for (unsigned i = 0; i < op->source_count; i++)
+        if (op->sources[i].selector != SELECT_WHOLE && op->sources[i].selector != SELECT_H0_H0 &&
+            op->sources[i].selector != SELECT_H1_H1)
+            return false;
+    return !op->flags;
+}
+
+/* A float need not hold the sum exactly, since it is rounded only once. */
+HANDLER(plain_sum_to_float)
+{
+    const union lanes *a = halves_at(warp, op, 0), *b = halves_at(warp, op, 1);
+    SET_RESULT(warp, op, mask, float_result(float_of_half(a->u[lane]) + float_of_half(b->u[lane])));
+}
+
+static bool is_plain_f16(const struct machine_op *op)
+{
+    return is_plain(op) && op->types[0] != TYPE_BF16;
+}
+
 /* The compiler loads constants with -0 * 0 + c. */
 static void load_constant(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
@@ -171,10 +287,10 @@ HANDLER(compare_to_register)
 #define ARITHMETIC "MMA BF16_V2 FTZ FMZ SAT RELU"
 
 const struct form HALF_FORMS[] = {
-    {"HADD2", NULL, arithmetic, ARITHMETIC, HALF_ADD},
-    {"HMUL2", NULL, arithmetic, ARITHMETIC, HALF_MULTIPLY},
-    {"HFMA2", NULL, arithmetic, ARITHMETIC, HALF_FUSED, .prepare = spot_constant},
-    {"HADD2", "F32", arithmetic_to_float, ARITHMETIC, HALF_ADD},
+    {"HADD2", NULL, arithmetic, ARITHMETIC, HALF_ADD, .quick = plain_arithmetic, is_plain},
+    {"HMUL2", NULL, arithmetic, ARITHMETIC, HALF_MULTIPLY, .quick = plain_arithmetic, is_plain},
+    {"HFMA2", NULL, arithmetic, ARITHMETIC, HALF_FUSED, .prepare = spot_constant, plain_arithmetic, is_plain},
+    {"HADD2", "F32", arithmetic_to_float, ARITHMETIC, HALF_ADD, .quick = plain_sum_to_float, is_plain_f16},
     {"HMUL2", "F32", arithmetic_to_float, ARITHMETIC, HALF_MULTIPLY},
     {"HFMA2", "F32", arithmetic_to_float, ARITHMETIC, HALF_FUSED},
     {"HMNMX2 VHMNMX", NULL, extreme, "BF16_V2 FTZ NAN XORSIGN"},

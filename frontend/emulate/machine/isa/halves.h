@@ -7,16 +7,6 @@
 
 enum { HALF_NAN = 0x7fff, HALF_INFINITY = 0x7c00, HALF_SIGN = 0x8000 };
 
-INLINE uint32_t bits_of_float(float value)
-{
-    return (union float_bits){value}.u;
-}
-
-INLINE float float_of_bits(uint32_t bits)
-{
-    return (union float_bits){.u = bits}.f;
-}
-
 /* Both are exact, and ignore the upper 16 bits. */
 INLINE float float_of_bf16(uint32_t bits)
 {

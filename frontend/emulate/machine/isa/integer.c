@@ -15,42 +15,56 @@ INLINE uint32_t complement_of(const struct source *source)
     return source->negated || source->inverted ? UINT32_MAX : 0;
 }
 
-/* Adds three terms, with the sources' signs and the carries in, and writes the carries out. */
-INLINE void add_with_carries(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
-                             const union lanes *a, const union lanes *b, const union lanes *c,
-                             const struct source *c_source)
+struct addend {
+    const union lanes *value;
+    const struct source *source; /* for its sign */
+};
+
+/* Adds three terms, with their signs and the carries in, and writes the carries out. The flags are constants. */
+INLINE void add_terms(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                      const struct addend terms[3], bool has_carries_in, bool has_carries_out)
 {
-    uint32_t flip_a = complement_of(&op->sources[0]), flip_b = complement_of(&op->sources[1]),
-             flip_c = complement_of(c_source);
-    uint32_t ones = (uint32_t)op->sources[0].negated + op->sources[1].negated + c_source->negated;
+    const union lanes *a = terms[0].value, *b = terms[1].value, *c = terms[2].value;
+    uint32_t flip_a = complement_of(terms[0].source), flip_b = complement_of(terms[1].source),
+             flip_c = complement_of(terms[2].source);
+    uint32_t ones = (uint32_t)terms[0].source->negated + terms[1].source->negated + terms[2].source->negated;
     uint32_t first_in = read_condition(warp, op, 0), second_in = read_condition(warp, op, 1);
     uint32_t first_out = 0, second_out = 0;
-    union lanes d;
-    FOR_ALL_LANES {
-        uint32_t in = ones + has_lane(first_in, lane) + has_lane(second_in, lane);
+    union lanes *d = result_at(warp, op, mask);
+    FOR_EACH_LANE_ALONE {
+        uint32_t in = has_carries_in ? ones + has_lane(first_in, lane) + has_lane(second_in, lane) : ones;
         uint32_t x = a->u[lane] ^ flip_a;
         uint32_t xy = x + (b->u[lane] ^ flip_b);
         uint32_t xyz = xy + (c->u[lane] ^ flip_c);
-        d.u[lane] = xyz + in;
-        uint32_t carries = (uint32_t)(xy < x) + (xyz < xy) + (d.u[lane] < xyz);
+        d->u[lane] = xyz + in;
+        uint32_t carries = (uint32_t)(xy < x) + (xyz < xy) + (xyz + in < xyz);
         first_out |= lane_bit_if(carries >= 1, lane);
         second_out |= lane_bit_if(carries >= 2, lane);
     }
-    write_result(warp, op, mask, &d);
-    write_predicates(warp, op, mask, first_out, second_out);
+    keep_result(warp, op, mask, 1);
+    if (has_carries_out)
+        write_predicates(warp, op, mask, first_out, second_out);
+}
+
+INLINE void add_with_carries(struct machine_warp *warp, const struct machine_op *op, uint32_t mask,
+                             const struct addend terms[3])
+{
+    if (has_carry_out(op) && op->condition_count)
+        add_terms(warp, op, mask, terms, true, true);
+    else if (has_carry_out(op))
+        add_terms(warp, op, mask, terms, false, true);
+    else if (op->condition_count)
+        add_terms(warp, op, mask, terms, true, false);
+    else
+        add_terms(warp, op, mask, terms, false, false);
 }
 
 HANDLER(add)
 {
-    if (has_carry_out(op) || op->condition_count) {
-        union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1), c = read_bits(warp, op, 2);
-        add_with_carries(warp, op, mask, &a, &b, &c, &op->sources[2]);
-        return;
-    }
-    union lanes a = read_integers(warp, op, 0), b = read_integers(warp, op, 1), c = read_integers(warp, op, 2);
-    FOR_ALL_LANES
-        a.u[lane] += b.u[lane] + c.u[lane];
-    write_result(warp, op, mask, &a);
+    const struct addend terms[] = {{source_at(warp, op, 0), &op->sources[0]},
+                                   {source_at(warp, op, 1), &op->sources[1]},
+                                   {source_at(warp, op, 2), &op->sources[2]}};
+    add_with_carries(warp, op, mask, terms);
 }
 
 HANDLER(add_wide)
@@ -69,27 +83,54 @@ HANDLER(add_wide)
 HANDLER(shift_and_add)
 {
     static const struct source no_source;
-    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1), high = read_bits(warp, op, 2), zero = {0};
+    const union lanes *a = source_at(warp, op, 0), *high = op->flags & FLAG_HI ? source_at(warp, op, 2) : a;
+    union lanes *shifted = &warp->rows[SPARE_ROW];
     unsigned shift = op->sources[op->source_count - 1].immediate[1] % 32;
-    if (op->flags & FLAG_SX32)
-        FOR_ALL_LANES
-            high.s[lane] = a.s[lane] >> 31;
-    if (op->flags & FLAG_HI)
-        FOR_ALL_LANES
-            a.u[lane] = high.u[lane] << shift | a.u[lane] >> 1 >> (31 - shift);
+    if (!(op->flags & FLAG_HI))
+        FOR_EACH_LANE_ALONE
+            shifted->u[lane] = a->u[lane] << shift;
+    else if (op->flags & FLAG_SX32)
+        FOR_EACH_LANE_ALONE
+            shifted->s[lane] = a->s[lane] >> 1 >> (31 - shift);
     else
-        FOR_ALL_LANES
-            a.u[lane] <<= shift;
-    add_with_carries(warp, op, mask, &a, &b, &zero, &no_source);
+        FOR_EACH_LANE_ALONE
+            shifted->u[lane] = high->u[lane] << shift | a->u[lane] >> 1 >> (31 - shift);
+    const struct addend terms[] = {
+        {shifted, &op->sources[0]}, {source_at(warp, op, 1), &op->sources[1]}, {&warp->rows[ZERO_ROW], &no_source}};
+    add_with_carries(warp, op, mask, terms);
 }
 
 HANDLER(multiply_add)
 {
-    union lanes a = read_integers(warp, op, 0), b = read_integers(warp, op, 1), c = read_integers(warp, op, 2);
+    const union lanes *a = integers_at(warp, op, 0), *b = integers_at(warp, op, 1), *c = integers_at(warp, op, 2);
     uint32_t carry_in = read_condition(warp, op, 0);
-    FOR_ALL_LANES
-        c.u[lane] += a.u[lane] * b.u[lane] + has_lane(carry_in, lane);
-    write_result(warp, op, mask, &c);
+    if (carry_in)
+        SET_RESULT(warp, op, mask, a->u[lane] * b->u[lane] + c->u[lane] + has_lane(carry_in, lane));
+    else
+        SET_RESULT(warp, op, mask, a->u[lane] * b->u[lane] + c->u[lane]);
+}
+
+/* The usual IMAD.WIDE or IMAD.HI, with no carry in or out. A signed product's upper half is the unsigned one's, less
+ * each factor where the other is negative. */
+HANDLER(multiply_add_wide_plainly)
+{
+    const union lanes *a = integers_at(warp, op, 0), *b = integers_at(warp, op, 1), *c = pair_at(warp, op, 2);
+    uint32_t signs = op->types[0] == TYPE_U32 ? 0 : UINT32_MAX;
+    bool is_high = op->flags & FLAG_HI;
+    union lanes *d = result_at(warp, op, mask), *low = is_high ? &warp->rows[SINK_ROW + 1] : d, *high = d + !is_high;
+    FOR_EACH_LANE_ALONE {
+        uint32_t x = a->u[lane], y = b->u[lane], sum = x * y + c[0].u[lane];
+        uint32_t excess = ((uint32_t)((int32_t)x >> 31) & y) + ((uint32_t)((int32_t)y >> 31) & x);
+        uint32_t upper = (uint32_t)((uint64_t)x * y >> 32) - (excess & signs) + c[1].u[lane] + (sum < c[0].u[lane]);
+        low->u[lane] = sum;
+        high->u[lane] = upper;
+    }
+    keep_result(warp, op, mask, is_high ? 1 : 2);
+}
+
+static bool has_no_carries(const struct machine_op *op)
+{
+    return !has_carry_out(op) && !op->condition_count && !complement_of(&op->sources[2]);
 }
 
 /* IMAD.WIDE, and IMAD.HI, which keeps the upper half of the same sum. */
@@ -104,18 +145,13 @@ HANDLER(multiply_add_wide)
         FOR_ALL_LANES
             d.s[lane] = (int64_t)a.s[lane] * b.s[lane];
     uint64_t flip = complement_of(&op->sources[2]) ? UINT64_MAX : 0;
-    if (has_carry_out(op) || op->condition_count || flip) {
-        uint32_t carry_in = op->sources[2].negated ? ALL_LANES : read_condition(warp, op, 0), carry_out = 0;
-        FOR_ALL_LANES {
-            uint64_t sum = d.u[lane] + (c.u[lane] ^ flip), total = sum + has_lane(carry_in, lane);
-            carry_out |= lane_bit_if((sum < d.u[lane]) | (total < sum), lane);
-            d.u[lane] = total;
-        }
-        write_predicate(warp, op, 0, mask, carry_out);
-    } else {
-        FOR_ALL_LANES
-            d.u[lane] += c.u[lane];
+    uint32_t carry_in = op->sources[2].negated ? ALL_LANES : read_condition(warp, op, 0), carry_out = 0;
+    FOR_ALL_LANES {
+        uint64_t sum = d.u[lane] + (c.u[lane] ^ flip), total = sum + has_lane(carry_in, lane);
+        carry_out |= lane_bit_if((sum < d.u[lane]) | (total < sum), lane);
+        d.u[lane] = total;
     }
+    write_predicate(warp, op, 0, mask, carry_out);
     if (!(op->flags & FLAG_HI)) {
         write_wide_result(warp, op, mask, &d);
         return;
@@ -133,11 +169,11 @@ INLINE uint32_t order_bias(const struct machine_op *op)
 
 HANDLER(compare)
 {
-    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1);
+    const union lanes *a = source_at(warp, op, 0), *b = source_at(warp, op, 1);
     uint32_t bias = order_bias(op), less = 0, equal = 0;
     FOR_ALL_LANES {
-        less |= lane_bit_if((int32_t)(a.u[lane] ^ bias) < (int32_t)(b.u[lane] ^ bias), lane);
-        equal |= lane_bit_if(a.u[lane] == b.u[lane], lane);
+        less |= lane_bit_if((int32_t)(a->u[lane] ^ bias) < (int32_t)(b->u[lane] ^ bias), lane);
+        equal |= lane_bit_if(a->u[lane] == b->u[lane], lane);
     }
     uint32_t holds = comparison_holds(op, less, equal, ~(less | equal));
     if (op->flags & FLAG_EX)
@@ -214,12 +250,24 @@ HANDLER(extreme)
     write_predicates(warp, op, mask, kept_low, kept_high);
 }
 
+HANDLER(extreme_of_words)
+{
+    const union lanes *a = integers_at(warp, op, 0), *b = integers_at(warp, op, 1);
+    uint32_t wants_least = read_condition(warp, op, 0), bias = order_bias(op);
+    SET_RESULT(warp, op, mask,
+               choose(((int32_t)(a->u[lane] ^ bias) < (int32_t)(b->u[lane] ^ bias)) == has_lane(wants_least, lane),
+                      a->u[lane], b->u[lane]));
+}
+
+static bool is_plain_extreme(const struct machine_op *op)
+{
+    return !op->flags && !has_carry_out(op);
+}
+
 HANDLER(absolute)
 {
-    union lanes a = read_bits(warp, op, 0);
-    FOR_ALL_LANES
-        a.u[lane] = a.s[lane] < 0 ? 0 - a.u[lane] : a.u[lane];
-    write_result(warp, op, mask, &a);
+    const union lanes *a = source_at(warp, op, 0);
+    SET_RESULT(warp, op, mask, choose(a->s[lane] < 0, 0 - a->u[lane], a->u[lane]));
 }
 
 HANDLER(add_distance)
@@ -265,13 +313,13 @@ HANDLER(dot_product)
 
 const struct form INTEGER_FORMS[] = {
     {"IMAD UIMAD", NULL, multiply_add, "U32 X MOV SHL IADD"},
-    {"IMAD UIMAD", "WIDE HI", multiply_add_wide, "U32 X"},
+    {"IMAD UIMAD", "WIDE HI", multiply_add_wide, "U32 X", .quick = multiply_add_wide_plainly, has_no_carries},
     {"IADD3 UIADD3 VIADD", NULL, add, "X 32"},
     {"UIADD3", "64", add_wide},
     {"VIADD", "16x2", add_halves},
     {"LEA ULEA", NULL, shift_and_add, "HI X SX32"},
     {"ISETP UISETP", NULL, compare, "F LT EQ LE GT NE GE T U32 EX " COMBINING},
-    {"IMNMX VIMNMX", NULL, extreme, EXTREME_TYPES, EXTREME_OF_TWO},
+    {"IMNMX VIMNMX", NULL, extreme, EXTREME_TYPES, EXTREME_OF_TWO, .quick = extreme_of_words, is_plain_extreme},
     {"VIMNMX3", NULL, extreme, EXTREME_TYPES, EXTREME_OF_THREE},
     {"VIADDMNMX", NULL, extreme, EXTREME_TYPES, EXTREME_OF_SUM},
     {"IABS", NULL, absolute},

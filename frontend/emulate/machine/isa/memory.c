@@ -99,7 +99,7 @@ INLINE void load_sized(struct machine_warp *warp, const struct machine_op *op, c
     place = may_be_in_step(access, 0) ? access_locate_in_step(warp, access, 0) : NULL;
     if (place) {
         for (unsigned i = 0; i < divide_up(bytes, sizeof(uint32_t)); i++)
-            warp->rows[op->result_row + i] = broadcast(read_word(op, place + i * sizeof(uint32_t)));
+            write_row_of_one(warp, op->result_row + i, ALL_LANES, read_word(op, place + i * sizeof(uint32_t)));
         return;
     }
     uint8_t *places[WARP_LANES];
@@ -170,10 +170,9 @@ HANDLER(store)
 
 HANDLER(load_constant)
 {
-    for (unsigned i = 0; i < word_count(op); i++) {
-        union lanes value = broadcast(read_word(op, op->sources[0].scalar + i * sizeof(uint32_t)));
-        write_row(warp, op->result_row + i, op->is_uniform_result ? ALL_LANES : mask, &value);
-    }
+    for (unsigned i = 0; i < word_count(op); i++)
+        write_row_of_one(warp, op->result_row + i, op->is_uniform_result ? ALL_LANES : mask,
+                         read_word(op, op->sources[0].scalar + i * sizeof(uint32_t)));
 }
 
 static void load_indexed_constant(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)

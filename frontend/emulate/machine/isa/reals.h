@@ -33,9 +33,41 @@ INLINE double double_of_bits(uint64_t bits)
     return (union double_bits){.u = bits}.f;
 }
 
+INLINE uint32_t bits_of_float(float value)
+{
+    return (union float_bits){value}.u;
+}
+
+INLINE float float_of_bits(uint32_t bits)
+{
+    return (union float_bits){.u = bits}.f;
+}
+
 INLINE uint32_t flush_subnormal(uint32_t bits)
 {
     return bits & FLOAT_EXPONENT ? bits : bits & SIGN_BIT;
+}
+
+/* Every NaN becomes the one that the hardware gives. */
+INLINE uint32_t float_result(float value)
+{
+    return isnan(value) ? FLOAT_NAN : bits_of_float(value);
+}
+
+/* With its signs and .FTZ applied. */
+INLINE const union lanes *floats_at(struct machine_warp *warp, const struct machine_op *op, unsigned index)
+{
+    const struct source *source = &op->sources[index];
+    const union lanes *bits = source_at(warp, op, index);
+    bool flushes = op->flags & FLAG_FTZ;
+    if (!(source->absolute | source->negated | flushes))
+        return bits;
+    union lanes *value = &warp->rows[SPARE_ROW + index];
+    uint32_t kept = source->absolute ? ~SIGN_BIT : UINT32_MAX, flipped = source->negated ? SIGN_BIT : 0;
+    uint32_t kept_if_tiny = flushes ? kept & SIGN_BIT : kept;
+    FOR_EACH_LANE_ALONE
+        value->u[lane] = (bits->u[lane] & choose(bits->u[lane] & FLOAT_EXPONENT, kept, kept_if_tiny)) ^ flipped;
+    return value;
 }
 
 INLINE union lanes read_floats(const struct machine_warp *warp, const struct machine_op *op, unsigned index)
