@@ -12,8 +12,7 @@ enum {
     WRITE = LATE | WORK,
     BARRIER = OPCODE_BARRIER | OPCODE_SYNCHRONIZES,
     SIGNAL = WORK | OPCODE_SYNCHRONIZES | LOSES,
-    WGMMA = WORK | OPCODE_WGMMA_OR_TMA | LOSES,
-    TMA = OPCODE_WGMMA_OR_TMA | OPCODE_UNIFORM_PAIRS,
+    WGMMA = WORK | LOSES,
 };
 
 #define ACCESS .widths = WIDTHS_ACCESS, .record = RECORD_ADDRESS
@@ -114,7 +113,7 @@ static const struct opcode_info opcodes[] = {
      .exported_as = USUAL_MMA},
     {"QGMMA", CLASS_WGMMA, .flags = WGMMA, .widths = WIDTHS_WGMMA, .tensor_type = TENSOR_FP8, .input_bits = 8,
      .exported_as = USUAL_MMA},
-    {"WARPGROUP", CLASS_CONTROL, .flags = OPCODE_KEEPS_INTEGER | OPCODE_WGMMA_OR_TMA | LOSES, .exported_as = "NOP"},
+    {"WARPGROUP", CLASS_CONTROL, .flags = OPCODE_KEEPS_INTEGER | LOSES, .exported_as = "NOP"},
     {"WARPGROUPSET", CLASS_CONTROL, .flags = LOSES, .exported_as = "NOP"},
 
     /* Memory. */
@@ -154,16 +153,16 @@ static const struct opcode_info opcodes[] = {
     {"LDGDEPBAR", CLASS_COMMIT_COPIES, .flags = 0},
     {"STAS REDAS", CLASS_REMOTE_STORE, SPACE_SHARED, .flags = SIGNAL | LATE, .widths = WIDTHS_ACCESS,
      .record = RECORD_TWO_ADDRESSES, .exported_as = "NOP"},
-    {"UTMALDG", CLASS_BULK_LOAD, SPACE_GLOBAL, .flags = SIGNAL | TMA, .record = RECORD_TENSOR_COPY,
+    {"UTMALDG", CLASS_BULK_LOAD, SPACE_GLOBAL, .flags = SIGNAL | OPCODE_UNIFORM_PAIRS, .record = RECORD_TENSOR_COPY,
      .exported_as = "NOP"},
-    {"UTMASTG", CLASS_BULK_STORE, SPACE_GLOBAL, .flags = SIGNAL | TMA, .record = RECORD_TENSOR_COPY,
+    {"UTMASTG", CLASS_BULK_STORE, SPACE_GLOBAL, .flags = SIGNAL | OPCODE_UNIFORM_PAIRS, .record = RECORD_TENSOR_COPY,
      .exported_as = "NOP"},
-    {"UTMAREDG", CLASS_BULK_REDUCTION, SPACE_GLOBAL, .flags = SIGNAL | TMA, .record = RECORD_TENSOR_COPY,
+    {"UTMAREDG", CLASS_BULK_REDUCTION, SPACE_GLOBAL, .flags = SIGNAL | OPCODE_UNIFORM_PAIRS,
+     .record = RECORD_TENSOR_COPY, .exported_as = "NOP"},
+    {"UTMAPF", CLASS_BULK_PREFETCH, SPACE_GLOBAL, .flags = OPCODE_UNIFORM_PAIRS | LOSES, .record = RECORD_TENSOR_COPY,
      .exported_as = "NOP"},
-    {"UTMAPF", CLASS_BULK_PREFETCH, SPACE_GLOBAL, .flags = TMA | LOSES, .record = RECORD_TENSOR_COPY,
-     .exported_as = "NOP"},
-    {"UTMACCTL", CLASS_CONTROL, .flags = TMA | LOSES, .exported_as = "NOP"},
-    {"UTMACMDFLUSH", CLASS_COMMIT_COPIES, .flags = OPCODE_WGMMA_OR_TMA | LOSES, .exported_as = "NOP"},
+    {"UTMACCTL", CLASS_CONTROL, .flags = OPCODE_UNIFORM_PAIRS | LOSES, .exported_as = "NOP"},
+    {"UTMACMDFLUSH", CLASS_COMMIT_COPIES, .flags = LOSES, .exported_as = "NOP"},
     {"UBLKCP", CLASS_BULK_LOAD, SPACE_GLOBAL, .flags = SIGNAL | OPCODE_UNIFORM_PAIRS, .record = RECORD_BULK_COPY,
      .exported_as = "NOP"},
     {"UBLKRED", CLASS_BULK_REDUCTION, SPACE_GLOBAL, .flags = SIGNAL | OPCODE_UNIFORM_PAIRS, .record = RECORD_BULK_COPY,

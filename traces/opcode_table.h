@@ -15,9 +15,8 @@ enum opcode_flag {
     OPCODE_OWN_SHARED = 1 << 6,     /* its shared address is in the block's own memory, whatever rank it names */
     OPCODE_UNIFORM_PAIRS = 1 << 7,  /* a uniform register in its addresses is always the first of a pair */
     OPCODE_KEEPS_INTEGER = 1 << 8,  /* timing may depend on its integer operand */
-    OPCODE_WGMMA_OR_TMA = 1 << 9,   /* it serves wgmma or tensor maps */
-    OPCODE_EXPORT_KEEPS_MODIFIERS = 1 << 10,
-    OPCODE_EXPORT_LOSES_TIMING = 1 << 11,
+    OPCODE_EXPORT_KEEPS_MODIFIERS = 1 << 9,
+    OPCODE_EXPORT_LOSES_TIMING = 1 << 10,
 };
 
 /* Which of the leading operands are written. The usual ones are predicates, one register, and then carries. */

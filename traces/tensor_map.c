@@ -23,7 +23,7 @@ enum { IM2COL_BIT, RANK_BIT = 4, TYPE_BIT = 7, INTERLEAVE_BIT = 11, SWIZZLE_BIT 
 
 enum { MAX_BOX_SIZE = 256, MAX_STEP = 8, STRIDE_BITS = 40 };
 enum { STRIDE_UNIT_BYTES = 16, CORNER_BITS = 16, PIXEL_BITS = 10 };
-enum { MAX_BOX_BYTES = 256 << 10 }; /* more than any shared memory */
+enum { MAX_BOX_BYTES = 228 << 10 }; /* an SM's shared memory */
 
 static uint32_t field(const struct tensor_map *map, unsigned word, unsigned first, unsigned count)
 {
@@ -94,7 +94,7 @@ void tensor_map_decode(const struct tensor_map *map, struct tensor_layout *layou
     };
     layout->element_bytes = ELEMENTS[layout->element].bytes;
     layout->is_im2col = field(map, WORD_FORMAT, IM2COL_BIT, 1) && layout->rank > 2;
-    layout->strides_bytes[0] = layout->element_bytes;
+    layout->strides_bytes[0] = layout->interleave_bytes ? layout->interleave_bytes : layout->element_bytes;
     layout->box[0] = field(map, WORD_STEPS, 24, 8) + 1;
     for (unsigned i = 0; i < layout->rank; i++) {
         layout->sizes[i] = (uint64_t)field(map, WORD_SIZES + i, 0, 32) + 1;
@@ -109,18 +109,39 @@ void tensor_map_decode(const struct tensor_map *map, struct tensor_layout *layou
         decode_im2col(map, layout);
 }
 
-/* The engine ignores the step of dimension 0. */
+/* The engine ignores the step of dimension 0. In an interleaved tensor, that dimension counts groups of channels, which
+ * are walked as rows of their own. */
 uint32_t tensor_row_bytes(const struct tensor_layout *layout)
 {
-    return layout->box[0] * ELEMENTS[layout->element].bytes;
+    return layout->interleave_bytes ? layout->interleave_bytes : layout->box[0] * ELEMENTS[layout->element].bytes;
+}
+
+static unsigned first_row_dimension(const struct tensor_layout *layout)
+{
+    return layout->interleave_bytes ? 0 : 1;
+}
+
+/* A copy takes one slice of an interleaved tensor's channels, whatever its box says. */
+static uint32_t box_size(const struct tensor_layout *layout, unsigned dimension)
+{
+    return layout->interleave_bytes && dimension + 2 == layout->rank ? 1 : layout->box[dimension];
 }
 
 static uint32_t row_count(const struct tensor_layout *layout)
 {
     uint64_t rows = layout->is_im2col ? layout->pixels : 1;
-    for (unsigned i = 1; i < layout->rank && !layout->is_im2col; i++)
-        rows *= divide_up(layout->box[i], layout->steps[i]);
+    for (unsigned i = first_row_dimension(layout); i < layout->rank && !layout->is_im2col; i++)
+        rows *= divide_up(box_size(layout, i), layout->steps[i]);
     return (uint32_t)min_u64(rows, MAX_BOX_BYTES / tensor_row_bytes(layout));
+}
+
+/* The driver's own count, which it checks and notes in the map. Unlike the engine, it rounds down. */
+static uint64_t declared_box_bytes(const struct tensor_layout *layout)
+{
+    uint64_t elements = layout->is_im2col ? (uint64_t)layout->pixels * layout->box[0] : 1;
+    for (unsigned i = 0; i < layout->rank && !layout->is_im2col; i++)
+        elements *= layout->box[i] / layout->steps[i];
+    return elements * ELEMENTS[layout->element].bytes;
 }
 
 uint32_t tensor_box_bytes(const struct tensor_layout *layout)
@@ -170,7 +191,7 @@ bool tensor_layout_is_valid(const struct tensor_layout *layout)
         !is_size_or_none(layout->interleave_bytes, 16, 32) || !is_size_or_none(layout->swizzle_bytes, 32, 128) ||
         !is_size_or_none(layout->l2_promotion_bytes, 64, 256) || !has_valid_dimensions(layout))
         return false;
-    if (layout->fills_with_nan && layout->element < ELEMENT_F16)
+    if ((layout->fills_with_nan && layout->element < ELEMENT_F16) || declared_box_bytes(layout) > MAX_BOX_BYTES)
         return false;
     if (layout->is_im2col && !(is_from_one_to(layout->pixels, 1 << PIXEL_BITS) && has_valid_corners(layout)))
         return false;
@@ -206,7 +227,7 @@ struct tensor_map tensor_map_encode(const struct tensor_layout *layout)
         [WORD_STEPS] = (layout->box[0] - 1) << 24,
         [WORD_BOX] = layout->is_im2col ? corners_word(layout) : 0,
         [WORD_PIXELS] = layout->is_im2col ? layout->pixels - 1 : 0,
-        [WORD_BOX_BYTES] = tensor_box_bytes(layout),
+        [WORD_BOX_BYTES] = (uint32_t)declared_box_bytes(layout),
         [WORD_SWIZZLE_PERIOD] = layout->swizzle_bytes ? 8 * layout->swizzle_bytes : STRIDE_UNIT_BYTES,
     };
     for (unsigned i = 0; i < layout->rank; i++) {
@@ -237,15 +258,16 @@ void tensor_walk_begin(struct tensor_walk *walk, const struct tensor_layout *lay
         walk->position[i] = walk->origin[i] = (int32_t)values[BULK_COORDINATES + i];
     for (unsigned i = 0; layout->is_im2col && i + 2 < layout->rank; i++)
         walk->offsets[i] = values[BULK_IM2COL_OFFSETS + i];
-    walk->skipped_bytes = walk->origin[0] < 0 ? (uint32_t)-walk->origin[0] * layout->element_bytes : 0;
+    if (walk->origin[0] < 0 && !layout->interleave_bytes)
+        walk->skipped_bytes = (uint32_t)-walk->origin[0] * layout->element_bytes;
 }
 
 static void next_row(struct tensor_walk *walk)
 {
     const struct tensor_layout *layout = walk->layout;
-    for (unsigned i = 1; i < layout->rank; i++) {
+    for (unsigned i = first_row_dimension(layout); i < layout->rank; i++) {
         walk->position[i] += layout->steps[i];
-        if (walk->position[i] < walk->origin[i] + layout->box[i])
+        if (walk->position[i] < walk->origin[i] + box_size(layout, i))
             return;
         walk->position[i] = walk->origin[i];
     }
@@ -267,11 +289,12 @@ static void next_pixel(struct tensor_walk *walk)
 static bool row_in_bounds(const struct tensor_walk *walk, struct tensor_range *range)
 {
     const struct tensor_layout *layout = walk->layout;
-    int64_t first = walk->origin[0] < 0 ? 0 : walk->origin[0], end = walk->origin[0] + layout->box[0];
+    int64_t start = walk->position[0], first = start < 0 ? 0 : start;
+    int64_t end = start + (layout->interleave_bytes ? 1 : layout->box[0]);
     if (end > (int64_t)layout->sizes[0])
         end = (int64_t)layout->sizes[0];
-    range->address = layout->base + (uint64_t)first * layout->element_bytes;
-    range->bytes = (uint32_t)(end - first) * layout->element_bytes;
+    range->address = layout->base + (uint64_t)first * layout->strides_bytes[0];
+    range->bytes = (uint32_t)((uint64_t)(end - first) * layout->strides_bytes[0]);
     for (unsigned i = 1; i < layout->rank; i++) {
         uint64_t index = (uint64_t)walk->position[i] + (i <= TENSOR_MAX_SPATIAL ? walk->offsets[i - 1] : 0);
         if (index >= layout->sizes[i])

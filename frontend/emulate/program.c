@@ -42,7 +42,6 @@ static const struct {
     {"undefined reference to `curand", "-lcurand"},
     {"undefined reference to `cufft", "-lcufft"},
     {"undefined reference to `cusparse", "-lcusparse"},
-    {"not supported on .target 'sm_90'", NULL}, /* sm_90a, so that the emulator can name the instruction */
 };
 
 struct compilation {
@@ -125,14 +124,11 @@ static bool add_own_flags(struct compilation *compilation)
 {
     const struct program_inputs *inputs = compilation->inputs;
     struct compiler_target target = compilation->target;
-    const char *variant = "";
+    const char *variant = target_has(target.sm, TARGET_SPECIFIC_VARIANT) ? "a" : "";
     bool ok = true;
-    for (size_t i = 0; i < COUNT_OF(remedies); i++) {
-        if (compilation->is_remedied[i] && remedies[i].flag)
+    for (size_t i = 0; i < COUNT_OF(remedies); i++)
+        if (compilation->is_remedied[i])
             ok &= add_word(compilation, strdup(remedies[i].flag));
-        else if (compilation->is_remedied[i])
-            variant = "a";
-    }
     if (!has_flag(inputs, "-arch --gpu-architecture"))
         ok &= add_word(compilation,
                        text_format("-gencode=arch=compute_%u%s,code=sm_%u%s", target.sm, variant, target.sm, variant));

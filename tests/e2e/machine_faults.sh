@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../support/e2e.sh"
 needs_emulator
 SOURCE=$REPOSITORY/tests/emulate/programs/faults.cu
-succeeds nvcc -arch=sm_90 -lineinfo -cudart shared "$SOURCE" -o faults
+succeeds nvcc -gencode=arch=compute_90a,code=sm_90a -lineinfo -cudart shared "$SOURCE" -o faults
 
 # stops KERNEL REGEX: at the line that ends with the kernel's name, if there is one.
 stops() {
@@ -27,4 +27,5 @@ stops short_of_arrivals 'thread \(0,0,0\): deadlock: it waits for a barrier or a
 stops trapping 'thread \(33,0,0\): .*trap'
 stops wild_call 'thread \(0,0,0\): .*(holds no code|out-of-bounds read .* constant)'
 stops texture_fetch 'thread \(0,0,0\): .* does not support .*TLD.*warpclock capture'
-stops tensor_copy 'thread \(0,0,0\): .* does not support .*UTMAPF.*warpclock capture'
+stops tensor_copy 'thread \(0,0,0\): this tensor copy has another number of dimensions than its tensor map'
+stops half_a_warpgroup 'thread \(0,0,0\): deadlock: this wgmma can never start'

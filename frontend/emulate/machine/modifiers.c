@@ -106,12 +106,19 @@ void read_modifiers(const struct sass_instruction *sass, struct machine_op *op)
     }
 }
 
+static bool is_shape(const char *modifier)
+{
+    size_t length = strcspn(modifier, ".");
+    return strspn(modifier, "0123456789x") == length && memchr(modifier, 'x', length);
+}
+
 static bool fits(const struct form *form, const struct sass_instruction *sass)
 {
     if (!sass_is(sass, form->opcodes) || (form->needs && !sass_has_modifier(sass, form->needs)))
         return false;
     for (const char *dot = strchr(sass->mnemonic, '.'); dot; dot = strchr(dot + 1, '.'))
-        if (!is_listed(dot + 1, form->needs) && !is_listed(dot + 1, form->allows))
+        if (!is_listed(dot + 1, form->needs) && !is_listed(dot + 1, form->allows) &&
+            !(is_shape(dot + 1) && is_listed(ANY_SHAPE, form->allows)))
             return false;
     return true;
 }
@@ -119,8 +126,9 @@ static bool fits(const struct form *form, const struct sass_instruction *sass)
 const struct form *form_of(const struct sass_instruction *sass)
 {
     static const struct form *const tables[] = {
-        INTEGER_FORMS, BIT_FORMS,      FLOAT_FORMS, MEMORY_FORMS, FLOW_FORMS,    WARP_FORMS, SYSTEM_FORMS,
-        CONVERT_FORMS, FUNCTION_FORMS, HALF_FORMS,  ATOMIC_FORMS, BARRIER_FORMS, COPY_FORMS, MATRIX_FORMS,
+        INTEGER_FORMS, BIT_FORMS,     FLOAT_FORMS,     MEMORY_FORMS,      FLOW_FORMS,   WARP_FORMS,
+        SYSTEM_FORMS,  CONVERT_FORMS, FUNCTION_FORMS,  HALF_FORMS,        ATOMIC_FORMS, BARRIER_FORMS,
+        COPY_FORMS,    MATRIX_FORMS,  WARPGROUP_FORMS, TENSOR_COPY_FORMS,
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct form *form = tables[i]; form->opcodes; form++)

@@ -115,7 +115,17 @@ MISTAKE(texture_fetch)
 
 MISTAKE(tensor_copy)
 {
-    asm volatile("cp.async.bulk.prefetch.tensor.1d.L2.global [%0, {%1}];" ::"l"(out), "r"(one)); // tensor_copy
+    static __device__ __align__(64) unsigned map[32];
+    asm volatile("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %1}];" ::"l"(map), "r"(one)); // tensor_copy
+}
+
+MISTAKE(half_a_warpgroup)
+{
+    asm volatile("wgmma.fence.sync.aligned;"
+                 "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%0, %1}, %2, %2, 1, 1, 1, 0, 0;"
+                 "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
+                 : "+r"(*out), "+r"(one)
+                 : "l"(out));
 }
 
 int main(int, char **argv)
@@ -129,6 +139,7 @@ int main(int, char **argv)
     OFFER(shared_before), OFFER(shared_misaligned), OFFER(local_after), OFFER(constant_after), OFFER(freed);
     OFFER(recursion), OFFER(wild_call), OFFER(two_barriers), OFFER(unequal_masks), OFFER(trapping);
     OFFER(texture_fetch), OFFER(tensor_copy), OFFER(short_of_arrivals), OFFER(divergent_barrier);
+    OFFER(half_a_warpgroup);
     if (strcmp(argv[1], "shared_after") == 0)
         shared_after<<<1, 64>>>(out, 1);
     return cudaDeviceSynchronize() != cudaSuccess;

@@ -85,6 +85,7 @@ static void initialize(struct machine_warp *warp, const struct machine_op *op, u
     uint64_t state = read_wide_bits(warp, op, 0).u[lowest_bit(mask)];
     memcpy(places[lowest_bit(mask)], &state, sizeof state);
     warp->grid->operands.values[MBARRIER_ARRIVALS] = (uint32_t)(0 - (state >> EXPECTED_SHIFT)) & COUNT_MASK;
+    warp->grid->operands.values[MBARRIER_FIRST_PHASE] = (uint32_t)(state >> PHASE_SHIFT);
 }
 
 /* .TMASK: the upper word of the state before any lane has arrived, and the lanes that name the same mbarrier. */
@@ -128,7 +129,7 @@ static void test_phase(struct machine_warp *warp, const struct machine_op *op, u
         ended |= lane_bit_if(state_at(places[lane]) >> PHASE_SHIFT != awaited.u[lane] >> 31, lane);
     write_predicate(warp, op, 0, mask, ended);
     warp->grid->operands.values[MBARRIER_PARITY] = awaited.u[lowest_bit(mask)] >> 31;
-    warp->grid->operands.values[MBARRIER_PASSED] = has_lane(ended, lowest_bit(mask));
+    warp->grid->operands.values[MBARRIER_PASSED] = ended == mask;
 }
 
 static void invalidate(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
