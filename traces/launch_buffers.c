@@ -3,7 +3,7 @@
 #include "traces/coding.h"
 #include "traces/format.h"
 
-enum { BUFFER_IS_READ = 1, BUFFER_IS_WRITTEN = 2 };
+enum { BUFFER_IS_READ = 1, BUFFER_IS_WRITTEN = 2, BUFFER_IS_PARTIAL = 4 };
 #define ADDRESS_LIMIT (UINT64_C(1) << 62)
 
 bool launch_has_moved_buffers(const struct launch *launch)
@@ -44,7 +44,8 @@ void launch_buffers_encode(const struct launch *launch, struct sink *sink)
         put_varint(sink, buffer->bytes);
         put_varint(sink, buffer->traced_address);
         put_varint(sink, buffer->sampled_bytes);
-        put_varint(sink, buffer->is_read * BUFFER_IS_READ | buffer->is_written * BUFFER_IS_WRITTEN);
+        put_varint(sink, buffer->is_read * BUFFER_IS_READ | buffer->is_written * BUFFER_IS_WRITTEN |
+                             buffer->is_partial * BUFFER_IS_PARTIAL);
     }
 }
 
@@ -68,6 +69,7 @@ bool launch_buffers_decode(struct source *source, struct launch *launch)
         uint64_t flags = get_varint(source);
         buffer->is_read = flags & BUFFER_IS_READ;
         buffer->is_written = flags & BUFFER_IS_WRITTEN;
+        buffer->is_partial = flags & BUFFER_IS_PARTIAL;
     }
     launch->buffers = buffers;
     launch->buffer_count = count;

@@ -13,6 +13,8 @@ struct launch_buffer {
     uint64_t traced_address; /* where the recorded blocks have it */
     uint64_t sampled_bytes;  /* in the sectors that the recorded blocks touch */
     bool is_read, is_written;
+    bool
+        is_partial; /* only a part of the grid uses it, and the other parts may have like buffers that are not listed */
 };
 
 /* The recorded blocks of a sample are spread over the whole grid. */
@@ -21,11 +23,11 @@ static inline bool launch_is_sample(const struct launch *launch)
     return launch->distinct && launch->weight > 1;
 }
 
-/* How much of a buffer the whole grid touches. */
+/* How much the whole grid touches of a buffer, and of those that it stands for. */
 static inline double launch_used_bytes(const struct launch *launch, const struct launch_buffer *buffer)
 {
     double bytes = (double)buffer->sampled_bytes * launch->weight;
-    return bytes < (double)buffer->bytes ? bytes : (double)buffer->bytes;
+    return buffer->is_partial || bytes < (double)buffer->bytes ? bytes : (double)buffer->bytes;
 }
 
 bool launch_has_moved_buffers(const struct launch *launch);

@@ -63,18 +63,27 @@ void buffer_memo_free(struct buffer_memo *memo)
 /* Of a buffer that is used only here and there, the start stands for the parts that are. */
 static struct extent extent_of(const struct launch *launch, const struct launch_buffer *buffer)
 {
-    return (struct extent){buffer->address, buffer->address + (uint64_t)launch_used_bytes(launch, buffer),
+    return (struct extent){buffer->address,
+                           buffer->address +
+                               (uint64_t)fmax(1, fmin(launch_used_bytes(launch, buffer), (double)buffer->bytes)),
                            .is_written = buffer->is_written};
 }
 
 /* A grid goes through all its buffers side by side, which matters if L2 cannot hold them all. */
 void footprints_add_launch(struct footprints *footprints, struct gpu *gpu, const struct launch *launch)
 {
-    double all_bytes = 0;
-    for (uint32_t i = 0; i < launch->buffer_count; i++)
-        all_bytes += launch_used_bytes(launch, &launch->buffers[i]);
+    double all_bytes = 0, unlisted_bytes[2] = {0}; /* only read, and written */
+    for (const struct launch_buffer *buffer = launch->buffers; buffer < launch->buffers + launch->buffer_count;
+         buffer++) {
+        all_bytes += launch_used_bytes(launch, buffer);
+        unlisted_bytes[buffer->is_written] += fmax(0, launch_used_bytes(launch, buffer) - (double)buffer->bytes);
+    }
     double turn_bytes = (double)gpu->arch->l2.cache.size_bytes / 4, turns = ceil(all_bytes / turn_bytes);
     for (uint32_t left = (uint32_t)fmin(turns, MOST_TURNS); left; left--) {
+        for (unsigned is_written = 0; is_written < 2; is_written++)
+            footprints_add(
+                footprints, gpu,
+                (struct extent){.end = (uint64_t)(unlisted_bytes[is_written] / turns), .is_written = is_written});
         for (uint32_t i = 0; i < launch->buffer_count; i++) {
             struct extent extent = extent_of(launch, &launch->buffers[i]);
             double bytes = extent_bytes(&extent);

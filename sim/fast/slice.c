@@ -8,9 +8,10 @@
 
 enum { WANTED_SMS = 8 };    /* fewer leave a slice so few channels that chance counts */
 #define SHARED_TRAFFIC 0.05 /* the share of all traffic from which the sharing of a buffer matters */
-#define TURNOVERS 1.5       /* of L2, after which further lines change nothing */
+#define MOST_TURNOVERS 16   /* of L2 in one launch, which bounds the host's time */
+#define TURNOVERS 1.5       /* of L2, after which it holds nothing from before the launch */
 /* The other blocks' lines are numbered like those of an address range that no GPU gives out. */
-enum { FIRST_OTHER_LINE = 1 << 28, OTHER_LINES = 1 << 28, LINES_PER_LAUNCH = 1 << 22 };
+enum { FIRST_OTHER_LINE = 1 << 28, OTHER_LINES = 1 << 28, LINES_PER_LAUNCH = 1 << 24 };
 
 static bool has_reductions(const struct program *program)
 {
@@ -55,10 +56,11 @@ static void survey_buffers(const struct launch *launch, struct slice *slice)
         used_bytes += launch_used_bytes(launch, buffer);
         written_bytes += buffer->is_written ? launch_used_bytes(launch, buffer) : 0;
     }
-    slice->written_share = written_bytes / fmax(used_bytes, 1);
+    slice->most_written_share = written_bytes / fmax(used_bytes, 1);
     for (const struct launch_buffer *buffer = launch->buffers; buffer < end; buffer++) {
         double touched_bytes = (double)buffer->sampled_bytes * launch->weight;
-        if (buffer->is_read && touched_bytes - (double)buffer->bytes > SHARED_TRAFFIC * all_bytes &&
+        if (buffer->is_read && !buffer->is_partial &&
+            touched_bytes - (double)buffer->bytes > SHARED_TRAFFIC * all_bytes &&
             slice->shared_count < MAX_SHARED_BUFFERS)
             slice->shared[slice->shared_count++] =
                 (struct shared_buffer){line_number(buffer->address), (uint32_t)divide_up(buffer->bytes, LINE_BYTES),
@@ -97,16 +99,22 @@ static void bring_in_if_shared(struct l2 *l2, const struct slice *slice, const s
     }
 }
 
-static void push_lines_out(struct l2 *l2, struct slice *slice, const struct kernel *kernel, double most_lines)
+/* The other SMs bring in lines all along. Waves that the sample lacks run at other times than its blocks, so they only
+ * push out what was there before the launch. */
+static void push_lines_out(struct l2 *l2, struct slice *slice, const struct kernel *kernel, double l2_lines)
 {
-    double due_lines = fmin(slice->own_lines * (kernel->grid.launch->weight - 1), most_lines) - slice->other_lines;
+    double beside_lines = slice->own_lines * (1 / kernel->sizing.gpu_share - 1);
+    double between_lines = slice->own_lines * (kernel->grid.launch->weight - 1) - beside_lines;
+    double due_lines =
+        fmin(beside_lines, MOST_TURNOVERS * l2_lines) + fmin(between_lines, TURNOVERS * l2_lines) - slice->other_lines;
+    double used_lines = slice->own_lines / (2 - 1.0 / l2->partition_count.value); /* without their copies */
+    double written_share = fmin(slice->most_written_share, slice->written_sectors / LINE_SECTORS / fmax(used_lines, 1));
     uint32_t before = l2_allocations(l2);
     uint64_t number = kernel->grid.serial * LINES_PER_LAUNCH + (uint64_t)slice->other_lines;
     for (uint32_t count = 0; count < due_lines && l2_allocations(l2) - before < due_lines; count++) {
         uint32_t line = FIRST_OTHER_LINE + (uint32_t)((number + count) % OTHER_LINES);
         uint64_t bits = mix_bits(line);
-        leave_used_line(l2, line, (double)bits * 0x1p-64 < slice->written_share,
-                        (uint32_t)bits % l2->partition_count.value);
+        leave_used_line(l2, line, (double)bits * 0x1p-64 < written_share, (uint32_t)bits % l2->partition_count.value);
     }
     slice->other_lines += fmax(0, ceil(due_lines));
 }
@@ -116,11 +124,15 @@ void slice_run_others(struct gpu *gpu, struct kernel *kernel, const transfer_lis
     struct slice *slice = &kernel->sampling.slice;
     struct l2 *l2 = &gpu->interconnect.l2;
     slice->own_lines += l2_allocations(l2) - slice->seen_allocations;
-    push_lines_out(l2, slice, kernel, TURNOVERS * (double)gpu->arch->l2.cache.size_bytes / LINE_BYTES);
-    for (size_t i = 0; i < list_count && slice->shared_count; i++)
-        FOR_EACH (transfer, lists[i])
+    push_lines_out(l2, slice, kernel, (double)gpu->arch->l2.cache.size_bytes / LINE_BYTES);
+    for (size_t i = 0; i < list_count; i++) {
+        FOR_EACH (transfer, lists[i]) {
             if (transfer->request.kind == REQUEST_READ)
                 bring_in_if_shared(l2, slice, transfer);
+            else if (transfer->request.kind != REQUEST_FETCH && transfer->request.kind != REQUEST_PREFETCH)
+                slice->written_sectors += count_bits(transfer->request.sectors);
+        }
+    }
     slice->seen_allocations = l2_allocations(l2);
 }
 

@@ -37,7 +37,7 @@ static size_t count_earlier(const touched_buffers *buffers, const struct touched
 {
     size_t count = 0;
     FOR_EACH (other, buffers)
-        count += other->rank < buffer->rank;
+        count += other->first_request < buffer->first_request;
     return count;
 }
 

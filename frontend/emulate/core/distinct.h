@@ -23,6 +23,7 @@ struct distinct_launch {
 
     uint32_t operation; /* that has its recorded blocks */
     touched_buffers recorded;
+    uint64_t recorded_requests;
     ARRAY(pattern_id) patterns; /* for each recorded buffer, what was written to it */
 
     /* The uses in a row that had the same parameters, with no wait of the host between them. */

@@ -13,6 +13,7 @@ enum { SMALL_INTEGER_BYTES = 4 * SMALL_BUFFER_BYTES };
 #define CHEAP_TURN_INSTRUCTIONS 1e5
 #define CHEAP_LOOP_INSTRUCTIONS 3e7
 #define LEAST_DENSITY 0.5 /* a buffer with more gaps than this may have other data in them */
+#define WHOLE_RUN 0.75    /* the share of a run over which a buffer of the whole grid is touched, at least */
 enum { COUNTER_BYTES = 64 };
 
 #define FAILED_ON_MADE_UP_VALUES "it failed on values that --sample made up"
@@ -130,11 +131,18 @@ static void widen_by_trial(struct touched_buffer *buffer, const struct block_run
     }
 }
 
-static struct launch_buffer traced_buffer(const struct touched_buffer *buffer, uint64_t own_address)
+/* A buffer that only a stretch of the run touches belongs to a part of the grid, as one tensor of a list does. */
+static struct launch_buffer traced_buffer(const struct touched_buffer *buffer, uint64_t own_address,
+                                          uint64_t request_count)
 {
-    return (struct launch_buffer){own_address,       buffer->all.end - buffer->all.first,
-                                  buffer->all.first, buffer->sector_bytes,
-                                  buffer->is_read,   buffer->written_bytes > 0};
+    return (struct launch_buffer){.address = own_address,
+                                  .bytes = buffer->all.end - buffer->all.first,
+                                  .traced_address = buffer->all.first,
+                                  .sampled_bytes = buffer->sector_bytes,
+                                  .is_read = buffer->is_read,
+                                  .is_written = buffer->written_bytes > 0,
+                                  .is_partial = (double)(buffer->last_request - buffer->first_request) <
+                                                WHOLE_RUN * (double)request_count};
 }
 
 /* The machine calls this once the blocks have run. */
@@ -150,7 +158,7 @@ static void describe_buffers(void *context, struct launch *launch)
     FOR_EACH (buffer, &run->buffers) {
         if (launch->weight > 1)
             widen_by_trial(buffer, &attempt->trial);
-        must_push(&attempt->buffers, traced_buffer(buffer, buffer->all.first));
+        must_push(&attempt->buffers, traced_buffer(buffer, buffer->all.first, run->request_count));
     }
     const struct block_run *known_by = attempt->runs_whole ? run : &attempt->trial;
     attempt->distinct = attempt->runs_whole ? distinct_find(attempt->request, run, true) : NULL;
@@ -175,6 +183,7 @@ static void keep_recorded(struct attempt *attempt)
 {
     struct distinct_launch *distinct = attempt->distinct;
     distinct->operation = trace_writer_operation_count(core.writer) - 1;
+    distinct->recorded_requests = attempt->run.request_count;
     FOR_EACH (buffer, &attempt->run.buffers) {
         uint64_t first = buffer->longest_written.first, bytes = 0;
         const uint8_t *values = buffer->is_read ? NULL : machine_resolve(core.machine, first, &bytes);
@@ -234,7 +243,7 @@ static enum machine_fault repeat(struct attempt *attempt)
         const struct touched_buffer *recorded = &distinct->recorded.items[i];
         const struct touched_buffer *own = distinct_counterpart(distinct, recorded, &attempt->trial);
         uint64_t address = distinct_moved_address(distinct, recorded, attempt->request, &attempt->trial);
-        must_push(&attempt->buffers, traced_buffer(recorded, address));
+        must_push(&attempt->buffers, traced_buffer(recorded, address, distinct->recorded_requests));
         if (own && is_dense_result(attempt, own, attempt->trial.cluster_count))
             made_up_repeat(own->written.first, own->written.end - own->written.first, distinct->patterns.items[i]);
     }

@@ -13,7 +13,7 @@ __extension__ typedef unsigned __int128 byte_mask;
 
 struct touched_line {
     uint64_t address;
-    uint32_t rank;
+    uint64_t first_request, last_request;
     bool is_read, is_saved;
     byte_mask touched, written;
 };
@@ -73,7 +73,7 @@ static struct touched_line *line_at(uint64_t address)
     uint32_t *slot = slot_of(address);
     if (!*slot) {
         made_up_fill_in(address, LINE_BYTES);
-        must_push(&run.lines, (struct touched_line){address, .rank = (uint32_t)run.lines.count});
+        must_push(&run.lines, (struct touched_line){address, .first_request = run.request_count});
         *slot = (uint32_t)run.lines.count;
     }
     return &run.lines.items[*slot - 1];
@@ -91,7 +91,7 @@ static void note_access(void *context, uint64_t address, uint64_t bytes, bool is
         line->touched |= mask;
         line->written |= is_write ? mask : 0;
         line->is_read |= !is_write && (mask & ~line->written);
-        run.request_count++;
+        line->last_request = run.request_count++;
         address += count;
         bytes -= count;
     }
@@ -136,7 +136,7 @@ static struct address_range range_of(uint64_t line_address, byte_mask mask)
 static struct touched_buffer buffer_at(const struct launch_request *request, const struct machine_region *region,
                                        uint64_t address, uint64_t *limit)
 {
-    struct touched_buffer buffer = {region->address, NO_PARAMETER, UINT32_MAX, .all.first = address};
+    struct touched_buffer buffer = {region->address, NO_PARAMETER, UINT64_MAX, .all.first = address};
     *limit = region->address + region->bytes;
     for (size_t at = 0; at + sizeof(uint64_t) <= launch_parameter_bytes(request); at += sizeof(uint64_t)) {
         uint64_t pointer;
@@ -167,7 +167,8 @@ static void add_writes(struct touched_buffer *buffer, const struct touched_line 
 
 static void add_line(struct touched_buffer *buffer, const struct touched_line *line, struct address_range *stretch)
 {
-    buffer->rank = (uint32_t)min_u64(buffer->rank, line->rank);
+    buffer->first_request = min_u64(buffer->first_request, line->first_request);
+    buffer->last_request = max_u64(buffer->last_request, line->last_request);
     buffer->all.end = range_of(line->address, line->touched).end;
     buffer->is_read |= line->is_read;
     for (unsigned offset = 0; offset < LINE_BYTES; offset += SECTOR_BYTES)

@@ -16,9 +16,9 @@ enum written_kind { WROTE_NOTHING, WROTE_REALS, WROTE_MASK, WROTE_INTEGERS };
 
 /* The memory from one pointer among the parameters up to the next, within one allocation. */
 struct touched_buffer {
-    uint64_t pointer;          /* or the allocation's start, if no parameter points that low into it */
-    uint32_t parameter_offset; /* of the pointer, or NO_PARAMETER */
-    uint32_t rank;             /* lower for a buffer that was touched earlier */
+    uint64_t pointer;                     /* or the allocation's start, if no parameter points that low into it */
+    uint32_t parameter_offset;            /* of the pointer, or NO_PARAMETER */
+    uint64_t first_request, last_request; /* that touched it, as touched_request_count counts */
     struct address_range all, written;
     struct address_range longest_written; /* without a gap */
     uint64_t sector_bytes, written_bytes;
