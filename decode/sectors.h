@@ -2,6 +2,7 @@
 #ifndef DECODE_SECTORS_H
 #define DECODE_SECTORS_H
 
+#include "common/divisor.h"
 #include "common/packed_bytes.h"
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, LINE_SECTORS = 4, ALL_SECTORS = 15, WORD_BYTES = 4 };
@@ -37,6 +38,15 @@ static inline uint8_t widen_sectors(uint8_t sectors, uint64_t bytes)
 static inline uint32_t words_of_sectors(uint8_t sectors)
 {
     return bytes_from_bits(sectors);
+}
+
+#define NO_LINE UINT32_MAX
+
+/* Line numbers have 32 bits. Higher address bits are folded in, so far-apart buffers stay apart. */
+static inline uint32_t line_number(uint64_t address)
+{
+    uint32_t number = (uint32_t)(address / LINE_BYTES) + ((uint32_t)(address >> 39) * GOLDEN_RATIO_BITS & 0xfff00000U);
+    return number == NO_LINE ? 0 : number;
 }
 
 #endif

@@ -1,6 +1,6 @@
-/* Blocks run in waves. In a wave, resident blocks share an SM's resources and hide each other's waits; L2 and DRAM
- * serve the whole GPU. Whatever runs side by side takes the longer time, plus a little for imperfect overlap. */
 #include "model/work.h"
+
+#include "model/waves.h"
 
 #include <math.h>
 
@@ -58,22 +58,6 @@ static struct block_cycles block_cycles(const struct machine *machine, const str
     return block;
 }
 
-static double wave_cycles(const struct machine *machine, const struct block_cycles *block, double resident)
-{
-    if (resident <= 1)
-        return resident * block->alone;
-    return overlapped(resident * block->busy, block->alone, machine->constants->wave_overlap_loss);
-}
-
-static double sm_cycles(const struct machine *machine, const struct work *work, const struct block_cycles *block,
-                        double blocks_on_sm)
-{
-    double full_waves = floor(blocks_on_sm / work->blocks_per_sm);
-    double cycles = full_waves * wave_cycles(machine, block, work->blocks_per_sm) +
-                    wave_cycles(machine, block, blocks_on_sm - full_waves * work->blocks_per_sm);
-    return larger(cycles, work->longest_over_mean * (block->alone - block->idle) + block->idle);
-}
-
 static double dram_us(const struct machine *machine, const struct work *work)
 {
     const struct arch_dram *dram = &machine->arch->dram;
@@ -111,16 +95,16 @@ struct work_time work_time(const struct machine *machine, const struct work *wor
                 ceil(mean_blocks / work->blocks_per_sm) * larger(0, block.alone - block.busy) * us_per_cycle,
         }};
     time.bounds_us[work->pipe] = work->math_cycles * us_per_block_cycle;
-    double sm_us = sm_cycles(machine, work, &block, ceil(mean_blocks)) * us_per_cycle;
+    struct waves waves = {ceil(mean_blocks), work->blocks_per_sm, block.busy * us_per_cycle, block.alone * us_per_cycle,
+                          .longest_us =
+                              (work->longest_over_mean * (block.alone - block.idle) + block.idle) * us_per_cycle};
     time.tail_us = (ceil(mean_blocks) - mean_blocks) * block.busy * us_per_cycle;
     /* Memory is idle while the first blocks start and the last ones finish. */
     double ramp_us = block.idle * us_per_cycle;
-    double chip_us = overlapped(larger(sm_us - ramp_us, time.bounds_us[LIMITER_BLOCK_RATE]), time.bounds_us[LIMITER_L2],
-                                constants->l2_overlap_loss);
     double final_us = work->final_trips * machine->l2_latency_cycles * us_per_cycle;
     time.bounds_us[LIMITER_LATENCY] += final_us;
     time.time_us = machine->launch_us + ramp_us + final_us +
-                   overlapped(chip_us, time.bounds_us[LIMITER_DRAM], constants->dram_overlap_loss);
+                   side_by_side_us(constants, waves_us(constants, &waves) - ramp_us, time.bounds_us);
     return time;
 }
 

@@ -1,4 +1,4 @@
-/* A kernel as demands on a GPU, and the time and energy that they take. Planners describe; only work.c times. */
+/* A kernel as demands on a GPU, and the time and energy that they take. Planners only describe. */
 #ifndef MODEL_WORK_H
 #define MODEL_WORK_H
 

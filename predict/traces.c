@@ -47,8 +47,8 @@ static bool model_launches(struct program_run *run, struct trace *trace, struct 
             if (!is_left_to_time(run, i))
                 continue;
             struct kernel_result prediction = {0};
-            launch_model_time(model, i, &prediction);
-            if (!passes_left)
+            ok = ok && launch_model_time(model, i, &prediction, error);
+            if (ok && !passes_left)
                 run_take_prediction(run, i, &prediction);
         }
     launch_model_free(model);

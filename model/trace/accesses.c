@@ -1,21 +1,10 @@
-/* Memory accesses of a sampled block. A line hits in L1 if its reuse distance, in lines that the block has fetched
- * since, is within the block's share of L1. What leaves L1 is charged to its instruction's region. */
+/* How long the memory accesses of a sampled block take. A line hits in L1 if its reuse distance, in lines that the
+ * block has fetched since, is within the block's share of L1. */
 #include "model/trace/sampler.h"
 
-#include "decode/sectors.h"
-#include "traces/tensor_map.h"
+#include "traces/launch_buffers.h"
 
 #include <math.h>
-
-enum { LATENCY_PER_PASS = 2 };
-
-static struct region *widen(struct sampler *sampler, const struct op *op, uint64_t first, uint64_t end)
-{
-    struct region *site = &sampler->sites[op - sampler->program->ops];
-    site->first = site->end ? min_u64(site->first, first) : first;
-    site->end = max_u64(site->end, end);
-    return site;
-}
 
 static struct recent_line *recall(struct sampler *sampler, uint64_t line)
 {
@@ -29,105 +18,59 @@ static struct recent_line *recall(struct sampler *sampler, uint64_t line)
     return recent;
 }
 
-/* True if any sector came from L2. */
-static bool touch_line(struct sampler *sampler, const struct op *op, uint64_t line,
-                       const struct coalesced_line *touched, struct region *site)
+/* The lines of an access for which it must wait for L2. */
+static unsigned count_misses(struct sampler *sampler, const struct op *op, const struct coalesced *coalesced,
+                             uint64_t address)
 {
-    struct launch_sample *sample = sampler->sample;
-    struct recent_line *recent = recall(sampler, line);
-    double all_bytes = count_bits(touched->sectors) * SECTOR_BYTES;
-    if (op->class == CLASS_STORE || op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION) {
-        double interval_ns = duration_ns(op->flags & OP_IS_FLOAT ? sampler->arch->l2.float_atomic_interval
-                                                                 : sampler->arch->l2.atomic_interval,
-                                         sampler->arch->sm.clock_hz);
-        bool is_partial = count_bits(touched->words) * WORD_BYTES < all_bytes;
-        double new_bytes = count_bits(touched->sectors & ~recent->written_sectors) * SECTOR_BYTES;
-        site->written_bytes += new_bytes;
-        site->read_bytes += op->class == CLASS_STORE ? 0 : new_bytes;
-        site->partial_bytes += is_partial && op->class == CLASS_STORE ? new_bytes : 0;
-        site->lines += !recent->written_sectors && !recent->sectors;
-        site->atomic_ns += touched->operations * interval_ns;
-        *(op->flags & OP_IS_FLOAT ? &sampler->float_atomic_ns : &sampler->integer_atomic_ns) +=
-            touched->operations * interval_ns;
-        sample->l2_written_bytes += all_bytes;
-        sample->l2_requests++;
-        sample->l2_partial_writes += is_partial;
-        recent->written_sectors |= touched->sectors;
-        recent->sectors |= op->class == CLASS_STORE ? touched->sectors : 0;
-        return op->class == CLASS_ATOMIC;
+    if (op_is_atomic(op) || op->flags & OP_SKIPS_L1)
+        return op->class == CLASS_STORE || op->class == CLASS_REDUCTION ? 0 : coalesced->line_count;
+    unsigned misses = 0;
+    for (const struct coalesced_line *line = coalesced->lines; line < coalesced->lines + coalesced->line_count;
+         line++) {
+        struct recent_line *recent = recall(sampler, address / LINE_BYTES + (uint64_t)line->distance_lines);
+        misses += op->class != CLASS_STORE && line->sectors & ~recent->sectors;
+        recent->sectors |= line->sectors;
     }
-    double new_bytes = count_bits(touched->sectors & ~recent->sectors) * SECTOR_BYTES;
-    double missed_bytes = op->flags & OP_SKIPS_L1 ? all_bytes : new_bytes;
-    site->read_bytes += new_bytes;
-    site->lines += !recent->sectors && !recent->written_sectors;
-    sample->l2_read_bytes += missed_bytes;
-    sample->l2_requests += missed_bytes > 0;
-    sample->counters[COUNTER_L1_HITS] += (all_bytes - missed_bytes) / SECTOR_BYTES;
-    recent->sectors |= touched->sectors;
-    return missed_bytes > 0;
+    return misses;
 }
 
-static cycles access_global(struct sampler *sampler, const struct op *op, const struct address_set *addresses)
+static cycles access_through_l1(struct sampler *sampler, const struct op *op, const struct address_set *addresses,
+                                bool is_local)
 {
-    bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION, is_store = op->class == CLASS_STORE,
-         misses = false;
-    const struct coalesced *coalesced = coalesce(&sampler->coalescer, sampler->serial, addresses,
-                                                 is_atomic ? ACCESS_GLOBAL_ATOMIC : ACCESS_GLOBAL, op->access_bytes);
+    const struct coalesced *coalesced =
+        coalesce(&sampler->coalescer, sampler->serial, addresses, l1_access_kind(op, is_local), op->access_bytes);
+    uint64_t address = is_local ? local_address(sampler->launch, 0, sampler->warp, addresses->base) : addresses->base;
+    unsigned misses = count_misses(sampler, op, coalesced, address);
+    /* Misses leave at one a cycle. */
+    double passes = (double)max_u64(l1_passes(&sampler->arch->l1, op, coalesced), misses);
     double *counters = sampler->sample->counters;
-    for (unsigned i = 0; i < coalesced->line_count; i++) {
-        uint64_t line = addresses->base / LINE_BYTES + (uint64_t)coalesced->lines[i].distance_lines;
-        struct region *site = widen(sampler, op, line * LINE_BYTES, (line + 1) * LINE_BYTES);
-        double before = site->read_bytes + site->written_bytes;
-        misses |= touch_line(sampler, op, line, &coalesced->lines[i], site);
-        bool is_scattered =
-            coalesced->line_count > 4 &&
-            (!addresses->pattern->id || coalesced->lines[2].distance_lines - coalesced->lines[1].distance_lines !=
-                                            coalesced->lines[1].distance_lines - coalesced->lines[0].distance_lines);
-        site->scattered_bytes += is_scattered ? site->read_bytes + site->written_bytes - before : 0;
-    }
-    double passes = fmax(coalesced->passes, coalesced->tag_passes) + is_store;
-    sampler->sample->l1_cycles += passes;
+    bool is_store = op->class == CLASS_STORE;
+    const struct arch_l1 *l1 = &sampler->arch->l1;
+    sampler->sample->l1_cycles += fmax(passes * LINE_BYTES / l1->bytes_per_cycle, l1->least_cycles);
     counters[COUNTER_L1_SECTORS] += coalesced->sector_count;
-    counters[is_store ? COUNTER_L1_STORE_REQUESTS : COUNTER_L1_LOAD_REQUESTS] += !is_atomic;
-    counters[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += is_atomic ? 0 : coalesced->sector_count;
-    return (misses ? sampler->miss_latency : both(sampler->l1_latency)) + LATENCY_PER_PASS * (passes - 1);
+    if (is_local) {
+        counters[is_store ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_LOCAL_LOAD_SECTORS] += coalesced->sector_count;
+    } else if (!op_is_atomic(op)) {
+        counters[is_store ? COUNTER_L1_STORE_REQUESTS : COUNTER_L1_LOAD_REQUESTS]++;
+        counters[is_store ? COUNTER_L1_STORE_SECTORS : COUNTER_L1_LOAD_SECTORS] += coalesced->sector_count;
+    }
+    return (misses ? sampler->miss_latency : both(sampler->l1_latency)) + sampler->arch->l1.pass_cycles * (passes - 1);
 }
 
 static cycles access_shared(struct sampler *sampler, const struct op *op, const struct address_set *addresses)
 {
-    bool is_atomic = op->class == CLASS_ATOMIC || op->class == CLASS_REDUCTION, is_load = op->class == CLASS_LOAD;
-    enum access_kind kind = is_load                                       ? ACCESS_SHARED_LOAD
-                            : is_atomic && !(op->flags & OP_MERGES_LANES) ? ACCESS_SHARED_ATOMIC
-                                                                          : ACCESS_SHARED_STORE;
-    if (op->class == CLASS_MATRIX_LOAD || op->class == CLASS_MATRIX_STORE)
-        kind = ACCESS_MATRIX;
+    bool is_load = op->class == CLASS_LOAD || op->class == CLASS_MATRIX_LOAD;
     const struct coalesced *coalesced =
-        coalesce(&sampler->coalescer, sampler->serial, addresses, kind, op->access_bytes);
-    double passes = coalesced->passes * (is_atomic ? sampler->arch->shared.atomic_cycles : 1),
+        coalesce(&sampler->coalescer, sampler->serial, addresses, shared_kind(op), op->access_bytes);
+    double passes = coalesced->passes * (op_is_atomic(op) ? sampler->arch->shared.atomic_cycles : 1),
            *counters = sampler->sample->counters;
-    sampler->sample->l1_cycles += passes;
-    if (!is_atomic) {
-        is_load |= op->class == CLASS_MATRIX_LOAD;
+    sampler->sample->l1_cycles += fmax(passes, sampler->arch->shared.least_cycles);
+    if (!op_is_atomic(op)) {
         counters[is_load ? COUNTER_SHARED_LOAD_WAVEFRONTS : COUNTER_SHARED_STORE_WAVEFRONTS] += coalesced->passes;
         counters[is_load ? COUNTER_SHARED_LOAD_CONFLICTS : COUNTER_SHARED_STORE_CONFLICTS] +=
             coalesced->passes - coalesced->ideal_passes;
     }
-    return both(sampler->arch->shared.latency_cycles + LATENCY_PER_PASS * (passes - 1));
-}
-
-/* Local memory is taken to stay in L1, and its stores to go through to L2. */
-static cycles access_local(struct sampler *sampler, const struct op *op, const struct address_set *addresses)
-{
-    const struct coalesced *coalesced =
-        coalesce(&sampler->coalescer, sampler->serial, addresses, ACCESS_LOCAL, op->access_bytes);
-    sampler->sample->l1_cycles += fmax(coalesced->passes, coalesced->tag_passes);
-    bool is_store = op->class == CLASS_STORE;
-    sampler->sample->l2_written_bytes += is_store ? coalesced->sector_count * SECTOR_BYTES : 0;
-    double *counters = sampler->sample->counters;
-    counters[is_store ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_LOCAL_LOAD_SECTORS] += coalesced->sector_count;
-    counters[COUNTER_L1_SECTORS] += coalesced->sector_count;
-    counters[COUNTER_L1_HITS] += coalesced->sector_count;
-    return both(sampler->l1_latency);
+    return both(sampler->arch->shared.latency_cycles + sampler->arch->l1.pass_cycles * (passes - 1));
 }
 
 cycles access_memory(struct sampler *sampler, const struct op *op, const struct operands *operands)
@@ -135,36 +78,27 @@ cycles access_memory(struct sampler *sampler, const struct op *op, const struct 
     const struct address_set *addresses = &operands->addresses[0];
     if (!operands->mask || !addresses->mask)
         return both(0);
-    bool is_generic = op->space == SPACE_GENERIC;
-    if (op->space == SPACE_SHARED || (is_generic && addresses->base - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES))
-        return access_shared(sampler, op, addresses);
-    if (op->space == SPACE_LOCAL || (is_generic && addresses->base - GENERIC_LOCAL_BASE < GENERIC_WINDOW_BYTES))
-        return access_local(sampler, op, addresses);
-    return access_global(sampler, op, addresses);
+    enum address_space space = op->class == CLASS_ASYNC_COPY ? SPACE_GLOBAL : space_of(op, addresses->base);
+    return space == SPACE_SHARED ? access_shared(sampler, op, addresses)
+                                 : access_through_l1(sampler, op, addresses, space == SPACE_LOCAL);
 }
 
-/* A box counts from its origin; its rows are not walked. */
-cycles access_in_bulk(struct sampler *sampler, const struct op *op, const struct operands *operands)
+const struct tensor_layout *bulk_layout_in(const struct launch *launch, const struct op *op,
+                                           const struct operands *operands, struct tensor_layout *layout)
 {
-    uint64_t first = operands->addresses[0].base, end = first + operands->values[BULK_BYTES];
-    double bytes = operands->values[BULK_BYTES];
-    if (op->flags & OP_USES_TENSOR_MAP) {
-        struct tensor_layout layout;
-        if (operands->values[BULK_TENSOR_MAP] >= sampler->launch->tensor_map_count)
-            return both(0);
-        tensor_map_decode(&sampler->launch->tensor_maps[operands->values[BULK_TENSOR_MAP]], &layout);
-        bytes = tensor_box_bytes(&layout);
-        first = layout.base;
-        end = first + layout.sizes[0] * layout.element_bytes;
-        for (uint32_t i = 1; i < layout.rank; i++)
-            end += (layout.sizes[i] - 1) * layout.strides_bytes[i];
-    }
-    if (op->class == CLASS_BULK_PREFETCH || first - GENERIC_SHARED_BASE < GENERIC_WINDOW_BYTES)
+    if (!(op->flags & OP_USES_TENSOR_MAP) || operands->values[BULK_TENSOR_MAP] >= launch->tensor_map_count)
+        return NULL;
+    tensor_map_decode(&launch->tensor_maps[operands->values[BULK_TENSOR_MAP]], layout);
+    layout->base = launch_own_address(launch, layout->base);
+    return layout;
+}
+
+/* Loads run ahead of their readers, so only a store takes time. */
+cycles access_in_bulk(const struct sampler *sampler, const struct op *op, const struct operands *operands)
+{
+    struct tensor_layout layout;
+    if (op->class == CLASS_BULK_LOAD || op->class == CLASS_BULK_PREFETCH)
         return both(0);
-    struct region *site = widen(sampler, op, first, end);
-    bool is_load = op->class == CLASS_BULK_LOAD;
-    *(is_load ? &site->read_bytes : &site->written_bytes) += bytes;
-    *(is_load ? &sampler->sample->l2_read_bytes : &sampler->sample->l2_written_bytes) += bytes;
-    sampler->sample->l2_requests += bytes / LINE_BYTES;
-    return both(is_load ? 0 : bytes / sampler->arch->interconnect.sm_write_bytes_per_cycle);
+    uint32_t bytes = bulk_bytes(sampler->arch, bulk_layout_in(sampler->launch, op, operands, &layout), operands);
+    return both(bytes / sampler->arch->interconnect.sm_write_bytes_per_cycle);
 }

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { SOURCE_READ_CYCLES = 8, PIPELINE_FILL_CYCLES = 300 };
-
 /* Added to a phase when its warps' waits and its work are equal. */
 static const double PHASE_OVERLAP_LOSS = 0.35;
 
@@ -33,7 +31,7 @@ static cycles use_memory_queue(struct sampler *sampler, struct warp_state *warp,
 {
     const struct arch *arch = sampler->arch;
     if (op->class == CLASS_SHUFFLE || op->class == CLASS_WARP_REDUCE || op->class == CLASS_TEXTURE) {
-        sampler->sample->l1_cycles++;
+        sampler->sample->l1_cycles += arch->shared.least_cycles;
         return both(op->class == CLASS_TEXTURE ? 2 * sampler->l1_latency : arch->pipes.shuffle_cycles);
     }
     cycles latency = access_memory(sampler, op, operands), *group = &warp->groups[warp->commits % COPY_GROUPS];
@@ -63,7 +61,7 @@ static void synchronize(struct sampler *sampler, struct warp_state *warp, const 
     else if (op->class == CLASS_BARRIER)
         warp->now += arch->sm.barrier_cycles;
     else if (op->class == CLASS_MBARRIER_WAIT && sampler->has_bulk_loads && !warp->has_waited)
-        warp->now += sampler->miss_latency + PIPELINE_FILL_CYCLES;
+        warp->now += sampler->miss_latency + duration_cycles(arch->tma.latency, arch->sm.clock_hz);
     else if (class_has(op->class, TRAIT_BULK_COPY) && operands->mask)
         warp->groups[warp->commits % COPY_GROUPS] =
             later_of(warp->groups[warp->commits % COPY_GROUPS], warp->now) + access_in_bulk(sampler, op, operands);
@@ -86,12 +84,13 @@ static bool act(struct sampler *sampler, struct warp_state *warp, const struct o
         if (op->flags & OP_COMMITS_GROUP)
             commit(warp->wgmma_groups, &warp->wgmma_commits);
     } else if (!class_has(op->class, TRAIT_STAYS_IN_WARP) && op->class != CLASS_CONSTANT_LOAD) {
-        done = start + (op->space == SPACE_NONE ? SOURCE_READ_CYCLES : sampler->arch->shared.mbarrier_cycles);
+        done = start + (op->space == SPACE_NONE ? sampler->arch->pipes.source_read_cycles
+                                                : sampler->arch->shared.mbarrier_cycles);
     }
     if (!class_has(op->class, TRAIT_STAYS_IN_WARP))
         synchronize(sampler, warp, op, &operands);
     extend(warp, op->write_scoreboard, done);
-    extend(warp, op->read_scoreboard, start + SOURCE_READ_CYCLES);
+    extend(warp, op->read_scoreboard, start + sampler->arch->pipes.source_read_cycles);
     uint32_t threads = operands.values[BARRIER_THREADS];
     return op->class == CLASS_BARRIER && operands.mask &&
            (!threads || threads >= dimensions_volume(sampler->launch->block));
@@ -164,6 +163,7 @@ cycles run_block(struct sampler *sampler, struct block_trace *block)
             if (warp->has_ended)
                 continue;
             warp->now = later_of(warp->now, begin);
+            sampler->warp = (uint32_t)(warp - sampler->warps);
             run_to_barrier(sampler, warp, &phase);
             running -= warp->has_ended;
             slowest = later_of(slowest, warp->now);

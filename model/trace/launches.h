@@ -1,4 +1,4 @@
-/* Times a trace's launches by formula, from a few blocks of each. */
+/* Times a trace's launches by formula, from a few blocks of each and the addresses of all. */
 #ifndef MODEL_TRACE_LAUNCHES_H
 #define MODEL_TRACE_LAUNCHES_H
 
@@ -19,7 +19,8 @@ bool launch_model_read(struct launch_model *model, uint32_t operation, struct re
 
 /* These two meet L2 as the calls before them have left it. The launch must have been read, and `prediction` gets all
  * but a name and a place. */
-void launch_model_time(struct launch_model *model, uint32_t operation, struct kernel_result *prediction);
+bool launch_model_time(struct launch_model *model, uint32_t operation, struct kernel_result *prediction,
+                       struct error *error);
 void launch_model_pass_copy(struct launch_model *model, struct copy_residue residue);
 
 /* For a library call: the share of an extent that a GPU's L2 holds, and a pass that leaves extents there. */

@@ -1,7 +1,5 @@
 #include "model/trace/sampler.h"
 
-#include "archs/limiter_key.h"
-#include "common/order.h"
 #include "decode/pipe_key.h"
 #include "decode/sectors.h"
 #include "traces/barriers.h"
@@ -9,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-/* One block in a hundred, and always the first and the last, between which the grid's addresses mostly lie. */
+/* One block in a hundred, and always the first and the last. */
 enum { BLOCKS_PER_SAMPLE = 100, MOST_SAMPLES = 16, CHEAP_INSTRUCTIONS = 20000 };
 
 struct sampler *sampler_create(const struct arch *arch)
@@ -44,26 +42,27 @@ static bool fit_blocks(struct sampler *sampler, struct trace *trace, uint32_t op
     if (!trace_barrier_count(trace, operation, &demand.barriers, error) ||
         !occupancy_of(arch, demand, launch->carveout_percent, &sample->occupancy, error))
         return false;
-    sample->blocks = (double)dimensions_volume(launch->grid);
+    sample->blocks = round((double)dimensions_volume(launch->grid) * fmax(1, launch->weight));
     double resident = fmin(sample->occupancy.blocks_per_sm, ceil(sample->blocks / arch->sm.count));
-    double l1_bytes =
-        (double)arch->l1.cache.size_bytes - (arch->l1.includes_shared ? (double)sample->occupancy.carveout_bytes : 0);
+    double l1_bytes = (double)l1_bytes_beside(&arch->l1, sample->occupancy.carveout_bytes);
     sampler->reach_lines = (uint64_t)fmax(l1_bytes / LINE_BYTES / resident, 1);
     return true;
 }
 
-static bool run_blocks(struct sampler *sampler, struct launch_reader *reader, uint64_t *count, struct error *error)
+static bool run_blocks(struct sampler *sampler, struct launch_reader *reader, struct error *error)
 {
     struct launch_sample *sample = sampler->sample;
     uint64_t blocks = dimensions_volume(sampler->launch->grid);
     uint64_t cheap = CHEAP_INSTRUCTIONS / max_u64(1, sampler->launch->warp_instructions / blocks);
-    *count = min_u64(min_u64(blocks, MOST_SAMPLES), max_u64(max_u64(2, cheap), blocks / BLOCKS_PER_SAMPLE));
-    for (uint64_t i = 0; i < *count; i++) {
-        struct block_trace *block = launch_read_block(reader, *count > 1 ? i * (blocks - 1) / (*count - 1) : 0, error);
+    uint64_t count = min_u64(min_u64(blocks, MOST_SAMPLES), max_u64(max_u64(2, cheap), blocks / BLOCKS_PER_SAMPLE));
+    for (uint64_t i = 0; i < count; i++) {
+        struct block_trace *block = launch_read_block(reader, count > 1 ? i * (blocks - 1) / (count - 1) : 0, error);
         if (!block)
             return false;
         sampler->block_stamp = sampler->stamp++;
+        double before = sample->instructions;
         cycles alone = run_block(sampler, block);
+        sample->longest_instructions = fmax(sample->longest_instructions, sample->instructions - before);
         for (int outcome = 0; outcome < OUTCOMES; outcome++) {
             sample->alone_cycles[outcome] += alone[outcome];
             sample->longest_cycles[outcome] = fmax(sample->longest_cycles[outcome], alone[outcome]);
@@ -73,44 +72,10 @@ static bool run_blocks(struct sampler *sampler, struct launch_reader *reader, ui
     return launch_stayed_intact(reader, error);
 }
 
-static int compare_regions(const void *a, const void *b)
-{
-    uint64_t of_a = ((const struct region *)a)->first, of_b = ((const struct region *)b)->first;
-    return ORDER(of_a, of_b);
-}
-
-/* Instructions whose addresses overlap touch one array. */
-static bool join_regions(const struct sampler *sampler, double scale)
-{
-    struct launch_sample *sample = sampler->sample;
-    size_t count = 0;
-    for (uint32_t i = 0; i < sampler->program->code->instruction_count; i++)
-        if (sampler->sites[i].end)
-            sampler->sites[count++] = sampler->sites[i];
-    qsort(sampler->sites, count, sizeof *sampler->sites, compare_regions);
-    for (const struct region *site = sampler->sites; site < sampler->sites + count; site++) {
-        bool is_new = !sample->regions.count || site->first >= sample->regions.items[sample->regions.count - 1].end;
-        if (is_new && !array_push(&sample->regions, (struct region){.first = site->first}))
-            return false;
-        struct region *region = &sample->regions.items[sample->regions.count - 1];
-        region->end = max_u64(region->end, site->end);
-        region->read_bytes += scale * site->read_bytes;
-        region->written_bytes += scale * site->written_bytes;
-        region->atomic_ns += scale * site->atomic_ns;
-        region->lines += scale * site->lines;
-        region->partial_bytes += scale * site->partial_bytes;
-        region->scattered_bytes += scale * site->scattered_bytes;
-    }
-    return true;
-}
-
 static void scale_sums(struct launch_sample *sample, double scale)
 {
-    double *const sums[] = {&sample->instructions,          &sample->lane_instructions,
-                            &sample->issue_cycles,          &sample->l1_cycles,
-                            &sample->l2_read_bytes,         &sample->l2_written_bytes,
-                            &sample->l2_requests,           &sample->l2_partial_writes,
-                            &sample->alone_cycles[IF_HITS], &sample->alone_cycles[IF_MISSES]};
+    double *const sums[] = {&sample->instructions, &sample->lane_instructions,     &sample->issue_cycles,
+                            &sample->l1_cycles,    &sample->alone_cycles[IF_HITS], &sample->alone_cycles[IF_MISSES]};
     for (size_t i = 0; i < COUNT_OF(sums); i++)
         *sums[i] *= scale;
     for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++)
@@ -125,10 +90,7 @@ static void name_keys(struct sampler *sampler)
     const char **keys = sampler->sample->keys;
     for (enum limiter pipe = LIMITER_FP32; pipe <= LIMITER_TENSOR; pipe++)
         keys[pipe] = pipe_key(sampler->arch, sampler->program, pipe, sampler->class_ticks);
-    keys[LIMITER_ATOMICS] = KEY_OF_LONGEST({sampler->integer_atomic_ns, "l2.atomic_interval"},
-                                           {sampler->float_atomic_ns, "l2.float_atomic_interval"});
     memset(sampler->class_ticks, 0, sizeof sampler->class_ticks);
-    sampler->integer_atomic_ns = sampler->float_atomic_ns = 0;
 }
 
 bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operation, const struct program *program,
@@ -141,21 +103,15 @@ bool sample_launch(struct sampler *sampler, struct trace *trace, uint32_t operat
     sampler->has_bulk_loads = false;
     for (uint32_t i = 0; i < program->code->instruction_count; i++)
         sampler->has_bulk_loads |= program->ops[i].class == CLASS_BULK_LOAD;
-    sampler->sites = calloc(program->code->instruction_count + (size_t)1, sizeof *sampler->sites);
     struct launch_reader *reader =
-        (sampler->sites || fail_out_of_memory(error)) && fit_blocks(sampler, trace, operation, error)
-            ? launch_open(trace, operation, error)
-            : NULL;
-    uint64_t count = 0;
-    bool ok = reader && run_blocks(sampler, reader, &count, error);
+        fit_blocks(sampler, trace, operation, error) ? launch_open(trace, operation, error) : NULL;
+    bool ok = reader && run_blocks(sampler, reader, error);
     if (ok) {
         /* By instructions, whose total is known, since blocks can differ. */
-        double scale = sample->instructions > 0 ? (double)sampler->launch->warp_instructions / sample->instructions : 1;
-        scale_sums(sample, scale);
+        double instructions = (double)sampler->launch->warp_instructions * fmax(1, sampler->launch->weight);
+        scale_sums(sample, sample->instructions > 0 ? instructions / sample->instructions : 1);
         name_keys(sampler);
-        ok = join_regions(sampler, scale) || fail_out_of_memory(error);
     }
     launch_close(reader);
-    free(sampler->sites);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define MODEL_TRACE_SAMPLER_H
 
 #include "archs/bounds.h"
+#include "decode/accesses.h"
 #include "model/trace/sample.h"
 
 enum { RECENT_LINES = 1 << 13, COPY_GROUPS = 8 };
@@ -22,7 +23,7 @@ static inline cycles later_of(cycles a, cycles b)
 /* A line that the block has touched. `stamp` counts the lines that had been fetched by then. */
 struct recent_line {
     uint64_t line, stamp;
-    uint8_t sectors, written_sectors;
+    uint8_t sectors;
 };
 
 struct warp_state {
@@ -43,9 +44,9 @@ struct sampler {
     const struct launch *launch;
     const struct program *program;
     struct launch_sample *sample;
-    double class_ticks[CLASS_COUNT], integer_atomic_ns, float_atomic_ns; /* of the launch, for sample->keys */
-    struct region *sites;                                                /* one for each instruction */
+    double class_ticks[CLASS_COUNT]; /* for sample->keys */
     uint64_t stamp, block_stamp, reach_lines;
+    uint32_t warp; /* the one that runs */
     bool has_bulk_loads;
 
     struct warp_state warps[WARP_LANES];
@@ -53,9 +54,13 @@ struct sampler {
     struct coalescer coalescer;
 };
 
-/* Each adds the access to the sample, and gives its latency. */
+/* Each gives the latency. The first also adds the access to the sample. */
 cycles access_memory(struct sampler *sampler, const struct op *op, const struct operands *operands);
-cycles access_in_bulk(struct sampler *sampler, const struct op *op, const struct operands *operands);
+cycles access_in_bulk(const struct sampler *sampler, const struct op *op, const struct operands *operands);
+
+/* NULL for a bulk copy of consecutive bytes; otherwise `layout`, filled in. */
+const struct tensor_layout *bulk_layout_in(const struct launch *launch, const struct op *op,
+                                           const struct operands *operands, struct tensor_layout *layout);
 
 /* Runs it alone on an SM, and gives its time. */
 cycles run_block(struct sampler *sampler, struct block_trace *block);

@@ -100,7 +100,8 @@ static void touch_bulk(struct touch *touch, const struct op *op, const struct op
 {
     if (op->flags & OP_MULTICASTS && !operands->values[BULK_MULTICAST])
         return;
-    struct bulk_walk walk = bulk_walk_begin(touch->gpu->arch, &touch->kernel->grid, op, operands);
+    struct bulk_walk walk =
+        bulk_walk_begin(touch->gpu->arch, bulk_layout(&touch->kernel->grid, op, operands), operands);
     struct request request = {
         .tally = &touch->tally, .kind = (uint8_t)request_kind_of(op), .fetches_line = walk.fetches_lines};
     for (struct tensor_range range; bulk_walk_next(&walk, &range) && follow_plan(touch, op, &range.address);)

@@ -18,8 +18,6 @@
 #include <stddef.h>
 
 enum { MAX_LINES_PER_TAG = 8 };
-#define NO_LINE UINT32_MAX
-#define GOLDEN_RATIO_BITS 0x9e3779b1U /* multiplying by it scatters consecutive numbers: a cheap hash */
 
 struct cache_line {
     double ready;           /* when the `filling` sectors arrive: a cycle in an SM's caches, and nanoseconds in L2 */
@@ -82,25 +80,6 @@ struct cache_line *cache_allocate(struct cache *cache, uint32_t set, uint32_t nu
 
 /* What the prefetcher fetches in its `step`, from 0 to prefetch_parts, after a miss. The number may be NO_LINE. */
 struct line_part cache_part_ahead(const struct cache *cache, struct line_part missed, uint32_t step);
-
-/* Line numbers have 32 bits. Higher address bits are folded in, so far-apart buffers stay apart. */
-static inline uint32_t line_number(uint64_t address)
-{
-    uint32_t number = (uint32_t)(address / LINE_BYTES) + ((uint32_t)(address >> 39) * GOLDEN_RATIO_BITS & 0xfff00000U);
-    return number == NO_LINE ? 0 : number;
-}
-
-/* The address hash that gives a line its set, slice, partition, channel and bank. It deals consecutive items over the
- * places in rounds, like cards, so that all get equally many. Each round starts at a place that a hash of its number
- * chooses, so that no stride piles up in one place. */
-static inline uint32_t spread_evenly(uint32_t item, struct divisor places)
-{
-    uint32_t round = quotient_of(item, places), count = places.value;
-    uint32_t turn = (round ^ (round >> 7)) * GOLDEN_RATIO_BITS;
-    turn = (turn ^ (turn >> 15)) * 0x85ebca6bU;
-    uint32_t place = item - round * count + (uint32_t)((uint64_t)turn * count >> 32);
-    return place < count ? place : place - count;
-}
 
 /* The set of the line's first part. Those of the others follow it. */
 static inline uint32_t cache_set_of(const struct cache *cache, uint32_t number)

@@ -2,6 +2,7 @@
 #ifndef SIM_SM_L1_H
 #define SIM_SM_L1_H
 
+#include "decode/accesses.h"
 #include "decode/coalescer.h"
 #include "decode/program.h"
 #include "sim/memory/cache.h"
@@ -16,13 +17,6 @@ struct l1 {
     uint64_t size_bytes;  /* what the carve-out for shared memory leaves */
     bool has_dirty_lines; /* only with the write policy "back" */
 };
-
-/* What a carve-out for shared memory leaves of L1. */
-static inline uint64_t l1_bytes_beside(const struct arch_l1 *l1, uint64_t carveout_bytes)
-{
-    uint64_t taken_bytes = l1->reserved_bytes + (l1->includes_shared ? carveout_bytes : 0);
-    return l1->cache.size_bytes - min_u64(taken_bytes, l1->cache.size_bytes);
-}
 
 /* Times a global or local access. `added_passes` are those in which a cp.async writes to shared memory. */
 void l1_look_up(struct sm *sm, struct warp *warp, const struct address_set *addresses, bool is_local,

@@ -3,15 +3,6 @@
 #include "sim/sm/accesses.h"
 #include "sim/sm/warp.h"
 
-/* The banks or the tags set the number of passes, whichever need more. A store takes more, for its address. */
-static uint64_t lookup_passes(const struct arch_l1 *l1, const struct op *op, const struct coalesced *coalesced)
-{
-    uint64_t least_passes = coalesced->ideal_passes + (op->class == CLASS_STORE ? l1->store_address_passes : 0);
-    if (!l1->includes_shared && (op->class == CLASS_STORE || op->flags & OP_SKIPS_L1))
-        return least_passes; /* it goes through another unit than shared memory, and reads no bank */
-    return max_u64(max_u64(coalesced->passes, least_passes), (uint64_t)coalesced->tag_passes * l1->lookup_cycles);
-}
-
 /* A pass moves up to a line and takes a cycle, but a load of only a few passes takes a little longer for each. A wider
  * path shortens the passes, but not the lookups of tags. */
 static uint64_t lookup_ticks(const struct sm_timing *timing, const struct op *op, const struct coalesced *coalesced,
@@ -119,7 +110,7 @@ void l1_look_up(struct sm *sm, struct warp *warp, const struct address_set *addr
     const struct op *op = warp->op;
     if (!is_local) /* for the host's speed only */
         cache_prefetch(&sm->l1.cache, cache_set_of(&sm->l1.cache, line_number(addresses->base)));
-    enum access_kind kind = is_local ? ACCESS_LOCAL : op_is_atomic(op) ? ACCESS_GLOBAL_ATOMIC : ACCESS_GLOBAL;
+    enum access_kind kind = l1_access_kind(op, is_local);
     struct l1_access access = {.op = op,
                                .coalesced = coalesce_for(sm, warp, addresses, kind),
                                .address =
@@ -127,7 +118,7 @@ void l1_look_up(struct sm *sm, struct warp *warp, const struct address_set *addr
                                             : addresses->base,
                                .tally = warp->tally,
                                .is_local = is_local};
-    uint64_t passes = lookup_passes(&sm->timing->arch->l1, op, access.coalesced) + added_passes;
+    uint64_t passes = l1_passes(&sm->timing->arch->l1, op, access.coalesced) + added_passes;
     uint64_t ticks = lookup_ticks(sm->timing, op, access.coalesced, passes);
     access.cycle = lsu_take_data_path(sm, warp, ticks, lookup_cause(sm->timing, access.coalesced, ticks));
     count_access(&access);

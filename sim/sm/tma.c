@@ -29,7 +29,7 @@ static void send_range(struct sm *sm, struct request *request, uint64_t address,
 
 static void send_requests(struct sm *sm, struct warp *warp, const struct operands *operands, struct request *request)
 {
-    struct bulk_walk walk = bulk_walk_begin(sm->timing->arch, warp->grid, warp->op, operands);
+    struct bulk_walk walk = bulk_walk_begin(sm->timing->arch, bulk_layout(warp->grid, warp->op, operands), operands);
     if (walk.is_between_blocks)
         sm->tma.free_tick +=
             (uint64_t)((double)walk.left_bytes * TICKS_PER_CYCLE / sm->timing->arch->cluster.bytes_per_cycle);
@@ -50,7 +50,7 @@ static uint32_t open_ticket(struct sm *sm, struct warp *warp, const struct opera
     }
     ticket.kind = TICKET_MBARRIER;
     ticket.ranks = (uint16_t)operands->values[BULK_MULTICAST];
-    uint32_t bytes = bulk_bytes(sm->timing->arch, warp->grid, warp->op, operands);
+    uint32_t bytes = bulk_bytes(sm->timing->arch, bulk_layout(warp->grid, warp->op, operands), operands);
     ticket.change = (struct mbarrier_change){operands->values[BULK_MBARRIER], 0, -(int32_t)bytes};
     return ticket_open(sm, warp, ticket);
 }
