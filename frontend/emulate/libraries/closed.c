@@ -8,12 +8,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Functions with these in their names only tell of the library, and work with no GPU. */
-static const char *const harmless_words[] = {"Version",    "Property",     "ErrorString", "ErrorName",
-                                             "StatusName", "StatusString", "Logger"};
+/* Functions with these in their names only tell of the library or fill in a description, and work with no GPU. */
+static const char *const harmless_words[] = {
+    "Version",      "Property",      "ErrorString", "ErrorName",    "StatusName",     "StatusString",    "Logger",
+    "CreateParams", "DestroyParams", "jInfo",       "MatDescr",     "SetMatType",     "SetMatIndexBase", "CreateCsr",
+    "CreateCoo",    "CreateDn",      "DestroyDn",   "DestroySpMat", "SetStridedBatch"};
 
 void library_unsupported(const char *what)
 {
+    if (strncmp(what, "nccl", strlen("nccl")) == 0)
+        core_stop("the program uses %s, which is not emulated, since there is one virtual GPU; run it as one process "
+                  "without NCCL (in PyTorch, leave out torch.distributed, or give it the back end gloo)",
+                  what);
     core_stop("the program uses %s, which is not emulated; do that step on the CPU, which leaves it out of the "
               "prediction (in PyTorch, put .cpu() before it and .cuda() after it)",
               what);
@@ -131,4 +137,10 @@ static int close_file(struct dl_phdr_info *file, size_t bytes, void *prefix)
 void library_close(const char *prefix)
 {
     dl_iterate_phdr(close_file, (void *)prefix);
+}
+
+void *real_function(const char *library, const char *name)
+{
+    void *loaded = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    return loaded ? dlsym(loaded, name) : NULL;
 }

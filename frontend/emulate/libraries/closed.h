@@ -16,6 +16,9 @@
  * makes a handle. `prefix` starts the names of the library's functions, and that of its file after "lib". */
 void library_close(const char *prefix);
 
+/* The function of the real library with this soname, or NULL if the program has not loaded it. */
+void *real_function(const char *library, const char *name);
+
 /* Ends the program, and tells the user what to do without `what`, such as "cufftExecC2C". */
 _Noreturn void library_unsupported(const char *what);
 

@@ -3,7 +3,6 @@
  * since these definitions ignore most of their arguments. Success is 0 in all these libraries. */
 #include "frontend/emulate/libraries/closed.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 enum { NCCL_ID_BYTES = 128 };
@@ -26,6 +25,12 @@ static char nothing;
     {                       \
         return 0;           \
     }
+
+/* cuBLAS's interfaces for several GPUs, and from before it had handles. */
+MAKES_POINTER("cublas", cublasXtCreate)
+DOES_NOTHING(cublasXtDestroy)
+DEFINE("cublas", cublasInit(void), )
+DOES_NOTHING(cublasShutdown)
 
 MAKES_NUMBER("cufft", cufftCreate)
 MAKES_NUMBER("cufft", cufftPlan1d)
@@ -51,10 +56,12 @@ DOES_NOTHING(cusparseDestroy)
 DOES_NOTHING(cusparseLtDestroy)
 
 /* A generator from curandCreateGeneratorHost runs on the CPU, in the real library. */
-#define PASSES_HOST_GENERATOR_ON(name)                                                                      \
-    EXPORTED int name(void *generator, uint64_t value)                                                      \
-    {                                                                                                       \
-        return generator == &nothing ? 0 : ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))(generator, value); \
+#define PASSES_HOST_GENERATOR_ON(name)                                                                \
+    EXPORTED int name(void *generator, uint64_t value)                                                \
+    {                                                                                                 \
+        return generator == &nothing                                                                  \
+                   ? 0                                                                                \
+                   : ((__typeof__(name) *)real_function("libcurand.so.10", #name))(generator, value); \
     }
 
 MAKES_POINTER("curand", curandCreateGenerator)

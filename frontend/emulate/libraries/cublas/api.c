@@ -15,7 +15,7 @@ static const struct {
     ROW(CUBLAS_STATUS_EXECUTION_FAILED, "the function failed to launch on the GPU"),
     ROW(CUBLAS_STATUS_INTERNAL_ERROR, "an internal operation failed"),
     ROW(CUBLAS_STATUS_NOT_SUPPORTED, "the requested functionality is not supported"),
-    ROW(CUBLAS_STATUS_LICENSE_ERROR, "the functionality requested requires some license"),
+    ROW(CUBLAS_STATUS_LICENSE_ERROR, "the license check failed"),
 };
 
 static bool is_status(cublasStatus_t status)
@@ -25,12 +25,12 @@ static bool is_status(cublasStatus_t status)
 
 const char *cublasGetStatusName(cublasStatus_t status)
 {
-    return is_status(status) ? statuses[status].name : "<unknown>";
+    return is_status(status) ? statuses[status].name : "unrecognized status";
 }
 
 const char *cublasGetStatusString(cublasStatus_t status)
 {
-    return is_status(status) ? statuses[status].description : "<unknown>";
+    return is_status(status) ? statuses[status].description : "unrecognized status";
 }
 
 const char *cublasLtGetStatusName(cublasStatus_t status)

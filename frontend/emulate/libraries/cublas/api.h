@@ -10,8 +10,8 @@
 #include <cublasLt.h>
 #pragma GCC visibility pop
 
-/* The first headers of CUDA 13 lack these. */
-enum { COMPUTE_64F_EMULATED = 79, MATH_64F_EMULATED = 8 };
+/* The first headers of CUDA 13 lack this compute type. */
+enum { COMPUTE_64F_EMULATED = 79 };
 
 /* cuBLAS has a status of its own for what the card lacks. */
 #define STATUS_ARCH_MISMATCH STATUS_INVALID_DEVICE

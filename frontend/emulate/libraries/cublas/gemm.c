@@ -57,6 +57,8 @@ static enum status run_gemm(cublasHandle_t handle, struct gemm gemm)
     const struct type_row *types = types_of(&gemm);
     if (gemm.a.type == CUDA_C_8I)
         library_unsupported("a product of complex 8-bit integers");
+    if (element_is_fp8(product.a.tensor.type) || element_is_fp8(product.b.tensor.type) || element_is_fp8(c.tensor.type))
+        return refuse(STATUS_INVALID_VALUE, "only cuBLASLt takes FP8");
     if (!types)
         return refuse(STATUS_NOT_SUPPORTED, "it has no product of %s and %s into %s with compute type %d",
                       element_name(product.a.tensor.type), element_name(product.b.tensor.type),

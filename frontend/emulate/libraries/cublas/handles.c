@@ -3,7 +3,6 @@
 #include "frontend/emulate/libraries/cublas/api.h"
 
 #define HANDLE_MARK UINT64_C(0x53414c4275630a01)
-enum { WORKSPACE_ALIGNMENT_BYTES = 256 };
 
 enum status blas_admit(cublasHandle_t handle)
 {
@@ -50,24 +49,16 @@ static enum status check_mode(bool is_known, int mode)
     BLAS_CALL(cublasSet##name(cublasHandle_t handle, type value),                                            \
               check_mode(is_known, (int)(intptr_t)value) ? STATUS_INVALID_VALUE : (handle->field = value, STATUS_OK))
 
-static bool is_math_mode(unsigned mode)
-{
-    unsigned flags = CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION | MATH_64F_EMULATED;
-    return (mode & ~flags) <= CUBLAS_FP32_EMULATED_BF16X9_MATH;
-}
-
 SETTING(Stream_v2, cudaStream_t, stream, true)
 SETTING(PointerMode_v2, cublasPointerMode_t, pointer_mode, value <= CUBLAS_POINTER_MODE_DEVICE)
-SETTING(MathMode, cublasMath_t, math_mode, is_math_mode(value))
+SETTING(MathMode, cublasMath_t, math_mode, true)
 SETTING(AtomicsMode, cublasAtomicsMode_t, atomics_mode, value <= CUBLAS_ATOMICS_ALLOWED)
 SETTING(EmulationStrategy, cublasEmulationStrategy_t, emulation_strategy, value <= CUBLAS_EMULATION_STRATEGY_EAGER)
 SETTING(SmCountTarget, int, sm_count_target, value >= 0)
 
 /* No operator uses the workspace. */
-BLAS_CALL(cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t workspaceSizeInBytes),
-          workspaceSizeInBytes && (uintptr_t)workspace % WORKSPACE_ALIGNMENT_BYTES
-              ? refuse(STATUS_INVALID_VALUE, "a workspace must be aligned to 256 B")
-              : STATUS_OK)
+BLAS_CALL(cublasSetWorkspace_v2(cublasHandle_t handle, void *workspace, size_t bytes),
+          ((void)workspace, (void)bytes, STATUS_OK))
 
 struct host_copy {
     int64_t rows, columns, element_bytes;

@@ -156,6 +156,8 @@ static enum status read_epilogue(const struct lt_operation *operation, struct pr
     unsigned bits = operation->epilogue;
     if (bits <= CUBLASLT_EPILOGUE_DEFAULT)
         return STATUS_OK;
+    if (bits & CUBLASLT_EPILOGUE_DEFAULT || bits > CUBLASLT_EPILOGUE_BGRADB)
+        return refuse(STATUS_INVALID_VALUE, "it has no epilogue %u", bits);
     if (element_parts(product->d.type) == 2 || product->d.type == ELEMENT_INT32 || product->d.strides[1] != 1)
         return refuse(STATUS_NOT_SUPPORTED, "an epilogue needs a D of real numbers that is stored column by column");
     epilogue->activation = bits & CUBLASLT_EPILOGUE_RELU   ? ACTIVATION_RELU

@@ -72,7 +72,7 @@ static enum status gemv(cublasHandle_t handle, cublasOperation_t trans, int64_t 
     struct product product = {0};
     int64_t rows = trans == CUBLAS_OP_N ? m : n, columns = trans == CUBLAS_OP_N ? n : m;
     RETURN_IF_REFUSED(blas_matrix('a', a, trans, rows, columns, batch, &product.a));
-    RETURN_IF_REFUSED(read_vector(x, columns, batch, &product.b.tensor));
+    product.b.tensor = blas_column(x, columns, batch); /* here its increment may be 0 */
     RETURN_IF_REFUSED(read_vector(y, rows, batch, &product.d));
     return columns ? submit(handle, &product, alpha, beta) : STATUS_OK;
 }

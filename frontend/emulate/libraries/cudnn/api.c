@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-/* A program asks for attention by the operations that the library's version has. Those of 9.19 are the ones that
- * attention_graph.c knows, so that is the version here, whichever is installed. */
-enum { DNN_VERSION = 91900 };
+/* PyTorch chooses its back ends by the installed version, so that is the version here. It also spells attention out in
+ * the newest operations that the version has, though, and those of later versions than this one are not known. */
+enum { NEWEST_KNOWN_VERSION = 92899 };
 enum { DNN_NOT_INITIALIZED = 1001, DNN_BAD_PARAM = 2000, DNN_NOT_SUPPORTED = 3000, DNN_EXECUTION_FAILED = 5000 };
 enum { LEGACY_STREAM = 1 };
 
@@ -55,7 +55,8 @@ EXPORTED void cudnnGetLastErrorString(char *message, size_t bytes)
 
 EXPORTED size_t cudnnGetVersion(void)
 {
-    return DNN_VERSION;
+    size_t (*installed)(void) = real_function("libcudnn.so.9", __func__);
+    return installed ? min_u64(installed(), NEWEST_KNOWN_VERSION) : NEWEST_KNOWN_VERSION;
 }
 
 const char *dnn_status_name(enum status status)

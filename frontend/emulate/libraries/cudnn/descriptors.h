@@ -15,6 +15,7 @@ enum descriptor_kind {
     KIND_MATMUL = 19,
     KIND_RANDOM = 33,
     KIND_ATTENTION = 41,
+    KIND_ATTENTION_BACKWARD = 43,
 };
 
 /* cudnnBackendAttributeType_t. The others are enumerations. */

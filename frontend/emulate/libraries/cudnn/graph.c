@@ -3,7 +3,13 @@
 /* cudnnBackendAttributeName_t */
 enum { POINTWISE_MODE = 0, POINTWISE_SETTINGS = 750, GRAPH_OPERATIONS = 801, PACK_IDS = 1000, PACK_ADDRESSES };
 enum { TENSOR_TYPE = 901, TENSOR_SIZES, TENSOR_STRIDES, TENSOR_ID = 906, TENSOR_IS_VIRTUAL, TENSOR_IS_BY_VALUE };
-enum { TENSOR_RAGGED_OFFSETS = 913 };
+enum { TENSOR_CONSTANT = 910, TENSOR_RAGGED_OFFSETS = 913 };
+
+void graph_unsupported(void)
+{
+    core_stop("the program gives cuDNN a graph that is not emulated, such as attention over sequences of different "
+              "lengths; in PyTorch, choose another kernel with torch.backends.cuda.enable_cudnn_sdp(False)");
+}
 
 const struct descriptor *operation_at(const struct dnn_graph *graph, int64_t index)
 {
@@ -48,11 +54,12 @@ struct tensor graph_tensor(const struct dnn_graph *graph, const struct descripto
                           integer_of(tensor, TENSOR_IS_BY_VALUE) ? PLACE_HOST : PLACE_DEVICE,
                           .rank = attribute_of(tensor, TENSOR_SIZES).count};
     if (made.rank > MAX_RANK || child_of(tensor, TENSOR_RAGGED_OFFSETS))
-        library_unsupported("cuDNN on a ragged tensor, or on one of over 6 dimensions");
+        graph_unsupported();
     for (int i = 0; i < made.rank; i++) {
         made.sizes[i] = integer_at(tensor, TENSOR_SIZES, i);
         made.strides[i] = integer_at(tensor, TENSOR_STRIDES, i);
     }
+    made.address = (uintptr_t)attribute_of(tensor, TENSOR_CONSTANT).values;
     for (int64_t i = 0; i < attribute_of(graph->pack, PACK_IDS).count; i++)
         if (integer_at(graph->pack, PACK_IDS, i) == integer_of(tensor, TENSOR_ID))
             made.address = (uint64_t)integer_at(graph->pack, PACK_ADDRESSES, i);

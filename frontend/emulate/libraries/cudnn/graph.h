@@ -28,6 +28,8 @@ struct dnn_graph {
     const struct descriptor *pack; /* NULL while the program only plans; tensors then have no addresses */
 };
 
+_Noreturn void graph_unsupported(void);
+
 /* NULL after the last. */
 const struct descriptor *operation_at(const struct dnn_graph *graph, int64_t index);
 

@@ -163,7 +163,7 @@ struct arguments {
     enum recurring kind;
     const struct sequences *xs;
     const void *x, *y, *weights, *reserve;
-    const void *first_h, *first_c, *final_h, *final_c, *first_h_gradient, *first_c_gradient;
+    const void *first_h, *first_c, *final_h, *final_c, *first_h_gradient, *first_c_gradient, *y_gradient;
 };
 
 static struct tensor sequence_tensor(const struct sequences *sequences, const void *data, int64_t features)
@@ -184,6 +184,7 @@ static void add_tensors(const struct layers *layers, const struct arguments *giv
     const struct tensor *c = network->cell == CELL_LSTM ? &cell : NULL;
     recurrence->x = sequence_tensor(given->xs, given->x, network->inputs);
     recurrence->y = sequence_tensor(given->xs, given->y, network->directions * network->outputs);
+    recurrence->y_gradient = dnn_tensor(&recurrence->y, given->y_gradient);
     recurrence->first_h = dnn_tensor(&h, given->first_h);
     recurrence->first_c = dnn_tensor(c, given->first_c);
     recurrence->final_h = dnn_tensor(&h, given->final_h);
@@ -204,7 +205,7 @@ static enum status recur(const struct dnn_handle *handle, const struct layers *l
 {
     const struct sequences *xs = given.xs;
     if (!layers || !xs || !xs->lengths || xs->features != layers->network.inputs ||
-        (given.kind != RECUR_FORWARD && !given.reserve))
+        (given.kind != RECUR_FORWARD && !given.reserve) || (given.kind == RECUR_DATA_GRADIENT && !given.y_gradient))
         return refuse(STATUS_INVALID_VALUE, "a descriptor or the reserve is missing, or x does not fit the layers");
     size_t length_bytes = (size_t)xs->batch * sizeof *xs->lengths;
     struct recurrence *recurrence = must_have(calloc(1, sizeof *recurrence + length_bytes));
@@ -230,15 +231,15 @@ DNN_CALL(cudnnRNNForward(struct dnn_handle *handle, const struct layers *layers,
                          size_t weight_bytes, const void *weights, size_t workspace_bytes, void *workspace,
                          size_t reserve_bytes, void *reserve),
          recur(handle, layers,
-               (struct arguments){RECUR_FORWARD, xs, x, y, weights, is_training ? reserve : NULL, hx, cx, hy, cy, NULL,
-                                  NULL}))
+               (struct arguments){RECUR_FORWARD, xs, x, y, weights, is_training ? reserve : NULL, hx, cx, hy,
+                                  .final_c = cy}))
 DNN_CALL(cudnnRNNBackwardData_v8(struct dnn_handle *handle, const struct layers *layers, const int32_t *lengths,
                                  const struct sequences *ys, const void *y, const void *dy, const struct sequences *xs,
                                  void *dx, const void *hs, const void *hx, const void *dhy, void *dhx, const void *cs,
                                  const void *cx, const void *dcy, void *dcx, size_t weight_bytes, const void *weights,
                                  size_t workspace_bytes, void *workspace, size_t reserve_bytes, void *reserve),
          recur(handle, layers,
-               (struct arguments){RECUR_DATA_GRADIENT, xs, dx, dy, weights, reserve, hx, cx, dhy, dcy, dhx, dcx}))
+               (struct arguments){RECUR_DATA_GRADIENT, xs, dx, y, weights, reserve, hx, cx, dhy, dcy, dhx, dcx, dy}))
 DNN_CALL(cudnnRNNBackwardWeights_v8(struct dnn_handle *handle, const struct layers *layers, int mode,
                                     const int32_t *lengths, const struct sequences *xs, const void *x, const void *hs,
                                     const void *hx, const struct sequences *ys, const void *y, size_t weight_bytes,

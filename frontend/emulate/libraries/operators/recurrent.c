@@ -59,7 +59,7 @@ static int64_t record_count(const struct network *network)
 
 int64_t network_kept_count(const struct network *network)
 {
-    return network->layers * network->directions * record_count(network);
+    return network->directions * (network->layers * record_count(network) - network->outputs);
 }
 
 struct workbench {
@@ -314,7 +314,7 @@ static void run_data_gradient(const struct workbench *bench)
     int64_t directions = bench->network->directions;
     TEMPORARY double *dh = states_or_zeros(bench, recurrence->final_h);
     TEMPORARY double *dc = states_or_zeros(bench, recurrence->final_c);
-    TEMPORARY double *dy = tensor_values(recurrence->y);
+    TEMPORARY double *dy = tensor_values(recurrence->y_gradient);
     for (int64_t layer = bench->network->layers - 1; layer >= 0; layer--) {
         double *dx = values_new(bench->rows * pass_inputs(bench->network, layer * directions));
         apply_dropout(bench, layer, dy);
@@ -367,6 +367,32 @@ static void run_weight_gradient(const struct workbench *bench)
     tensor_write(bench->recurrence->weights, bench->weights);
 }
 
+/* The last layer's outputs are not kept, since the gradients are given y. */
+static void move_kept(const struct workbench *bench, bool is_storing)
+{
+    const struct recurrence *recurrence = bench->recurrence;
+    const struct network *network = bench->network;
+    int64_t directions = network->directions, outputs = network->outputs, passes = network->layers * directions;
+    TEMPORARY double *y = is_storing ? NULL : tensor_values(recurrence->y);
+    struct tensor kept = recurrence->kept;
+    for (int64_t pass = 0, first = 0; pass < passes; pass++) {
+        bool is_last = pass + directions >= passes;
+        int64_t before = output_place(network), after = is_last ? before + outputs : before;
+        for (int64_t row = 0; row < bench->rows; row++) {
+            double *record = record_of(bench, pass, row);
+            const int64_t starts[] = {0, after}, counts[] = {before, record_count(network) - after};
+            for (int i = 0; i < 2; first += counts[i++]) {
+                if (is_storing)
+                    tensor_write(tensor_part(kept, 0, first, counts[i]), record + starts[i]);
+                else
+                    tensor_read(tensor_part(kept, 0, first, counts[i]), record + starts[i]);
+            }
+            if (y && is_last)
+                copy_values(record + before, y + (row * directions + pass % directions) * outputs, outputs);
+        }
+    }
+}
+
 static void compute(const struct call *call)
 {
     static void (*const runs[])(const struct workbench *) = {run_forward, run_data_gradient, run_weight_gradient};
@@ -384,10 +410,12 @@ static void compute(const struct call *call)
     bench.first_h = states_or_zeros(&bench, recurrence->first_h);
     bench.first_c = states_or_zeros(&bench, recurrence->first_c);
     bench.records =
-        is_forward ? values_new(bench.rows * network_kept_count(bench.network)) : tensor_values(recurrence->kept);
+        values_new(bench.network->layers * bench.network->directions * bench.rows * record_count(bench.network));
+    if (!is_forward)
+        move_kept(&bench, false);
     runs[recurrence->kind](&bench);
-    if (recurrence->kind != RECUR_WEIGHT_GRADIENT)
-        tensor_write(recurrence->kept, bench.records);
+    if (recurrence->kept.type && recurrence->kind != RECUR_WEIGHT_GRADIENT)
+        move_kept(&bench, true);
     free(bench.row_at);
     free(bench.weights);
     free(bench.first_h);
@@ -401,7 +429,8 @@ static void list_tensors(struct recurrence *recurrence)
     enum recurring kind = recurrence->kind;
     bool is_forward = kind == RECUR_FORWARD, is_of_data = kind == RECUR_DATA_GRADIENT;
     (is_of_data ? call_writes : call_reads)(call, is_of_data ? "dx" : "x", recurrence->x);
-    (is_forward ? call_writes : call_reads)(call, is_of_data ? "dy" : "y", recurrence->y);
+    (is_forward ? call_writes : call_reads)(call, "y", recurrence->y);
+    call_reads(call, "dy", recurrence->y_gradient);
     for (uint32_t i = 0; recurrence->is_packed && i < call->operand_count; i++) {
         call->operands[i].steps = recurrence->steps;
         call->operands[i].batch = recurrence->batch;

@@ -41,9 +41,9 @@ struct recurrence {
     struct network network;
     int64_t steps, batch;
     /* Sequences are (steps, batch, features). If packed they are (tokens, features), and each step holds only the
-     * sequences that last so long. For the data's gradient, these and `final_*` are gradients. */
+     * sequences that last so long. For the data's gradient, x and `final_*` are gradients. */
     bool is_packed;
-    struct tensor x, y;
+    struct tensor x, y, y_gradient;
     struct tensor first_h, first_c, final_h, final_c; /* passes, batch, features; zeros if absent */
     struct tensor first_h_gradient, first_c_gradient;
     struct tensor weights; /* or their gradient, which is added to */
