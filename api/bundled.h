@@ -33,6 +33,10 @@ struct api_hooks {
 
 void api_options_set_hooks(wc_options *options, struct api_hooks hooks);
 
+/* From the first call on, the options remember launches' results from one prediction to the next, all on one card. The
+ * operations before `first_timed` only warm the caches. False when memory ran out. */
+bool api_options_time_from(wc_options *options, uint32_t first_timed);
+
 /* Moves a prediction's figures into `figures`, which then needs result_free, and frees the handle. If `result` is NULL,
  * this fails with `cause`. */
 bool api_take_result(wc_result *result, const wc_error *cause, struct result *figures, struct error *error);

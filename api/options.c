@@ -1,5 +1,6 @@
 /* Options, progress and cancelling. */
 #include "api/handles.h"
+#include "predict/recall.h"
 
 #include <string.h>
 
@@ -77,9 +78,19 @@ bool wc_options_set(wc_options *options, const char *name, const char *value, wc
 
 void wc_options_free(wc_options *options)
 {
-    if (options)
-        name_filter_free(&options->filter);
+    if (!options)
+        return;
+    name_filter_free(&options->filter);
+    known_launches_free(options->prediction.known);
     free(options);
+}
+
+bool api_options_time_from(wc_options *options, uint32_t first_timed)
+{
+    struct prediction_options *prediction = &options->prediction;
+    prediction->first_timed = first_timed;
+    prediction->known = prediction->known ? prediction->known : known_launches_create();
+    return prediction->known;
 }
 
 void wc_options_set_progress(wc_options *options, void (*report)(void *context, double done), void *context)

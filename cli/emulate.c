@@ -167,7 +167,8 @@ static const struct program *program_for(const struct arguments *arguments, cons
 }
 
 /* The program waits for this, so a long stretch between its events is sampled. */
-static bool predict(struct trace *trace, const struct arch *arch, struct result *result, struct error *error)
+static bool predict(void *options, struct trace *trace, const struct arch *arch, uint32_t first_timed,
+                    struct result *result, struct error *error)
 {
     const struct trace_summary *summary = trace_summary(trace);
     uint64_t instructions = 0;
@@ -177,10 +178,9 @@ static bool predict(struct trace *trace, const struct arch *arch, struct result 
     wc_error cause;
     wc_gpu *gpu = allocated(api_gpu_of(&(struct card){.arch = *arch}, NULL));
     wc_trace *handle = allocated(api_trace_borrow(trace, NULL));
-    wc_options *options = allocated(wc_options_create(NULL));
+    allocated(api_options_time_from(options, first_timed) ? options : NULL);
     bool is_set = wc_options_set(options, "fast", instructions > MOST_EXACT_INSTRUCTIONS ? "true" : "false", &cause);
     wc_result *predicted = is_set ? wc_simulate(handle, gpu, options, &cause) : NULL;
-    wc_options_free(options);
     wc_trace_close(handle);
     wc_gpu_free(gpu);
     return api_take_result(predicted, &cause, result, error);
@@ -257,12 +257,13 @@ static bool emulate(const struct arguments *arguments, struct emulation *emulati
     word_list words = command_words(arguments);
     emulation->name = arguments->operands.count ? arguments->operands.items[0] : words.items[0];
     emulation->arguments = words.items;
-    emulation->predict = predict;
+    emulation->predictor = (struct time_predictor){predict, allocated(wc_options_create(NULL))};
     emulation->show_note = show_note;
     emulation->show_progress = emulation_progress_show;
     rewind_input();
     fflush(stdout);
     bool is_done = emulation_run(emulation, error);
+    wc_options_free(emulation->predictor.context);
     progress_clear();
     if (is_done && emulation->program->times_by_host_clock && so_far.run_count == 1)
         print_message("times that the program takes from the host's clock measure the emulator; CUDA events give "

@@ -37,10 +37,8 @@ static bool time_call(struct program_run *run, uint32_t index, struct error *err
     return false;
 }
 
-bool run_time_call(struct program_run *run, uint32_t index, struct error *error)
+void run_pass_call(struct program_run *run, uint32_t index)
 {
-    if (run->kernels[index] && !time_call(run, index, error))
-        return false;
     const struct operation *operation = &run->program->operations[index];
     struct call_extents extents;
     call_extents(operation->launch.call, (double)run->arch->l2.cache.size_bytes, &extents);
@@ -48,6 +46,13 @@ bool run_time_call(struct program_run *run, uint32_t index, struct error *error)
         sim_pass_extents(run->sim, operation->device, extents.items, extents.count);
     else
         launch_model_pass_extents(run->launch_model, operation->device, extents.items, extents.count);
+}
+
+bool run_time_call(struct program_run *run, uint32_t index, struct error *error)
+{
+    if (run->kernels[index] && !time_call(run, index, error))
+        return false;
+    run_pass_call(run, index);
     return true;
 }
 

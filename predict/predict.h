@@ -17,6 +17,10 @@ struct prediction_options {
     /* Launches for which this is false take no time. It gets the replay's context. NULL keeps all. */
     bool (*keeps_kernel)(void *context, const char *mangled_name);
     struct trace_methods methods;
+    /* For a caller that times many pieces of one program: see predict/recall.h. The operations before `first_timed`
+     * then only warm L2, and may take no time. */
+    struct known_launches *known; /* or NULL */
+    uint32_t first_timed;
 };
 
 /* `result` starts zeroed, and needs result_free even after a failure. */

@@ -5,6 +5,7 @@
 #include "predict/coverage.h"
 #include "predict/marks.h"
 #include "predict/power.h"
+#include "predict/recall.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,7 +94,7 @@ static bool run_copy(struct program_run *run, uint32_t index, double ready_ns)
     run->copies[index]->start_us = span.start_ns / 1e3;
     run->copies[index]->time_us = (span.end_ns - span.start_ns) / 1e3;
     timeline_end(&run->timeline, index, span.start_ns, span.end_ns);
-    return !run->sim || run->options->replay.cache != CACHE_PROGRAM ||
+    return !run->sim || run->recall || run->options->replay.cache != CACHE_PROGRAM ||
            sim_pass_copy(run->sim, copy_residue_of(run->arch, copy));
 }
 
@@ -163,11 +164,13 @@ static bool start_call(struct program_run *run, uint32_t index, double ready_ns,
         run_modelled(run, index, ready_ns);
     else
         timeline_skip(&run->timeline, index);
-    return true;
+    return recall_learn(run, index) || fail_out_of_memory(error);
 }
 
 static bool end_replay(struct program_run *run, struct launch_end ended, struct error *error)
 {
+    if (!recall_learn(run, ended.operation))
+        return fail_out_of_memory(error);
     timeline_end(&run->timeline, ended.operation, ended.start_ns, ended.end_ns);
     turns_of(run, ended.operation)->replayed_blocks -= blocks_of(run, ended.operation);
     size_t count = run->held_calls.count;
@@ -180,12 +183,16 @@ static bool end_replay(struct program_run *run, struct launch_end ended, struct 
     return true;
 }
 
+static bool has_rivals(const struct program_run *run)
+{
+    return run->timeline.taken_count < run->timeline.ready_count || run->held_calls.count;
+}
+
 static bool start_replay(struct program_run *run, uint32_t index, double ready_ns, struct error *error)
 {
     ready_ns = fmax(ready_ns, turns_of(run, index)->free_ns);
     run->kernels[index]->start_us = ready_ns / 1e3;
-    struct launch_request request = {index, ready_ns,
-                                     run->timeline.taken_count < run->timeline.ready_count || run->held_calls.count};
+    struct launch_request request = {index, ready_ns, has_rivals(run)};
     bool is_done;
     if (!sim_start_launch(run->sim, request, &is_done, error))
         return false;
@@ -193,12 +200,34 @@ static bool start_replay(struct program_run *run, uint32_t index, double ready_n
         timeline_end(&run->timeline, index, ready_ns, ready_ns + run->kernels[index]->time_us * 1e3);
     else
         turns_of(run, index)->replayed_blocks += blocks_of(run, index);
+    return !is_done || recall_learn(run, index) || fail_out_of_memory(error);
+}
+
+/* Sets `*is_done` for a launch that needs no engine. */
+static bool try_recall(struct program_run *run, uint32_t index, double ready_ns, bool *is_done, struct error *error)
+{
+    enum operation_kind kind = run->program->operations[index].kind;
+    enum recall_verdict verdict = RECALL_NOTHING;
+    if (run->recall && kind != OPERATION_HOST_WAIT &&
+        !recall_start(run, index, sim_is_idle(run->sim) && (run->kin[index].has_only_stream || !has_rivals(run)),
+                      &verdict, error))
+        return false;
+    *is_done = kind == OPERATION_LAUNCH && verdict != RECALL_NOTHING;
+    if (*is_done && verdict == RECALL_RESULT)
+        run_modelled(run, index, ready_ns);
+    else if (*is_done)
+        timeline_skip(&run->timeline, index);
     return true;
 }
 
 static bool start_operation(struct program_run *run, uint32_t index, double ready_ns, struct error *error)
 {
     const struct operation *operation = &run->program->operations[index];
+    bool is_done;
+    if (!try_recall(run, index, ready_ns, &is_done, error))
+        return false;
+    if (is_done)
+        return true;
     bool is_traced = operation->kind == OPERATION_LAUNCH && !operation->launch.untraced_reason;
     if (operation->kind == OPERATION_COPY)
         return run_copy(run, index, ready_ns) || fail_out_of_memory(error);
@@ -258,6 +287,8 @@ static bool note_filtering(const struct program_run *run)
 /* An interruption is no failure: what has ended by then is the result. */
 bool run_operations(struct program_run *run, struct error *error)
 {
+    if (!recall_prepare(run, error))
+        return false;
     if (run->sim && run->options->replay.cache == CACHE_WARM && !warm_caches(run, error))
         return false;
     if (!run_pass(run, error) && !run->result->was_interrupted)
@@ -271,6 +302,7 @@ bool run_operations(struct program_run *run, struct error *error)
 void run_free(struct program_run *run)
 {
     sim_free(run->sim);
+    recall_free(run->recall);
     timeline_free(&run->timeline);
     free(run->kernels);
     free(run->copies);

@@ -35,6 +35,8 @@ struct program_run {
     struct simulator *sim;             /* NULL if formulas time every launch */
     struct launch_model *launch_model; /* while it follows L2 in place of the simulator */
     struct call_model *call_model;     /* NULL if the program has no library calls */
+    struct trace *trace;               /* NULL unless the program is one */
+    struct recall *recall;             /* NULL unless launches may take earlier results */
     struct timeline timeline;
     struct copy_engines *engines; /* by GPU */
     struct sm_turns *turns;       /* by GPU */

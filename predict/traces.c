@@ -95,7 +95,7 @@ bool predict_trace(struct trace *trace, const struct arch *arch, const struct pr
         return fail(error, "%s cannot run CUDA kernels; ask 'warpclock model' about an operator or a profile",
                     arch->name);
     struct arch in_effect = arch_with_ideals(arch);
-    struct program_run run = {trace_summary(trace), &in_effect, options, .result = result};
+    struct program_run run = {trace_summary(trace), &in_effect, options, result, .trace = trace};
     bool is_done =
         ((run_lay_out(&run) && find_repeats(&run) && run_prepare_calls(&run, arch)) || fail_out_of_memory(error)) &&
         choose_engines(&run, trace, arch, error) && sim_note_config(arch, result, error) &&

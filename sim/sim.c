@@ -200,14 +200,18 @@ bool sim_pass_launch(struct simulator *sim, uint32_t operation)
     return array_push(&sim->left_out.waiting, (struct left_out_work){.launch = operation});
 }
 
-void sim_pass_repeat(struct simulator *sim, uint32_t operation)
+void sim_skip_launch(struct simulator *sim, uint32_t operation)
 {
-    const struct kernel_result *entry = sim->setup.entries[operation];
     struct gpu *gpu = gpu_of(sim, operation);
     gpu->done_instructions += sim->operations[operation].launch.warp_instructions;
-    unseen_add(&sim->unseen[sim->operations[operation].device], entry);
     if (!gpu->kernel_count)
-        gpu->origin_ns -= entry->time_us * 1e3;
+        gpu->origin_ns -= sim->setup.entries[operation]->time_us * 1e3;
+}
+
+void sim_pass_repeat(struct simulator *sim, uint32_t operation)
+{
+    sim_skip_launch(sim, operation);
+    unseen_add(&sim->unseen[sim->operations[operation].device], sim->setup.entries[operation]);
 }
 
 bool sim_lacks_lines(const struct simulator *sim)

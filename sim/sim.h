@@ -77,6 +77,10 @@ bool sim_pass_copy(struct simulator *sim, struct copy_residue residue);
 bool sim_pass_launch(struct simulator *sim, uint32_t operation);
 void sim_pass_repeat(struct simulator *sim, uint32_t operation);
 
+/* For a launch whose entry has an earlier one's result. The GPU's clock stands still meanwhile, and L2 stays as it is.
+ */
+void sim_skip_launch(struct simulator *sim, uint32_t operation);
+
 /* For work that is known only by the memory that it touches, such as a library call: how much of an extent a GPU's L2
  * holds, from 0 to 1; and a pass over extents, which leaves them there. The GPU must have room for a kernel. */
 double sim_cached_share(struct simulator *sim, uint32_t device, const struct extent *extent);

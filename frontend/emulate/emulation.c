@@ -147,7 +147,7 @@ bool emulation_run(struct emulation *emulation, struct error *error)
     if (!folder_create(&session.folder, error))
         return false;
     session.server.stopwatch =
-        (struct stopwatch){emulation->predict, emulation->arch, folder_file(&session.folder, "part"),
+        (struct stopwatch){emulation->predictor, emulation->arch, folder_file(&session.folder, "part"),
                            .slice = folder_file(&session.folder, "slice")};
     struct environment environment = {0};
     bool ok = run_program(&session, &environment, error) && finish(&session, error);

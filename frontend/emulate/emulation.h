@@ -20,7 +20,7 @@ struct emulation {
     const struct name_filter *filter; /* the launches that the trace keeps */
     bool waits_for_start;             /* it keeps nothing before cudaProfilerStart */
     /* These are called on another thread while the program runs. */
-    time_predictor *predict;
+    struct time_predictor predictor;
     void (*show_note)(const char *note);
     void (*show_progress)(const struct emulation_progress *progress, bool samples);
     /* Set by emulation_run. */

@@ -9,10 +9,14 @@
 #include <string.h>
 
 enum { MAX_WARMING_OPERATIONS = 24 };
+/* A launch of this many warp instructions gives the host time to get ahead of the GPU. */
+enum { LONG_LAUNCH_INSTRUCTIONS = 1000000 };
 
 static uint64_t instructions_of(const struct operation *operation)
 {
-    return operation->kind == OPERATION_LAUNCH ? operation->launch.warp_instructions : 0;
+    return operation->kind == OPERATION_LAUNCH
+               ? (uint64_t)((double)operation->launch.warp_instructions * fmax(1, operation->launch.weight))
+               : 0;
 }
 
 /* Goes back over launches until they have done as much as the timed ones. */
@@ -28,12 +32,21 @@ static uint32_t first_of_slice(const struct trace_summary *summary, uint32_t sta
             break;
         warming += instructions;
     }
-    /* A launch that sampling skipped takes the time of an equal one, which ran after the host's last wait. */
-    bool has_skipped = false;
-    for (uint32_t i = first; i < summary->operation_count; i++)
-        has_skipped |= summary->operations[i].kind == OPERATION_LAUNCH && !instructions_of(&summary->operations[i]);
-    while (has_skipped && first > 0 && summary->operations[first].kind != OPERATION_HOST_WAIT)
-        first--;
+    return first;
+}
+
+/* How long earlier work took does not matter to the events once the host has waited for it, or once a long launch of
+ * the same stream has followed it. */
+static uint32_t first_to_time(const struct trace_summary *summary, uint32_t first, uint32_t start)
+{
+    bool has_one_stream = true;
+    for (uint32_t i = first; i <= start; i++)
+        has_one_stream &= summary->operations[i].stream == summary->operations[first].stream ||
+                          summary->operations[i].kind == OPERATION_HOST_WAIT;
+    for (uint32_t i = start; has_one_stream && i-- > first;)
+        if (summary->operations[i].kind == OPERATION_HOST_WAIT ||
+            instructions_of(&summary->operations[i]) >= LONG_LAUNCH_INSTRUCTIONS)
+            return i;
     return first;
 }
 
@@ -50,41 +63,20 @@ static bool write_slice(const struct stopwatch *stopwatch, struct trace *part, s
     return ok;
 }
 
-static void forget(struct predicted_slice *slice)
+static bool predict_slice(struct stopwatch *stopwatch, uint32_t first_timed, struct error *error)
 {
-    free(slice->bytes);
-    result_free(&slice->result);
-    *slice = (struct predicted_slice){0};
-}
-
-/* A timing loop gives the same few slices again and again. */
-static bool predict_slice(struct stopwatch *stopwatch, struct error *error)
-{
-    size_t count;
-    char *bytes = file_contents(stopwatch->slice.text, &count, error);
-    if (!bytes)
-        return false;
-    for (struct predicted_slice *known = stopwatch->known; known < stopwatch->known + KNOWN_SLICES; known++) {
-        if (known->bytes && known->byte_count == count && memcmp(known->bytes, bytes, count) == 0) {
-            stopwatch->result = &known->result;
-            free(bytes);
-            return true;
-        }
-    }
-    struct predicted_slice *oldest = &stopwatch->known[stopwatch->predicted_count++ % KNOWN_SLICES];
-    forget(oldest);
-    *oldest = (struct predicted_slice){bytes, .byte_count = count};
-    stopwatch->result = &oldest->result;
+    result_free(&stopwatch->result);
+    stopwatch->result = (struct result){0};
     struct trace *slice = trace_open(stopwatch->slice.text, error);
-    bool ok = slice && stopwatch->predict(slice, stopwatch->arch, &oldest->result, error);
+    bool ok = slice && stopwatch->predictor.predict(stopwatch->predictor.context, slice, stopwatch->arch,
+                                                    first_timed - stopwatch->first, &stopwatch->result, error);
     trace_close(slice);
     return ok;
 }
 
 static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, struct error *error)
 {
-    if (stopwatch->result && start >= stopwatch->first_valid &&
-        end <= stopwatch->first + stopwatch->result->wall_steps.count)
+    if (start >= stopwatch->first_valid && end <= stopwatch->first + stopwatch->result.wall_steps.count)
         return true;
     struct trace *part = trace_open_part(stopwatch->part.text, error);
     if (!part)
@@ -93,8 +85,9 @@ static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, str
               fail(error, "%s was cut short; set TMPDIR to a folder with room", stopwatch->part.text);
     if (ok) {
         stopwatch->first = first_of_slice(trace_summary(part), start, end);
-        stopwatch->first_valid = stopwatch->first ? start : 0;
-        ok = write_slice(stopwatch, part, error) && predict_slice(stopwatch, error);
+        uint32_t first_timed = first_to_time(trace_summary(part), stopwatch->first, start);
+        stopwatch->first_valid = first_timed ? start : 0;
+        ok = write_slice(stopwatch, part, error) && predict_slice(stopwatch, first_timed, error);
     }
     trace_close(part);
     return ok;
@@ -103,10 +96,10 @@ static bool cover(struct stopwatch *stopwatch, uint32_t start, uint32_t end, str
 /* When the host has recorded the event, and what it waits for has ended. What came before the slice ended long ago. */
 static double moment_us(const struct stopwatch *stopwatch, struct event_mark event, const uint32_t *awaited)
 {
-    const struct wall_step *steps = stopwatch->result->wall_steps.items;
+    const struct wall_step *steps = stopwatch->result.wall_steps.items;
     double latest_us = event.position > stopwatch->first ? steps[event.position - stopwatch->first - 1].returned_us : 0;
     for (uint32_t i = 0; i < event.awaited_count; i++)
-        if (awaited[i] - stopwatch->first < stopwatch->result->wall_steps.count)
+        if (awaited[i] - stopwatch->first < stopwatch->result.wall_steps.count)
             latest_us = fmax(latest_us, steps[awaited[i] - stopwatch->first].end_us);
     return latest_us;
 }
@@ -128,6 +121,5 @@ bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events
 
 void stopwatch_free(struct stopwatch *stopwatch)
 {
-    for (size_t i = 0; i < KNOWN_SLICES; i++)
-        forget(&stopwatch->known[i]);
+    result_free(&stopwatch->result);
 }

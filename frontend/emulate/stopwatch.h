@@ -7,27 +7,22 @@
 #include "frontend/emulate/protocol.h"
 #include "traces/reader.h"
 
-/* Times a trace as predict_trace does. The emulator itself knows no simulator. */
-typedef bool time_predictor(struct trace *trace, const struct arch *arch, struct result *result, struct error *error);
-
-enum { KNOWN_SLICES = 8 };
-
-struct predicted_slice {
-    char *bytes; /* of its trace */
-    size_t byte_count;
-    struct result result;
+/* Times a trace as predict_trace does; the emulator itself knows no simulator. The operations before `first_timed` only
+ * warm the caches. */
+struct time_predictor {
+    bool (*predict)(void *context, struct trace *trace, const struct arch *arch, uint32_t first_timed,
+                    struct result *result, struct error *error);
+    void *context;
 };
 
 /* Set the first four fields and leave the others zeroed. */
 struct stopwatch {
-    time_predictor *predict;
+    struct time_predictor predictor;
     const struct arch *arch;
     struct path part, slice; /* what the program has done so far, and room for a piece of it */
     /* The last prediction: for the operations from `first` on. Those before `first_valid` only warmed the caches. */
     uint32_t first, first_valid;
-    const struct result *result;
-    struct predicted_slice known[KNOWN_SLICES];
-    uint64_t predicted_count;
+    struct result result;
 };
 
 bool stopwatch_read(struct stopwatch *stopwatch, const struct event_pair *events, double *elapsed_us,

@@ -111,6 +111,13 @@ static enum status copy_cubin(const void *image, struct gpu_code *code, struct e
     return STATUS_OK;
 }
 
+enum status ptx_compile(const char *ptx, struct jit_options options, struct code_file *cubin, struct error *cause)
+{
+    if (!ptx_target_sm(ptx))
+        return error_set(cause, "the image is no cubin, no fat binary and no PTX"), STATUS_INVALID_IMAGE;
+    return jit_compile(ptx, module_target_sm(), options, cubin, cause) ? STATUS_OK : STATUS_INVALID_PTX;
+}
+
 static enum status extract(const void *image, struct jit_options options, struct gpu_code *code, struct error *cause)
 {
     if (strncmp(image, ELFMAG, SELFMAG) == 0)
@@ -118,9 +125,8 @@ static enum status extract(const void *image, struct jit_options options, struct
     const void *fatbin = fatbin_of_image(image);
     if (fatbin)
         return fatbin_extract(fatbin, module_target_sm(), options, code, cause) ? STATUS_OK : STATUS_NO_BINARY;
-    if (!(code->virtual_sm = ptx_target_sm(image)))
-        return error_set(cause, "the image is no cubin, no fat binary and no PTX"), STATUS_INVALID_IMAGE;
-    return jit_compile(image, module_target_sm(), options, &code->cubin, cause) ? STATUS_OK : STATUS_INVALID_PTX;
+    code->virtual_sm = ptx_target_sm(image);
+    return ptx_compile(image, options, &code->cubin, cause);
 }
 
 enum status image_load(struct module **module, const void *image, const struct jit_request *request)

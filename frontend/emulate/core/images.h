@@ -17,6 +17,8 @@ enum status jit_request_read(struct jit_request *request, const unsigned *option
 /* Fills the logs, and refuses with the cause unless the status is STATUS_OK. */
 enum status jit_request_answer(const struct jit_request *request, enum status status, const struct error *cause);
 
+enum status ptx_compile(const char *ptx, struct jit_options options, struct code_file *cubin, struct error *cause);
+
 /* The program may free the image afterwards. */
 enum status image_load(struct module **module, const void *image, const struct jit_request *request);
 enum status image_load_file(struct module **module, const char *path, const struct jit_request *request);

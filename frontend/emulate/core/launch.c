@@ -40,14 +40,11 @@ uint32_t launch_run(struct queue *queue, const struct launch_request *request, u
                                               .parent = parent,
                                               .priority = request->priority,
                                               .weight = 1};
-    struct repeat *repeat = parent == NO_OPERATION && !core.settings.samples ? repeat_find(request) : NULL;
-    if (!repeat || !repeat_replay(repeat, &launch.operation)) {
-        uint64_t calls_before = core.system_call_count;
+    if (core.settings.samples || !repeat_replay(request, &launch)) {
         if (!run(request, &launch))
             return NO_OPERATION;
-        if (repeat)
-            repeat_learn(repeat, launch.executed_instructions,
-                         launch.is_repeatable && core.system_call_count == calls_before);
+        if (!core.settings.samples)
+            repeat_learn(&launch);
     }
     return trace_writer_operation_count(core.writer) - 1;
 }

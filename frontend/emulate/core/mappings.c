@@ -2,8 +2,8 @@
  * the block is mapped. So what is contiguous on the device is contiguous on the host too. */
 #include "frontend/emulate/core/mappings.h"
 
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/memory.h"
-#include "frontend/emulate/core/order.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -163,21 +163,35 @@ static size_t first_after(const struct range *range, uint64_t address)
     return index;
 }
 
-/* Refuses and gives NULL if there is none. */
 static const struct mapping *mapping_at(uint64_t address)
 {
     const struct range *range = range_around(address, 1);
     size_t index = range ? first_after(range, address) : 0;
-    if (range && index < range->mappings.count && range->mappings.items[index].address <= address)
-        return &range->mappings.items[index];
-    refuse(STATUS_INVALID_VALUE, "nothing is mapped at 0x%" PRIx64, address);
-    return NULL;
+    bool is_found = range && index < range->mappings.count && range->mappings.items[index].address <= address;
+    return is_found ? &range->mappings.items[index] : NULL;
+}
+
+static enum status refuse_unmapped(uint64_t address)
+{
+    return refuse(STATUS_INVALID_VALUE, "nothing is mapped at 0x%" PRIx64, address);
+}
+
+struct stretch mapping_extent_at(uint64_t address, bool whole_range)
+{
+    const struct mapping *mapping = mapping_at(address);
+    const struct range *range = range_around(address, 1);
+    if (!mapping || !range)
+        return (struct stretch){0};
+    return whole_range ? (struct stretch){range->address, range->address + range->bytes}
+                       : (struct stretch){mapping->address, mapping->address + mapping->bytes};
 }
 
 enum status block_retain_at(uint64_t *handle, uint64_t address)
 {
     const struct mapping *mapping = mapping_at(address);
-    RETURN_IF_REFUSED(mapping ? answer(handle, mapping->handle) : STATUS_INVALID_VALUE);
+    if (!mapping)
+        return refuse_unmapped(address);
+    RETURN_IF_REFUSED(answer(handle, mapping->handle));
     blocks.items[mapping->handle - 1].handle_count++;
     return STATUS_OK;
 }
@@ -185,7 +199,7 @@ enum status block_retain_at(uint64_t *handle, uint64_t address)
 enum status mapping_access_at(enum mapping_access *access, uint64_t address)
 {
     const struct mapping *mapping = mapping_at(address);
-    return mapping ? answer(access, mapping->access) : STATUS_INVALID_VALUE;
+    return mapping ? answer(access, mapping->access) : refuse_unmapped(address);
 }
 
 /* With an old size of 0, mremap makes another view of shared pages, and otherwise it moves the pages. */
@@ -210,6 +224,7 @@ static void share_pages(struct block *block)
     block->data = mapped(mmap(NULL, block->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
     memcpy(block->data, first_place, block->bytes);
     block->is_shared = true;
+    changes_distrust();
     put_pages(block, first_place);
 }
 
@@ -282,15 +297,19 @@ enum status mappings_set_access(uint64_t address, uint64_t bytes, enum mapping_a
     if (access == ACCESS_READ)
         core_note_once("a kernel that writes to a read-only mapping would fail on a GPU, but not here");
     place_regions(run.range);
-    memory_note_change(address, bytes);
+    changes_note(address, bytes);
     return STATUS_OK;
 }
 
 enum status mappings_destroy(uint64_t address, uint64_t bytes)
 {
     struct run_of_mappings run;
+    struct range *range = range_around(address, bytes);
+    size_t next = range ? first_after(range, address) : 0;
+    if (range && bytes && (next == range->mappings.count || range->mappings.items[next].address >= address + bytes))
+        return STATUS_OK; /* nothing is mapped there */
     RETURN_IF_REFUSED(find_run(address, bytes, &run));
-    struct range *range = run.range;
+    range = run.range;
     struct mapping *mappings = range->mappings.items;
     for (size_t i = run.first; i < run.end; i++) {
         struct block *block = &blocks.items[mappings[i].handle - 1];
@@ -301,6 +320,6 @@ enum status mappings_destroy(uint64_t address, uint64_t bytes)
     memmove(mappings + run.first, mappings + run.end, (range->mappings.count - run.end) * sizeof *mappings);
     range->mappings.count -= run.end - run.first;
     place_regions(range);
-    memory_note_change(address, bytes);
+    changes_note(address, bytes);
     return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #ifndef FRONTEND_EMULATE_CORE_MAPPINGS_H
 #define FRONTEND_EMULATE_CORE_MAPPINGS_H
 
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/status.h"
 
 /* Every size and address here is a multiple of this. */
@@ -27,5 +28,7 @@ enum status mapping_create(uint64_t address, uint64_t bytes, uint64_t handle);
 enum status mappings_destroy(uint64_t address, uint64_t bytes);
 enum status mappings_set_access(uint64_t address, uint64_t bytes, enum mapping_access access);
 enum status mapping_access_at(enum mapping_access *access, uint64_t address);
+/* The mapping that holds the address, or its whole reserved range. Zeros if there is none. */
+struct stretch mapping_extent_at(uint64_t address, bool whole_range);
 
 #endif

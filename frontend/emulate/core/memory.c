@@ -2,6 +2,7 @@
 
 #include "common/units.h"
 #include "frontend/emulate/core/capture.h"
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/limits.h"
 
 #include <search.h>
@@ -11,7 +12,7 @@
 #define FIRST_MAPPED_ADDRESS UINT64_C(0x400000000000)
 
 static void *allocations; /* a tree of <search.h> */
-static uint64_t used_bytes[ALLOCATION_KIND_COUNT], layout_version;
+static uint64_t used_bytes[ALLOCATION_KIND_COUNT], allocation_count;
 
 /* Ranges that overlap are equal. */
 static int compare_ranges(const void *first, const void *second)
@@ -31,6 +32,11 @@ const struct allocation *memory_find(uint64_t address)
     return find_overlap(address, 1);
 }
 
+bool memory_is_known_at(uint64_t address, uint64_t bytes)
+{
+    return find_overlap(address, bytes);
+}
+
 static struct allocation *find_start(const void *pointer, enum allocation_kind first, enum allocation_kind last)
 {
     struct allocation *found = find_overlap((uintptr_t)pointer, 1);
@@ -45,12 +51,6 @@ void memory_count_taken(int64_t bytes)
                                  .capacity_bytes = core.settings.arch.dram.size_bytes};
     if (!trace_writer_raise_memory(core.writer, peaks, &error))
         core_stop("%s", error.message);
-}
-
-void memory_note_change(uint64_t address, uint64_t bytes)
-{
-    (void)address, (void)bytes;
-    layout_version++;
 }
 
 static void set_held(struct allocation *allocation, bool is_held)
@@ -76,7 +76,7 @@ static uint64_t keep(struct allocation allocation)
     struct allocation *kept = must_have(malloc(sizeof *kept));
     *kept = allocation;
     must_have(tsearch(kept, &allocations, compare_ranges));
-    kept->number = ++layout_version;
+    kept->number = ++allocation_count;
     kept->context = context_current() ? context_current() : &primary_context;
     set_held(kept, !kept->is_for_graph);
     return allocation.address;
@@ -88,7 +88,7 @@ static void release(struct allocation *allocation)
     machine_release(core.machine, allocation->address);
     if (allocation->kind == ALLOCATION_MANAGED || allocation->kind == ALLOCATION_PINNED)
         munmap(as_pointer(allocation->address), allocation->bytes);
-    memory_note_change(allocation->address, allocation->bytes);
+    changes_note(allocation->address, allocation->bytes);
     tdelete(allocation, &allocations, compare_ranges);
     free(allocation);
 }
@@ -132,20 +132,6 @@ static void list_node(const void *node, VISIT moment, void *list)
 {
     if (moment == postorder || moment == leaf)
         must_push((allocation_list *)list, *(struct allocation *const *)node);
-}
-
-void memory_visit(memory_visitor *visit, void *context)
-{
-    allocation_list list = {0};
-    twalk_r(allocations, list_node, &list);
-    for (size_t i = 0; i < list.count; i++)
-        visit(context, machine_find_region(core.machine, list.items[i]->address)->data, list.items[i]->bytes);
-    array_free(&list);
-}
-
-uint64_t memory_layout_version(void)
-{
-    return layout_version;
 }
 
 void memory_release_all(context_handle context)

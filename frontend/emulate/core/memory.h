@@ -43,6 +43,9 @@ struct allocation {
 /* The one that holds the address, or NULL. Variables are in none. */
 const struct allocation *memory_find(uint64_t address);
 
+/* Whether any allocation overlaps these addresses. */
+bool memory_is_known_at(uint64_t address, uint64_t bytes);
+
 /* Variables count as device memory, and what CUDA does not know as unregistered. */
 enum memory_type memory_type(uint64_t address);
 
@@ -50,8 +53,6 @@ uint64_t memory_free_bytes(void);
 enum status memory_check_room(uint64_t bytes);
 /* For the card's memory that lies in no allocation. Negative bytes are given back. */
 void memory_count_taken(int64_t bytes);
-/* Call when other memory has come to lie at these addresses, or none. */
-void memory_note_change(uint64_t address, uint64_t bytes);
 
 enum status memory_allocate(void **pointer, size_t bytes, enum allocation_kind kind, unsigned flags);
 enum status memory_allocate_rows(void **pointer, size_t *pitch, size_t width, size_t height);
@@ -72,12 +73,7 @@ enum status memory_allocate_from_pool(void **pointer, size_t bytes, pool_handle 
 enum status memory_release_in_stream(void *pointer);
 void memory_set_held(uint64_t address, bool is_held);
 
-typedef void memory_visitor(void *context, const uint8_t *data, uint64_t bytes);
-
 void memory_add_managed_variable(uint8_t *data, uint64_t bytes);
-void memory_visit(memory_visitor *visit, void *context);
-/* Changes with every allocation and release. */
-uint64_t memory_layout_version(void);
 /* All that belongs to the context. */
 void memory_release_all(context_handle context);
 

@@ -1,6 +1,7 @@
 #include "frontend/emulate/core/modules.h"
 
 #include "common/hash_map.h"
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/program.h"
 
 #include <elf.h>
@@ -244,15 +245,16 @@ enum status variable_size(size_t *bytes, const void *symbol)
     return variable ? answer(bytes, variable->bytes) : STATUS_INVALID_SYMBOL;
 }
 
-void variables_visit(memory_visitor *visit, void *context)
+void variables_visit(const struct module *module, void (*visit)(uint64_t address, uint64_t bytes))
 {
     for (size_t i = 0; i < variables.count; i++)
-        if (variables.items[i].data)
-            visit(context, variables.items[i].data, variables.items[i].bytes);
+        if (variables.items[i].module == module && variables.items[i].data)
+            visit(variables.items[i].address, variables.items[i].bytes);
 }
 
 void variables_reset(void)
 {
+    changes_note_all();
     for (size_t i = 0; i < variables.count; i++)
         if (variables.items[i].data)
             memcpy(variables.items[i].data, variables.items[i].first_value, variables.items[i].bytes);

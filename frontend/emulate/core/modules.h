@@ -35,8 +35,8 @@ struct CUkern_st *function_of_kernel(const struct machine_kernel *kernel);
 enum status variable_address(const void *symbol, size_t offset, size_t bytes, void **address);
 enum status variable_size(size_t *bytes, const void *symbol);
 
-/* Calls `visit` for each variable of the modules that are loaded. */
-void variables_visit(memory_visitor *visit, void *context);
+/* Calls `visit` with the device address of each variable that the program can name in the module. */
+void variables_visit(const struct module *module, void (*visit)(uint64_t address, uint64_t bytes));
 
 /* Gives the variables their first values again. */
 void variables_reset(void);

@@ -1,6 +1,7 @@
 #include "frontend/emulate/core/perform.h"
 
 #include "frontend/emulate/core/capture.h"
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/children.h"
 #include "frontend/emulate/core/events.h"
 #include "frontend/emulate/core/executable.h"
@@ -56,6 +57,24 @@ static void graph_perform(struct queue *queue, graph_handle graph)
             order_join(&core.order, &queue->awaited, &graph->nodes.items[i]->queue.awaited);
 }
 
+static void perform_transfer(struct queue *queue, const struct transfer *transfer)
+{
+    transfer_perform(queue, transfer);
+    if (!transfer_is_empty(transfer))
+        changes_note(transfer->to.address, (transfer->slices - 1) * transfer->to.slice_pitch_bytes +
+                                               (transfer->rows - 1) * transfer->to.row_pitch_bytes +
+                                               transfer->row_bytes);
+}
+
+/* A call that does not say what it has written may have written anything. */
+static void perform_call(struct queue *queue, const struct library_request *call)
+{
+    uint64_t count_before = changes_count();
+    call->perform(queue, call->arguments);
+    if (changes_count() == count_before)
+        changes_note_all();
+}
+
 void work_perform(struct queue *queue, const struct work *work)
 {
     if (failure_status())
@@ -66,13 +85,13 @@ void work_perform(struct queue *queue, const struct work *work)
         break;
     case WORK_COPY:
     case WORK_MEMSET:
-        transfer_perform(queue, &work->transfer);
+        perform_transfer(queue, &work->transfer);
         break;
     case WORK_HOST:
         host_function_run(work->host);
         break;
     case WORK_CALL:
-        work->call.perform(queue, work->call.arguments);
+        perform_call(queue, &work->call);
         break;
     case WORK_GRAPH:
         graph_perform(queue, work->graph);

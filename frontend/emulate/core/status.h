@@ -24,6 +24,7 @@ enum status {
     /* Code that cannot be loaded, or a file that cannot be used. */
     STATUS_INVALID_IMAGE,
     STATUS_INVALID_PTX,
+    STATUS_INVALID_SOURCE, /* a link has failed */
     STATUS_NO_BINARY,
     STATUS_FILE_NOT_FOUND,
     STATUS_NOT_FOUND,

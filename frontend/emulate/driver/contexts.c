@@ -135,7 +135,8 @@ CUresult cuCtxGetDevice(CUdevice *device)
 }
 
 DRIVER_CALL(cuCtxSynchronize(void), device_synchronize())
-DRIVER_CALL(cuCtxGetFlags(unsigned *flags), answer(flags, flags_of(context_current()) | CU_CTX_MAP_HOST))
+DRIVER_CALL(cuCtxGetFlags(unsigned *flags),
+            answer(flags, flags_of(context_current()) | (context_current() == &primary_context ? CU_CTX_MAP_HOST : 0)))
 DRIVER_CALL(cuCtxSetFlags(unsigned flags), set_flags(context_current(), flags))
 DRIVER_CALL(cuCtxGetLimit(size_t *pvalue, CUlimit limit), limit_get(pvalue, limit))
 DRIVER_CALL(cuCtxSetLimit(CUlimit limit, size_t value), limit_set(limit, value))

@@ -96,6 +96,8 @@ DRIVER_CALL(cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *pCopy), copy_rows(pCopy, NU
 static enum status fill_rows(struct cudaMemsetParams fill, CUstream stream, enum blocking blocking)
 {
     struct transfer transfer;
+    if (fill.height > 1 && fill.pitch % fill.elementSize)
+        return refuse(STATUS_INVALID_VALUE, "the pitch must be a multiple of an element's %u B", fill.elementSize);
     RETURN_IF_REFUSED(transfer_of_memset(&fill, &transfer));
     return transfer_submit(transfer, stream, blocking);
 }

@@ -37,10 +37,10 @@ static enum status add(CUlinkState link, CUjitInputType type, const char *data, 
     if (type == CU_JIT_INPUT_PTX) {
         struct error cause;
         char *ptx = input.data;
-        bool is_compiled = jit_compile(ptx, module_target_sm(), request.options, &input, &cause);
+        enum status status = ptx_compile(ptx, request.options, &input, &cause);
         free(ptx);
-        if (!is_compiled)
-            return jit_request_answer(&request, STATUS_INVALID_PTX, &cause);
+        if (status)
+            return jit_request_answer(&request, status, &cause);
     }
     must_push(&link->inputs, input);
     return STATUS_OK;
@@ -68,7 +68,7 @@ static enum status complete(CUlinkState link, void **cubin, size_t *bytes)
         return refuse(STATUS_INVALID_HANDLE, "the link is null");
     bool is_linked =
         link->cubin.data || jit_link(link->inputs.items, link->inputs.count, module_target_sm(), &link->cubin, &cause);
-    RETURN_IF_REFUSED(jit_request_answer(&link->request, is_linked ? STATUS_OK : STATUS_NOT_FOUND, &cause));
+    RETURN_IF_REFUSED(jit_request_answer(&link->request, is_linked ? STATUS_OK : STATUS_INVALID_SOURCE, &cause));
     if (bytes)
         *bytes = link->cubin.bytes;
     return answer(cubin, link->cubin.data);

@@ -10,7 +10,8 @@ CUresult cuGetProcAddress(const char *symbol, void **pfn, int cudaVersion, cuuin
                           CUdriverProcAddressQueryResult *symbolStatus)
 {
     bool is_known;
-    if (!symbol || !pfn || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+    if (!symbol || !pfn || cudaVersion / 1000 > CUDA_VERSION / 1000 ||
+        flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
         return CUDA_ERROR_INVALID_VALUE;
     *pfn = (void *)driver_call_of_release(symbol, cudaVersion, &is_known);
     if (symbolStatus)
@@ -25,7 +26,8 @@ CALL_WITHOUT_DEVICE(cudaGetDriverEntryPointByVersion(const char *symbol, void **
                                                      enum cudaDriverEntryPointQueryResult *driverStatus),
                     cuGetProcAddress(symbol, funcPtr, (int)cudaVersion, flags,
                                      (CUdriverProcAddressQueryResult *)driverStatus)
-                        ? refuse(STATUS_INVALID_VALUE, "it needs a name, room for the result and at most one flag")
+                        ? refuse(STATUS_INVALID_VALUE,
+                                 "it needs a name, room for the result, a release up to CUDA 13 and at most one flag")
                         : STATUS_OK)
 
 cudaError_t cudaGetDriverEntryPoint(const char *symbol, void **funcPtr, unsigned long long flags,

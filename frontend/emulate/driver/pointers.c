@@ -1,18 +1,21 @@
 /* What the driver knows of an address. */
+#include "frontend/emulate/core/mappings.h"
 #include "frontend/emulate/core/memory.h"
 #include "frontend/emulate/driver/api.h"
 
 #include <string.h>
 
-/* A variable lies in no allocation, and counts as one of the device. `bytes` is 0 for an address that CUDA does not
- * know. */
+/* A variable or a mapping lies in no allocation, and counts as one of the device. `bytes` is 0 for an address that CUDA
+ * does not know. */
 static struct allocation allocation_at(CUdeviceptr address)
 {
     const struct allocation *found = memory_find(address);
     const struct machine_region *region = machine_find_region(core.machine, address);
     if (found || !region)
         return found ? *found : (struct allocation){0};
-    return (struct allocation){region->address, region->bytes, ALLOCATION_DEVICE, .context = context_current()};
+    struct stretch own = mapping_extent_at(address, false);
+    own = own.end ? own : (struct stretch){region->address, region->address + region->bytes};
+    return (struct allocation){own.first, own.end - own.first, ALLOCATION_DEVICE, .context = context_current()};
 }
 
 struct attribute_value {
@@ -28,6 +31,7 @@ static struct attribute_value value_of(CUpointer_attribute attribute, CUdevicept
 {
     struct allocation found = allocation_at(address);
     enum memory_type type = memory_type(address);
+    struct stretch reserved = mapping_extent_at(address, true);
     bool is_known = type != MEMORY_UNREGISTERED;
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT:
@@ -47,9 +51,11 @@ static struct attribute_value value_of(CUpointer_attribute attribute, CUdevicept
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
         return NARROW(is_known ? 0 : CU_DEVICE_INVALID);
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+        return WIDE(reserved.end ? reserved.first : found.address);
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
         return WIDE(found.address);
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+        return WIDE(reserved.end ? reserved.end - reserved.first : found.bytes);
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
         return WIDE(found.bytes);
     case CU_POINTER_ATTRIBUTE_MAPPED:
@@ -78,7 +84,10 @@ static enum status get_attributes(unsigned count, const CUpointer_attribute *att
         struct attribute_value value = value_of(attributes[i], address);
         if (!value.bytes || !data[i])
             return refuse(STATUS_INVALID_VALUE, "it needs room for an attribute that exists, not %d", attributes[i]);
-        memcpy(data[i], &value.number, value.bytes);
+        bool is_about_range =
+            attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR || attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE;
+        if (value.number || !is_about_range)
+            memcpy(data[i], &value.number, value.bytes);
     }
     return STATUS_OK;
 }

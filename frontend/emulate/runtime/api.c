@@ -47,6 +47,7 @@ cudaError_t code_of_status(enum status status)
         CODE(STATUS_FILE_NOT_FOUND, cudaErrorFileNotFound);
         CODE(STATUS_INVALID_CONTEXT, cudaErrorDeviceUninitialized);
         CODE(STATUS_INVALID_IMAGE, cudaErrorInvalidKernelImage);
+        CODE(STATUS_INVALID_SOURCE, cudaErrorInvalidSource);
         CODE(STATUS_INVALID_PTX, cudaErrorInvalidPtx);
         CODE(STATUS_OPERATING_SYSTEM, cudaErrorOperatingSystem);
         CODE(STATUS_NOT_FOUND, cudaErrorSymbolNotFound);

@@ -81,7 +81,7 @@ cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t *pGraphExec, cudaGrap
 }
 
 CALL(cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags),
-     graphExec ? answer(flags, graphExec->flags) : refuse_null())
+     graphExec ? answer(flags, graphExec->flags & ~(unsigned)GRAPH_USES_NODE_PRIORITIES) : refuse_null())
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
 {

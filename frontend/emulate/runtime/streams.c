@@ -53,8 +53,7 @@ typedef cudaLaunchAttributeValue kept_attributes[cudaLaunchAttributeNvlinkUtilCe
 
 static cudaLaunchAttributeValue *attributes_of(struct CUstream_st *stream)
 {
-    static const kept_attributes defaults = {[cudaLaunchAttributeSynchronizationPolicy].syncPolicy =
-                                                 cudaSyncPolicyAuto};
+    static const kept_attributes defaults = {[cudaLaunchAttributeSynchronizationPolicy].syncPolicy = UINT_MAX};
     if (!stream->attributes)
         stream->attributes = memcpy(must_have(malloc(sizeof defaults)), defaults, sizeof defaults);
     cudaLaunchAttributeValue *values = stream->attributes;
@@ -88,7 +87,8 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t hStream, cudaLaunchAttributeID a
     if (!found)
         return reply(STATUS_INVALID_HANDLE);
     REPLY_IF_REFUSED(check_range("an attribute", (int)attr, 0, cudaLaunchAttributeNvlinkUtilCentricScheduling));
-    REPLY_IF_REFUSED(check_attribute(attr, &attributes_of(found)[attr]));
+    if (attr != cudaLaunchAttributeSynchronizationPolicy) /* which is none until it is set */
+        REPLY_IF_REFUSED(check_attribute(attr, &attributes_of(found)[attr]));
     return reply(answer(value_out, attributes_of(found)[attr]));
 }
 
