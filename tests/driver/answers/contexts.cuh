@@ -117,4 +117,5 @@ static void lookup()
     BOTH(cuGetProcAddress("cuLaunchKernelEx", &pointer, 11000, 0, &status), status * 10 + !!pointer);
     SHOW(cuGetProcAddress("cuInit", &pointer, 99000, 0, &status));
     SHOW(cuGetProcAddress("cuInit", &pointer, 13000, 8, &status));
+    cuInit(0);
 }
