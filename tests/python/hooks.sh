@@ -21,9 +21,11 @@ json_holds '.results[0].kernels[-2].range | test("^aten::neg")'
 # The largest tensor has 256 MiB, and the others a few kB. The script survives its request for 1 TiB.
 json_holds '.results[0] | .fits and (.peak_memory_bytes - 268435456 | . > 0 and . < 100000)'
 contains stderr '^survived'
+lacks stderr 'measure the emulator'
 contains stderr '^cache: mine/card-'
 
 # A T4 has 16 GB, and an L4 24 GB. The V100 is older than any CUDA 13 wheel.
 succeeds warpclock sim "$SCRIPTS/large.py" --arch t4,l4,v100 --json
 json_holds '[.results[].fits] == [false, true, null] and .results[0].peak_memory_bytes == 20 * 1073741824'
 json_holds '.results[2].error | test("is sm_70.*before sm_75")'
+contains stderr "host.s clock measure the emulator"
