@@ -1,11 +1,9 @@
 #include "validate/model/samples.h"
 
 #include "common/order.h"
-#include "common/text.h"
 #include "model/estimate.h"
+#include "validate/table_row.h"
 
-#include <glob.h>
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -51,19 +49,13 @@ static int compare_samples(const void *left, const void *right)
 
 bool samples_load(const char *folder, struct sample_set *set, struct error *error)
 {
-    char pattern[2 * PATH_MAX] = "";
-    for (const char *letter = folder; *letter; letter++)
-        text_append(pattern, sizeof pattern, strchr("*?[\\", *letter) ? "\\%c" : "%c", *letter);
-    text_append(pattern, sizeof pattern, "/*.csv");
     glob_t found;
-    if (glob(pattern, 0, NULL, &found) != 0)
-        return fail(error, "%s holds no .csv file; name a folder of measured operators", folder);
-    bool ok = true;
+    bool ok = find_files(folder, "*.csv", &found) ||
+              fail(error, "%s holds no .csv file; name a folder of measured operators", folder);
     for (size_t i = 0; ok && i < found.gl_pathc; i++)
         ok = load_file(found.gl_pathv[i], set, error);
     globfree(&found);
-    if (ok)
-        array_sort(&set->samples, compare_samples);
+    array_sort(&set->samples, compare_samples);
     return ok;
 }
 
