@@ -17,9 +17,7 @@ void wc_result_free(wc_result *result)
     wc_gpu_free(result->gpu);
     free(result->input);
     free((void *)result->trace.operations);
-    for (size_t i = 0; i < result->texts.count; i++)
-        free(result->texts.items[i]);
-    array_free(&result->texts);
+    array_free_all(&result->texts);
     free(result);
 }
 

@@ -30,8 +30,7 @@ void prediction_free(struct prediction *prediction)
 
 bool is_modelled(const struct prediction *prediction)
 {
-    for (size_t i = 0; i < prediction->result.kernels.count; i++) {
-        const struct kernel_result *kernel = &prediction->result.kernels.items[i];
+    FOR_EACH (kernel, &prediction->result.kernels) {
         if (!strcmp(kernel->method, "sim") || !strcmp(kernel->method, "sampled"))
             return false;
     }

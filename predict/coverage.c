@@ -88,8 +88,7 @@ bool account_for_launches(const struct timeline *timeline, struct result *result
 void weigh_by_method(struct result *result)
 {
     double all_us = 0, bounded_us = 0, scaled_us = 0;
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
+    FOR_EACH (kernel, &result->kernels) {
         all_us += kernel->time_us;
         bounded_us += strcmp(kernel->method, "bounded") ? 0 : kernel->time_us;
         scaled_us += kernel_is_scaled(kernel) ? kernel->time_us : 0;

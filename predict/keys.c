@@ -32,8 +32,7 @@ static bool note_keys(const struct card *card, unsigned readers, unsigned others
 bool note_partly_read_keys(const struct card *card, unsigned engines, struct result *result)
 {
     double calls_us = 0, kernels_us = 0;
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
+    FOR_EACH (kernel, &result->kernels) {
         *(kernel->op.text ? &calls_us : &kernels_us) += kernel->time_us;
     }
     unsigned of_kernels = engines & ~(unsigned)ENGINE_OPERATOR_MODEL;

@@ -111,8 +111,7 @@ static void write_breakdown(struct json *json, const struct result *result, enum
     struct breakdown breakdown = {0};
     json->lacked_memory |= !breakdown_of(result, kind, &breakdown);
     json_begin_array(json, kind == BY_OPERATOR ? "by_operator" : "by_module");
-    for (size_t i = 0; i < breakdown.rows.count; i++) {
-        const struct breakdown_row *row = &breakdown.rows.items[i];
+    FOR_EACH (row, &breakdown.rows) {
         json_begin_object(json, NULL);
         json_text(json, "name", row->name);
         json_count(json, "launches", row->launches);

@@ -65,8 +65,7 @@ static bool check_batch_sizes(const struct trace *trace, struct source offsets, 
 static bool count_devices(struct trace *trace, struct error *error)
 {
     uint64_t last = 0;
-    for (size_t i = 0; i < trace->operations.count; i++) {
-        const struct operation *operation = &trace->operations.items[i];
+    FOR_EACH (operation, &trace->operations) {
         last = max_u64(last, operation->device);
         last = max_u64(last, max_u64(operation->destination_device, operation->source_device));
     }

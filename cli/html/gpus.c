@@ -30,8 +30,7 @@ static void find_longest_launches(struct overview *overview)
     const struct result *result = &overview->prediction->result;
     for (size_t g = 0; g < overview->list.groups.count && g < MAX_KERNELS_IN_DETAIL; g++) {
         const struct kernel_result *longest = NULL;
-        for (size_t i = 0; i < result->kernels.count; i++) {
-            const struct kernel_result *kernel = &result->kernels.items[i];
+        FOR_EACH (kernel, &result->kernels) {
             if (kernel_is_explained(kernel) && !strcmp(kernel_label(kernel), overview->list.groups.items[g].key) &&
                 (!longest || kernel->time_us > longest->time_us))
                 longest = kernel;

@@ -41,14 +41,12 @@ static void write_lane(FILE *page, const struct result *result, const struct gro
     struct lane lane = {page, LANE_UNITS / end_us, -1};
     markup(page, "<svg class='lane' viewBox='0 0 %d 1' preserveAspectRatio='none' role='img' aria-label='Stream %u'>\n",
            LANE_UNITS, stream);
-    for (size_t i = 0; i < result->copies.count; i++) {
-        const struct copy_result *copy = &result->copies.items[i];
+    FOR_EACH (copy, &result->copies) {
         if (copy->stream == stream && begin_mark(&lane, copy->start_us, copy->time_us, SERIES_GREY))
             markup(page, "%s, %s: %s</title></rect>\n", copy->kind, format_bytes((double)copy->bytes).text,
                    format_time(copy->time_us).text);
     }
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
+    FOR_EACH (kernel, &result->kernels) {
         if (kernel->stream != stream || kernel_is_untraced(kernel) ||
             !begin_mark(&lane, kernel->start_us, kernel->time_us, colour_of(by_name, kernel_label(kernel))))
             continue;
@@ -80,12 +78,10 @@ static void extend(struct lanes *lanes, uint32_t stream, double end_us)
 void write_streams(FILE *page, const struct result *result, const struct group_list *by_name)
 {
     struct lanes lanes = {0};
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
+    FOR_EACH (kernel, &result->kernels) {
         extend(&lanes, kernel->stream, kernel->start_us + kernel->time_us);
     }
-    for (size_t i = 0; i < result->copies.count; i++) {
-        const struct copy_result *copy = &result->copies.items[i];
+    FOR_EACH (copy, &result->copies) {
         extend(&lanes, copy->stream, copy->start_us + copy->time_us);
     }
     if (lanes.end_us <= 0)

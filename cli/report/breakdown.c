@@ -38,8 +38,7 @@ static bool *choose_rows(const struct breakdown *breakdown, size_t max_rows, dou
 static void list_rows(struct breakdown_view *view, size_t max_rows, double least_percent)
 {
     const struct breakdown *breakdown = view->breakdowns;
-    for (size_t i = 0; i < breakdown->rows.count; i++) {
-        const struct breakdown_row *row = &breakdown->rows.items[i];
+    FOR_EACH (row, &breakdown->rows) {
         view->total_us += row->depth ? 0 : row->time_us;
         view->has_backward |= row->backward_us > 0;
     }

@@ -139,8 +139,7 @@ static void add_kernels(struct difference_list *list, const struct result *first
 {
     struct group_list a = group_by_name(first), b = group_by_name(second);
     ARRAY(struct kernel_pair) pairs = {0};
-    for (size_t i = 0; i < a.groups.count; i++) {
-        const struct group *group = &a.groups.items[i];
+    FOR_EACH (group, &a.groups) {
         push_or_exit(&pairs, (struct kernel_pair){group->key, group->time_us, time_in(&b, group->key)});
     }
     for (size_t i = 0; i < b.groups.count; i++)

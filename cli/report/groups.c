@@ -75,8 +75,7 @@ static struct group_list sum_members(struct member_list *list)
 struct group_list group_by_name(const struct result *result)
 {
     struct member_list list = {0};
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
+    FOR_EACH (kernel, &result->kernels) {
         push_or_exit(&list.members, (struct member){kernel_label(kernel), kernel});
     }
     return sum_members(&list);
@@ -106,8 +105,7 @@ struct group_list group_by_range(const struct result *result)
 {
     struct member_list list = {0};
     struct group_list owner = {0};
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const struct kernel_result *kernel = &result->kernels.items[i];
+    FOR_EACH (kernel, &result->kernels) {
         bool is_call = false;
         for (const char *at = kernel->range; at && *at && !is_call; at++) {
             if (at[1] != '/' && at[1])
@@ -123,9 +121,7 @@ struct group_list group_by_range(const struct result *result)
 
 void group_list_free(struct group_list *list)
 {
-    for (size_t i = 0; i < list->keys.count; i++)
-        free(list->keys.items[i]);
-    array_free(&list->keys);
+    array_free_all(&list->keys);
     array_free(&list->groups);
 }
 

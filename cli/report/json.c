@@ -60,8 +60,7 @@ static void write_differences(struct json *json, const struct prediction *a, con
         return;
     struct difference_list list = differences_of(&a->result, &b->result);
     json_begin_array(json, "differences");
-    for (size_t i = 0; i < list.rows.count; i++) {
-        const struct difference *row = &list.rows.items[i];
+    FOR_EACH (row, &list.rows) {
         json_begin_object(json, NULL);
         json_text(json, "kind", difference_kinds[row->kind].name);
         json_text(json, "label", row->label);

@@ -191,8 +191,7 @@ void print_lines(const struct prediction *prediction, const struct report *repor
     int count = (int)prediction->profiles.count;
     int most = is_pytorch && !report->asks_for_lines ? MAX_UNASKED_KERNELS : MAX_KERNELS;
     double *times_us = allocated(calloc((size_t)count + 1, sizeof *times_us));
-    for (size_t i = 0; i < prediction->result.kernels.count; i++) {
-        const struct kernel_result *kernel = &prediction->result.kernels.items[i];
+    FOR_EACH (kernel, &prediction->result.kernels) {
         if (profile_of(prediction, kernel))
             times_us[profile_of(prediction, kernel) - prediction->profiles.items] += kernel->time_us;
     }

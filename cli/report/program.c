@@ -128,8 +128,7 @@ static void add_copy_rows(struct table *table, const struct result *result)
         size_t count;
         double bytes, time_us;
     } sums[MAX_COPY_KINDS] = {0};
-    for (size_t i = 0; i < result->copies.count; i++) {
-        const struct copy_result *copy = &result->copies.items[i];
+    FOR_EACH (copy, &result->copies) {
         size_t at = 0;
         while (at + 1 < MAX_COPY_KINDS && sums[at].kind && strcmp(sums[at].kind, copy->kind) != 0)
             at++;

@@ -179,7 +179,7 @@ bool call_model_time(struct call_model *model, const struct library_call *call, 
         return fail(error, "this %.40s cannot be timed: %s; make the trace anew", call->op, parts.fault);
     double kernels = 0, longest_us = -1;
     size_t longest = 0;
-    for (struct call_part *part = parts.items; part < parts.items + parts.count; part++) {
+    FOR_EACH (part, &parts) {
         if (!choose_type(model, &part->op))
             return fail_out_of_memory(error);
         const struct timed_op *timed = time_op(model, &part->op, residency_of(model, call, cached, part), error);
