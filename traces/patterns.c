@@ -1,5 +1,6 @@
 #include "traces/patterns.h"
 
+#include "common/vectorized.h"
 #include "traces/lanes.h"
 
 #include <stdatomic.h>
@@ -32,6 +33,20 @@ void pattern_table_free(struct pattern_table *table)
     for (uint32_t i = PATTERN_FIRST_STORED; table && i < table->count; i++)
         free(table->stored[i]);
     free(table);
+}
+
+VECTORIZED bool pattern_matches(const struct pattern *pattern, uint32_t mask, const uint64_t *addresses)
+{
+    const int64_t *offsets = pattern->lanes.offsets_bytes;
+    uint64_t anchor = addresses[lowest_bit(mask)] - (uint64_t)offsets[lowest_bit(mask)];
+    uint64_t differing = 0;
+    if (mask == ALL_LANES)
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            differing |= addresses[lane] - (uint64_t)offsets[lane] - anchor;
+    else
+        for (uint32_t rest = mask; rest; rest &= rest - 1)
+            differing |= addresses[lowest_bit(rest)] - (uint64_t)offsets[lowest_bit(rest)] - anchor;
+    return differing == 0;
 }
 
 /* Lanes on one straight line become the whole warp's line, which serves every mask. */

@@ -11,19 +11,7 @@ struct pattern {
     bool is_affine; /* known only while writing */
 };
 
-static inline bool pattern_matches(const struct pattern *pattern, uint32_t mask, const uint64_t *addresses)
-{
-    const int64_t *offsets = pattern->lanes.offsets_bytes;
-    uint64_t anchor = addresses[lowest_bit(mask)] - (uint64_t)offsets[lowest_bit(mask)];
-    uint64_t differing = 0;
-    if (mask == ALL_LANES)
-        for (unsigned lane = 0; lane < WARP_LANES; lane++)
-            differing |= addresses[lane] - (uint64_t)offsets[lane] - anchor;
-    else
-        for (uint32_t rest = mask; rest; rest &= rest - 1)
-            differing |= addresses[lowest_bit(rest)] - (uint64_t)offsets[lowest_bit(rest)] - anchor;
-    return differing == 0;
-}
+bool pattern_matches(const struct pattern *pattern, uint32_t mask, const uint64_t *addresses);
 
 struct pattern_table;
 

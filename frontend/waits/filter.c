@@ -222,6 +222,31 @@ void wait_filter_operands(struct wait_filter *filter, const struct lane_operands
     }
 }
 
+/* Most runs are one step that has nothing to do with a wait or a join, and would pass both stages unchanged. */
+static bool passes_by(struct wait_filter *filter, struct run run)
+{
+    const struct wait_role *last = role_of(filter, run);
+    return filter->plan->roles[run.first].step_end >= last_of(run) && last->loop_head == NO_LOOP &&
+           !last->tests_phase && !filter->turns.count && !filter->look.count &&
+           joins_pass_by(&filter->joins, filter->plan, run);
+}
+
+void wait_filter_whole_run(struct wait_filter *filter, struct run run, const struct lane_operands *operands,
+                           uint64_t time)
+{
+    if (!filter->plan->roles) {
+        recorder_run(filter->recorder, run);
+        if (operands)
+            recorder_operands(filter->recorder, last_of(run), operands);
+    } else if (passes_by(filter, run)) {
+        record(filter, run, operands ? operands : &no_operands, time);
+    } else {
+        wait_filter_run(filter, run);
+        if (operands)
+            wait_filter_operands(filter, operands, time);
+    }
+}
+
 bool wait_filter_end(struct wait_filter *filter)
 {
     release_turn_steps(filter, filter->turns.count);

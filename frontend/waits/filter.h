@@ -39,19 +39,8 @@ void wait_filter_run(struct wait_filter *filter, struct run run);
 void wait_filter_operands(struct wait_filter *filter, const struct lane_operands *operands, uint64_t time);
 
 /* Both, for a run in which only the last instruction may be recorded. `operands` is NULL if it is not. */
-static inline void wait_filter_whole_run(struct wait_filter *filter, struct run run,
-                                         const struct lane_operands *operands, uint64_t time)
-{
-    if (filter->plan->roles) { // NOLINT(clang-analyzer-core.NullDereference): a filter is started before its runs
-        wait_filter_run(filter, run);
-        if (operands)
-            wait_filter_operands(filter, operands, time);
-    } else {
-        recorder_run(filter->recorder, run);
-        if (operands)
-            recorder_operands(filter->recorder, run.first + run.count - 1, operands);
-    }
-}
+void wait_filter_whole_run(struct wait_filter *filter, struct run run, const struct lane_operands *operands,
+                           uint64_t time);
 
 /* Passes on what is held and ends the recorder. False if memory ran out on the way. */
 bool wait_filter_end(struct wait_filter *filter);

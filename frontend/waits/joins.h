@@ -23,4 +23,15 @@ void joins_mark(struct wait_role *roles, const struct sass_listing *listing);
 /* Takes each step in turn. Returns how often `instruction` issues again before it, with this step's lanes. */
 unsigned joins_repeat(struct joins *joins, const struct wait_plan *plan, struct run step, uint32_t *instruction);
 
+/* Takes the step in its place, if nothing can be due to issue again. */
+static inline bool joins_pass_by(struct joins *joins, const struct wait_plan *plan, struct run step)
+{
+    struct run previous = joins->previous;
+    if ((joins->blocked_lanes | joins->group_leaders | joins->left_lanes) ||
+        (previous.count && plan->roles[previous.first + previous.count - 1].join != JOIN_NONE))
+        return false;
+    joins->previous = step;
+    return true;
+}
+
 #endif

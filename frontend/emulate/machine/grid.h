@@ -31,6 +31,7 @@ struct paths {
     uint32_t exclusive;   /* among those: lanes that will run only with the ones that they await */
     uint32_t yielded;     /* among the ready ones: no BSYNC waits for them */
     uint32_t sibling;     /* the last set aside: they resume alone, while older groups at one place merge */
+    uint32_t newest;      /* the last to become ready without yielding: while ready, they have the highest priority */
     uint32_t resume_pcs[WARP_LANES];
     uint32_t awaited[WARP_LANES];   /* the lanes that a BSYNC or WARPSYNC waits for */
     int64_t priorities[WARP_LANES]; /* of ready lanes: the highest runs next */

@@ -1,5 +1,5 @@
-/* Each entry is followed by its operands. An instruction's addresses are mostly its last ones, moved as a whole, so the
- * writer and the reader both remember those. */
+/* Each entry is followed by its operands. An instruction's addresses are mostly ones that it had before, moved as a
+ * whole, so the writer and the reader both remember the last that were given in full. */
 #include "frontend/emulate/machine/journal.h"
 
 #include "frontend/emulate/machine/lanes.h"
@@ -15,6 +15,8 @@ enum {
     LONGEST_ENTRY_BYTES =
         sizeof(struct journal_entry) + MAX_ADDRESS_SETS * sizeof(struct address_entry) + sizeof(struct lane_operands),
 };
+
+_Static_assert(MAX_VALUES % 2 == 0, "every part of a journal keeps the next one aligned");
 
 struct journal {
     ARRAY(uint8_t) bytes;
@@ -62,51 +64,58 @@ INLINE uint64_t *last_addresses(struct journal *journal, struct run run, unsigne
     return journal->last_addresses[(run.first + run.count + set * (REMEMBERED_SETS / 2)) % REMEMBERED_SETS].u;
 }
 
-VECTORIZED bool journal_add(struct journal *journal, const struct journal_entry *entry,
-                            const struct lane_operands *operands)
+struct journal_entry *journal_add(struct journal *journal)
 {
     if (!array_reserve(&journal->bytes, journal->bytes.count + LONGEST_ENTRY_BYTES))
-        return false;
-    uint8_t *at = put(journal->bytes.items + journal->bytes.count, entry, sizeof *entry);
+        return NULL;
+    struct journal_entry *entry = (void *)(journal->bytes.items + journal->bytes.count);
+    journal->bytes.count += sizeof *entry;
+    return memset(entry, 0, sizeof *entry);
+}
+
+VECTORIZED void journal_add_operands(struct journal *journal, const struct journal_entry *entry,
+                                     const struct lane_operands *operands)
+{
+    uint8_t *at = journal->bytes.items + journal->bytes.count;
     for (unsigned set = 0; set < entry->address_set_count; set++) {
         const uint64_t *restrict addresses = operands->addresses[set];
         uint64_t *restrict last = last_addresses(journal, entry->run, set);
         uint64_t distance = addresses[0] - last[0], differing = 0;
         FOR_ALL_LANES
             differing |= addresses[lane] - last[lane] - distance;
-        memcpy(last, addresses, sizeof(union wide_lanes));
-        struct address_entry moved = {distance, operands->address_masks[set], !differing};
-        at = put(at, &moved, sizeof moved);
+        struct address_entry *moved = (void *)at;
+        *moved = (struct address_entry){distance, operands->address_masks[set], !differing};
+        at += sizeof *moved;
         if (differing)
-            at = put(at, addresses, sizeof(union wide_lanes));
+            at = put(at, memcpy(last, addresses, sizeof(union wide_lanes)), sizeof(union wide_lanes));
     }
     if (entry->value_count)
         at = put(at, operands->values, sizeof operands->values);
     journal->bytes.count = (size_t)(at - journal->bytes.items);
-    return true;
 }
 
-VECTORIZED bool journal_next(struct journal *journal, struct journal_entry *entry, struct lane_operands *operands)
+VECTORIZED const struct journal_entry *journal_next(struct journal *journal, struct lane_operands *operands)
 {
     if (journal->read_bytes == journal->bytes.count)
-        return false;
+        return NULL;
     if (journal->read_bytes == 0)
         memset(journal->last_addresses, 0, sizeof journal->last_addresses);
-    const uint8_t *at = take(journal->bytes.items + journal->read_bytes, entry, sizeof *entry);
+    const struct journal_entry *entry = (const void *)(journal->bytes.items + journal->read_bytes);
+    const uint8_t *at = (const uint8_t *)(entry + 1);
     for (unsigned set = 0; set < entry->address_set_count; set++) {
-        uint64_t *restrict last = last_addresses(journal, entry->run, set);
-        struct address_entry moved;
-        at = take(at, &moved, sizeof moved);
-        if (moved.has_moved)
-            FOR_ALL_LANES
-                last[lane] += moved.distance;
-        else
+        uint64_t *restrict last = last_addresses(journal, entry->run, set), *restrict addresses =
+                                                                                operands->addresses[set];
+        const struct address_entry *moved = (const void *)at;
+        uint64_t distance = moved->has_moved ? moved->distance : 0;
+        at += sizeof *moved;
+        if (!moved->has_moved)
             at = take(at, last, sizeof(union wide_lanes));
-        memcpy(operands->addresses[set], last, sizeof(union wide_lanes));
-        operands->address_masks[set] = moved.mask;
+        FOR_EACH_LANE_ALONE
+            addresses[lane] = last[lane] + distance;
+        operands->address_masks[set] = moved->mask;
     }
     if (entry->value_count)
         at = take(at, operands->values, sizeof operands->values);
     journal->read_bytes = (size_t)(at - journal->bytes.items);
-    return true;
+    return entry;
 }

@@ -30,10 +30,12 @@ void journal_free(struct journal *journal);
 void journal_clear(struct journal *journal);
 uint64_t journal_bytes(const struct journal *journal);
 
-/* False when memory ran out. */
-bool journal_add(struct journal *journal, const struct journal_entry *entry, const struct lane_operands *operands);
+/* Gives a zeroed entry to fill in, or NULL when memory ran out. Its operands, if it has any, must follow at once. */
+struct journal_entry *journal_add(struct journal *journal);
+void journal_add_operands(struct journal *journal, const struct journal_entry *entry,
+                          const struct lane_operands *operands);
 
-/* Reads it back, once. False at the end. */
-bool journal_next(struct journal *journal, struct journal_entry *entry, struct lane_operands *operands);
+/* Reads it back, once. NULL at the end. */
+const struct journal_entry *journal_next(struct journal *journal, struct lane_operands *operands);
 
 #endif

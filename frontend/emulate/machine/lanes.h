@@ -5,19 +5,12 @@
 #ifndef FRONTEND_EMULATE_MACHINE_LANES_H
 #define FRONTEND_EMULATE_MACHINE_LANES_H
 
+#include "common/vectorized.h"
 #include "frontend/emulate/machine/grid.h"
 
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
-
-/* A second copy for processors with AVX2 and FMA, chosen when the program is loaded. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__) && \
-    !defined(__SANITIZE_THREAD__)
-#define VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define VECTORIZED
-#endif
 
 #define HANDLER(name) VECTORIZED static void name(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 

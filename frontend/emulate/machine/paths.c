@@ -2,14 +2,15 @@
 
 #include "frontend/emulate/machine/lanes.h"
 
-static void make_ready(struct paths *paths, uint32_t lanes, int64_t priority)
+VECTORIZED static void make_ready(struct paths *paths, uint32_t lanes, int64_t priority)
 {
     paths->ready |= lanes;
+    paths->newest = priority > 0 ? lanes : paths->newest & ~lanes;
     FOR_ALL_LANES
         paths->priorities[lane] = has_lane(lanes, lane) ? priority : paths->priorities[lane];
 }
 
-static void deactivate(struct paths *paths, uint32_t lanes, uint32_t pc)
+VECTORIZED static void deactivate(struct paths *paths, uint32_t lanes, uint32_t pc)
 {
     paths->active &= ~lanes;
     FOR_ALL_LANES
@@ -130,14 +131,15 @@ static void break_stalemate(struct paths *paths)
         paths_release(paths, paths->at_join);
 }
 
-bool paths_switch(struct paths *paths)
+VECTORIZED bool paths_switch(struct paths *paths)
 {
     if (!paths->ready && paths->at_join)
         break_stalemate(paths);
     if (!paths->ready)
         return false;
-    unsigned first = lowest_bit(paths->ready);
-    FOR_LANES_IN (paths->ready)
+    uint32_t newest = paths->ready & paths->newest;
+    unsigned first = lowest_bit(newest ? newest : paths->ready);
+    FOR_LANES_IN (newest ? 0 : paths->ready)
         first = paths->priorities[lane] > paths->priorities[first] ? lane : first;
     paths->pc = paths->resume_pcs[first];
     paths->active = paths->ready & lanes_with(paths->resume_pcs, paths->pc);

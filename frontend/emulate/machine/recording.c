@@ -72,28 +72,34 @@ bool recording_replay(struct journal *journal, const struct machine_grid *grid, 
     struct wait_filter *filters = malloc(warp_count * sizeof *filters);
     if (!filters)
         return false;
-    struct journal_entry entry;
     struct lane_operands operands = {0};
     bool has_memory = true;
-    while (journal_next(journal, &entry, &operands)) {
-        if (entry.kind == JOURNAL_RUN)
-            filter_run(grid, &filters[entry.warp], entry.run, entry.mask, &operands, executed += entry.run.count);
-        else if (entry.kind == JOURNAL_BEGIN_WARP)
-            filters[entry.warp] = begin_filter(grid, entry.block, entry.warp % grid->block_warps);
-        else if (entry.kind == JOURNAL_END_WARP)
-            has_memory &= wait_filter_end(&filters[entry.warp]);
+    for (const struct journal_entry *entry; (entry = journal_next(journal, &operands));) {
+        if (entry->kind == JOURNAL_RUN)
+            filter_run(grid, &filters[entry->warp], entry->run, entry->mask, &operands, executed += entry->run.count);
+        else if (entry->kind == JOURNAL_BEGIN_WARP)
+            filters[entry->warp] = begin_filter(grid, entry->block, entry->warp % grid->block_warps);
+        else if (entry->kind == JOURNAL_END_WARP)
+            has_memory &= wait_filter_end(&filters[entry->warp]);
         else
-            grid->launch->on_access(grid->launch->access_context, entry.address, entry.bytes,
-                                    entry.kind == JOURNAL_WRITE);
+            grid->launch->on_access(grid->launch->access_context, entry->address, entry->bytes,
+                                    entry->kind == JOURNAL_WRITE);
     }
     free(filters);
     return has_memory;
 }
 
-INLINE void add_to_journal(struct machine_grid *grid, struct journal_entry entry)
+/* NULL after a fault. */
+INLINE struct journal_entry *add_to_journal(struct machine_grid *grid, enum journal_kind kind, uint16_t warp)
 {
-    if (!journal_add(grid->journal, &entry, &grid->operands))
+    struct journal_entry *entry = journal_add(grid->journal);
+    if (entry) {
+        entry->kind = (uint8_t)kind;
+        entry->warp = warp;
+    } else {
         grid_lacks_memory(grid);
+    }
+    return entry;
 }
 
 static uint16_t place_in_cluster(const struct machine_warp *warp)
@@ -103,11 +109,13 @@ static uint16_t place_in_cluster(const struct machine_warp *warp)
 
 void recording_begin_warp(struct machine_warp *warp)
 {
-    if (warp->grid->journal)
-        add_to_journal(warp->grid, (struct journal_entry){JOURNAL_BEGIN_WARP, .warp = place_in_cluster(warp),
-                                                          .block = warp->block->linear_index});
-    else
+    if (!warp->grid->journal) {
         warp->filter = begin_filter(warp->grid, warp->block->linear_index, warp->number);
+        return;
+    }
+    struct journal_entry *entry = add_to_journal(warp->grid, JOURNAL_BEGIN_WARP, place_in_cluster(warp));
+    if (entry)
+        entry->block = warp->block->linear_index;
 }
 
 void recording_add_run(struct machine_warp *warp, struct run run, uint32_t mask)
@@ -117,18 +125,22 @@ void recording_add_run(struct machine_warp *warp, struct run run, uint32_t mask)
         filter_run(grid, &warp->filter, run, mask, &grid->operands, grid->executed);
         return;
     }
-    struct journal_entry entry = {JOURNAL_RUN, .warp = place_in_cluster(warp), .run = run, .mask = mask};
+    struct journal_entry *entry = add_to_journal(grid, JOURNAL_RUN, place_in_cluster(warp));
+    if (!entry)
+        return;
+    entry->run = run;
+    entry->mask = mask;
     if (mask && ends_recorded(grid, run)) {
-        entry.address_set_count = last_of(grid, run)->address_set_count;
-        entry.value_count = last_of(grid, run)->value_count;
+        entry->address_set_count = last_of(grid, run)->address_set_count;
+        entry->value_count = last_of(grid, run)->value_count;
+        journal_add_operands(grid->journal, entry, &grid->operands);
     }
-    add_to_journal(grid, entry);
 }
 
 void recording_end_warp(struct machine_warp *warp)
 {
     if (warp->grid->journal)
-        add_to_journal(warp->grid, (struct journal_entry){JOURNAL_END_WARP, .warp = place_in_cluster(warp)});
+        add_to_journal(warp->grid, JOURNAL_END_WARP, place_in_cluster(warp));
     else if (!wait_filter_end(&warp->filter))
         grid_lacks_memory(warp->grid);
 }
@@ -151,9 +163,13 @@ uint32_t warp_tensor_map_index(struct machine_warp *warp, const struct tensor_ma
 
 void recording_add_access(struct machine_grid *grid, uint64_t address, uint64_t bytes, bool is_write)
 {
-    if (grid->journal)
-        add_to_journal(
-            grid, (struct journal_entry){is_write ? JOURNAL_WRITE : JOURNAL_READ, .address = address, .bytes = bytes});
-    else
+    if (!grid->journal) {
         grid->launch->on_access(grid->launch->access_context, address, bytes, is_write);
+        return;
+    }
+    struct journal_entry *entry = add_to_journal(grid, is_write ? JOURNAL_WRITE : JOURNAL_READ, 0);
+    if (entry) {
+        entry->address = address;
+        entry->bytes = bytes;
+    }
 }

@@ -170,12 +170,21 @@ INLINE uint32_t order_bias(const struct machine_op *op)
 HANDLER(compare)
 {
     const union lanes *a = source_at(warp, op, 0), *b = source_at(warp, op, 1);
-    uint32_t bias = order_bias(op), less = 0, equal = 0;
-    FOR_ALL_LANES {
-        less |= lane_bit_if((int32_t)(a->u[lane] ^ bias) < (int32_t)(b->u[lane] ^ bias), lane);
-        equal |= lane_bit_if(a->u[lane] == b->u[lane], lane);
+    uint32_t bias = order_bias(op), holds = 0, equal = 0;
+    /* One test will do: a <= b is not b < a, and so on. */
+    bool is_less = op->comparison & IS_LESS, is_equal = op->comparison & IS_EQUAL,
+         is_greater = op->comparison & IS_GREATER;
+    if (is_less == is_greater || (op->flags & FLAG_EX))
+        FOR_ALL_LANES
+            equal |= lane_bit_if(a->u[lane] == b->u[lane], lane);
+    if (is_less == is_greater) {
+        holds = (is_equal ? equal : 0) | (is_less ? ~equal : 0);
+    } else {
+        const union lanes *low = is_less != is_equal ? a : b, *high = is_less != is_equal ? b : a;
+        FOR_ALL_LANES
+            holds |= lane_bit_if((int32_t)(low->u[lane] ^ bias) < (int32_t)(high->u[lane] ^ bias), lane);
+        holds = is_equal ? ~holds : holds;
     }
-    uint32_t holds = comparison_holds(op, less, equal, ~(less | equal));
     if (op->flags & FLAG_EX)
         holds = (holds & ~equal) | (equal & read_condition(warp, op, 1));
     write_comparison(warp, op, mask, holds);

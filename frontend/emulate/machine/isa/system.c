@@ -134,6 +134,13 @@ INLINE union lanes thread_indices(const struct machine_warp *warp, enum special 
 {
     struct dimensions size = warp->grid->shape->block, at = warp_thread_index(warp, 0);
     union lanes d;
+    if (at.x + WARP_LANES <= size.x) { /* the whole warp lies in one row of its block */
+        uint32_t first = special == SPECIAL_TID_X ? at.x : special == SPECIAL_TID_Y ? at.y : at.z;
+        uint32_t rises = special == SPECIAL_TID_X ? UINT32_MAX : 0;
+        FOR_ALL_LANES
+            d.u[lane] = first + (lane & rises);
+        return d;
+    }
     FOR_ALL_LANES {
         d.u[lane] = special == SPECIAL_TID_X ? at.x : special == SPECIAL_TID_Y ? at.y : at.z;
         if (++at.x < size.x)
@@ -168,10 +175,9 @@ HANDLER(read_special)
         return;
     }
     uint64_t value = op->variant == SPECIAL_ZERO ? 0 : value_for_warp(warp, op->variant);
-    union lanes high = broadcast((uint32_t)(value >> 32));
     write_scalar_result(warp, op, mask, (uint32_t)value);
     if (op->access_bytes == sizeof value)
-        write_row(warp, op->result_row + 1, mask, &high);
+        write_row_of_one(warp, op->result_row + 1, mask, (uint32_t)(value >> 32));
     if (op->variant >= SPECIAL_CLOCK)
         warp->grid->launch->is_repeatable = false;
     if (op->variant == SPECIAL_CLOCK || op->variant == SPECIAL_CLOCK_HIGH)

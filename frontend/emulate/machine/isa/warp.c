@@ -9,24 +9,22 @@ enum { REDUCE_AND, REDUCE_OR, REDUCE_XOR, REDUCE_SUM, REDUCE_MIN, REDUCE_MAX };
 /* The third source has the last lane of a segment, and above it the bits that name the segment. */
 HANDLER(shuffle)
 {
-    union lanes a = read_bits(warp, op, 0), b = read_bits(warp, op, 1), c = read_bits(warp, op, 2), from, d;
+    const union lanes *a = source_at(warp, op, 0), *b = source_at(warp, op, 1), *c = source_at(warp, op, 2);
+    union lanes offered, from;
     uint32_t in_range = 0;
-    unsigned mode = op->variant;
+    /* The modes are masks, so that the loop has no branch. An index replaces the bits outside the segment's. */
+    int32_t is_index = -(op->variant == SHUFFLE_INDEX), flipped = is_index | -(op->variant == SHUFFLE_BUTTERFLY);
+    int32_t is_up = -(op->variant == SHUFFLE_UP), is_down = -(op->variant == SHUFFLE_DOWN);
     FOR_ALL_LANES {
-        int32_t own = (int32_t)lane, step = b.s[lane] & 31, segment = c.s[lane] >> 8 & 31;
-        int32_t bound = (own & segment) | (c.s[lane] & 31 & ~segment);
-        int32_t other = mode == SHUFFLE_UP          ? own - step
-                        : mode == SHUFFLE_DOWN      ? own + step
-                        : mode == SHUFFLE_BUTTERFLY ? own ^ step
-                                                    : (own & segment) | (step & ~segment);
-        bool is_valid = mode == SHUFFLE_UP ? other >= bound : other <= bound;
+        int32_t own = (int32_t)lane, segment = c->s[lane] >> 8 & 31, step = b->s[lane] & 31 & ~(segment & is_index);
+        int32_t bound = (own & segment) | (c->s[lane] & 31 & ~segment);
+        int32_t other = ((own & (segment | ~is_index)) ^ (step & flipped)) + (step & is_down) - (step & is_up);
+        bool is_valid = (other ^ is_up) <= (bound ^ is_up);
         in_range |= lane_bit_if(is_valid, lane);
-        from.s[lane] = is_valid ? other : own;
-        a.u[lane] = has_lane(mask, lane) ? a.u[lane] : 0;
+        from.u[lane] = choose(is_valid, (uint32_t)other, lane);
+        offered.u[lane] = choose(has_lane(mask, lane), a->u[lane], 0);
     }
-    FOR_ALL_LANES
-        d.u[lane] = a.u[from.u[lane]];
-    write_result(warp, op, mask, &d);
+    SET_RESULT(warp, op, mask, offered.u[from.s[lane]]);
     write_predicate(warp, op, 0, mask, in_range);
 }
 
