@@ -194,6 +194,13 @@ static void sleep_lanes(struct machine_warp *warp, const struct machine_op *op, 
     warp_give_way(warp);
 }
 
+/* This sleep ends with its mbarrier's phase, for which the next look waits. Its operand is only a limit. */
+static void sleep_until_phase(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
+{
+    sleep_lanes(warp, op, mask);
+    warp->grid->operands.values[0] = 0;
+}
+
 /* Every warp has all registers here. */
 static void grant_registers(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
@@ -207,7 +214,8 @@ static void do_nothing(struct machine_warp *warp, const struct machine_op *op, u
 
 const struct form SYSTEM_FORMS[] = {
     {"S2R S2UR CS2R", NULL, read_special, "32", .prepare = find_special},
-    {"NANOSLEEP", NULL, sleep_lanes, "WARP SYNCS RAND"},
+    {"NANOSLEEP", "SYNCS", sleep_until_phase, "WARP RAND"},
+    {"NANOSLEEP", NULL, sleep_lanes, "WARP RAND"},
     {"NOP DEPBAR LDGDEPBAR ERRBAR CGAERRBAR ACQBULK PREEXIT PMTRIG UTMACMDFLUSH", NULL, do_nothing, "LE"},
     {"USETMAXREG", NULL, grant_registers, "TRY_ALLOC DEALLOC CTAPOOL"},
     {"USETSHMSZ", NULL, do_nothing, "FLUSH"},
