@@ -53,7 +53,7 @@ TEST(overlays_that_commit_leave_what_running_in_order_would)
     unsigned wrong = 0, whole_rounds = 0;
     for (uint64_t trial = 0; trial < TRIALS; trial++) {
         for (size_t i = 0; i < COUNT_OF(overlays); i++)
-            overlay_clear(overlays[i]);
+            overlay_clear(overlays[i], UINT64_MAX);
         for (unsigned i = 0; i < OVERLAYS; i++)
             play(memory, overlays[i], (trial * OVERLAYS + i) * USES);
         unsigned count = 0;
@@ -66,4 +66,16 @@ TEST(overlays_that_commit_leave_what_running_in_order_would)
     CU_ASSERT(whole_rounds > TRIALS / 10 && whole_rounds < TRIALS * 9 / 10);
     for (size_t i = 0; i < COUNT_OF(overlays); i++)
         overlay_free(overlays[i]);
+}
+
+TEST(an_overlay_stops_growing_near_its_limit)
+{
+    static alignas(OVERLAY_LINE_BYTES) uint8_t memory[MEMORY_BYTES];
+    struct overlay *overlay = overlay_create();
+    overlay_clear(overlay, MEMORY_BYTES / 2);
+    size_t offset = 0;
+    while (offset < MEMORY_BYTES && overlay_reach(overlay, memory + offset, 1, OVERLAY_WRITE))
+        offset += OVERLAY_LINE_BYTES;
+    CU_ASSERT(offset >= MEMORY_BYTES / 4 && offset <= MEMORY_BYTES / 2);
+    overlay_free(overlay);
 }

@@ -20,7 +20,7 @@ _Static_assert(MAX_VALUES % 2 == 0, "every part of a journal keeps the next one 
 
 struct journal {
     ARRAY(uint8_t) bytes;
-    size_t read_bytes;
+    size_t read_bytes, most_bytes;
     union wide_lanes last_addresses[REMEMBERED_SETS];
 };
 
@@ -36,15 +36,11 @@ void journal_free(struct journal *journal)
     free(journal);
 }
 
-void journal_clear(struct journal *journal)
+void journal_clear(struct journal *journal, uint64_t most_bytes)
 {
+    journal->most_bytes = most_bytes;
     journal->bytes.count = journal->read_bytes = 0;
     memset(journal->last_addresses, 0, sizeof journal->last_addresses);
-}
-
-uint64_t journal_bytes(const struct journal *journal)
-{
-    return journal->bytes.count;
 }
 
 INLINE uint8_t *put(uint8_t *at, const void *from, size_t bytes)
@@ -66,7 +62,8 @@ INLINE uint64_t *last_addresses(struct journal *journal, struct run run, unsigne
 
 struct journal_entry *journal_add(struct journal *journal)
 {
-    if (!array_reserve(&journal->bytes, journal->bytes.count + LONGEST_ENTRY_BYTES))
+    if (journal->bytes.count > journal->most_bytes ||
+        !array_reserve(&journal->bytes, journal->bytes.count + LONGEST_ENTRY_BYTES))
         return NULL;
     struct journal_entry *entry = (void *)(journal->bytes.items + journal->bytes.count);
     journal->bytes.count += sizeof *entry;

@@ -27,8 +27,8 @@ struct journal;
 /* NULL when memory ran out. */
 struct journal *journal_create(void);
 void journal_free(struct journal *journal);
-void journal_clear(struct journal *journal);
-uint64_t journal_bytes(const struct journal *journal);
+/* From now on it may take about this much memory. */
+void journal_clear(struct journal *journal, uint64_t most_bytes);
 
 /* Gives a zeroed entry to fill in, or NULL when memory ran out. Its operands, if it has any, must follow at once. */
 struct journal_entry *journal_add(struct journal *journal);

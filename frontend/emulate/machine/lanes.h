@@ -244,7 +244,7 @@ INLINE const union lanes *pair_at(struct machine_warp *warp, const struct machin
 /* Where to put all lanes' results. keep_result must follow: if only some lanes execute, it moves theirs into place. */
 INLINE union lanes *result_at(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
 {
-    return &warp->rows[(mask == ALL_LANES) | op->is_uniform_result ? op->result_row : SINK_ROW];
+    return &warp->rows[mask == ALL_LANES || op->is_uniform_result ? op->result_row : SINK_ROW];
 }
 
 INLINE void keep_result(struct machine_warp *warp, const struct machine_op *op, uint32_t mask, unsigned row_count)

@@ -33,7 +33,7 @@ struct overlay {
     struct line *recent;
     ARRAY(struct deferred_reduction) reductions;
     ARRAY(struct slab) slabs; /* for the copies; they are kept from use to use */
-    size_t slab_number, slab_used_bytes, copy_bytes;
+    size_t slab_number, slab_used_bytes, copy_bytes, most_bytes;
 };
 
 struct overlay *overlay_create(void)
@@ -54,18 +54,20 @@ void overlay_free(struct overlay *overlay)
     free(overlay);
 }
 
-void overlay_clear(struct overlay *overlay)
+void overlay_clear(struct overlay *overlay, uint64_t most_bytes)
 {
+    overlay->most_bytes = most_bytes;
     hash_map_clear(&overlay->numbers);
     overlay->lines.count = overlay->reductions.count = 0;
     overlay->slab_number = overlay->slab_used_bytes = overlay->copy_bytes = 0;
     overlay->recent = NULL;
 }
 
-uint64_t overlay_bytes(const struct overlay *overlay)
+static bool is_full(const struct overlay *overlay)
 {
     return overlay->lines.count * sizeof(struct line) + overlay->copy_bytes +
-           overlay->reductions.count * sizeof(struct deferred_reduction);
+               overlay->reductions.count * sizeof(struct deferred_reduction) >
+           overlay->most_bytes;
 }
 
 static const struct line *find_line(const struct overlay *overlay, const uint8_t *place)
@@ -80,7 +82,7 @@ static struct line *take_line(struct overlay *overlay, uint8_t *place)
     if (overlay->recent && overlay->recent->place == place)
         return overlay->recent;
     overlay->recent = NULL;
-    uint32_t *number = array_reserve(&overlay->lines, overlay->lines.count + 1)
+    uint32_t *number = !is_full(overlay) && array_reserve(&overlay->lines, overlay->lines.count + 1)
                            ? hash_map_insert(&overlay->numbers, &(uint64_t){(uintptr_t)place})
                            : NULL;
     if (!number)
@@ -189,7 +191,7 @@ bool overlay_reduce(struct overlay *overlay, struct reduction reduction, uint8_t
         struct line *line = take_line(overlay, place + done - begin);
         struct deferred_reduction deferred = {place + done, reduction, (uint32_t)step, {0}};
         memcpy(deferred.values, values + done, step);
-        if (!line || !array_push(&overlay->reductions, deferred))
+        if (!line || is_full(overlay) || !array_push(&overlay->reductions, deferred))
             return false;
         line->reduced[begin / WORD_BITS] |= bits_between(begin / WORD_BITS, begin, begin + step);
         line->has_reduced = true;

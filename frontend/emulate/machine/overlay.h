@@ -14,8 +14,8 @@ enum overlay_use { OVERLAY_READ = 1, OVERLAY_WRITE = 2 };
 /* NULL when memory ran out. */
 struct overlay *overlay_create(void);
 void overlay_free(struct overlay *overlay);
-void overlay_clear(struct overlay *overlay);
-uint64_t overlay_bytes(const struct overlay *overlay);
+/* From now on it may take about this much memory. */
+void overlay_clear(struct overlay *overlay, uint64_t most_bytes);
 
 /* Where to use the bytes that the host has at `place`; NULL when memory ran out. A write must change them all. The
  * answer holds until the next call, or if the bytes lie in one aligned line, until a call for bytes that do not. */

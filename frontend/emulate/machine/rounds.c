@@ -20,7 +20,7 @@ enum {
     TASKS_PER_THREAD = 8,
     TASK_INSTRUCTIONS = 32768,     /* or one cluster's, if that is more */
     THREAD_INSTRUCTIONS = 1 << 21, /* in a round; or one task's, if that is more */
-    THREAD_BYTES = 64 * MIB,       /* for the overlays and journals of a round */
+    THREAD_BYTES = 64 * MIB,       /* for its overlays in a round, and as much for its journals */
     MOST_OVERRUN = 64,             /* times a task's expected length: a stale value may have made it endless */
     LONGEST_REST = 20,             /* as a power of two */
 };
@@ -29,7 +29,7 @@ struct task {
     uint64_t first_cluster, cluster_count;
     struct overlay *overlay;
     struct journal *journals[2]; /* one is written while the last round's is replayed */
-    bool has_ended;
+    bool has_ended, has_overrun;
     struct machine_launch launch; /* with what it has found out about the launch */
     uint64_t executed, longest_warp_cycles;
 };
@@ -60,9 +60,9 @@ struct rounds {
 
 static bool should_stop(struct rounds *rounds, unsigned number, const struct machine_grid *grid)
 {
-    return number > atomic_load_explicit(&rounds->first_failed_task, memory_order_relaxed) ||
-           grid->executed > rounds->most_task_instructions ||
-           overlay_bytes(grid->overlay) + journal_bytes(grid->journal) > rounds->most_task_bytes;
+    struct task *task = &rounds->tasks[number];
+    task->has_overrun = grid->executed > rounds->most_task_instructions;
+    return task->has_overrun || number > atomic_load_explicit(&rounds->first_failed_task, memory_order_relaxed);
 }
 
 static bool run_task(struct rounds *rounds, unsigned number, struct cluster *cluster)
@@ -77,8 +77,8 @@ static bool run_task(struct rounds *rounds, unsigned number, struct cluster *clu
     grid.launch = &task->launch;
     grid.error = &ignored;
     grid.executed = 0;
-    overlay_clear(grid.overlay = task->overlay);
-    journal_clear(grid.journal = task->journals[rounds->side]);
+    overlay_clear(grid.overlay = task->overlay, rounds->most_task_bytes);
+    journal_clear(grid.journal = task->journals[rounds->side], rounds->most_task_bytes);
     for (uint64_t i = 0; i < task->cluster_count; i++) {
         if (should_stop(rounds, number, &grid) || !cluster_start(cluster, &grid, task->first_cluster + i))
             return false;
@@ -173,7 +173,7 @@ static bool commit(struct rounds *rounds, const struct task *task, struct machin
     return true;
 }
 
-/* Each failure doubles the stretch that runs alone, so that a launch which keeps failing wastes little. */
+/* Each failure lengthens the stretch that runs alone, so that a launch which keeps failing wastes little. */
 static void run_round(struct rounds *rounds, struct machine_grid *grid)
 {
     cut_tasks(rounds, grid);
@@ -181,7 +181,7 @@ static void run_round(struct rounds *rounds, struct machine_grid *grid)
         grid_lacks_memory(grid);
         return;
     }
-    overlay_clear(rounds->committed);
+    overlay_clear(rounds->committed, UINT64_MAX);
     unsigned count = 0;
     while (count < rounds->task_count && commit(rounds, &rounds->tasks[count], grid))
         count++;
@@ -190,9 +190,10 @@ static void run_round(struct rounds *rounds, struct machine_grid *grid)
         rounds->failures -= rounds->failures > 0;
         return;
     }
-    uint64_t round_clusters = rounds->task_count * rounds->tasks[0].cluster_count;
-    rounds->failures = (unsigned)min_u64(rounds->failures + 1, LONGEST_REST);
-    rounds->next_attempt = grid->started_clusters + (round_clusters << rounds->failures);
+    /* Running a task that was only longer than expected corrects the expectation. */
+    uint64_t rest = rounds->tasks[0].cluster_count * (rounds->tasks[count].has_overrun ? 1 : rounds->task_count);
+    rounds->next_attempt = grid->started_clusters + (rest << rounds->failures);
+    rounds->failures = (unsigned)min_u64(rounds->failures + 2, LONGEST_REST);
 }
 
 /* The first cluster runs alone, and shows how long the others are. */
