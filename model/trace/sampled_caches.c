@@ -7,8 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WAYS = 8, MOST_L1_THINNING = 4, LEAST_L2_LINES = 8192, INSTRUCTIONS_PER_THINNING = 100000, PROBED_LINES = 256 };
+enum { WAYS = 8, MOST_L1_THINNING = 4, LEAST_L2_LINES = 4096, INSTRUCTIONS_PER_THINNING = 100000, PROBED_LINES = 256 };
 enum { LAUNCH_SHIFT = 50 }; /* where a launch's number lies in an L1's tags */
+
+/* Of its size: what must pass through a cache until nearly nothing older is left. */
+static const double TURNOVERS = 1.25;
 
 struct kept_line {
     uint64_t tag; /* the line's number plus 1 */
@@ -282,7 +285,8 @@ static uint64_t next_in_extent(const struct sampled_caches *caches, const struct
 void sampled_caches_pass(struct sampled_caches *caches, const struct extent *extent)
 {
     double span_bytes = (double)(extent->end - extent->first);
-    double passed_bytes = fmin(span_bytes, 2 * (double)caches->arch->l2.cache.size_bytes / extent_density(extent));
+    double passed_bytes =
+        fmin(span_bytes, TURNOVERS * (double)caches->arch->l2.cache.size_bytes / extent_density(extent));
     double skipped_bytes = (span_bytes - passed_bytes) * extent_density(extent);
     caches->traffic.parts[extent->is_written ? TRAFFIC_DRAM_WRITTEN_BYTES : TRAFFIC_DRAM_READ_BYTES] += skipped_bytes;
     struct line_access access = {.words = UINT32_MAX, .sectors = ALL_SECTORS, .use = USE_WRITE};

@@ -5,7 +5,6 @@
 #include "archs/limiter_key.h"
 #include "common/divisor.h"
 #include "model/trace/sampler.h"
-#include "traces/launch_buffers.h"
 
 #include <math.h>
 
@@ -268,21 +267,6 @@ static bool follow_blocks(struct follower *follower, struct launch_reader *reade
     return launch_stayed_intact(reader, error);
 }
 
-/* The blocks of a sample say little about what the whole grid finds in L2, so its buffers pass in their place. */
-static struct memory_traffic pass_buffers(struct sampled_caches *caches, const struct launch *launch)
-{
-    sampled_caches_begin_launch(caches, 0);
-    for (int is_written = 0; is_written < 2; is_written++)
-        for (const struct launch_buffer *buffer = launch->buffers; buffer != launch->buffers + launch->buffer_count;
-             buffer++)
-            if (is_written ? buffer->is_written : buffer->is_read)
-                sampled_caches_pass(caches,
-                                    &(struct extent){buffer->address,
-                                                     buffer->address + (uint64_t)launch_used_bytes(launch, buffer),
-                                                     .is_written = is_written});
-    return sampled_caches_traffic(caches);
-}
-
 static uint32_t *find_recorded(const struct program *program)
 {
     uint32_t count = program->code->instruction_count, *next = malloc((count + (size_t)1) * sizeof *next);
@@ -312,8 +296,6 @@ bool follow_traffic(struct sampler *sampler, struct sampled_caches *caches, stru
     bool has_room = (follower.next_recorded && follower.blocks && follower.warps) || fail_out_of_memory(error);
     struct launch_reader *reader = has_room ? launch_open(trace, operation, error) : NULL;
     struct progress half = {0};
-    bool has_buffers = launch_is_sample(launch) && launch->buffer_count;
-    struct memory_traffic of_buffers = has_buffers ? pass_buffers(caches, launch) : (struct memory_traffic){0};
     sampler->serial++;
     sampled_caches_begin_launch(caches, l1_bytes_beside(&arch->l1, occupancy->carveout_bytes));
     bool ok = reader && follow_blocks(&follower, reader, place_count, &half, error);
@@ -321,8 +303,6 @@ bool follow_traffic(struct sampler *sampler, struct sampled_caches *caches, stru
                                        (double)follower.longest_block,
                                        KEY_OF_LONGEST({follower.integer_atomic_ns, "l2.atomic_interval"},
                                                       {follower.float_atomic_ns, "l2.float_atomic_interval"})};
-    for (enum traffic_part part = FIRST_DRAM_TRAFFIC; has_buffers && part <= LAST_DRAM_TRAFFIC; part++)
-        outcome->traffic.parts[part] = of_buffers.parts[part];
     for (uint64_t place = 0; follower.blocks && place < place_count; place++)
         block_release(follower.blocks[place].trace);
     launch_close(reader);
