@@ -1,5 +1,6 @@
 #include "frontend/emulate/jit.h"
 
+#include "common/disk_cache.h"
 #include "common/text.h"
 #include "frontend/emulate/folder.h"
 #include "frontend/sass/tools.h"
@@ -7,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 8, MAX_OPTION_BYTES = 32, FIXED_WORDS = 4 };
+enum { MAX_OPTIONS = 8, MAX_OPTION_BYTES = 32, MAX_RECIPE_BYTES = 1024, FIXED_WORDS = 4 };
 
 struct options {
     char words[MAX_OPTIONS][MAX_OPTION_BYTES];
@@ -67,18 +68,35 @@ static bool run_in(const struct path *folder, char *tool, struct options *option
     return cubin->data;
 }
 
-static bool run_tool(const char *name, struct options *options, const struct code_file *inputs, size_t count,
+static bool run_tool(char *tool, struct options *options, const struct code_file *inputs, size_t count,
                      struct code_file *cubin, struct error *error)
 {
     struct path folder;
-    char *tool = cuda_tool_find(name, error);
-    bool ok = tool && folder_create(&folder, error);
-    if (ok) {
-        ok = run_in(&folder, tool, options, inputs, count, cubin, error);
-        folder_remove(&folder);
-    }
-    free(tool);
+    if (!folder_create(&folder, error))
+        return false;
+    bool ok = run_in(&folder, tool, options, inputs, count, cubin, error);
+    folder_remove(&folder);
     return ok;
+}
+
+static bool compile_unless_cached(char *ptxas, struct options *options, const char *ptx, struct code_file *cubin,
+                                  struct error *error)
+{
+    char *version = cuda_tool_output((char *[]){ptxas, "--version", NULL}, -1, error), recipe[MAX_RECIPE_BYTES] = "";
+    if (!version)
+        return false;
+    for (size_t i = 0; i < options->count; i++)
+        text_append(recipe, sizeof recipe, "%s ", options->words[i]);
+    text_append(recipe, sizeof recipe, "%s", version);
+    free(version);
+    struct disk_cache_key key = {recipe, ptx, strlen(ptx)};
+    cubin->extension = "cubin";
+    if ((cubin->data = disk_cache_get(&key, &cubin->bytes)))
+        return true;
+    if (!run_tool(ptxas, options, &(struct code_file){(char *)ptx, strlen(ptx), "ptx"}, 1, cubin, error))
+        return false;
+    disk_cache_put(&key, cubin->data, cubin->bytes);
+    return true;
 }
 
 bool jit_compile(const char *ptx, uint32_t target_sm, struct jit_options options, struct code_file *cubin,
@@ -97,7 +115,10 @@ bool jit_compile(const char *ptx, uint32_t target_sm, struct jit_options options
         add_option(&words, "-dlcm=%s", options.load_cache);
     if (options.is_relocatable)
         add_option(&words, "-c");
-    return run_tool("ptxas", &words, &(struct code_file){(char *)ptx, strlen(ptx), "ptx"}, 1, cubin, error);
+    char *ptxas = cuda_tool_find("ptxas", error);
+    bool ok = ptxas && compile_unless_cached(ptxas, &words, ptx, cubin, error);
+    free(ptxas);
+    return ok;
 }
 
 bool jit_link(const struct code_file *inputs, size_t count, uint32_t target_sm, struct code_file *cubin,
@@ -105,5 +126,8 @@ bool jit_link(const struct code_file *inputs, size_t count, uint32_t target_sm, 
 {
     struct options words = {0};
     add_option(&words, "-arch=sm_%u", target_sm);
-    return run_tool("nvlink", &words, inputs, count, cubin, error);
+    char *nvlink = cuda_tool_find("nvlink", error);
+    bool ok = nvlink && run_tool(nvlink, &words, inputs, count, cubin, error);
+    free(nvlink);
+    return ok;
 }
