@@ -66,15 +66,6 @@ static void perform_transfer(struct queue *queue, const struct transfer *transfe
                                                transfer->row_bytes);
 }
 
-/* A call that does not say what it has written may have written anything. */
-static void perform_call(struct queue *queue, const struct library_request *call)
-{
-    uint64_t count_before = changes_count();
-    call->perform(queue, call->arguments);
-    if (changes_count() == count_before)
-        changes_note_all();
-}
-
 void work_perform(struct queue *queue, const struct work *work)
 {
     if (failure_status())
@@ -91,7 +82,7 @@ void work_perform(struct queue *queue, const struct work *work)
         host_function_run(work->host);
         break;
     case WORK_CALL:
-        perform_call(queue, &work->call);
+        work->call.perform(queue, work->call.arguments);
         break;
     case WORK_GRAPH:
         graph_perform(queue, work->graph);

@@ -46,7 +46,8 @@ struct host_function {
     void (*call)(void (*function)(void *data), void *data); /* the API's own way to call it */
 };
 
-/* A call of a closed library, which its stand-in computes and writes to the trace. A graph copies the arguments. */
+/* A call of a closed library, which its stand-in computes and writes to the trace. A graph copies the arguments.
+ * What it writes goes into the log of changes.h. */
 struct library_request {
     void (*perform)(struct queue *queue, const void *arguments);
     void *arguments;

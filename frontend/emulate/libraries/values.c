@@ -2,13 +2,15 @@
  * and whose results still stand, would change nothing, and so is not computed again. */
 #include "frontend/emulate/libraries/values.h"
 
+#include "common/digest.h"
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/made_up.h"
-
-#include <string.h>
+#include "frontend/emulate/core/memory.h"
 
 /* Below this, computing costs about as much as looking. */
 #define LEAST_REMEMBERED_MULTIPLY_ADDS 1e6
-enum { REMEMBERED_CALLS = 64, HASH_LANES = 4 };
+#define NOT_UNCHANGED UINT64_MAX
+enum { REMEMBERED_CALLS = 64 };
 
 typedef void extent_visitor(struct extent extent, const struct operand *operand, uint64_t *state);
 
@@ -26,27 +28,30 @@ static void visit(const struct call *call, uint64_t access, extent_visitor *visi
     }
 }
 
-static uint64_t hash_bytes(uint64_t hash, const uint8_t *data, uint64_t bytes)
-{
-    uint64_t lanes[HASH_LANES] = {0}, words[HASH_LANES];
-    for (uint64_t at = 0; at < bytes; at += sizeof words) {
-        if (bytes - at >= sizeof words)
-            memcpy(words, data + at, sizeof words);
-        else
-            memcpy(memset(words, 0, sizeof words), data + at, bytes - at);
-        for (int i = 0; i < HASH_LANES; i++)
-            lanes[i] = mix_bits(lanes[i] + words[i] + 1);
-    }
-    for (int i = 0; i < HASH_LANES; i++)
-        hash = mix_bits(hash + lanes[i] + 1);
-    return hash;
-}
-
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters): the visitors share a signature */
 static void add_to_hash(struct extent extent, const struct operand *operand, uint64_t *hash)
 {
-    *hash = hash_bytes(*hash + extent.address, extent_data(extent), extent.bytes);
+    *hash = digest_bytes(*hash + extent.address, extent_data(extent), extent.bytes);
+}
+
+static void add_place(struct extent extent, const struct operand *operand, uint64_t *hash)
+{
+    *hash = digest_number(*hash, extent.address);
+}
+
+/* `*change_count` becomes NOT_UNCHANGED if the extent may have changed since that many changes. */
+static void check_unchanged(struct extent extent, const struct operand *operand, uint64_t *change_count)
+{
+    if (*change_count != NOT_UNCHANGED &&
+        (memory_is_known_at((uintptr_t)extent_data(extent), extent.bytes) ||
+         changes_may_touch(*change_count, &(struct stretch){extent.address, extent.address + extent.bytes}, 1)))
+        *change_count = NOT_UNCHANGED;
+}
+
+static void note_change(struct extent extent, const struct operand *operand, uint64_t *state)
+{
+    changes_note(extent.address, extent.bytes);
 }
 
 static void find_largest(struct extent extent, const struct operand *operand, uint64_t *bytes)
@@ -73,17 +78,36 @@ static uint64_t hash_of(const struct call *call, uint64_t access)
     return hash;
 }
 
+static void compute(const struct call *call)
+{
+    call->compute(call);
+    visit(call, ACCESS_WRITES, note_change, NULL);
+}
+
 static void compute_unless_repeated(const struct call *call)
 {
     static struct {
         uint64_t arguments, inputs, results; /* hashes */
+        uint64_t change_count;               /* when those last held */
     } remembered[REMEMBERED_CALLS];
-    uint64_t arguments = hash_bytes(0, (const uint8_t *)call, call->bytes), inputs = hash_of(call, ACCESS_READS);
+    uint64_t arguments = digest_bytes(0, call, call->bytes);
+    visit(call, ACCESS_READS | ACCESS_WRITES, add_place, &arguments);
     __typeof__(&remembered[0]) last = &remembered[arguments % REMEMBERED_CALLS];
-    if (last->arguments == arguments && last->inputs == inputs && last->results == hash_of(call, ACCESS_WRITES))
-        return;
-    call->compute(call);
-    *last = (__typeof__(*last)){arguments, inputs, hash_of(call, ACCESS_WRITES)};
+    uint64_t unchanged_since = last->arguments == arguments ? last->change_count : NOT_UNCHANGED;
+    visit(call, ACCESS_READS | ACCESS_WRITES, check_unchanged, &unchanged_since);
+    if (unchanged_since == NOT_UNCHANGED) {
+        uint64_t inputs = hash_of(call, ACCESS_READS);
+        if (last->arguments != arguments || last->inputs != inputs || last->results != hash_of(call, ACCESS_WRITES)) {
+            unchanged_since = changes_count();
+            compute(call);
+            /* A call that has written its own inputs must be looked at again next time. */
+            visit(call, ACCESS_READS, check_unchanged, &unchanged_since);
+            *last = (__typeof__(*last)){arguments, inputs, hash_of(call, ACCESS_WRITES),
+                                        unchanged_since == NOT_UNCHANGED ? NOT_UNCHANGED : changes_count()};
+            return;
+        }
+    }
+    last->change_count = changes_count();
 }
 
 void values_produce(const struct call *call)
@@ -98,5 +122,5 @@ void values_produce(const struct call *call)
     if (call->multiply_adds >= LEAST_REMEMBERED_MULTIPLY_ADDS)
         compute_unless_repeated(call);
     else
-        call->compute(call);
+        compute(call);
 }
