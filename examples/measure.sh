@@ -19,5 +19,5 @@ for library; do
     jq -nr --arg lesson "$lesson" --arg output "$output" --arg kernels "$kernels" -L examples/tools \
         'include "medians"; lesson_rows($lesson; $kernels; $output)'
 done
-"$BUILD/warpclock" measure --csv --profile-from-start off -- python3 examples/pytorch/step.py |
+"$BUILD/warpclock" measure --csv --profile-from-start off -- python3 examples/pytorch/step.py --steps 5 |
     jq -Rsr -L examples/tools 'include "medians"; step_row'

@@ -16,12 +16,24 @@ lessons=("$@")
 (($#)) || mapfile -t lessons < <(sed -n 's/^| [0-9]* | \[\([a-z-]*\)\].*/\1/p' examples/README.md)
 mkdir -p "$results"
 
+# The lessons in Python need PYTHON to name an interpreter that has PyTorch.
+if [[ -n ${PYTHON:-} ]]; then
+    PATH=$(dirname "$(command -v "$PYTHON")"):$PATH
+elif (($# == 0)); then
+    for i in "${!lessons[@]}"; do
+        compgen -G "examples/${lessons[i]}/*.py" >/dev/null || continue
+        echo "${lessons[i]} needs PyTorch; 'make python-examples' runs it"
+        unset 'lessons[i]'
+    done
+fi
+
 # Leaves LESSON.json, which is the input of the lesson's checks.jq. A file that a command writes goes beside it.
 # shellcheck disable=SC2016 # the backticks are Markdown's
 run_lesson() {
     local base=$results/$1 words
     while read -ra words; do
-        "${words[@]/#build\//$results/}" --json </dev/null || return
+        words=("${words[@]/#build\//$results/}")
+        "${words[@]:0:2}" --json "${words[@]:2}" </dev/null || return
     done < <(sed -n '/^```sh$/,/^```$/s/^warpclock /&/p' "examples/$1/README.md") >"$base.results" 2>"$base.txt"
     jq --slurp --arg lesson "$1" --rawfile output "$base.txt" --rawfile measured examples/measured-h100.csv '
         {results: map(.results[]), $output,

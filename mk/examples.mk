@@ -1,14 +1,19 @@
 # The course in examples/. Only example-measurements needs a GPU, and GCC's offloading compiler and PyTorch too.
-.PHONY: examples example-pictures example-measurements
+.PHONY: examples python-examples example-pictures example-measurements
 examples: all
 	@BUILD=$(BUILD) examples/run.sh $(ONLY)
 
+# mk/python.mk gives these two an interpreter with PyTorch.
+PYTHON_LESSONS := pytorch triton
+python-examples: all
+	@$(with_python) examples/run.sh $(or $(ONLY),$(PYTHON_LESSONS))
+
 example-pictures: all
-	@BUILD=$(BUILD) examples/run.sh --draw $(ONLY)
+	@$(with_python) examples/run.sh --draw $(ONLY)
 
 LESSON_BUILD := $(BUILD)/examples/libraries
 LESSON_NAMES := $(notdir $(patsubst %/,%,$(dir $(wildcard examples/*/checks.jq))))
-LESSON_LIBRARIES := $(patsubst %,$(LESSON_BUILD)/%.so,$(filter-out pytorch,$(LESSON_NAMES)) stencil)
+LESSON_LIBRARIES := $(patsubst %,$(LESSON_BUILD)/%.so,$(filter-out $(PYTHON_LESSONS),$(LESSON_NAMES)) stencil)
 
 $(LESSON_BUILD)/dynamic-parallelism.so: LESSON_NVCCFLAGS := -rdc=true
 $(LESSON_BUILD)/%.so: $(wildcard examples/*.cuh examples/*/*.cu examples/*/*.h)

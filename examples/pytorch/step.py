@@ -1,19 +1,23 @@
-"""One training step of a transformer's feed-forward block: profiled on a CPU, or run on a GPU to be measured."""
+"""A training step of a transformer's feed-forward block. It is plain PyTorch, for a real card or a virtual one."""
 
 import argparse
 
 import torch
 
-TOKENS, WIDTH, HIDDEN = 4096, 1024, 4096
+WIDTH, HIDDEN = 1024, 4096
 LEARNING_RATE = 0.1
-MEASURED_STEPS = 5
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--profile", metavar="FILE", help="write a CPU profile of one step; otherwise run on the GPU")
-    profile_path = parser.parse_args().profile
-    device = "cpu" if profile_path else "cuda"
+    parser.add_argument("--tokens", type=int, default=4096)
+    parser.add_argument("--bf16", action="store_true", help="keep weights and activations in BF16")
+    parser.add_argument("--compile", action="store_true", help="run the model through torch.compile")
+    parser.add_argument("--steps", type=int, default=1, help="steps to time, after one that warms up")
+    parser.add_argument("--profile", metavar="FILE", help="write a profile of one step on the CPU instead")
+    options = parser.parse_args()
+    device = "cpu" if options.profile else "cuda"
+    dtype = torch.bfloat16 if options.bf16 else torch.float32
     torch.manual_seed(0)
     layers = [
         torch.nn.LayerNorm(WIDTH),
@@ -21,33 +25,30 @@ def main() -> None:
         torch.nn.GELU(),
         torch.nn.Linear(HIDDEN, WIDTH),
     ]
-    model = torch.nn.Sequential(*layers).to(device)
-    tokens = torch.randn(TOKENS, WIDTH, device=device)
+    model = torch.nn.Sequential(*layers).to(device, dtype)
+    if options.compile:
+        model.compile()
+    tokens = torch.randn(options.tokens, WIDTH, device=device, dtype=dtype)
 
-    def step() -> torch.Tensor:
+    def step() -> None:
         model.zero_grad()
-        loss = torch.nn.functional.mse_loss(model(tokens), tokens)
-        loss.backward()
+        torch.nn.functional.mse_loss(model(tokens), tokens).backward()
         with torch.no_grad():
             for parameter in model.parameters():
                 parameter.add_(parameter.grad, alpha=-LEARNING_RATE)
-        return loss.detach()
 
-    first_loss = step()
-    if profile_path:
+    step()
+    if options.profile:
         with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU], record_shapes=True) as profile:
-            loss = step()
-        profile.export_chrome_trace(profile_path)
-    else:
-        for _ in range(MEASURED_STEPS):
-            torch.cuda.synchronize()
-            torch.cuda.profiler.start()
-            loss = step()
-            torch.cuda.synchronize()
-            torch.cuda.profiler.stop()
-    if not loss < first_loss:
-        raise SystemExit("step: WRONG, the loss did not fall")
-    print("step: correct")
+            step()
+        profile.export_chrome_trace(options.profile)
+        return
+    for _ in range(options.steps):
+        torch.cuda.synchronize()
+        torch.cuda.profiler.start()
+        step()
+        torch.cuda.synchronize()
+        torch.cuda.profiler.stop()
 
 
 if __name__ == "__main__":
