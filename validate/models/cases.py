@@ -88,7 +88,8 @@ def encoder(draws: Draws, turn: int) -> Row:
 def vision(models: tuple[str, ...]) -> Callable[[Draws, int], Row]:
     def draw(draws: Draws, turn: int) -> Row:
         layout = draws.one_of(("nchw", "nhwc"))
-        return {"model": models[turn], "batch": draws.size(8, 64, 8), "layout": layout} | any_mode(draws)
+        shape: Row = {"model": models[turn], "batch": draws.size(8, 64, 8), "layout": layout}
+        return shape | any_mode(draws)
 
     return draw
 

@@ -1,5 +1,5 @@
 /* The distinct launches that --sample has recorded. Two launches are the same if they have one kernel and shape, and a
- * trial of their first and last blocks finds the same work. Their arguments are not compared: those also hold seeds,
+ * trial of a few of their blocks finds the same work. Their arguments are not compared: those also hold seeds,
  * step counts and unset padding, and they do not show what depends on the data. */
 #ifndef FRONTEND_EMULATE_CORE_DISTINCT_H
 #define FRONTEND_EMULATE_CORE_DISTINCT_H

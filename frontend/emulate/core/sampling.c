@@ -14,7 +14,7 @@ enum { SMALL_INTEGER_BYTES = 4 * SMALL_BUFFER_BYTES };
 #define CHEAP_LOOP_INSTRUCTIONS 3e7
 #define LEAST_DENSITY 0.5 /* a buffer with more gaps than this may have other data in them */
 #define WHOLE_RUN 0.75    /* the share of a run over which a buffer of the whole grid is touched, at least */
-enum { COUNTER_BYTES = 64 };
+enum { TRIAL_CLUSTERS = 3, COUNTER_BYTES = 64 };
 
 #define FAILED_ON_MADE_UP_VALUES "it failed on values that --sample made up"
 
@@ -258,7 +258,7 @@ static enum machine_fault run_by_trial(struct attempt *attempt)
     uint64_t all = launch_cluster_count(request);
     enum machine_fault fault = FAULT_SYSTEM_CALL;
     if (!(request->flags & LAUNCH_COOPERATIVE)) {
-        choose_clusters(request, min_u64(all, 2), &attempt->clusters);
+        choose_clusters(request, min_u64(all, TRIAL_CLUSTERS), &attempt->clusters);
         fault = try_clusters(attempt, &attempt->trial);
     }
     if (fault && fault != FAULT_SYSTEM_CALL)

@@ -1,4 +1,4 @@
-/* Runs a launch under --sample: see docs/real-models.md. A trial of its first and last blocks, which is taken back,
+/* Runs a launch under --sample: see docs/real-models.md. A trial of its first, middle and last blocks, which is taken back,
  * tells what it costs and writes. Then one of three things happens:
  *
  * - A small launch runs whole.
