@@ -12,7 +12,7 @@
 static const char *const harmless_words[] = {
     "Version",      "Property",      "ErrorString", "ErrorName",    "StatusName",     "StatusString",    "Logger",
     "CreateParams", "DestroyParams", "jInfo",       "MatDescr",     "SetMatType",     "SetMatIndexBase", "CreateCsr",
-    "CreateCoo",    "CreateDn",      "DestroyDn",   "DestroySpMat", "SetStridedBatch"};
+    "CreateCoo", "CreateConst",    "CreateDn",      "DestroyDn",   "DestroySpMat", "SetStridedBatch"};
 
 void library_unsupported(const char *what)
 {
