@@ -7,7 +7,7 @@ set -euo pipefail
 readonly WHEELS=(
     nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-runtime==13.0.96
     nvidia-cuda-cccl==13.0.85 nvidia-cuda-cupti==13.0.85 nvidia-cuda-nvdisasm==13.2.86 nvidia-cuda-cuobjdump==13.2.86
-    nvidia-cuda-profiler-api==13.0.85 nvidia-nvtx==13.0.85 nvidia-cublas==13.1.0.3
+    nvidia-cuda-profiler-api==13.0.85 nvidia-nvtx==13.0.85 nvidia-cublas==13.1.0.3 nvidia-cuda-nvrtc==13.0.88
 )
 folder=$1
 list=$folder/installed-wheels.txt
@@ -25,7 +25,7 @@ fi
 mkdir -p "$(dirname "$folder")"
 staging=$(mktemp -d "$folder.XXXXXX")
 trap 'rm -rf "$staging"' EXIT
-echo "Installing nvcc, CUPTI, nvdisasm, cuobjdump, the CUDA runtime, cuBLAS and CCCL, under NVIDIA's licence, in $folder"
+echo "Installing nvcc, CUPTI, nvdisasm, cuobjdump, the CUDA runtime, cuBLAS, NVRTC and CCCL, under NVIDIA's licence, in $folder"
 PIP_ROOT_USER_ACTION=ignore PIP_DISABLE_PIP_VERSION_CHECK=1 \
     python3 -m pip install --quiet --no-deps --only-binary :all: --target "$staging" "${WHEELS[@]}"
 

@@ -10,7 +10,7 @@
 
 /* Functions with these in their names only tell of the library or fill in a description, and work with no GPU. */
 static const char *const harmless_words[] = {
-    "Version",      "Property",      "ErrorString", "ErrorName",    "StatusName",     "StatusString",    "Logger",
+    "Version",      "Property",      "ErrorString", "ErrorName",    "StatusName",     "StatusString",    "Logger", "HeuristicsCache",
     "CreateParams", "DestroyParams", "jInfo",       "MatDescr",     "SetMatType",     "SetMatIndexBase", "CreateCsr",
     "CreateCoo", "CreateConst",    "CreateDn",      "DestroyDn",   "DestroySpMat", "SetStridedBatch"};
 
