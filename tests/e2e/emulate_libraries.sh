@@ -6,7 +6,8 @@ SOURCES=$REPOSITORY/tests/libraries
 nm --dynamic --defined-only "$BUILD/libwarpclock-runtime.so" >symbols
 grep -q cublasGemmEx symbols || skip "needs cuBLAS's headers"
 
-succeeds nvcc -std=c++20 -cudart shared "$SOURCES/main.cu" -lcublas -lcublasLt -o main
+toolkit=$(dirname "$(realpath "$(command -v nvcc)")")/..
+LD_RUN_PATH=$toolkit/lib64:$toolkit/lib succeeds nvcc -std=c++20 -cudart shared "$SOURCES/main.cu" -lcublas -lcublasLt -o main
 
 succeeds warpclock emulate ./main --arch h200 -o t.wct -- values
 prints '^passed$'
@@ -34,3 +35,21 @@ exits 1 warpclock emulate ./main --arch a100 -o t.wct -- mistake beyond
 contains stderr 'needs 284 B from offset 0 of an allocation of 256 B'
 exits 1 warpclock emulate ./main --arch a100 -o t.wct -- mistake solve
 contains stderr 'uses cublasStrsm_v2, which is not emulated; do that step on the CPU'
+
+# A source needs no flags, and finds the library wherever the toolkit lies.
+cat >dot.cu <<'END'
+#include <cublas_v2.h>
+#include <stdio.h>
+int main()
+{
+    float given[] = {3, 4}, *x, result;
+    cublasHandle_t handle;
+    cudaMalloc(&x, sizeof given);
+    cublasCreate(&handle);
+    cublasSetVector(2, sizeof(float), given, 1, x, 1);
+    cublasSdot(handle, 2, x, 1, x, 1, &result);
+    printf("dot %g\n", result);
+}
+END
+succeeds warpclock sim dot.cu --arch l4
+prints '^dot 25$'

@@ -10,9 +10,9 @@
 
 /* Functions with these in their names only tell of the library or fill in a description, and work with no GPU. */
 static const char *const harmless_words[] = {
-    "Version",      "Property",      "ErrorString", "ErrorName",    "StatusName",     "StatusString",    "Logger", "HeuristicsCache",
-    "CreateParams", "DestroyParams", "jInfo",       "MatDescr",     "SetMatType",     "SetMatIndexBase", "CreateCsr",
-    "CreateCoo", "CreateConst",    "CreateDn",      "DestroyDn",   "DestroySpMat", "SetStridedBatch"};
+    "Version",         "Property",     "ErrorString",   "ErrorName", "StatusName", "StatusString", "Logger",
+    "HeuristicsCache", "CreateParams", "DestroyParams", "jInfo",     "MatDescr",   "SetMatType",   "SetMatIndexBase",
+    "CreateCsr",       "CreateCoo",    "CreateConst",   "CreateDn",  "DestroyDn",  "DestroySpMat", "SetStridedBatch"};
 
 void library_unsupported(const char *what)
 {
