@@ -113,6 +113,14 @@ static enum status get_attribute(const struct descriptor *descriptor, int name, 
     return STATUS_OK;
 }
 
+static enum status set_attribute(struct descriptor *descriptor, struct attribute attribute)
+{
+    if (!descriptor || attribute.count < 0 || (attribute.count && !attribute.values))
+        return refuse_null();
+    descriptor_set(descriptor, attribute);
+    return STATUS_OK;
+}
+
 static enum status execute(const struct dnn_handle *handle, const struct descriptor *plan,
                            const struct descriptor *pack)
 {
@@ -131,9 +139,7 @@ DNN_CALL_WITHOUT_HANDLE(cudnnBackendDestroyDescriptor(struct descriptor *descrip
 DNN_CALL_WITHOUT_HANDLE(cudnnBackendFinalize(struct descriptor *descriptor), descriptor ? STATUS_OK : refuse_null())
 DNN_CALL_WITHOUT_HANDLE(cudnnBackendSetAttribute(struct descriptor *descriptor, int name, int type, int64_t count,
                                                  void *values),
-                        descriptor &&count >= 0 && (values || !count)
-                            ? (descriptor_set(descriptor, (struct attribute){name, type, count, values}), STATUS_OK)
-                            : refuse_null())
+                        set_attribute(descriptor, (struct attribute){name, type, count, values}))
 DNN_CALL_WITHOUT_HANDLE(cudnnBackendGetAttribute(const struct descriptor *descriptor, int name, int type, int64_t room,
                                                  int64_t *count, void *values),
                         descriptor ? get_attribute(descriptor, name, room, count, values) : refuse_null())

@@ -5,62 +5,9 @@
 #include "frontend/emulate/libraries/operators/dropout.h"
 #include "frontend/emulate/libraries/operators/multiply.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { NO_ROW = -1 };
-
-static bool projects(const struct network *network)
-{
-    return network->outputs != network->hidden;
-}
-
-static int64_t pass_inputs(const struct network *network, int64_t pass)
-{
-    return pass < network->directions ? network->inputs : network->directions * network->outputs;
-}
-
-static int64_t matrices_before(const struct network *network, int64_t pass)
-{
-    int64_t count = 0;
-    for (int64_t i = 0; i < pass; i++)
-        count += network->hidden * (network_gates(network) * (pass_inputs(network, i) + network->outputs) +
-                                    (projects(network) ? network->outputs : 0));
-    return count;
-}
-
-struct weight_places network_places(const struct network *network, int64_t pass)
-{
-    int64_t rows = network_gates(network) * network->hidden;
-    struct weight_places places = {pass_inputs(network, pass), .input_matrix = matrices_before(network, pass)};
-    places.state_matrix = places.input_matrix + rows * places.inputs;
-    places.projection = places.state_matrix + rows * network->outputs;
-    places.input_bias = matrices_before(network, network->layers * network->directions) + 2 * pass * rows;
-    places.state_bias = places.input_bias + rows;
-    return places;
-}
-
-int64_t network_weight_count(const struct network *network)
-{
-    return network_places(network, network->layers * network->directions).input_bias;
-}
-
-/* A record starts with the gates. After them a GRU has the state's share of its new gate, and an LSTM its cell. Then
- * comes the output, and room for its gradient if it is projected. */
-static int64_t output_place(const struct network *network)
-{
-    return (network_gates(network) + (network->cell >= CELL_LSTM)) * network->hidden;
-}
-
-static int64_t record_count(const struct network *network)
-{
-    return output_place(network) + (1 + projects(network)) * network->outputs;
-}
-
-int64_t network_kept_count(const struct network *network)
-{
-    return network->directions * (network->layers * record_count(network) - network->outputs);
-}
 
 struct workbench {
     const struct recurrence *recurrence;
@@ -82,18 +29,14 @@ static int64_t row_of(const struct workbench *bench, int64_t pass, int64_t turn,
     return turn < 0 ? NO_ROW : bench->row_at[step * bench->recurrence->batch + sequence];
 }
 
-struct state {
-    const double *h, *c;
-};
-
-static struct state state_before(const struct workbench *bench, int64_t pass, int64_t turn, int64_t sequence)
+static struct cell_state state_before(const struct workbench *bench, int64_t pass, int64_t turn, int64_t sequence)
 {
     const struct network *network = bench->network;
     int64_t row = row_of(bench, pass, turn - 1, sequence), index = pass * bench->recurrence->batch + sequence;
     if (row == NO_ROW)
-        return (struct state){bench->first_h + index * network->outputs, bench->first_c + index * network->hidden};
-    const double *output = record_of(bench, pass, row) + output_place(network);
-    return (struct state){output, output - network->hidden};
+        return (struct cell_state){bench->first_h + index * network->outputs, bench->first_c + index * network->hidden};
+    const double *output = record_of(bench, pass, row) + record_output_place(network);
+    return (struct cell_state){output, output - network->hidden};
 }
 
 static void copy_values(double *to, const double *from, int64_t count)
@@ -116,37 +59,10 @@ static double *layer_outputs(const struct workbench *bench, int64_t layer)
     for (int64_t i = 0; i < bench->rows * directions; i++)
         copy_values(values + i * outputs,
                     record_of(bench, layer * directions + i % directions, i / directions) +
-                        output_place(bench->network),
+                        record_output_place(bench->network),
                     outputs);
     apply_dropout(bench, layer, values);
     return values;
-}
-
-static double sigmoid(double x)
-{
-    return 1 / (1 + exp(-x));
-}
-
-/* `x` and `s` are the input's and the state's shares of the gates. `output` is not yet projected. */
-static void run_cell(const struct network *network, const double *x, const double *s, struct state before,
-                     double *record, double *output)
-{
-    for (int64_t n = network->hidden, i = 0; i < n; i++) {
-        if (network->cell == CELL_LSTM) {
-            for (int64_t gate = i; gate < 4 * n; gate += n)
-                record[gate] = (gate / n == 2 ? tanh : sigmoid)(x[gate] + s[gate]);
-            record[4 * n + i] = record[n + i] * before.c[i] + record[i] * record[2 * n + i];
-            output[i] = record[3 * n + i] * tanh(record[4 * n + i]);
-        } else if (network->cell == CELL_GRU) {
-            double reset = record[i] = sigmoid(x[i] + s[i]), update = record[n + i] = sigmoid(x[n + i] + s[n + i]);
-            record[2 * n + i] = tanh(x[2 * n + i] + reset * s[2 * n + i]);
-            record[3 * n + i] = s[2 * n + i];
-            output[i] = (1 - update) * record[2 * n + i] + update * before.h[i];
-        } else {
-            double sum = x[i] + s[i];
-            output[i] = record[i] = network->cell == CELL_TANH ? tanh(sum) : sum < 0 ? 0 : sum;
-        }
-    }
 }
 
 static double *rows_like(const double *row, int64_t width, int64_t count)
@@ -176,10 +92,11 @@ static void run_pass(const struct workbench *bench, int64_t pass, const double *
             int64_t row = row_of(bench, pass, turn, sequence);
             if (row == NO_ROW)
                 continue;
-            double *record = record_of(bench, pass, row), *output = record + output_place(network);
-            run_cell(network, of_inputs + row * width, of_states + sequence * width,
-                     state_before(bench, pass, turn, sequence), record, projects(network) ? unprojected : output);
-            if (projects(network))
+            double *record = record_of(bench, pass, row), *output = record + record_output_place(network);
+            cell_run(network, of_inputs + row * width, of_states + sequence * width,
+                     state_before(bench, pass, turn, sequence), record,
+                     network_projects(network) ? unprojected : output);
+            if (network_projects(network))
                 multiply_add(1, outputs, hidden, plain(unprojected), transposed(bench->weights + at.projection),
                              output);
             copy_values(h + sequence * outputs, output, outputs);
@@ -215,37 +132,6 @@ static void run_forward(const struct workbench *bench)
     tensor_write(recurrence->generator, &(double){(double)bench->key + 1});
 }
 
-/* Turns the record's gates into their gradients, and an LSTM's cell into its output before projection. `dh` and `dc` go
- * from the gradients of this step's states to what the earlier step's get besides the matrix's share. */
-static void run_cell_backward(const struct network *network, struct state before, double *record, double *dh,
-                              double *dc)
-{
-    for (int64_t n = network->hidden, i = 0; i < n; i++) {
-        double gradient = dh[i];
-        dh[i] = 0;
-        if (network->cell == CELL_LSTM) {
-            double input = record[i], forget = record[n + i], candidate = record[2 * n + i], output = record[3 * n + i];
-            double squashed = tanh(record[4 * n + i]), of_cell = dc[i] + gradient * output * (1 - squashed * squashed);
-            record[i] = of_cell * candidate * input * (1 - input);
-            record[n + i] = of_cell * before.c[i] * forget * (1 - forget);
-            record[2 * n + i] = of_cell * input * (1 - candidate * candidate);
-            record[3 * n + i] = gradient * squashed * output * (1 - output);
-            record[4 * n + i] = output * squashed;
-            dc[i] = of_cell * forget;
-        } else if (network->cell == CELL_GRU) {
-            double reset = record[i], update = record[n + i], candidate = record[2 * n + i];
-            double of_candidate = gradient * (1 - update) * (1 - candidate * candidate);
-            record[i] = of_candidate * record[3 * n + i] * reset * (1 - reset);
-            record[n + i] = gradient * (before.h[i] - candidate) * update * (1 - update);
-            record[2 * n + i] = of_candidate;
-            record[3 * n + i] = of_candidate * reset;
-            dh[i] = gradient * update;
-        } else {
-            record[i] = gradient * (network->cell == CELL_TANH ? 1 - record[i] * record[i] : record[i] > 0);
-        }
-    }
-}
-
 /* The gradients of the state's shares of the gates. They are those of the input's, but for a GRU's new gate. */
 static void copy_state_gradients(const struct network *network, const double *record, double *to)
 {
@@ -264,20 +150,20 @@ static double *record_parts(const struct workbench *bench, int64_t pass, int64_t
 }
 
 /* Takes the gradient of one token's output, `dh`, back through the projection and the cell. */
-static void run_token_backward(const struct workbench *bench, int64_t pass, struct state before, double *record,
+static void run_token_backward(const struct workbench *bench, int64_t pass, struct cell_state before, double *record,
                                double *dh, double *dc)
 {
     const struct network *network = bench->network;
-    if (!projects(network)) {
-        run_cell_backward(network, before, record, dh, dc);
+    if (!network_projects(network)) {
+        cell_run_backward(network, before, record, dh, dc);
         return;
     }
     TEMPORARY double *unprojected = values_new(network->hidden);
     multiply_add(1, network->hidden, network->outputs, plain(dh),
                  plain(bench->weights + network_places(network, pass).projection), unprojected);
-    copy_values(record + output_place(network) + network->outputs, dh, network->outputs);
+    copy_values(record + record_output_place(network) + network->outputs, dh, network->outputs);
     memset(dh, 0, (size_t)network->outputs * sizeof *dh);
-    run_cell_backward(network, before, record, unprojected, dc);
+    cell_run_backward(network, before, record, unprojected, dc);
 }
 
 /* Adds to `dx`. `dh` and `dc` go from the gradients of all passes' final states to those of their first ones. */
@@ -316,7 +202,7 @@ static void run_data_gradient(const struct workbench *bench)
     TEMPORARY double *dc = states_or_zeros(bench, recurrence->final_c);
     TEMPORARY double *dy = tensor_values(recurrence->y_gradient);
     for (int64_t layer = bench->network->layers - 1; layer >= 0; layer--) {
-        double *dx = values_new(bench->rows * pass_inputs(bench->network, layer * directions));
+        double *dx = values_new(bench->rows * network_pass_inputs(bench->network, layer * directions));
         apply_dropout(bench, layer, dy);
         for (int64_t direction = 0; direction < directions; direction++)
             run_pass_backward(bench, layer * directions + direction, dy, dx, dh, dc);
@@ -350,10 +236,10 @@ static void add_pass_gradient(const struct workbench *bench, int64_t pass, const
         bench->weights[at.input_bias + i % width] += of_inputs[i];
         bench->weights[at.state_bias + i % width] += of_states[i];
     }
-    if (!projects(network))
+    if (!network_projects(network))
         return;
     TEMPORARY double *unprojected = record_parts(bench, pass, width, hidden);
-    TEMPORARY double *of_outputs = record_parts(bench, pass, output_place(network) + outputs, outputs);
+    TEMPORARY double *of_outputs = record_parts(bench, pass, record_output_place(network) + outputs, outputs);
     multiply_add(outputs, hidden, rows, transposed(of_outputs), plain(unprojected), bench->weights + at.projection);
 }
 
@@ -377,7 +263,7 @@ static void move_kept(const struct workbench *bench, bool is_storing)
     struct tensor kept = recurrence->kept;
     for (int64_t pass = 0, first = 0; pass < passes; pass++) {
         bool is_last = pass + directions >= passes;
-        int64_t before = output_place(network), after = is_last ? before + outputs : before;
+        int64_t before = record_output_place(network), after = is_last ? before + outputs : before;
         for (int64_t row = 0; row < bench->rows; row++) {
             double *record = record_of(bench, pass, row);
             const int64_t starts[] = {0, after}, counts[] = {before, record_count(network) - after};
@@ -464,7 +350,7 @@ enum status recurrence_submit(struct recurrence *recurrence, stream_handle strea
     call_set(call, "hidden", (double)network->hidden);
     call_set(call, "layers", (double)network->layers);
     call_set(call, "directions", (double)network->directions);
-    if (projects(network))
+    if (network_projects(network))
         call_set(call, "projection", (double)network->outputs);
     if (tokens != recurrence->steps * recurrence->batch)
         call_set(call, "tokens", (double)tokens);

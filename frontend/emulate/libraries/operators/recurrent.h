@@ -1,37 +1,9 @@
-/* A stack of recurrent layers in one or two directions, and its two gradients. A pass is one layer in one direction. */
+/* Recurrent layers run over a batch of sequences, and their two gradients. */
 #ifndef FRONTEND_EMULATE_LIBRARIES_OPERATORS_RECURRENT_H
 #define FRONTEND_EMULATE_LIBRARIES_OPERATORS_RECURRENT_H
 
 #include "frontend/emulate/libraries/call.h"
-
-enum cell { CELL_RELU, CELL_TANH, CELL_LSTM, CELL_GRU };
-
-struct network {
-    enum cell cell;
-    enum element type;
-    int64_t inputs, hidden, layers, directions;
-    int64_t outputs; /* of a pass: fewer than `hidden` if an LSTM projects them */
-    double dropout;  /* between layers */
-};
-
-/* An LSTM's gates are input, forget, cell and output; a GRU's are reset, update and new. */
-static inline int64_t network_gates(const struct network *network)
-{
-    return network->cell == CELL_LSTM ? 4 : network->cell == CELL_GRU ? 3 : 1;
-}
-
-/* Where a pass's weights start, in elements. The matrices of all passes come first, and then all biases. Each of these
- * has its gates one after another. */
-struct weight_places {
-    int64_t inputs; /* the columns of the first matrix */
-    int64_t input_matrix, state_matrix, projection, input_bias, state_bias;
-};
-
-struct weight_places network_places(const struct network *network, int64_t pass);
-int64_t network_weight_count(const struct network *network);
-
-/* What the forward pass of training keeps for the gradients, in elements for each token. */
-int64_t network_kept_count(const struct network *network);
+#include "frontend/emulate/libraries/operators/network.h"
 
 enum recurring { RECUR_FORWARD, RECUR_DATA_GRADIENT, RECUR_WEIGHT_GRADIENT };
 
