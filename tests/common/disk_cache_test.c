@@ -84,4 +84,5 @@ TEST(a_cache_that_cannot_be_written_holds_nothing)
     setenv("XDG_CACHE_HOME", scratch_file("no folder", ""), true);
     disk_cache_put(&KEY, "value", 5);
     CU_ASSERT(gives(&KEY, NULL));
+    setenv("XDG_CACHE_HOME", scratch_path("for later tests"), true);
 }
