@@ -11,6 +11,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -35,12 +36,14 @@ static const struct {
     {"'--expt-relaxed-constexpr' can be used", "--expt-relaxed-constexpr"},
     {"undefined reference to `omp_", "-Xcompiler=-fopenmp"},
     {"undefined reference to `cublas", "-lcublas"},
+    {"undefined reference to `cublasLt", "-lcublasLt"},
     {"undefined reference to `cuInit", "-lcuda"},
     {"undefined reference to `cuGetErrorString", "-lcuda"},
     {"undefined reference to `cuTensorMap", "-lcuda"},
     {"undefined reference to `nvrtc", "-lnvrtc"},
     {"undefined reference to `curand", "-lcurand"},
     {"undefined reference to `cufft", "-lcufft"},
+    {"undefined reference to `cusolver", "-lcusolver"},
     {"undefined reference to `cusparse", "-lcusparse"},
 };
 
@@ -200,6 +203,15 @@ static bool link_stand_ins(const struct path *folder, struct error *error)
     return symlink(stand_ins.text, link.text) == 0 || fail_to_write(error, link.text, errno);
 }
 
+/* The folders that may hold them, as a search path. */
+static struct path toolkit_libraries(const char *nvcc)
+{
+    struct path real = {""}, folders = {""};
+    const char *bin = realpath(nvcc, real.text) ? dirname(real.text) : "/usr/bin";
+    text_append(folders.text, sizeof folders.text, "%s/../lib64:%s/../lib", bin, bin);
+    return folders;
+}
+
 /* Returns what nvcc said, to be freed; or NULL if it did not run. */
 static char *run_compiler(struct compilation *compilation, bool *has_failed, struct error *error)
 {
@@ -207,11 +219,14 @@ static char *run_compiler(struct compilation *compilation, bool *has_failed, str
     if (!compose_command(compilation, error) || !folder_write(&compilation->folder, "messages", "", 0, error))
         return NULL;
     int log = open(log_path.text, O_WRONLY | O_CLOEXEC);
-    /* With the second, gcc lists every file that it includes. What follows a space would be a target's name. */
-    struct path included = folder_file(&compilation->folder, "included");
-    const struct variable variables[] = {{"TMPDIR", compilation->folder.text}, {"SUNPRO_DEPENDENCIES", included.text}};
+    /* The second lets the program find the toolkit's libraries, such as cuBLAS. With the third, gcc lists every file
+     * that it includes. What follows a space would be a target's name. */
+    struct path included = folder_file(&compilation->folder, "included"),
+                libraries = toolkit_libraries(compilation->nvcc);
+    const struct variable variables[] = {
+        {"TMPDIR", compilation->folder.text}, {"LD_RUN_PATH", libraries.text}, {"SUNPRO_DEPENDENCIES", included.text}};
     struct child child = {compilation->words.items, .variables = variables,
-                          .variable_count = strchr(included.text, ' ') ? 1 : 2, .output = log, .messages = log};
+                          .variable_count = strchr(included.text, ' ') ? 2 : 3, .output = log, .messages = log};
     bool has_run = child_run(&child, error);
     close(log);
     compilation->was_interrupted = child.was_interrupted;
