@@ -1,6 +1,7 @@
 """Reports the most memory that tensors held at once, and what was wanted if the script ends for lack of it."""
 
 import atexit
+import re
 import sys
 from collections.abc import Callable
 from types import ModuleType
@@ -8,6 +9,12 @@ from types import ModuleType
 from .. import endings, host
 
 AFTER = "torch"
+
+
+def _requested_bytes(error: BaseException) -> int:
+    """The cudaMallocAsync allocator takes no observer, and only its message says what it was asked for."""
+    found = re.search(r"Requested\s*: ([\d.]+) ([KMG]iB|bytes)", str(error))
+    return round(float(found[1]) * 1024 ** ["bytes", "KiB", "MiB", "GiB"].index(found[2])) if found else 1
 
 
 def install(torch: ModuleType) -> None:
@@ -28,14 +35,18 @@ def install(torch: ModuleType) -> None:
         nonlocal wanted_bytes
         wanted_bytes = torch.cuda.memory_allocated() + asked_bytes
 
+    def watch_refusals() -> None:
+        if torch.cuda.get_allocator_backend() == "native":
+            torch._C._cuda_attach_out_of_memory_observer(note_refusal)
+
     # A script that catches the error, as in a search for the batch size, has fitted.
     def report_at_exit() -> None:
         report_peak()
-        causes = endings.causes(getattr(sys, "last_value", None))
-        if wanted_bytes and any(isinstance(cause, torch.OutOfMemoryError) for cause in causes):
-            host.report("wanted_bytes", wanted_bytes)
+        for cause in endings.causes(getattr(sys, "last_value", None)):
+            if isinstance(cause, torch.OutOfMemoryError):
+                host.report("wanted_bytes", wanted_bytes or torch.cuda.memory_allocated() + _requested_bytes(cause))
 
     for name in ("_cuda_resetPeakMemoryStats", "_accelerator_resetPeakStats"):
         setattr(torch._C, name, keeping_peak(getattr(torch._C, name)))
-    torch.cuda._lazy_call(lambda: torch._C._cuda_attach_out_of_memory_observer(note_refusal))
+    torch.cuda._lazy_call(watch_refusals)
     atexit.register(report_at_exit)
