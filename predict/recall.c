@@ -110,8 +110,9 @@ bool recall_prepare(struct program_run *run, struct error *error)
 {
     struct known_launches *known = run->options->known;
     size_t count = run->program->operation_count + (size_t)1;
-    bool may_have_loop = count > LOOP_TURNS && strcmp(run->program->producer, "emulate") == 0;
-    if (!run->sim || run->options->replay.cache != CACHE_PROGRAM || !(known || may_have_loop))
+    if (!run->sim || run->options->replay.cache != CACHE_PROGRAM)
+        return true;
+    if (!known && (count <= LOOP_TURNS || strcmp(run->program->producer, "emulate") != 0))
         return true;
     struct recall *recall = run->recall = calloc(1, sizeof *recall);
     if (!recall || !(recall->works = calloc(count, sizeof *recall->works)) ||
