@@ -73,8 +73,22 @@ echo 'raise ValueError("bad size")' >failing.py
 exits 1 warpclock sim failing.py --arch t4
 contains stderr 'warpclock: .*ended with ValueError: bad size'
 
+# Ctrl-C keeps what has run, and no further card is tried.
+cat >patient.py <<'END'
+import os, runpy, signal, time
+runpy.run_path("my script.py")
+os.kill(os.getppid(), signal.SIGINT)
+time.sleep(60)
+END
+rm runs
+exits 1 env --default-signal=INT warpclock sim patient.py --arch t4,l4
+contains stderr 'interrupted'
+[[ $(wc -l <runs) == 1 ]] || fail "the script ran again after Ctrl-C"
+exits 1 env --default-signal=INT warpclock emulate patient.py --arch t4 -o t.wct
+contains stderr 'wrote t.wct, which is incomplete: 1 launch'
+
 echo 'pass' >idle.py
-refuses 1 'idle.py (never called|launched no kernel)' warpclock emulate idle.py --arch t4 -o t.wct
+refuses 1 'idle.py launched no kernel' warpclock emulate idle.py --arch t4 -o t.wct
 refuses 1 'cannot read missing.py' warpclock emulate missing.py --arch t4 -o t.wct
 refuses 1 'cannot run no-such-command' warpclock emulate --arch t4 -o t.wct -- no-such-command
 refuses 1 'would overwrite idle.py' warpclock emulate --arch t4 -o idle.py -- python3 idle.py

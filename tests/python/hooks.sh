@@ -18,6 +18,7 @@ has_mark multi_tensor aten::_foreach_add_ '"SGD.step"'
 has_mark sin_kernel aten::sin null
 json_holds '.results[0].kernels | .[0].range == "step" and all(.name | test("cos_kernel") | not)'
 json_holds '.results[0].kernels[-2].range | test("^aten::neg")'
+json_holds '.results[0].kernels[-3] | .torch_operator == "aten::abs" and .range == "scoped"'
 # The largest tensor has 256 MiB, and the others a few kB. The script survives its request for 1 TiB.
 json_holds '.results[0] | .fits and (.peak_memory_bytes - 268435456 | . > 0 and . < 100000)'
 contains stderr '^survived'

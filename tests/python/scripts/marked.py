@@ -4,6 +4,7 @@ import os
 import warnings
 
 import torch
+import triton.profiler as proton
 from torch import nn
 
 os.environ["TRITON_CACHE_DIR"] = "mine"
@@ -43,6 +44,11 @@ with torch.profiler.profile() as profile:
     optimizer.step()
 profile.key_averages().table()
 profile.export_chrome_trace("profile.json")
+
+session = proton.start("proton")
+with proton.scope("scoped"):
+    x.abs()
+proton.finalize(session)
 
 x.cos()
 torch.cuda.cudart().cudaProfilerStart()
