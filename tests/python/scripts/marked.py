@@ -35,7 +35,8 @@ with warnings.catch_warnings():
     compiled = torch.compile(model, fullgraph=True, backend=lambda graph, inputs: graphs.append(graph) or graph)
     assert torch.equal(compiled(x), model(x)) and torch.equal(compiled(x), model(x))
 assert len(graphs) == 1
-torch.jit.script(model[0].steps)(x)
+if hasattr(torch.jit, "script"):  # the newest PyTorch has no TorchScript
+    torch.jit.script(model[0].steps)(x)
 
 with torch.profiler.profile() as profile:
     with torch.cuda.nvtx.range("step"), torch.profiler.record_function("forward"):
