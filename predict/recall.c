@@ -16,6 +16,7 @@ enum { LOOP_TURNS = 32, LOOP_INSTRUCTIONS = 100000000 };
 /* A short replay has its own luck, such as a refresh of DRAM, so several are kept and given out in turn. */
 enum { KEPT_RESULTS = 8, TRUSTED_INSTRUCTIONS = 1000000 };
 enum { RECENT_WORKS = 64, L2_QUARTERS = 4 };
+#define NEARLY_ALL 0.99
 #define FLUSH_L2_SIZES 2 /* writing this much leaves nothing older in L2 */
 
 struct timings {
@@ -135,7 +136,8 @@ static struct traffic traffic_of(const struct program_run *run, uint32_t index)
 {
     const struct operation *operation = &run->program->operations[index];
     if (operation->kind == OPERATION_COPY)
-        return (struct traffic){.bytes = operation->copy.destination ? (double)operation->copy.bytes : 0};
+        return (struct traffic){operation->copy.destination ? (double)operation->copy.bytes : 0,
+                                operation->copy.kind == COPY_MEMSET};
     const struct traffic *known = hash_map_find(&run->recall->known->traffic, &run->recall->works[index]);
     return known ? *known : (struct traffic){0};
 }
@@ -153,7 +155,7 @@ static struct launch_keys keys_of(const struct program_run *run, uint32_t index)
     uint64_t work = recall->works[index], exact = work;
     double bytes = 0, other_bytes = 0;
     bool meets_itself = false;
-    for (uint32_t i = recall->recent.count; i-- > 0 && bytes < l2_bytes(run);) {
+    for (uint32_t i = recall->recent.count; i-- > 0 && bytes < NEARLY_ALL * l2_bytes(run);) {
         uint32_t earlier = recall->recent.operations[i];
         exact = digest_number(exact, recall->works[earlier]);
         meets_itself |= recall->works[earlier] == work;
@@ -176,12 +178,13 @@ static void put_last(const struct recall *recall, struct recency *list, uint32_t
     list->operations[list->count++] = index;
 }
 
-static bool is_flush(const struct program_run *run, uint32_t index)
+static bool fills_l2(const struct program_run *run, uint32_t index, double times)
 {
     struct traffic traffic = traffic_of(run, index);
-    return traffic.is_fill && traffic.bytes >= FLUSH_L2_SIZES * l2_bytes(run);
+    return traffic.is_fill && traffic.bytes >= times * l2_bytes(run);
 }
 
+/* Of a fill that is as large as L2, only the size counts: whatever reads it next pushes its end out first. */
 static bool pass_through_l2(struct program_run *run, uint32_t index)
 {
     const struct operation *operation = &run->program->operations[index];
@@ -189,7 +192,7 @@ static bool pass_through_l2(struct program_run *run, uint32_t index)
         return sim_pass_copy(run->sim, copy_residue_of(run->arch, operation));
     if (operation_is_call(operation))
         run_pass_call(run, index);
-    else if (is_flush(run, index))
+    else if (fills_l2(run, index, NEARLY_ALL))
         sim_pass_extents(run->sim, operation->device,
                          &(struct extent){.end = (uint64_t)traffic_of(run, index).bytes, .is_written = true}, 1);
     else
@@ -211,7 +214,7 @@ static bool catch_up(struct program_run *run)
 static bool put_off(struct program_run *run, uint32_t index)
 {
     struct recency *pending = &run->recall->pending;
-    if (is_flush(run, index) && run->program->device_count == 1)
+    if (fills_l2(run, index, FLUSH_L2_SIZES) && run->program->device_count == 1)
         pending->count = 0;
     if (pending->count == RECENT_WORKS && !catch_up(run))
         return false;
@@ -306,7 +309,7 @@ static bool learn_traffic(struct program_run *run, uint32_t index)
                                 run->kernels[index]->is_call ? counters[COUNTER_DRAM_WRITE_BYTES] : 0);
     traffic->bytes = fmax(traffic->bytes, counters[COUNTER_DRAM_READ_BYTES] + written_bytes);
     traffic->is_fill = !run->kernels[index]->is_call && written_bytes >= l2_bytes(run) / 2 &&
-                       counters[COUNTER_L2_WRITE_SECTORS] >= 0.99 * counters[COUNTER_L2_SM_SECTORS];
+                       counters[COUNTER_L2_WRITE_SECTORS] >= NEARLY_ALL * counters[COUNTER_L2_SM_SECTORS];
     return true;
 }
 

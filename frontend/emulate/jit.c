@@ -20,12 +20,13 @@ struct options {
 /* `suffix` gets what follows the number, as the "a" of sm_90a. */
 static uint32_t read_target(const char *ptx, char *suffix)
 {
-    for (const char *line = ptx; line; line = strchr(line + 1, '\n')) {
-        const char *start = line + strspn(line, " \t\r\n");
-        if (!text_starts_with(start, ".target"))
+    for (const char *found = ptx; (found = strstr(found, ".target"));) {
+        found += strlen(".target");
+        found += strspn(found, " \t\r\n");
+        if (!text_starts_with(found, "sm_") && !text_starts_with(found, "compute_"))
             continue;
         char *end;
-        uint32_t sm = (uint32_t)strtoul(start + strcspn(start, "0123456789"), &end, 10);
+        uint32_t sm = (uint32_t)strtoul(strchr(found, '_') + 1, &end, 10);
         *suffix = *end;
         return sm;
     }
@@ -35,7 +36,7 @@ static uint32_t read_target(const char *ptx, char *suffix)
 uint32_t ptx_target_sm(const char *ptx)
 {
     char suffix;
-    return *ptx ? read_target(ptx, &suffix) : 0;
+    return read_target(ptx, &suffix);
 }
 
 static bool run_in(const struct path *folder, char *tool, struct options *options, const struct code_file *inputs,
@@ -104,7 +105,7 @@ bool jit_compile(const char *ptx, uint32_t target_sm, struct jit_options options
 {
     struct options words = {0};
     char suffix = 0;
-    bool is_for_this_target_only = *ptx && read_target(ptx, &suffix) == target_sm && suffix == 'a';
+    bool is_for_this_target_only = read_target(ptx, &suffix) == target_sm && suffix == 'a';
     add_option(&words, "-arch=sm_%u%s", target_sm, is_for_this_target_only ? "a" : "");
     add_option(&words, "-lineinfo");
     if (options.max_registers)

@@ -22,7 +22,7 @@ struct code_file {
     const char *extension; /* by which the linker knows the kind: "cubin", "fatbin", "o" or "a" */
 };
 
-/* The 80 of ".target sm_80", or 0 if the text has no such line. */
+/* The 80 of ".target sm_80", or 0 if the text names no target. */
 uint32_t ptx_target_sm(const char *ptx);
 
 /* A failure quotes the compiler. */

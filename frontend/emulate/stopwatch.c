@@ -9,14 +9,20 @@
 #include <string.h>
 
 enum { MAX_WARMING_OPERATIONS = 24 };
-/* A launch of this many warp instructions gives the host time to get ahead of the GPU. */
-enum { LONG_LAUNCH_INSTRUCTIONS = 1000000 };
+/* Work of this size gives the host time to get ahead of the GPU. */
+enum { LONG_LAUNCH_INSTRUCTIONS = 1000000, LONG_COPY_BYTES = 32 << 20 };
 
 static uint64_t instructions_of(const struct operation *operation)
 {
     return operation->kind == OPERATION_LAUNCH
                ? (uint64_t)((double)operation->launch.warp_instructions * fmax(1, operation->launch.weight))
                : 0;
+}
+
+static bool is_long(const struct operation *operation)
+{
+    return instructions_of(operation) >= LONG_LAUNCH_INSTRUCTIONS ||
+           (operation->kind == OPERATION_COPY && operation->copy.bytes >= LONG_COPY_BYTES);
 }
 
 /* Goes back over launches until they have done as much as the timed ones. */
@@ -35,7 +41,7 @@ static uint32_t first_of_slice(const struct trace_summary *summary, uint32_t sta
     return first;
 }
 
-/* How long earlier work took does not matter to the events once the host has waited for it, or once a long launch of
+/* How long earlier work took does not matter to the events once the host has waited for it, or once long work of
  * the same stream has followed it. */
 static uint32_t first_to_time(const struct trace_summary *summary, uint32_t first, uint32_t start)
 {
@@ -44,8 +50,7 @@ static uint32_t first_to_time(const struct trace_summary *summary, uint32_t firs
         has_one_stream &= summary->operations[i].stream == summary->operations[first].stream ||
                           summary->operations[i].kind == OPERATION_HOST_WAIT;
     for (uint32_t i = start; has_one_stream && i-- > first;)
-        if (summary->operations[i].kind == OPERATION_HOST_WAIT ||
-            instructions_of(&summary->operations[i]) >= LONG_LAUNCH_INSTRUCTIONS)
+        if (summary->operations[i].kind == OPERATION_HOST_WAIT || is_long(&summary->operations[i]))
             return i;
     return first;
 }

@@ -1,7 +1,6 @@
 #include "frontend/emulate/core/perform.h"
 
 #include "frontend/emulate/core/capture.h"
-#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/children.h"
 #include "frontend/emulate/core/events.h"
 #include "frontend/emulate/core/executable.h"
@@ -57,15 +56,6 @@ static void graph_perform(struct queue *queue, graph_handle graph)
             order_join(&core.order, &queue->awaited, &graph->nodes.items[i]->queue.awaited);
 }
 
-static void perform_transfer(struct queue *queue, const struct transfer *transfer)
-{
-    transfer_perform(queue, transfer);
-    if (!transfer_is_empty(transfer))
-        changes_note(transfer->to.address, (transfer->slices - 1) * transfer->to.slice_pitch_bytes +
-                                               (transfer->rows - 1) * transfer->to.row_pitch_bytes +
-                                               transfer->row_bytes);
-}
-
 void work_perform(struct queue *queue, const struct work *work)
 {
     if (failure_status())
@@ -76,7 +66,7 @@ void work_perform(struct queue *queue, const struct work *work)
         break;
     case WORK_COPY:
     case WORK_MEMSET:
-        perform_transfer(queue, &work->transfer);
+        transfer_perform(queue, &work->transfer);
         break;
     case WORK_HOST:
         host_function_run(work->host);

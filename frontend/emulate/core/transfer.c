@@ -1,5 +1,6 @@
 #include "frontend/emulate/core/transfer.h"
 
+#include "frontend/emulate/core/changes.h"
 #include "frontend/emulate/core/made_up.h"
 #include "frontend/emulate/core/memory.h"
 
@@ -9,6 +10,7 @@
 /* frontend/emulate/python/warpclock_guest/hooks/hollow.py puts this after the values that it has made. */
 #define HOLLOW_MARK "warpclock hollow"
 #define MOST_COPIED_BYTES (UINT64_C(2) << 30)
+enum { LARGE_MEMSET_BYTES = 4 << 20 };
 enum { MEMSET_PATTERN_BYTES = 1024 + 16 };
 
 static enum status check_side(const struct transfer *transfer, struct transfer_side side, bool is_said_to_be_device,
@@ -130,6 +132,22 @@ static bool describe(const struct transfer *transfer, struct copy *copy)
     return is_to_device || is_from_device;
 }
 
+/* Benchmarks flush L2 with the same large memset again and again. */
+static bool would_change_nothing(const struct transfer *transfer, struct stretch written)
+{
+    static struct transfer latest;
+    static uint64_t change_count;
+    if (!transfer->fill_bytes || core.settings.samples || transfer->row_bytes < LARGE_MEMSET_BYTES ||
+        transfer->rows * transfer->slices > 1 || memory_type(written.first) != MEMORY_DEVICE)
+        return false;
+    bool is_repeat = latest.to.address == written.first && latest.row_bytes == transfer->row_bytes &&
+                     latest.fill == transfer->fill && latest.fill_bytes == transfer->fill_bytes &&
+                     !changes_may_touch(change_count, &written, 1);
+    latest = *transfer;
+    change_count = changes_count() + !is_repeat; /* after its own change */
+    return is_repeat;
+}
+
 void transfer_perform(struct queue *queue, const struct transfer *transfer)
 {
     struct copy copy;
@@ -138,7 +156,12 @@ void transfer_perform(struct queue *queue, const struct transfer *transfer)
         return;
     if (transfer_check(transfer))
         core_stop("a graph copies or sets memory that has been freed");
-    move_bytes(transfer);
+    uint64_t span_bytes = (transfer->slices - 1) * transfer->to.slice_pitch_bytes +
+                          (transfer->rows - 1) * transfer->to.row_pitch_bytes + transfer->row_bytes;
+    if (!would_change_nothing(transfer, (struct stretch){transfer->to.address, transfer->to.address + span_bytes})) {
+        move_bytes(transfer);
+        changes_note(transfer->to.address, span_bytes);
+    }
     if (!describe(transfer, &copy))
         return;
     struct operation operation = queue_next(queue, OPERATION_COPY);

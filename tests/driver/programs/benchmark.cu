@@ -55,6 +55,12 @@ static void check_results()
         run(scratch, scratch, 10, 1);
         EXPECT(fetch(scratch) == 2 + 10 * turn);
     }
+    for (int turn = 0; turn < 6; turn++) { // a large memset that is repeated, on the same memory or not
+        if (turn % 3 == 2)
+            run(cache, input, 7, 1);
+        CHECK(cudaMemset(cache, turn / 4, 16 * FLUSH_VECTORS));
+        EXPECT(fetch(cache) == turn / 4 * 0x01010101);
+    }
     for (int value : {5, 5, 5, 6, 5}) {
         CHECK(cudaMemcpyToSymbol(offset, &value, sizeof value));
         run(output, input, 1, 1);
