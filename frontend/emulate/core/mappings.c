@@ -305,11 +305,12 @@ enum status mappings_destroy(uint64_t address, uint64_t bytes)
 {
     struct run_of_mappings run;
     struct range *range = range_around(address, bytes);
-    size_t next = range ? first_after(range, address) : 0;
-    if (range && bytes && (next == range->mappings.count || range->mappings.items[next].address >= address + bytes))
+    if (!range)
+        return refuse(STATUS_INVALID_VALUE, "the addresses must lie in one reserved range");
+    size_t next = first_after(range, address);
+    if (bytes && (next == range->mappings.count || range->mappings.items[next].address >= address + bytes))
         return STATUS_OK; /* nothing is mapped there */
     RETURN_IF_REFUSED(find_run(address, bytes, &run));
-    range = run.range;
     struct mapping *mappings = range->mappings.items;
     for (size_t i = run.first; i < run.end; i++) {
         struct block *block = &blocks.items[mappings[i].handle - 1];

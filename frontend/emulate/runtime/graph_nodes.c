@@ -15,6 +15,8 @@ static enum status add(cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraph
                        const cudaGraphEdgeData *edges, size_t count, struct cudaGraphNodeParams *parameters)
 {
     struct work work;
+    if (!parameters)
+        return refuse_null();
     RETURN_IF_REFUSED(work_of_parameters(parameters, &work));
     RETURN_IF_REFUSED(
         used_up(&work, node_add(node, graph, dependences, (const struct edge_data *)edges, count, &work)));
