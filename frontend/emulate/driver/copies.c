@@ -115,8 +115,21 @@ FILLING_CALLS(8, unsigned char, uc)
 FILLING_CALLS(16, unsigned short, us)
 FILLING_CALLS(32, unsigned, ui)
 
+/* A word at a time, the low one first. */
+static enum status write_value(CUstream stream, CUdeviceptr address, uint64_t value, unsigned bytes, unsigned flags)
+{
+    RETURN_IF_REFUSED(check_flags(flags, CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER));
+    if (address % bytes)
+        return refuse(STATUS_INVALID_VALUE, "the address must be a multiple of %u", bytes);
+    for (unsigned at = 0; at < bytes; at += sizeof(uint32_t)) {
+        struct cudaMemsetParams word = {as_pointer(address + at), 0, (uint32_t)(value >> 8 * at),
+                                        sizeof(uint32_t),         1, 1};
+        RETURN_IF_REFUSED(fill_rows(word, stream, ASYNCHRONOUS));
+    }
+    return STATUS_OK;
+}
+
 DRIVER_CALL(cuStreamWriteValue32(CUstream stream, CUdeviceptr addr, cuuint32_t value, unsigned flags),
-            flags > CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER
-                ? check_flags(flags, CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER)
-                : fill_rows((struct cudaMemsetParams){as_pointer(addr), 0, value, sizeof value, 1, 1}, stream,
-                            ASYNCHRONOUS))
+            write_value(stream, addr, value, sizeof value, flags))
+DRIVER_CALL(cuStreamWriteValue64(CUstream stream, CUdeviceptr addr, cuuint64_t value, unsigned flags),
+            write_value(stream, addr, value, sizeof value, flags))

@@ -147,3 +147,5 @@ DEVICE_CALL(cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID 
 DEVICE_CALL(
     cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const CUkernelNodeAttrValue *value),
     twin(cudaGraphKernelNodeSetAttribute(hNode, (cudaLaunchAttributeID)attr, (const cudaLaunchAttributeValue *)value)))
+DEVICE_CALL(cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src),
+            twin(cudaGraphKernelNodeCopyAttributes(dst, src)))

@@ -57,6 +57,13 @@ DEVICE_CALL(cuDeviceGetDefaultMemPool(CUmemoryPool *pool_out, CUdevice dev),
             twin(cudaDeviceGetDefaultMemPool(pool_out, dev)))
 DEVICE_CALL(cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice dev), twin(cudaDeviceGetMemPool(pool, dev)))
 DEVICE_CALL(cuDeviceSetMemPool(CUdevice dev, CUmemoryPool pool), twin(cudaDeviceSetMemPool(dev, pool)))
+DEVICE_CALL(cuMemGetDefaultMemPool(CUmemoryPool *pool_out, CUmemLocation *location, CUmemAllocationType type),
+            twin(cudaMemGetDefaultMemPool(pool_out, (struct cudaMemLocation *)location,
+                                          (enum cudaMemAllocationType)type)))
+DEVICE_CALL(cuMemGetMemPool(CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type),
+            twin(cudaMemGetMemPool(pool, (struct cudaMemLocation *)location, (enum cudaMemAllocationType)type)))
+DEVICE_CALL(cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool),
+            twin(cudaMemSetMemPool((struct cudaMemLocation *)location, (enum cudaMemAllocationType)type, pool)))
 DEVICE_CALL(cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps),
             twin(cudaMemPoolCreate(pool, (const struct cudaMemPoolProps *)poolProps)))
 DEVICE_CALL(cuMemPoolDestroy(CUmemoryPool pool), pool_destroy(pool))

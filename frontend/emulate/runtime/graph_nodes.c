@@ -160,3 +160,16 @@ cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAtt
     REPLY_IF_REFUSED(check_kernel_node(hNode, value_out));
     return reply(launch_get_attribute(&hNode->work.launch, attr, value_out));
 }
+
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t hDst, cudaGraphNode_t hSrc)
+{
+    RUNTIME_CALL;
+    static const cudaLaunchAttributeID copied[] = {cudaLaunchAttributeCooperative, cudaLaunchAttributePriority,
+                                                   cudaLaunchAttributeClusterDimension};
+    for (size_t i = 0; i < COUNT_OF(copied); i++) {
+        cudaLaunchAttributeValue value;
+        REPLY_IF_REFUSED(status_of_code(cudaGraphKernelNodeGetAttribute(hSrc, copied[i], &value)));
+        REPLY_IF_REFUSED(status_of_code(cudaGraphKernelNodeSetAttribute(hDst, copied[i], &value)));
+    }
+    return cudaSuccess;
+}

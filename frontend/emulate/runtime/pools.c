@@ -30,19 +30,32 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)
     return reply(memPool ? STATUS_OK : refuse_null());
 }
 
+static enum status check_place(const struct cudaMemLocation *location, enum cudaMemAllocationType type)
+{
+    if (!location || type == cudaMemAllocationTypeInvalid || location->type < cudaMemLocationTypeDevice ||
+        location->type > cudaMemLocationTypeHostNuma)
+        return refuse(STATUS_INVALID_VALUE, "a pool needs a type of allocation, and a device or the host as its place");
+    if (location->type != cudaMemLocationTypeDevice || type != cudaMemAllocationTypePinned)
+        core_unsupported("a pool of host or managed memory");
+    return check_device(location->id);
+}
+
+#define AT_PLACE(status) (check_place(location, type) ? STATUS_INVALID_VALUE : (status))
+
+CALL(cudaMemGetDefaultMemPool(cudaMemPool_t *memPool, struct cudaMemLocation *location,
+                              enum cudaMemAllocationType type),
+     AT_PLACE(answer(memPool, &default_pool)))
+CALL(cudaMemGetMemPool(cudaMemPool_t *memPool, struct cudaMemLocation *location, enum cudaMemAllocationType type),
+     AT_PLACE(answer(memPool, current_pool)))
+CALL(cudaMemSetMemPool(struct cudaMemLocation *location, enum cudaMemAllocationType type, cudaMemPool_t memPool),
+     AT_PLACE(status_of_code(cudaDeviceSetMemPool(0, memPool))))
+
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolProps *poolProps)
 {
     RUNTIME_CALL;
     if (!memPool || !poolProps)
         return reply(refuse_null());
-    enum cudaMemLocationType place = poolProps->location.type;
-    if (poolProps->allocType == cudaMemAllocationTypeInvalid || place < cudaMemLocationTypeDevice ||
-        place > cudaMemLocationTypeHostNuma)
-        return reply(
-            refuse(STATUS_INVALID_VALUE, "a pool needs a type of allocation, and a device or the host as its place"));
-    if (place != cudaMemLocationTypeDevice || poolProps->allocType != cudaMemAllocationTypePinned)
-        core_unsupported("a pool of host or managed memory");
-    REPLY_IF_REFUSED(check_device(poolProps->location.id));
+    REPLY_IF_REFUSED(check_place(&poolProps->location, poolProps->allocType));
     *memPool = must_have(calloc(1, sizeof **memPool));
     (*memPool)->max_bytes = poolProps->maxSize;
     return cudaSuccess;

@@ -61,6 +61,17 @@ static void card_memory()
     EXPECT(memory[0] == total_bytes && memory[1] == left_bytes && memory[2] == total_bytes - left_bytes);
 }
 
+static void pools_and_values()
+{
+    CUmemLocation location = {CU_MEM_LOCATION_TYPE_DEVICE};
+    CUmemoryPool by_place, by_device;
+    GIVES(SUCCESS, cuMemGetMemPool(&by_place, &location, CU_MEM_ALLOCATION_TYPE_PINNED));
+    EXPECT(cuDeviceGetDefaultMemPool(&by_device, 0) == CUDA_SUCCESS && by_place == by_device);
+    long long *value = zeros<long long>(1);
+    GIVES(SUCCESS, cuStreamWriteValue64(nullptr, (CUdeviceptr)value, 0x123456789a, 0));
+    EXPECT(fetch(value) == 0x123456789a);
+}
+
 // Launchers and workers close what they inherit, and ask about the card.
 static void asking_child()
 {
@@ -86,6 +97,7 @@ int main(int count, char **words)
     before_any_context();
     versions();
     card_memory();
+    pools_and_values();
     asking_child();
     GIVES(ERROR_NOT_SUPPORTED, cuTensorMapReplaceAddress(&map, &map));
     puts("passed");
