@@ -111,8 +111,7 @@ static void trim_folder(const char *path)
         if (!array_push(&files, file))
             break;
     }
-    if (files.count)
-        qsort(files.items, files.count, sizeof *files.items, by_latest_use);
+    array_sort(&files, by_latest_use);
     uint64_t total_bytes = 0;
     for (size_t i = 0; i < files.count; i++) {
         total_bytes += files.items[i].bytes;

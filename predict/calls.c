@@ -60,8 +60,7 @@ bool note_calls(const struct program_run *run)
 {
     size_t count = 0;
     double calls_us = 0, all_us = 0;
-    for (size_t i = 0; i < run->result->kernels.count; i++) {
-        const struct kernel_result *kernel = &run->result->kernels.items[i];
+    FOR_EACH (kernel, &run->result->kernels) {
         count += kernel->is_call;
         calls_us += kernel->is_call ? kernel->time_us : 0;
         all_us += kernel->time_us;

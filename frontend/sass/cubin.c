@@ -105,7 +105,6 @@ static bool read_symbols(struct cubin *cubin, struct error *error)
                                                   .bytes = from.st_size,
                                                   .section = section < cubin->section_count ? section : 0,
                                                   .type = ELF64_ST_TYPE(from.st_info),
-                                                  .binding = ELF64_ST_BIND(from.st_info),
                                                   .other = from.st_other};
         if (!cubin->symbols[i].name)
             return damaged(error, "a symbol has no name");

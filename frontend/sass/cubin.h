@@ -18,8 +18,8 @@ struct cubin_section {
 struct cubin_symbol {
     const char *name;
     uint64_t value, bytes;
-    uint32_t section;             /* 0 if undefined or special */
-    uint8_t type, binding, other; /* STT_, STB_ and st_other */
+    uint32_t section;    /* 0 if undefined or special */
+    uint8_t type, other; /* STT_ and st_other */
 };
 
 struct cubin {
@@ -50,7 +50,6 @@ enum cubin_attribute_id {
     CUBIN_FRAME_SIZE = 0x11,
     CUBIN_MIN_STACK_SIZE = 0x12,
     CUBIN_PARAMETER = 0x17,
-    CUBIN_EXIT_OFFSETS = 0x1c,
     CUBIN_MAX_STACK_SIZE = 0x23,
     CUBIN_REGISTER_COUNT = 0x2f,
     CUBIN_INDIRECT_BRANCH_TARGETS = 0x34,

@@ -274,8 +274,6 @@ bool sass_lines_append(struct sass_lines *lines, const struct cubin *cubin, uint
 
 void sass_lines_free(struct sass_lines *lines)
 {
-    for (size_t i = 0; i < lines->files.count; i++)
-        free(lines->files.items[i]);
-    array_free(&lines->files);
+    array_free_all(&lines->files);
     array_free(&lines->lines);
 }

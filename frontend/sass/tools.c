@@ -48,9 +48,7 @@ void cuda_tool_list(const char *name, tool_paths *paths)
 
 void tool_paths_free(tool_paths *paths)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        free(paths->items[i]);
-    array_free(paths);
+    array_free_all(paths);
 }
 
 unsigned cuda_tool_release(const char *path)
