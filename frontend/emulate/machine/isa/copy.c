@@ -24,23 +24,37 @@ static void copy_partly(struct machine_warp *warp, const struct machine_op *op, 
     }
 }
 
-/* Lanes whose second predicate is false write zeros. */
-static void copy_to_shared(struct machine_warp *warp, const struct machine_op *op, uint32_t mask)
+/* Each size has a loop of its own, since a copy of a size that the compiler does not know is many times slower. */
+INLINE void copy_lanes(uint8_t *const to[WARP_LANES], uint8_t *const from[WARP_LANES], uint32_t copying, uint32_t zeroing,
+                       size_t bytes)
 {
-    uint32_t bytes = op->access_bytes, reading = mask & read_optional_condition(warp, op);
+    FOR_LANES_IN (copying)
+        memcpy(to[lane], from[lane], bytes);
+    FOR_LANES_IN (zeroing)
+        memset(to[lane], 0, bytes);
+}
+
+/* Lanes whose second predicate is false write zeros. */
+HANDLER(copy_to_shared)
+{
+    uint32_t bytes = op->access_bytes, reading = mask & read_optional_condition(warp, op), partial = 0;
     uint64_t *sources = access_compute(warp, op, 1, GLOBAL_SET, reading);
-    struct access read = {"read", SPACE_GLOBAL, bytes, bytes, reading, sources};
+    if (op->flags & FLAG_ZFILL)
+        FOR_ALL_LANES
+            partial |= lane_bit_if(((uint32_t)sources[lane] & (bytes - 1)) != 0, lane);
+    uint32_t whole = partial & reading ? 0 : reading;
+    struct access read = {"read", SPACE_GLOBAL, bytes, bytes, whole, sources};
     struct access write = {"write", SPACE_SHARED, bytes, bytes, mask, access_compute(warp, op, 0, SHARED_SET, mask)};
     uint8_t *from[WARP_LANES], *to[WARP_LANES];
-    if (!access_locate(warp, &write, to))
+    if (!access_locate(warp, &write, to) || (whole && !access_locate(warp, &read, from)))
         return;
-    FOR_LANES_IN (mask & ~reading)
-        memset(to[lane], 0, bytes);
-    if (op->flags & FLAG_ZFILL)
-        copy_partly(warp, op, reading, sources, to);
-    else if (access_locate(warp, &read, from))
-        FOR_LANES_IN (reading)
-            memcpy(to[lane], from[lane], bytes);
+    if (bytes == 16)
+        copy_lanes(to, from, whole, mask & ~reading, 16);
+    else if (bytes == 8)
+        copy_lanes(to, from, whole, mask & ~reading, 8);
+    else
+        copy_lanes(to, from, whole, mask & ~reading, 4);
+    copy_partly(warp, op, reading & ~whole, sources, to);
 }
 
 /* The type is unsigned unless it is spelled. */

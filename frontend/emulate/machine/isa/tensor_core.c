@@ -116,18 +116,11 @@ INLINE int bias_of(enum type type)
     return DOUBLE_BIAS + 1 - (int)format_of(type).least_exponent;
 }
 
-/* One half of each word gets the largest exponent among that sum's terms, with `bias` added. */
-INLINE void find_exponents(const struct step *step, const union sums *sums, int bias, int16_x16 largest[TILE_ROWS])
+/* One half of each word gets the largest exponent among that sum's products, with both factors' biases. */
+INLINE void find_exponents(const struct step *step, int16_x16 largest[TILE_ROWS])
 {
-    int32_t least = (step->sums_halves ? FLOAT_BIAS + 1 - bias_of(TYPE_F16) : 1) << 16;
     FOR_ALL_ROWS
-    {
-        uint32_x8 magnitudes = sums->rows[row] << 1;
-        int32_x8 own = (int32_x8)(magnitudes >> 8);
-        KEEP_LARGER(own, (int32_x8){0} + least);
-        own = (own + (bias - FLOAT_BIAS) * 0x10000) & -0x10000;
-        largest[row] = (int16_x16)(own | ((magnitudes == 0) & ZERO_EXPONENT * 0x10000) | (uint16_t)ZERO_EXPONENT);
-    }
+        largest[row] = (int16_x16){0} + ZERO_EXPONENT;
     unsigned pairs = (elements_per_word(step->op->types[OPERAND_A]) + 1) / 2;
     for (unsigned pair = step->first_tile * pairs; pair < step->end_tile * pairs; pair++) {
         FOR_ALL_QUARTERS
@@ -146,13 +139,19 @@ INLINE void find_scales(const struct step *step, const union sums *sums, float_x
 {
     int bias = bias_of(step->op->types[OPERAND_A]) + bias_of(step->op->types[OPERAND_B]);
     int16_x16 largest[TILE_ROWS];
-    find_exponents(step, sums, bias, largest);
+    find_exponents(step, largest);
     int32_x8 highest = {0}, lowest_ordinary = (int32_x8){0} + bias - ORDINARY_EXPONENT;
     uint32_x8 lowest = ~(uint32_x8){0}; /* counted from above those of zeros, which so become the highest */
     FOR_ALL_ROWS
     {
-        int32_x8 exponents = (int32_x8)largest[row] >> 16;
-        KEEP_LARGER(exponents, (int32_x8)((uint32_x8)largest[row] << 16) >> 16);
+        int32_x8 exponents = (int32_x8)largest[row];
+        KEEP_LARGER(exponents, (int32_x8)((uint32_x8)largest[row] << 16));
+        exponents >>= 16;
+        uint32_x8 magnitudes = sums->rows[row] << 1;
+        int32_x8 own = (int32_x8)(magnitudes >> 24);
+        if (step->sums_halves)
+            KEEP_LARGER(own, (int32_x8){0} + FLOAT_BIAS + 1 - bias_of(TYPE_F16));
+        KEEP_LARGER(exponents, (own + (bias - FLOAT_BIAS)) + ((magnitudes == 0) & ZERO_EXPONENT));
         KEEP_LARGER(highest, exponents);
         KEEP_SMALLER(lowest, (uint32_x8)(exponents - ZERO_EXPONENT / 2));
         KEEP_LARGER(exponents, lowest_ordinary);
