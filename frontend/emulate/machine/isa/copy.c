@@ -25,8 +25,8 @@ static void copy_partly(struct machine_warp *warp, const struct machine_op *op, 
 }
 
 /* Each size has a loop of its own, since a copy of a size that the compiler does not know is many times slower. */
-INLINE void copy_lanes(uint8_t *const to[WARP_LANES], uint8_t *const from[WARP_LANES], uint32_t copying, uint32_t zeroing,
-                       size_t bytes)
+INLINE void copy_lanes(uint8_t *const to[WARP_LANES], uint8_t *const from[WARP_LANES], uint32_t copying,
+                       uint32_t zeroing, size_t bytes)
 {
     FOR_LANES_IN (copying)
         memcpy(to[lane], from[lane], bytes);

@@ -93,16 +93,14 @@ VECTORIZED static void add_in_doubles(const struct step *step, union sums *sums)
     const double steps = power_of_two(DOUBLE_BIAS + step->op->shape.kept_bits), least_scale = 0x1p-133;
     double scales[SUMS], totals[SUMS];
     FOR_ALL_SUMS
-    scales[i] = scale_of(sums->f[i], step->sums_halves ? 0x1p-14 : 0x1p-126);
+        scales[i] = scale_of(sums->f[i], step->sums_halves ? 0x1p-14 : 0x1p-126);
     visit_products(step, false, scales, totals);
-    FOR_ALL_SUMS
-    {
+    FOR_ALL_SUMS {
         scales[i] = steps / (scales[i] == INFINITY ? 1 : scales[i] < least_scale ? least_scale : scales[i]);
         totals[i] = 0.0 + trunc(sums->f[i] * scales[i]);
     }
     visit_products(step, true, scales, totals);
-    FOR_ALL_SUMS
-    {
+    FOR_ALL_SUMS {
         double sum = totals[i] / scales[i];
         float cut = (float)truncate_to_float(sum);
         sums->u[i] = isnan(sum) ? FLOAT_NAN : bits_of_float(cut) | (step->sums_halves & (fabs(sum - cut) > 0));
@@ -123,12 +121,11 @@ INLINE void find_exponents(const struct step *step, int16_x16 largest[TILE_ROWS]
         largest[row] = (int16_x16){0} + ZERO_EXPONENT;
     unsigned pairs = (elements_per_word(step->op->types[OPERAND_A]) + 1) / 2;
     for (unsigned pair = step->first_tile * pairs; pair < step->end_tile * pairs; pair++) {
-        FOR_ALL_QUARTERS
-        {
+        FOR_ALL_QUARTERS {
             int16_x16 b = (int16_x16)step->b->exponents[pair].vectors[quarter];
             const int32_t *a = &step->a->exponents[pair].s[quarter];
             FOR_ALL_ROWS
-            KEEP_LARGER(largest[row], b + (int16_x16)((int32_x8){0} + a[row * TILE_ROW_LANES]));
+                KEEP_LARGER(largest[row], b + (int16_x16)((int32_x8){0} + a[row * TILE_ROW_LANES]));
         }
     }
 }
@@ -142,8 +139,7 @@ INLINE void find_scales(const struct step *step, const union sums *sums, float_x
     find_exponents(step, largest);
     int32_x8 highest = {0}, lowest_ordinary = (int32_x8){0} + bias - ORDINARY_EXPONENT;
     uint32_x8 lowest = ~(uint32_x8){0}; /* counted from above those of zeros, which so become the highest */
-    FOR_ALL_ROWS
-    {
+    FOR_ALL_ROWS {
         int32_x8 exponents = (int32_x8)largest[row];
         KEEP_LARGER(exponents, (int32_x8)((uint32_x8)largest[row] << 16));
         exponents >>= 16;
@@ -174,14 +170,13 @@ INLINE void add_terms(const struct step *step, const union sums *sums, const flo
 {
     unsigned count = elements_per_word(step->op->types[OPERAND_A]);
     FOR_ALL_ROWS
-    totals[row] = (uint32_x8) __builtin_convertvector((float_x8)sums->rows[row] * scales[row], int32_x8);
+        totals[row] = (uint32_x8) __builtin_convertvector((float_x8)sums->rows[row] * scales[row], int32_x8);
     for (unsigned plane = step->first_tile * count; plane < step->end_tile * count; plane++) {
-        FOR_ALL_QUARTERS
-        {
+        FOR_ALL_QUARTERS {
             float_x8 b = (float_x8)step->b->values[plane].vectors[quarter];
             const float *a = &step->a->values[plane].f[quarter];
             FOR_ALL_ROWS
-            totals[row] += (uint32_x8) __builtin_convertvector(a[row * TILE_ROW_LANES] * b * scales[row], int32_x8);
+                totals[row] += (uint32_x8) __builtin_convertvector(a[row * TILE_ROW_LANES] * b * scales[row], int32_x8);
         }
     }
 }
@@ -195,8 +190,7 @@ INLINE bool add_in_floats(const struct step *step, const union sums *sums, union
     int32_x8 are_unusual = (int32_x8)(step->a->are_special | step->b->are_special);
     find_scales(step, sums, scales, &are_unusual);
     add_terms(step, sums, scales, totals);
-    FOR_ALL_ROWS
-    {
+    FOR_ALL_ROWS {
         uint32_x8 magnitudes = totals[row];
         KEEP_SMALLER(magnitudes, -magnitudes);
         KEEP_LARGER(largest, magnitudes);
@@ -220,8 +214,8 @@ INLINE void add_step(const struct step *step, const union sums *sums, union sums
     }
     if (step->op->shape.kept_bits < FLOAT_FRACTION_BITS && !step->sums_halves)
         FOR_ALL_SUMS
-    results->u[i] &=
-        isnan(results->f[i]) ? UINT32_MAX : UINT32_MAX << (FLOAT_FRACTION_BITS - step->op->shape.kept_bits);
+            results->u[i] &=
+                isnan(results->f[i]) ? UINT32_MAX : UINT32_MAX << (FLOAT_FRACTION_BITS - step->op->shape.kept_bits);
 }
 
 /* ---- Whole products. ---- */
@@ -256,14 +250,14 @@ INLINE void multiply_reals(const struct machine_op *op, const struct factor *a, 
     for (unsigned tile = 0; tile < k_tiles; tile += tiles) {
         if (sums_halves)
             FOR_ALL_SUMS
-        sums->f[i] = float_of_half(halves[i]);
+                sums->f[i] = float_of_half(halves[i]);
         add_step(&(struct step){op, a, b, tile, tile + tiles, sums_halves}, sums, results);
         union sums *spare = sums;
         sums = results;
         results = spare;
         if (sums_halves)
             FOR_ALL_SUMS
-        halves[i] = (uint16_t)half_of_float(sums->f[i]);
+                halves[i] = (uint16_t)half_of_float(sums->f[i]);
     }
     if (sums_halves)
         memcpy(d, halves, sizeof halves);
@@ -277,25 +271,23 @@ INLINE void multiply_integers(const struct machine_op *op, const struct factor *
 {
     float_x8 rows[TILE_ROWS];
     FOR_ALL_ROWS
-    rows[row] = (float_x8){0};
+        rows[row] = (float_x8){0};
     for (unsigned plane = 0; plane < op->shape.k / TILE_ROW_LANES; plane++) {
-        FOR_ALL_QUARTERS
-        {
+        FOR_ALL_QUARTERS {
             FOR_ALL_ROWS
-            rows[row] +=
-                a->values[plane].f[row * TILE_ROW_LANES + quarter] * (float_x8)b->values[plane].vectors[quarter];
+                rows[row] +=
+                    a->values[plane].f[row * TILE_ROW_LANES + quarter] * (float_x8)b->values[plane].vectors[quarter];
         }
     }
     FOR_ALL_ROWS
-    totals->rows[row] = (uint32_x8) __builtin_convertvector(rows[row], int32_x8);
+        totals->rows[row] = (uint32_x8) __builtin_convertvector(rows[row], int32_x8);
 }
 
 INLINE void multiply_bits(const struct machine_op *op, const struct factor *a, const struct factor *b,
                           union sums *totals)
 {
     unsigned k_tiles = tensor_core_k_tiles(op);
-    FOR_ALL_SUMS
-    {
+    FOR_ALL_SUMS {
         totals->u[i] = 0;
         for (unsigned word = 0; word < k_tiles * TILE_ROW_LANES; word++) {
             unsigned tile = word / TILE_ROW_LANES, quarter = word % TILE_ROW_LANES;
@@ -323,8 +315,7 @@ WIDELY_VECTORIZED void tensor_core_multiply(const struct machine_op *op, const s
         multiply_integers(op, a, b, &totals);
     read_sums(c, &sums);
     uint32_t saturates = op->flags & FLAG_SAT ? SIGN_BIT : 0;
-    FOR_ALL_SUMS
-    {
+    FOR_ALL_SUMS {
         uint32_t sum = sums.u[i] + totals.u[i], limit = INT32_MAX + (sums.u[i] >> 31);
         sums.u[i] = (sum ^ sums.u[i]) & (sum ^ totals.u[i]) & saturates ? limit : sum;
     }

@@ -15,14 +15,6 @@ enum { OPERAND_A, OPERAND_B };
 /* The variants of the forms that multiply bits. */
 enum { COUNT_XOR, COUNT_AND };
 
-/* As VECTORIZED, with a third copy that has the 32 registers of AVX-512. */
-#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 12 && !defined(__SANITIZE_ADDRESS__) && \
-    !defined(__SANITIZE_THREAD__)
-#define WIDELY_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define WIDELY_VECTORIZED
-#endif
-
 /* Vectors of 32 bytes, which the compiler maps to whatever the host has. One holds a row of 8 sums. */
 typedef float float_x8 __attribute__((vector_size(32), may_alias));
 typedef int32_t int32_x8 __attribute__((vector_size(32), may_alias));
