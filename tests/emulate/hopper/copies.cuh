@@ -67,32 +67,27 @@ struct Copy {
         break;                                                                                                 \
         REDUCING(rank, ADD, "add", store_mode) more                                                            \
     }
-#define OTHER_REDUCTIONS                                                                                          \
-    REDUCING(2, MIN, "min", "")                                                                                   \
-    REDUCING(2, MAX, "max", "")                                                                                   \
-    REDUCING(2, INC, "inc", "") REDUCING(2, DEC, "dec", "") REDUCING(2, AND, "and", "") REDUCING(2, OR, "or", "") \
-        REDUCING(2, XOR, "xor", "")
+#define OTHER_REDUCTIONS        \
+    REDUCING(2, MIN, "min", "") \
+    REDUCING(2, MAX, "max", "") \
+    REDUCING(2, INC, "inc", "") \
+    REDUCING(2, DEC, "dec", "") \
+    REDUCING(2, AND, "and", "") \
+    REDUCING(2, OR, "or", "")   \
+    REDUCING(2, XOR, "xor", "")
 
 __device__ void issue_copy(const Copy &copy, const CUtensorMap *map, uint32_t box, uint32_t barrier)
 {
     asm volatile("prefetch.tensormap [%0];" ::"l"(map));
     switch (copy.layout.rank + (copy.layout.pixels ? 10 : 0)) {
-    case 1:
-        COPIES(1, "", "", "", ) break;
-    case 2:
-        COPIES(2, "", "", "", OTHER_REDUCTIONS) break;
-    case 3:
-        COPIES(3, "", "", "", ) break;
-    case 4:
-        COPIES(4, "", "", "", ) break;
-    case 5:
-        COPIES(5, "", "", "", ) break;
-    case 13:
-        COPIES(3, ".im2col", ".im2col_no_offs", OFFSETS_3, ) break;
-    case 14:
-        COPIES(4, ".im2col", ".im2col_no_offs", OFFSETS_4, ) break;
-    case 15:
-        COPIES(5, ".im2col", ".im2col_no_offs", OFFSETS_5, ) break;
+    case 1: COPIES(1, "", "", "", ) break;
+    case 2: COPIES(2, "", "", "", OTHER_REDUCTIONS) break;
+    case 3: COPIES(3, "", "", "", ) break;
+    case 4: COPIES(4, "", "", "", ) break;
+    case 5: COPIES(5, "", "", "", ) break;
+    case 13: COPIES(3, ".im2col", ".im2col_no_offs", OFFSETS_3, ) break;
+    case 14: COPIES(4, ".im2col", ".im2col_no_offs", OFFSETS_4, ) break;
+    case 15: COPIES(5, ".im2col", ".im2col_no_offs", OFFSETS_5, ) break;
     }
 }
 
@@ -123,13 +118,21 @@ __device__ void build_map(const Copy &copy, uint32_t *words)
         REPLACE("rank.shared::cta.b1024.b32", "%1", "r"(layout.rank - 1))
         REPLACE_DIMENSION(0)
         REPLACE_DIMENSION(1)
-        REPLACE_DIMENSION(2) REPLACE_DIMENSION(3) REPLACE_DIMENSION(4) REPLACE_STRIDE(0) REPLACE_STRIDE(1)
-            REPLACE_STRIDE(2) REPLACE_STRIDE(3) REPLACE_CHOICE("elemtype", layout.type, 2)
-                REPLACE_CHOICE("elemtype", layout.type, 6) REPLACE_CHOICE("elemtype", layout.type, 7)
-                    REPLACE_CHOICE("elemtype", layout.type, 11) REPLACE_CHOICE("swizzle_mode", layout.swizzle, 1)
-                        REPLACE_CHOICE("swizzle_mode", layout.swizzle, 2)
-                            REPLACE_CHOICE("swizzle_mode", layout.swizzle, 3)
-                                REPLACE_CHOICE("fill_mode", layout.fill, 1)
+        REPLACE_DIMENSION(2)
+        REPLACE_DIMENSION(3)
+        REPLACE_DIMENSION(4)
+        REPLACE_STRIDE(0)
+        REPLACE_STRIDE(1)
+        REPLACE_STRIDE(2)
+        REPLACE_STRIDE(3)
+        REPLACE_CHOICE("elemtype", layout.type, 2)
+        REPLACE_CHOICE("elemtype", layout.type, 6)
+        REPLACE_CHOICE("elemtype", layout.type, 7)
+        REPLACE_CHOICE("elemtype", layout.type, 11)
+        REPLACE_CHOICE("swizzle_mode", layout.swizzle, 1)
+        REPLACE_CHOICE("swizzle_mode", layout.swizzle, 2)
+        REPLACE_CHOICE("swizzle_mode", layout.swizzle, 3)
+        REPLACE_CHOICE("fill_mode", layout.fill, 1)
     }
     __syncwarp();
     asm volatile(
@@ -456,20 +459,31 @@ inline void maps_family()
                    "272, [%4], 3;")                                                                                    \
     FORM(INTEGERS, "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], " \
                    "48, [%4], 1;")                                                                                     \
-    FORM(INTEGERS, TO_GLOBAL("add.u32"))                                                                               \
-    FORM(INTEGERS, TO_GLOBAL("add.u64"))                                                                               \
-    FORM(INTEGERS, TO_GLOBAL("min.s32")) FORM(INTEGERS, TO_GLOBAL("max.u32")) FORM(INTEGERS, TO_GLOBAL("max.s64"))     \
-        FORM(INTEGERS, TO_GLOBAL("min.u64")) FORM(INTEGERS, TO_GLOBAL("inc.u32")) FORM(INTEGERS, TO_GLOBAL("dec.u32")) \
-            FORM(INTEGERS, TO_GLOBAL("and.b32")) FORM(INTEGERS, TO_GLOBAL("or.b64"))                                   \
-                FORM(INTEGERS, TO_GLOBAL("xor.b32")) FORM(F32, TO_GLOBAL("add.f32")) FORM(F32, TO_GLOBAL("add.f64"))   \
-                    FORM(F16, TO_GLOBAL("add.noftz.f16")) FORM(BF16, TO_GLOBAL("add.noftz.bf16"))                      \
-                        FORM(F16, TO_GLOBAL("min.f16")) FORM(BF16, TO_GLOBAL("max.bf16"))                              \
-                            FORM(INTEGERS, TO_PEER("add.u64")) FORM(INTEGERS, TO_PEER("min.s32"))                      \
-                                FORM(INTEGERS, TO_PEER("xor.b32")) FORM(INTEGERS, BY_THREAD("add.u32", "%5"))          \
-                                    FORM(INTEGERS, BY_THREAD("add.u64", "%6"))                                         \
-                                        FORM(INTEGERS, BY_THREAD("max.s32", "%5"))                                     \
-                                            FORM(INTEGERS, BY_THREAD("inc.u32", "%5"))                                 \
-                                                FORM(INTEGERS, BY_THREAD("and.b32", "%5"))
+    FORM(INTEGERS, TO_GLOBAL("add.u32"))       \
+    FORM(INTEGERS, TO_GLOBAL("add.u64"))       \
+    FORM(INTEGERS, TO_GLOBAL("min.s32"))       \
+    FORM(INTEGERS, TO_GLOBAL("max.u32"))       \
+    FORM(INTEGERS, TO_GLOBAL("max.s64"))       \
+    FORM(INTEGERS, TO_GLOBAL("min.u64"))       \
+    FORM(INTEGERS, TO_GLOBAL("inc.u32"))       \
+    FORM(INTEGERS, TO_GLOBAL("dec.u32"))       \
+    FORM(INTEGERS, TO_GLOBAL("and.b32"))       \
+    FORM(INTEGERS, TO_GLOBAL("or.b64"))        \
+    FORM(INTEGERS, TO_GLOBAL("xor.b32"))       \
+    FORM(F32, TO_GLOBAL("add.f32"))            \
+    FORM(F32, TO_GLOBAL("add.f64"))            \
+    FORM(F16, TO_GLOBAL("add.noftz.f16"))      \
+    FORM(BF16, TO_GLOBAL("add.noftz.bf16"))    \
+    FORM(F16, TO_GLOBAL("min.f16"))            \
+    FORM(BF16, TO_GLOBAL("max.bf16"))          \
+    FORM(INTEGERS, TO_PEER("add.u64"))         \
+    FORM(INTEGERS, TO_PEER("min.s32"))         \
+    FORM(INTEGERS, TO_PEER("xor.b32"))         \
+    FORM(INTEGERS, BY_THREAD("add.u32", "%5")) \
+    FORM(INTEGERS, BY_THREAD("add.u64", "%6")) \
+    FORM(INTEGERS, BY_THREAD("max.s32", "%5")) \
+    FORM(INTEGERS, BY_THREAD("inc.u32", "%5")) \
+    FORM(INTEGERS, BY_THREAD("and.b32", "%5"))
 
 __global__ void __cluster_dims__(2) copy_bytes(unsigned form, uint32_t *tensor, uint32_t *boxes)
 {
