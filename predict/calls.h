@@ -10,7 +10,7 @@ bool run_prepare_calls(struct program_run *run, const struct arch *arch);
 /* L2 is the simulator's, or else the trace model's. A call that is not chosen only passes through it. */
 bool run_time_call(struct program_run *run, uint32_t operation, struct error *error);
 /* Only leaves its tensors in L2. */
-void run_pass_call(struct program_run *run, uint32_t operation);
+void run_pass_call(struct program_run *run, uint32_t index);
 
 /* Says how much of the finished result's time is library calls'. False when memory ran out. */
 bool note_calls(const struct program_run *run);
