@@ -56,7 +56,8 @@ static void survey_buffers(const struct launch *launch, struct slice *slice)
         used_bytes += launch_used_bytes(launch, buffer);
         written_bytes += buffer->is_written ? launch_used_bytes(launch, buffer) : 0;
     }
-    slice->most_written_share = written_bytes / fmax(used_bytes, 1);
+    slice->sampled_lines = all_bytes / launch->weight / LINE_BYTES;
+    slice->written_share = written_bytes / fmax(used_bytes, 1);
     for (const struct launch_buffer *buffer = launch->buffers; buffer < end; buffer++) {
         double touched_bytes = (double)buffer->sampled_bytes * launch->weight;
         if (buffer->is_read && !buffer->is_partial &&
@@ -99,6 +100,15 @@ static void bring_in_if_shared(struct l2 *l2, const struct slice *slice, const s
     }
 }
 
+/* As in the launch's buffers, unless the started blocks have brought in more than their part of those, by reading lines
+ * again that they had lost. */
+static double share_of_lines_written(const struct l2 *l2, const struct slice *slice, const struct kernel *kernel)
+{
+    double used_lines = slice->own_lines / (2 - 1.0 / l2->partition_count.value); /* without their copies */
+    double started_lines = slice->sampled_lines * (double)kernel->started_blocks / (double)kernel->block_count;
+    return slice->written_share * fmin(1, started_lines / fmax(used_lines, 1));
+}
+
 /* The other SMs bring in lines all along. Waves that the sample lacks run at other times than its blocks, so they only
  * push out what was there before the launch. */
 static void push_lines_out(struct l2 *l2, struct slice *slice, const struct kernel *kernel, double l2_lines)
@@ -107,8 +117,7 @@ static void push_lines_out(struct l2 *l2, struct slice *slice, const struct kern
     double between_lines = slice->own_lines * (kernel->grid.launch->weight - 1) - beside_lines;
     double due_lines =
         fmin(beside_lines, MOST_TURNOVERS * l2_lines) + fmin(between_lines, TURNOVERS * l2_lines) - slice->other_lines;
-    double used_lines = slice->own_lines / (2 - 1.0 / l2->partition_count.value); /* without their copies */
-    double written_share = fmin(slice->most_written_share, slice->written_sectors / LINE_SECTORS / fmax(used_lines, 1));
+    double written_share = share_of_lines_written(l2, slice, kernel);
     uint32_t before = l2_allocations(l2);
     uint64_t number = kernel->grid.serial * LINES_PER_LAUNCH + (uint64_t)slice->other_lines;
     for (uint32_t count = 0; count < due_lines && l2_allocations(l2) - before < due_lines; count++) {
@@ -125,14 +134,10 @@ void slice_run_others(struct gpu *gpu, struct kernel *kernel, const transfer_lis
     struct l2 *l2 = &gpu->interconnect.l2;
     slice->own_lines += l2_allocations(l2) - slice->seen_allocations;
     push_lines_out(l2, slice, kernel, (double)gpu->arch->l2.cache.size_bytes / LINE_BYTES);
-    for (size_t i = 0; i < list_count; i++) {
-        FOR_EACH (transfer, lists[i]) {
+    for (size_t i = 0; i < list_count && slice->shared_count; i++)
+        FOR_EACH (transfer, lists[i])
             if (transfer->request.kind == REQUEST_READ)
                 bring_in_if_shared(l2, slice, transfer);
-            else if (transfer->request.kind != REQUEST_FETCH && transfer->request.kind != REQUEST_PREFETCH)
-                slice->written_sectors += count_bits(transfer->request.sectors);
-        }
-    }
     slice->seen_allocations = l2_allocations(l2);
 }
 

@@ -23,8 +23,8 @@ struct slice {
         double first_read_share; /* of the sample's reads of it, those that no other block has made before */
     } shared[MAX_SHARED_BUFFERS];
     uint32_t shared_count;
-    double written_sectors;        /* by the sample so far, perhaps the same ones again */
-    double most_written_share;     /* of the bytes that the launch uses */
+    double sampled_lines;
+    double written_share;     /* of the bytes that the launch uses */
     uint32_t seen_allocations;     /* of L2; wraps */
     double own_lines, other_lines; /* that the sample has brought into L2, and the others */
     struct slice_mark full, last;  /* the first wave has ended; the last block starts */
