@@ -15,6 +15,11 @@ struct block_run {
     bool calls_system;       /* it prints, allocates or launches */
 };
 
+struct made_up_result {
+    struct address_range range;
+    pattern_id pattern;
+};
+
 struct distinct_launch {
     uint32_t number;
     struct launch_request request; /* with the parameters of its latest use */
@@ -29,6 +34,7 @@ struct distinct_launch {
     /* The uses in a row that had the same parameters, with no wait of the host between them. */
     uint32_t loop_turns, latest_operation;
     uint64_t host_wait_count;
+    ARRAY(struct made_up_result) latest_results;
 };
 
 /* Both give NULL if there is none. The second finds a launch that a loop has run twice with these very parameters. */

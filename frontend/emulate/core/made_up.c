@@ -10,11 +10,13 @@
 enum { PAGE_BYTES = 4096, TABLE_PAGES = 1 << 18, TABLE_COUNT = 1 << 18 };
 enum { WIDEST_ELEMENT_BYTES = 16 };
 #define SMALL_MULTIPLY_ADDS 3e7
+#define LEAST_FALLS 0.2 /* of integers in no order, the share that are less than the one before */
 
 struct repeated_values {
-    uint8_t *values;
-    uint32_t bytes;
-    uint32_t phase; /* the first value lies at each address that leaves this remainder */
+    uint8_t *values; /* NULL if they are drawn from a range */
+    uint32_t bytes;  /* of all of them, or of one that is drawn */
+    uint32_t phase;  /* the first value lies at each address that leaves this remainder */
+    uint32_t least, most;
 };
 
 static ARRAY(struct repeated_values) patterns;
@@ -47,9 +49,39 @@ pattern_id made_up_keep_pattern(const uint8_t *values, uint64_t bytes, uint64_t 
     if (!period)
         return 0;
     struct repeated_values pattern = {memcpy(must_have(malloc(period)), values, period), period,
-                                      (uint32_t)(address % period)};
+                                      .phase = (uint32_t)(address % period)};
     must_push(&patterns, pattern);
     return (pattern_id)patterns.count;
+}
+
+pattern_id made_up_keep_index_range(const uint8_t *values, uint64_t bytes, uint64_t address)
+{
+    int32_t words[MAX_PATTERN_BYTES / sizeof(int32_t)];
+    size_t count = min_u64(bytes, sizeof words) / sizeof *words, step = address % sizeof(int64_t) ? 1 : 2;
+    memcpy(words, values, count * sizeof *words);
+    for (size_t i = 1; i < count; i += 2)
+        step = words[i] ? 1 : step;
+    int32_t least = INT32_MAX, most = 0;
+    size_t falls = 0;
+    for (size_t i = 0; i < count; i += step) {
+        least = words[i] < least ? words[i] : least;
+        most = words[i] > most ? words[i] : most;
+        falls += i && words[i] < words[i - step];
+    }
+    if (least < 0 || address % sizeof *words || LEAST_FALLS * (double)count > (double)(falls * step) || !falls)
+        return 0;
+    must_push(&patterns, (struct repeated_values){.bytes = (uint32_t)(step * sizeof *words),
+                                                  .least = (uint32_t)least,
+                                                  .most = (uint32_t)most});
+    return (pattern_id)patterns.count;
+}
+
+static void draw_indices(uint8_t *to, uint64_t address, uint64_t bytes, const struct repeated_values *range)
+{
+    for (uint64_t at = (0 - address) % range->bytes; at + range->bytes <= bytes; at += range->bytes) {
+        uint64_t index = range->least + mix_bits(address + at) % (range->most - range->least + 1);
+        memcpy(to + at, &index, range->bytes);
+    }
 }
 
 static pattern_id *entry_of(uint64_t page)
@@ -72,6 +104,10 @@ static void write_pattern(uint64_t address, uint64_t bytes, pattern_id id)
         return;
     uint8_t *to = region->data + (address - region->address);
     uint64_t left = min_u64(bytes, region->address + region->bytes - address);
+    if (!pattern->values) {
+        draw_indices(to, address, left, pattern);
+        return;
+    }
     for (uint64_t from = (address + pattern->bytes - pattern->phase) % pattern->bytes; left; from = 0) {
         uint64_t count = min_u64(left, pattern->bytes - from);
         memcpy(to, pattern->values + from, count);

@@ -23,6 +23,9 @@ enum { MAX_PATTERN_BYTES = 16 << 10 };
 
 /* Keeps the start of these values, which lie or would lie at `address`. They must be whole elements. */
 pattern_id made_up_keep_pattern(const uint8_t *values, uint64_t bytes, uint64_t address);
+/* For integers that are not negative and come in no order, as indices do: the pattern draws each anew from their range,
+ * and so never repeats. It is 0 for any others. */
+pattern_id made_up_keep_index_range(const uint8_t *values, uint64_t bytes, uint64_t address);
 /* The stretch now repeats the pattern. Memory that the host can reach is left as it is. */
 void made_up_repeat(uint64_t address, uint64_t bytes, pattern_id pattern);
 /* The pattern that waits to be filled in at this address, if any. */

@@ -8,8 +8,8 @@
 #define SMALL_INSTRUCTIONS 3e4
 #define SMALL_INTEGER_INSTRUCTIONS 3e6
 enum { SMALL_INTEGER_BYTES = 4 * SMALL_BUFFER_BYTES };
-/* A loop's further turns are skipped without a trial if each costs more than the first of these; or, where its results
- * may steer the program, once all have cost the second. */
+/* A loop's further turns are skipped without a trial, unless they run whole. Those are skipped if each costs more than
+ * the first of these; or, where their results may steer the program, once all have cost the second. */
 #define CHEAP_TURN_INSTRUCTIONS 1e5
 #define CHEAP_LOOP_INSTRUCTIONS 3e7
 #define LEAST_DENSITY 0.5 /* a buffer with more gaps than this may have other data in them */
@@ -108,6 +108,35 @@ static bool shares_out_work(struct attempt *attempt)
     return does_all;
 }
 
+/* Where one cluster's writes to the buffer end; 0 if it has none. */
+static uint64_t end_of_writes(struct attempt *attempt, uint64_t cluster, const struct touched_buffer *buffer)
+{
+    struct block_run alone = {0};
+    uint64_t end = 0;
+    attempt->clusters.count = 0;
+    must_push(&attempt->clusters, cluster);
+    if (!try_clusters(attempt, &alone))
+        FOR_EACH (other, &alone.buffers)
+            end = other->pointer == buffer->pointer ? other->written.end : end;
+    array_free(&alone.buffers);
+    return end;
+}
+
+/* In a grid-stride loop, or where the last blocks are idle, some middle block writes the end of a result. Stale bytes
+ * there would be wild indices. That block is the last that gets at least as far as the first. */
+static void find_end_of_integers(struct attempt *attempt, struct touched_buffer *buffer)
+{
+    uint64_t low = 0, high = launch_cluster_count(attempt->request) - 1;
+    if (end_of_writes(attempt, high, buffer) >= buffer->written.end)
+        return;
+    for (uint64_t first_end = end_of_writes(attempt, low, buffer); first_end && high - low > 1;) {
+        uint64_t middle = low + (high - low) / 2, end = end_of_writes(attempt, middle, buffer);
+        *(end >= first_end ? &low : &high) = middle;
+        buffer->written.end = max_u64(buffer->written.end, end);
+    }
+    buffer->all.end = max_u64(buffer->all.end, buffer->written.end);
+}
+
 /* A sample is replayed with the GPU to itself. That would be wrong for a kernel that leaves room for another stream's.
  */
 static bool may_have_company(const struct attempt *attempt)
@@ -189,18 +218,25 @@ static void keep_recorded(struct attempt *attempt)
         const uint8_t *values = buffer->is_read ? NULL : machine_resolve(core.machine, first, &bytes);
         bytes = min_u64(bytes, buffer->longest_written.end - first);
         must_push(&distinct->recorded, *buffer);
-        must_push(&distinct->patterns, values ? made_up_keep_pattern(values, bytes, first) : 0);
+        pattern_id indices =
+            values && buffer->written_kind == WROTE_INTEGERS ? made_up_keep_index_range(values, bytes, first) : 0;
+        must_push(&distinct->patterns, values && !indices ? made_up_keep_pattern(values, bytes, first) : indices);
     }
 }
 
-static void make_up_sampled_results(const struct attempt *attempt)
+/* `buffer` plays the part of the recorded one with that index. */
+static void note_result(struct distinct_launch *distinct, const struct touched_buffer *buffer, size_t index)
 {
-    const struct distinct_launch *distinct = attempt->distinct;
+    must_push(&distinct->latest_results, (struct made_up_result){buffer->written, distinct->patterns.items[index]});
+}
+
+static void note_sampled_results(const struct attempt *attempt)
+{
+    struct distinct_launch *distinct = attempt->distinct;
     for (size_t i = 0; i < distinct->recorded.count; i++) {
         const struct touched_buffer *buffer = &distinct->recorded.items[i];
         if (is_dense_result(attempt, buffer, attempt->run.cluster_count))
-            made_up_repeat(buffer->written.first, buffer->written.end - buffer->written.first,
-                           distinct->patterns.items[i]);
+            note_result(distinct, buffer, i);
     }
 }
 
@@ -223,7 +259,7 @@ static enum machine_fault record(struct attempt *attempt, uint64_t cluster_count
     if (fault || attempt->reads_zeros)
         touched_undo();
     if (!fault && (is_sample || attempt->reads_zeros) && !attempt->runs_whole)
-        make_up_sampled_results(attempt);
+        note_sampled_results(attempt);
     return fault;
 }
 
@@ -238,14 +274,15 @@ static enum machine_fault add_repeat(const struct attempt *attempt, uint32_t ear
 /* Only what this launch's own trial wrote says where its results lie. */
 static enum machine_fault repeat(struct attempt *attempt)
 {
-    const struct distinct_launch *distinct = attempt->distinct;
+    struct distinct_launch *distinct = attempt->distinct;
+    distinct->latest_results.count = 0;
     for (size_t i = 0; i < distinct->recorded.count; i++) {
         const struct touched_buffer *recorded = &distinct->recorded.items[i];
         const struct touched_buffer *own = distinct_counterpart(distinct, recorded, &attempt->trial);
         uint64_t address = distinct_moved_address(distinct, recorded, attempt->request, &attempt->trial);
         must_push(&attempt->buffers, traced_buffer(recorded, address, distinct->recorded_requests));
         if (own && is_dense_result(attempt, own, attempt->trial.cluster_count))
-            made_up_repeat(own->written.first, own->written.end - own->written.first, distinct->patterns.items[i]);
+            note_result(distinct, own, i);
     }
     return add_repeat(attempt, distinct->operation);
 }
@@ -266,6 +303,10 @@ static enum machine_fault run_by_trial(struct attempt *attempt)
     attempt->runs_whole = fault || is_small(attempt);
     if (attempt->runs_whole)
         return record(attempt, all);
+    FOR_EACH (buffer, &attempt->trial.buffers)
+        if (buffer->written_kind == WROTE_INTEGERS && !buffer->is_read &&
+            !machine_kernel_polls_memory(request->function->kernel))
+            find_end_of_integers(attempt, buffer);
     attempt->distinct = distinct_find(request, &attempt->trial, false);
     if (attempt->distinct)
         return repeat(attempt);
@@ -276,9 +317,9 @@ static enum machine_fault run_by_trial(struct attempt *attempt)
 static bool is_costly_loop(const struct distinct_launch *distinct)
 {
     const struct block_run *turn = &distinct->known_by;
-    bool steers = distinct->runs_whole && may_steer(turn);
-    return !turn->calls_system && ((double)turn->instructions * distinct->loop_turns > CHEAP_LOOP_INSTRUCTIONS ||
-                                   (!steers && (double)turn->instructions > CHEAP_TURN_INSTRUCTIONS));
+    return !turn->calls_system &&
+           (!distinct->runs_whole || (double)turn->instructions * distinct->loop_turns > CHEAP_LOOP_INSTRUCTIONS ||
+            (!may_steer(turn) && (double)turn->instructions > CHEAP_TURN_INSTRUCTIONS));
 }
 
 static enum machine_fault run_attempt(const struct launch_request *request, struct machine_launch *launch,
@@ -290,8 +331,11 @@ static enum machine_fault run_attempt(const struct launch_request *request, stru
     bool skips_turn = attempt.distinct && is_costly_loop(attempt.distinct);
     enum machine_fault fault =
         skips_turn ? add_repeat(&attempt, attempt.distinct->latest_operation) : run_by_trial(&attempt);
-    if (!fault)
+    if (!fault) {
         distinct_note_use(attempt.distinct, request);
+        FOR_EACH (result, &attempt.distinct->latest_results)
+            made_up_repeat(result->range.first, result->range.end - result->range.first, result->pattern);
+    }
     launch->has_read_cycles = own.has_read_cycles;
     launch->stack_bytes = own.stack_bytes;
     array_free(&attempt.trial.buffers);

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, FIRST_SLOT_COUNT = 1024 };
-/* Indices, counts and lengths are smaller than this. As FP32, such a word would be a subnormal number or a NaN. */
-enum { INTEGER_LIMIT = 1 << 23 };
+/* Indices, counts and lengths are smaller than this. As FP32, such a word would be under 1e-34, or below -1e34. */
+enum { INTEGER_LIMIT = 1 << 27 };
 
 __extension__ typedef unsigned __int128 byte_mask;
 

@@ -36,6 +36,13 @@ with torch.no_grad(), torch.cuda.profiler.profile():
     model(torch.randint(WORDS, (TOKENS,)).cuda())
 print("grew by", (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - resting_kib) >> 10, "MiB")
 
+# Made-up gradients may overflow, which must not cost the step its optimizer.
+weight = nn.Parameter(torch.ones(4, device="cuda"))
+scaler, optimizer = torch.amp.GradScaler(), torch.optim.SGD([weight], lr=0, momentum=0.9)
+scaler.scale((weight * 1e38).sum()).backward()
+scaler.step(optimizer)
+assert optimizer.state
+
 # Data that overwrites a hollow tensor is real again.
 layer = nn.Linear(1024, 1024, bias=False)
 layer.load_state_dict({"weight": torch.arange(1024.0 * 1024).view(1024, 1024)})

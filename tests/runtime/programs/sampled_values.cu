@@ -16,6 +16,12 @@ __global__ void fill(float *to, float value) { to[own_index()] = value; }
 __global__ void draw_rows(int *rows) { rows[own_index()] = own_index() * 2654435761u % TABLE_ROWS; }
 __global__ void layer(float *values, const float *weights) { values[own_index() % 65536] = weights[own_index()] + 1; }
 
+__global__ void draw_by_strides(int *rows, size_t count)
+{
+    for (size_t i = own_index(); i < count; i += gridDim.x * blockDim.x)
+        rows[i] = unsigned(i) * 2654435761u >> 8;
+}
+
 __global__ void speak(float *to)
 {
     to[own_index()] = 1;
@@ -64,6 +70,17 @@ void check_values()
     CHECK(cudaMemcpy(some.data(), copy + count / 3, some.size() * sizeof(int), cudaMemcpyDeviceToHost));
     std::set<int> seen(some.begin(), some.end());
     EXPECT(*seen.begin() >= 0 && *seen.rbegin() < TABLE_ROWS && seen.size() > TABLE_ROWS / 2);
+
+    // A grid-stride loop leaves no stale bytes at its ragged end, and random indices do not repeat with a period.
+    size_t ragged = 5000000;
+    for (int *to : {rows, copy}) {
+        CHECK(cudaMemset(to, 0xff, (ragged + 1) * sizeof *to));
+        draw_by_strides<<<1000, THREADS>>>(to, ragged);
+        some.resize(50000);
+        CHECK(cudaMemcpy(some.data(), to + ragged - some.size(), some.size() * sizeof(int), cudaMemcpyDeviceToHost));
+        seen = {some.begin(), some.end()};
+        EXPECT(*seen.begin() >= 0 && *seen.rbegin() < 1 << 24 && seen.size() > 49000 && fetch(to + ragged) == -1);
+    }
 
     // The host's own data arrives as it is.
     std::vector<int> data(1 << 20);
