@@ -24,7 +24,7 @@ struct slice {
     } shared[MAX_SHARED_BUFFERS];
     uint32_t shared_count;
     double sampled_lines;
-    double written_share;     /* of the bytes that the launch uses */
+    double written_share;          /* of the bytes that the launch uses */
     uint32_t seen_allocations;     /* of L2; wraps */
     double own_lines, other_lines; /* that the sample has brought into L2, and the others */
     struct slice_mark full, last;  /* the first wave has ended; the last block starts */
