@@ -19,7 +19,7 @@ static void run_large_products(cublasHandle_t h)
         CALL(cublasSetMathMode(h, turn == 1 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
         cudaEventRecord(start);
         CALL(cublasGemmEx(h, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a, type, n, a, type, n, &zero, c, type, n,
-                          CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
+                          CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT_TENSOR_OP));
         cudaEventRecord(end);
         cudaEventSynchronize(end);
         cudaEventElapsedTime(&milliseconds, start, end);

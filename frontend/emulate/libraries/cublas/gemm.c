@@ -120,13 +120,12 @@ IN_BOTH_WIDTHS(GEMM_MIXED, cublasSgemmEx, float)
 IN_BOTH_WIDTHS(GEMM_MIXED, cublasCgemmEx, cuComplex)
 IN_BOTH_WIDTHS(GEMM_MIXED, cublasCgemm3mEx, cuComplex)
 
-/* Before CUDA 11 the compute type was a data type, and C programs may still pass one. One algorithm stands for all. */
+/* Before CUDA 11 the compute type was a data type, and C programs may still pass one. The algorithm changes nothing:
+ * PyTorch names a TENSOR_OP one for products that it promises in full FP32. */
 static cublasComputeType_t compute_of(cublasComputeType_t compute, cublasGemmAlgo_t algo)
 {
-    if (compute < CUBLAS_COMPUTE_16F)
-        compute = blas_default_compute((cudaDataType)compute);
-    bool asks_for_tensor_cores = algo >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && algo <= CUBLAS_GEMM_ALGO15_TENSOR_OP;
-    return compute == CUBLAS_COMPUTE_32F && asks_for_tensor_cores ? CUBLAS_COMPUTE_32F_FAST_16F : compute;
+    (void)algo;
+    return compute < CUBLAS_COMPUTE_16F ? blas_default_compute((cudaDataType)compute) : compute;
 }
 
 #define GEMMS_EX(suffix, INT)                                                                                       \
