@@ -73,6 +73,10 @@ echo 'raise ValueError("bad size")' >failing.py
 exits 1 warpclock sim failing.py --arch t4
 contains stderr 'warpclock: .*ended with ValueError: bad size'
 
+echo 'assert False' >checking.py
+exits 1 warpclock sim checking.py --arch t4 --sample
+contains stderr 'ended with AssertionError; .*PYTHONOPTIMIZE=1'
+
 # Ctrl-C keeps what has run, and no further card is tried.
 cat >patient.py <<'END'
 import os, runpy, signal, time

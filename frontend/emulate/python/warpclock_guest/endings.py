@@ -22,4 +22,7 @@ def report(exception: BaseException) -> None:
         return
     sentences = str(exception).strip().partition("\n")[0].split(". ")
     gist = ". ".join(sentences[:2])
-    host.report("failure", f"the script ended with {type(exception).__name__}{gist and ': '}{gist}")
+    failure = f"the script ended with {type(exception).__name__}{gist and ': '}{gist}"
+    if host.SAMPLES and isinstance(exception, AssertionError):
+        failure += "; if it checks values that --sample made up, PYTHONOPTIMIZE=1 skips its assert statements"
+    host.report("failure", failure)
