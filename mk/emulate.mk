@@ -51,7 +51,8 @@ runtime-library:
 	@echo "No CUDA Toolkit 13 was found, so emulate is left out; 'make cuda-tools' installs one."
 endif
 
-# The driver's calls are part of the runtime's library. libcuda.so.1 forwards to them, and NVML calls that.
+# The driver's calls are part of the runtime's library. libcuda.so.1 forwards to them and NVML calls them. Neither
+# names that library, which is preloaded, so packaging finds nothing missing.
 DRIVER_LIBRARY := $(BUILD)/libcuda.so.1
 NVML_LIBRARY := $(BUILD)/libnvidia-ml.so.1
 DRIVER_SOURCES := $(wildcard frontend/emulate/driver/*.c frontend/emulate/driver/library/*.c)
@@ -75,5 +76,5 @@ $(DRIVER_LIBRARY): $(call capture_objects,frontend/emulate/driver/library/*.c)
 $(BUILD)/libcuda.so: $(DRIVER_LIBRARY)
 	ln -sf $(<F) $@
 
-$(NVML_LIBRARY): $(call capture_objects,frontend/emulate/nvml/*.c) $(DRIVER_LIBRARY)
-	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libnvidia-ml.so.1,-z,defs $^ -o $@
+$(NVML_LIBRARY): $(call capture_objects,frontend/emulate/nvml/*.c)
+	$(CC) $(CAPTURE_CFLAGS) -shared -Wl,-soname,libnvidia-ml.so.1 $^ -o $@

@@ -2,7 +2,6 @@
 
 #include "common/digest.h"
 #include "common/hash_map.h"
-#include "decode/sectors.h"
 #include "predict/calls.h"
 #include "predict/copies.h"
 #include "traces/operation_record.h"
@@ -15,7 +14,7 @@
 enum { LOOP_TURNS = 32, LOOP_INSTRUCTIONS = 100000000 };
 /* A short replay has its own luck, such as a refresh of DRAM, so several are kept and given out in turn. */
 enum { KEPT_RESULTS = 8, TRUSTED_INSTRUCTIONS = 1000000 };
-enum { RECENT_WORKS = 64, L2_QUARTERS = 4 };
+enum { RECENT_WORKS = 64, L2_QUARTERS = 4, COUNTED_SECTOR_BYTES = 32 };
 #define NEARLY_ALL 0.99
 #define FLUSH_L2_SIZES 2 /* writing this much leaves nothing older in L2 */
 
@@ -305,7 +304,7 @@ static bool learn_traffic(struct program_run *run, uint32_t index)
     struct traffic *traffic = hash_map_insert(&run->recall->known->traffic, &run->recall->works[index]);
     if (!traffic)
         return false;
-    double written_bytes = fmax(SECTOR_BYTES * counters[COUNTER_L2_WRITE_SECTORS],
+    double written_bytes = fmax(COUNTED_SECTOR_BYTES * counters[COUNTER_L2_WRITE_SECTORS],
                                 run->kernels[index]->is_call ? counters[COUNTER_DRAM_WRITE_BYTES] : 0);
     traffic->bytes = fmax(traffic->bytes, counters[COUNTER_DRAM_READ_BYTES] + written_bytes);
     traffic->is_fill = !run->kernels[index]->is_call && written_bytes >= l2_bytes(run) / 2 &&
