@@ -28,6 +28,11 @@ succeeds warpclock sim long.wct --arch t4 --json
 json_holds '.results[0].kernels | length > 6000 and ([.[] | select(.method == "sim")] | length) < 200 and
             (.[1999].time_us / .[3].time_us - 1 | fabs) < 0.1'
 
+succeeds nvcc -arch=sm_75 -cudart shared "$PROGRAMS/random_loops.cu" -o random_loops
+for seed in $(seq "${WARPCLOCK_TEST_SEEDS:-2}"); do
+    succeeds warpclock emulate random_loops --arch t4 -o t.wct -- "$seed"
+done
+
 if [[ -f $(dirname "$(realpath "$(command -v nvcc)")")/../include/nvrtc.h ]]; then
     succeeds warpclock emulate "$PROGRAMS/compiling.cu" --arch a100 -o t.wct
     prints '^1 16 81$'
