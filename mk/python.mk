@@ -15,6 +15,8 @@ install-guest-package:
 	    xargs -I {} install -D -m 644 $(GUEST_FOLDER)/{} "$(installed_libraries)/python/{}"
 
 # `make test-python` installs PyTorch for itself, unless PYTHON names an interpreter that has it. ONLY picks tests.
+# The default that another makefile gives PYTHON does not count.
+GIVEN_PYTHON := $(if $(filter file,$(origin PYTHON)),,$(PYTHON))
 TORCH_VENV := $(BUILD)/torch
 TORCH_PACKAGES := torch==2.11.0 numpy
 
@@ -24,9 +26,9 @@ $(TORCH_VENV)/installed:
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile $(TORCH_PACKAGES)
 	@touch $@
 
-with_python = BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) PYTHON="$(or $(PYTHON),$(abspath $(TORCH_VENV))/bin/python)"
+with_python = BUILD=$(BUILD) CUDA_TOOLS_DIR=$(CUDA_TOOLS_DIR) PYTHON="$(or $(GIVEN_PYTHON),$(abspath $(TORCH_VENV))/bin/python)"
 
-test-python python-examples example-pictures: $(if $(PYTHON),,$(TORCH_VENV)/installed)
+test-python python-examples example-pictures: $(if $(GIVEN_PYTHON),,$(TORCH_VENV)/installed)
 
 test-python: all
 	@$(with_python) tests/support/run-e2e.sh $(sort $(wildcard tests/python/*$(ONLY)*.sh))
@@ -39,5 +41,5 @@ $(TORCH_VENV)/models-installed: $(TORCH_VENV)/installed
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile $(MODEL_PACKAGES)
 	@touch $@
 
-test-models: all $(if $(PYTHON),,$(TORCH_VENV)/models-installed)
+test-models: all $(if $(GIVEN_PYTHON),,$(TORCH_VENV)/models-installed)
 	@$(with_python) ONLY='$(ONLY)' tests/models/run.sh $(MODEL_CARDS)
