@@ -10,6 +10,7 @@ has_mark() {
 }
 has_mark layer_norm aten::layer_norm '"Sequential.0.norm"'
 has_mark Gelu aten::gelu '"Sequential.0.steps.0"'
+has_mark sigmoid_kernel aten::sigmoid '"Sequential.0"'
 has_mark exp_kernel aten::exp '"Sequential.0"'
 has_mark reduce_kernel aten::sum null
 has_mark tanh_backward TanhBackward0 '"Sequential.0.steps.1"' backward

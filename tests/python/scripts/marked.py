@@ -11,6 +11,9 @@ os.environ["TRITON_CACHE_DIR"] = "mine"
 print("cache:", os.environ["TRITON_CACHE_DIR"])
 
 
+SHARED = nn.Sigmoid()
+
+
 class Block(nn.Module):
     def __init__(self):
         super().__init__()
@@ -22,7 +25,7 @@ class Block(nn.Module):
         return super().__call__(x)
 
     def forward(self, x):
-        return self.steps(self.norm(x)).exp()
+        return SHARED(self.steps(self.norm(x))).exp()
 
 
 model = nn.Sequential(Block()).cuda()

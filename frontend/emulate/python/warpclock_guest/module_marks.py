@@ -23,7 +23,7 @@ _call = torch.nn.Module.__call__
 
 
 def _name_tree(root: torch.nn.Module, outer_path: str | None) -> None:
-    """A module that is not part of the running one, such as a loss, is known by its class."""
+    """A module that is not part of the running one is known by its class."""
     class_name = type(dict(root._modules.items()).get(_COMPILED_CHILD, root)).__name__
     for name, module in torch.nn.Module.named_modules(root):
         parts = [outer_path, class_name, *name.split(".")]
@@ -38,9 +38,10 @@ def _mark(path: str | None) -> None:
 def _enter(module: torch.nn.Module) -> str | None:
     """Returns the path of the module that was running."""
     outer_path = getattr(_thread, "path", None)
-    if module not in _paths:
+    # A lone module that is no part of the running one may serve many layers, so it counts for its caller.
+    if module not in _paths and (not outer_path or len(module._modules)):
         _name_tree(module, outer_path)
-    _mark(_paths[module])
+    _mark(_paths.get(module, outer_path))
     return outer_path
 
 
