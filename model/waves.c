@@ -7,7 +7,7 @@
 static double wave_us(const struct constants *constants, const struct waves *waves, double blocks, double gap_us)
 {
     if (blocks <= 1)
-        return blocks * waves->alone_us + gap_us;
+        return blocks * fmax(waves->busy_us, waves->alone_us) + gap_us;
     return overlapped(blocks * waves->busy_us, waves->alone_us + gap_us, constants->wave_overlap_loss);
 }
 
