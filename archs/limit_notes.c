@@ -49,11 +49,13 @@ static bool note_unmet_limit(const struct arch *arch, struct result *result)
     FOR_EACH (kernel, &result->kernels)
         most_w = kernel_watts(kernel) > most_w ? kernel_watts(kernel) : most_w;
     return arch->clock.is_pinned || most_w <= NOTICEABLE_RATIO * arch->power.limit_w ||
-           result_add_note(result, "The card cannot stay within power.limit (%.0f W): at its lowest clock it draws %.0f W.",
+           result_add_note(result,
+                           "The card cannot stay within power.limit (%.0f W): at its lowest clock it draws %.0f W.",
                            arch->power.limit_w, most_w);
 }
 
 bool note_limits(const struct card *card, struct result *result)
 {
-    return note_estimated_keys(card, result) && note_static_power(&card->arch, result) && note_unmet_limit(&card->arch, result);
+    return note_estimated_keys(card, result) && note_static_power(&card->arch, result) &&
+           note_unmet_limit(&card->arch, result);
 }

@@ -118,16 +118,6 @@ void input_close(struct input *input)
     wc_workload_close(input->operators);
 }
 
-struct trace *input_open(const struct arguments *arguments, const struct arch *arch, struct error *error)
-{
-    struct input input = {0};
-    input_load(arguments, arch, &input, error);
-    struct trace *trace = input.trace;
-    input.trace = NULL;
-    input_close(&input);
-    return trace;
-}
-
 struct arguments input_arguments(const struct arguments *arguments, size_t operand)
 {
     struct arguments single = *arguments;

@@ -26,7 +26,7 @@ bool input_check_usage(const struct arguments *arguments, struct error *error);
 
 bool input_needs_converting(const struct arguments *arguments);
 
-/* Whether each GPU needs its own input_open. */
+/* Whether each GPU needs its own input_load. */
 bool input_is_per_gpu(const struct arguments *arguments);
 
 /* Starts zeroed, and always needs input_close. */
@@ -52,8 +52,5 @@ void input_close(struct input *input);
 /* For commands that take several inputs: how many there are, and the arguments as if one had been given alone. */
 size_t input_count(const struct arguments *arguments);
 struct arguments input_arguments(const struct arguments *arguments, size_t operand);
-
-/* For a trace that one thread reads. */
-struct trace *input_open(const struct arguments *arguments, const struct arch *arch, struct error *error);
 
 #endif

@@ -9,3 +9,6 @@ lacks stderr 'a kernel failed'
 # The weights are 50000 x 2048 + 3 x (8 x 2 x 2048 x 4096 + 8 x 2048) values of 2 bytes. The rest is under 60 MB.
 json_holds '.results[0].peak_memory_bytes - 1010204672 | . > 0 and . < 60e6'
 json_holds '[.results[0].kernels[] | select(.name | test("CUDAFunctor_add"))] | length == 3'
+
+succeeds warpclock emulate "$SCRIPTS/reductions.py" --arch a100 --sample -o reductions.wct
+prints '^passed$'

@@ -14,7 +14,7 @@ enum { SMALL_INTEGER_BYTES = 4 * SMALL_BUFFER_BYTES };
 #define CHEAP_LOOP_INSTRUCTIONS 3e7
 #define LEAST_DENSITY 0.5 /* a buffer with more gaps than this may have other data in them */
 #define WHOLE_RUN 0.75    /* the share of a run over which a buffer of the whole grid is touched, at least */
-enum { TRIAL_CLUSTERS = 3, COUNTER_BYTES = 64 };
+enum { TRIAL_CLUSTERS = 3, COUNTER_BYTES = 64, FINISHING_WORK_RATIO = 8 };
 
 #define FAILED_ON_MADE_UP_VALUES "it failed on values that --sample made up"
 
@@ -28,7 +28,8 @@ struct attempt {
     cluster_list clusters;
     bool runs_whole;
     struct distinct_launch *distinct;
-    ARRAY(struct launch_buffer) buffers; /* for the trace */
+    ARRAY(struct launch_buffer) buffers;   /* for the trace */
+    ARRAY(struct made_up_result) finished; /* what only the last block to end would write */
     struct error *error;
 };
 
@@ -50,18 +51,45 @@ static void take_chosen(const struct attempt *attempt, struct machine_launch *la
         (struct dimensions){(uint32_t)attempt->clusters.count * cluster.x, cluster.y, cluster.z};
 }
 
+/* The caller takes it back, with touched_undo. */
+static enum machine_fault run_unrecorded(struct attempt *attempt, struct machine_launch *launch,
+                                         touched_buffers *buffers)
+{
+    launch->writer = NULL;
+    touched_begin(launch, attempt->reads_zeros);
+    is_trial = true;
+    enum machine_fault fault = machine_run(core.machine, launch, attempt->error);
+    is_trial = false;
+    touched_list_buffers(attempt->request, buffers);
+    return fault;
+}
+
+/* One kernel serves several comparisons, such as == and !=, and fills with any value. So a repeat takes a mask or a
+ * constant from its own trial, and not from the first launch. */
+static pattern_id keep_own_values(const struct touched_buffer *buffer)
+{
+    struct address_range range = buffer->longest_written;
+    uint64_t bytes = 0;
+    const uint8_t *values = buffer->is_read ? NULL : machine_resolve(core.machine, range.first, &bytes);
+    bytes = min_u64(min_u64(bytes, range.end - range.first), MAX_PATTERN_BYTES);
+    bool is_mask = values, is_constant = values && bytes > sizeof(uint64_t);
+    for (uint64_t at = 0; at < bytes && (is_mask || is_constant); at++) {
+        is_mask &= values[at] <= 1;
+        is_constant &= values[at] == values[at % sizeof(uint64_t)];
+    }
+    return is_mask || is_constant ? made_up_keep_pattern(values, is_constant ? sizeof(uint64_t) : bytes, range.first)
+                                  : 0;
+}
+
 /* Runs the chosen clusters, and takes back what they did. */
 static enum machine_fault try_clusters(struct attempt *attempt, struct block_run *trial)
 {
     struct machine_launch launch = *attempt->launch;
     uint64_t calls_before = core.system_call_count;
-    launch.writer = NULL;
     take_chosen(attempt, &launch);
-    touched_begin(&launch, attempt->reads_zeros);
-    is_trial = true;
-    enum machine_fault fault = machine_run(core.machine, &launch, attempt->error);
-    is_trial = false;
-    touched_list_buffers(attempt->request, &trial->buffers);
+    enum machine_fault fault = run_unrecorded(attempt, &launch, &trial->buffers);
+    FOR_EACH (buffer, &trial->buffers)
+        buffer->own_values = trial == &attempt->trial ? keep_own_values(buffer) : 0;
     touched_undo();
     *trial = (struct block_run){attempt->clusters.count, launch.executed_instructions, touched_request_count(),
                                 trial->buffers, core.system_call_count != calls_before};
@@ -106,6 +134,71 @@ static bool shares_out_work(struct attempt *attempt)
     bool does_all = !try_clusters(attempt, &alone) && 4 * alone.instructions > 3 * attempt->trial.instructions;
     array_free(&alone.buffers);
     return does_all;
+}
+
+static const struct touched_buffer *written_in_trial(const struct attempt *attempt, uint64_t pointer)
+{
+    FOR_EACH (buffer, &attempt->trial.buffers)
+        if (buffer->pointer == pointer && buffer->written_bytes)
+            return buffer;
+    return NULL;
+}
+
+/* The blocks that did not run get the partial results of those that did, which stay when the run is taken back. */
+static void copy_partial_results(const struct touched_buffer *own, struct address_range all)
+{
+    uint64_t period = own->longest_written.end - own->longest_written.first, bytes;
+    if (own->longest_written.first != all.first || all.end - all.first > SMALL_BUFFER_BYTES)
+        return;
+    made_up_fill_in(all.first, all.end - all.first);
+    uint8_t *values = machine_resolve(core.machine, all.first, &bytes);
+    for (uint64_t at = period; values && at < min_u64(bytes, all.end - all.first); at++)
+        values[at] = values[at - period];
+    touched_keep(all);
+}
+
+static void keep_finished(struct attempt *attempt, struct address_range range)
+{
+    uint64_t bytes;
+    const uint8_t *values = machine_resolve(core.machine, range.first, &bytes);
+    pattern_id pattern =
+        values ? made_up_keep_pattern(values, min_u64(bytes, range.end - range.first), range.first) : 0;
+    must_push(&attempt->finished, (struct made_up_result){range, pattern});
+}
+
+/* In a reduction, blocks leave partial results and count themselves as they end, and the last writes the result. No
+ * sample has that block. So the kernel also runs as a grid of one row, or of one block: once for partial results, and
+ * once more for a result that stands for the real one. */
+static void finish_reduction(struct attempt *attempt)
+{
+    struct machine_launch launch = *attempt->launch;
+    struct dimensions *grid = &launch.operation.launch.grid, cluster = attempt->request->cluster;
+    *grid = (struct dimensions){grid->y > cluster.y ? grid->x : cluster.x, cluster.y, cluster.z};
+    bool goes_on = false;
+    FOR_EACH (buffer, &attempt->trial.buffers)
+        goes_on |=
+            buffer->is_read && buffer->written_bytes && buffer->written_bytes <= TRIAL_CLUSTERS * sizeof(uint32_t);
+    double instructions = cluster_instructions(&attempt->trial) * grid->x / cluster.x;
+    goes_on &= instructions <= SMALL_INTEGER_INSTRUCTIONS;
+    /* A block that strides over the data would do the work of all. */
+    launch.instruction_limit = (uint64_t)(FINISHING_WORK_RATIO * instructions + SMALL_INSTRUCTIONS);
+    touched_buffers buffers = {0};
+    for (int turn = 0; goes_on && turn < 2; turn++) {
+        struct machine_launch own = launch;
+        bool has_ended = !run_unrecorded(attempt, &own, &buffers);
+        goes_on = false;
+        FOR_EACH (buffer, &buffers)
+            goes_on |= has_ended && buffer->written_bytes && !written_in_trial(attempt, buffer->pointer);
+        FOR_EACH (buffer, &buffers) {
+            const struct touched_buffer *tried = written_in_trial(attempt, buffer->pointer);
+            if (goes_on && buffer->written_bytes && !turn && tried && !tried->is_read)
+                copy_partial_results(buffer, tried->written);
+            else if (goes_on && buffer->written_bytes && turn && !tried)
+                keep_finished(attempt, buffer->longest_written);
+        }
+        touched_undo();
+    }
+    array_free(&buffers);
 }
 
 /* Where one cluster's writes to the buffer end; 0 if it has none. */
@@ -227,7 +320,8 @@ static void keep_recorded(struct attempt *attempt)
 /* `buffer` plays the part of the recorded one with that index. */
 static void note_result(struct distinct_launch *distinct, const struct touched_buffer *buffer, size_t index)
 {
-    must_push(&distinct->latest_results, (struct made_up_result){buffer->written, distinct->patterns.items[index]});
+    pattern_id pattern = buffer->own_values ? buffer->own_values : distinct->patterns.items[index];
+    must_push(&distinct->latest_results, (struct made_up_result){buffer->written, pattern});
 }
 
 static void note_sampled_results(const struct attempt *attempt)
@@ -307,11 +401,14 @@ static enum machine_fault run_by_trial(struct attempt *attempt)
         if (buffer->written_kind == WROTE_INTEGERS && !buffer->is_read &&
             !machine_kernel_polls_memory(request->function->kernel))
             find_end_of_integers(attempt, buffer);
+    finish_reduction(attempt);
     attempt->distinct = distinct_find(request, &attempt->trial, false);
     if (attempt->distinct)
         return repeat(attempt);
     bool needs_all = may_have_company(attempt) || shares_out_work(attempt);
-    return record(attempt, needs_all ? all : sample_size(request, cluster_instructions(&attempt->trial)));
+    uint64_t count = needs_all ? all : sample_size(request, cluster_instructions(&attempt->trial));
+    attempt->finished.count = count == all ? 0 : attempt->finished.count;
+    return record(attempt, count);
 }
 
 static bool is_costly_loop(const struct distinct_launch *distinct)
@@ -333,6 +430,8 @@ static enum machine_fault run_attempt(const struct launch_request *request, stru
         skips_turn ? add_repeat(&attempt, attempt.distinct->latest_operation) : run_by_trial(&attempt);
     if (!fault) {
         distinct_note_use(attempt.distinct, request);
+        FOR_EACH (result, &attempt.finished)
+            must_push(&attempt.distinct->latest_results, *result);
         FOR_EACH (result, &attempt.distinct->latest_results)
             made_up_repeat(result->range.first, result->range.end - result->range.first, result->pattern);
     }
@@ -342,6 +441,7 @@ static enum machine_fault run_attempt(const struct launch_request *request, stru
     array_free(&attempt.run.buffers);
     array_free(&attempt.clusters);
     array_free(&attempt.buffers);
+    array_free(&attempt.finished);
     return fault;
 }
 

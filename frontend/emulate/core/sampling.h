@@ -1,5 +1,5 @@
-/* Runs a launch under --sample: see docs/real-models.md. A trial of its first, middle and last blocks, which is taken back,
- * tells what it costs and writes. Then one of three things happens:
+/* Runs a launch under --sample: see docs/real-models.md. A trial of its first, middle and last blocks, which is taken
+ * back, tells what it costs and writes. Then one of three things happens:
  *
  * - A small launch runs whole.
  * - A launch that is the same as an earlier one shares that one's blocks in the trace, with its own buffers.

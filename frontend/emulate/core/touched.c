@@ -21,7 +21,7 @@ struct touched_line {
 /* The part of a line that lies in an allocation, as it was before the run. */
 struct saved_line {
     uint8_t *place;
-    uint64_t bytes;
+    uint64_t address, bytes;
     uint8_t values[LINE_BYTES];
 };
 
@@ -57,7 +57,7 @@ static void save(struct touched_line *line, uint64_t touched_address)
     if (!region) /* the machine is about to report it */
         return;
     uint64_t first = max_u64(line->address, region->address);
-    struct saved_line saved = {region->data + (first - region->address),
+    struct saved_line saved = {region->data + (first - region->address), first,
                                .bytes = min_u64(line->address + LINE_BYTES, region->address + region->bytes) - first};
     memcpy(saved.values, saved.place, saved.bytes);
     must_push(&run.saved, saved);
@@ -109,6 +109,14 @@ void touched_begin(struct machine_launch *launch, bool reads_zeros)
 uint64_t touched_request_count(void)
 {
     return run.request_count;
+}
+
+void touched_keep(struct address_range range)
+{
+    FOR_EACH (saved, &run.saved)
+        for (uint64_t at = max_u64(range.first, saved->address); at < min_u64(range.end, saved->address + saved->bytes);
+             at++)
+            saved->values[at - saved->address] = saved->place[at - saved->address];
 }
 
 void touched_undo(void)

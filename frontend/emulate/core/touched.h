@@ -3,6 +3,7 @@
 #ifndef FRONTEND_EMULATE_CORE_TOUCHED_H
 #define FRONTEND_EMULATE_CORE_TOUCHED_H
 
+#include "frontend/emulate/core/made_up.h"
 #include "frontend/emulate/core/work.h"
 
 #define NO_PARAMETER UINT32_MAX
@@ -24,6 +25,7 @@ struct touched_buffer {
     uint64_t sector_bytes, written_bytes;
     bool is_read;
     enum written_kind written_kind;
+    pattern_id own_values; /* of a trial: what it wrote, if that was a mask or a constant */
 };
 
 typedef ARRAY(struct touched_buffer) touched_buffers;
@@ -36,6 +38,8 @@ void touched_begin(struct machine_launch *launch, bool reads_zeros);
 void touched_list_buffers(const struct launch_request *request, touched_buffers *buffers);
 /* One for each line of each access. It tells a kernel's strided runs from its dense ones. */
 uint64_t touched_request_count(void);
+/* Undoing leaves these bytes as they are now. */
+void touched_keep(struct address_range range);
 void touched_undo(void);
 
 #endif
