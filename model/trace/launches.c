@@ -170,8 +170,9 @@ struct launch_model *launch_model_create(struct trace *trace, const struct arch 
                                    .places = calloc(summary->operation_count + (size_t)1, sizeof *model->places),
                                    .caches = calloc(summary->device_count, sizeof(struct sampled_caches *))};
     bool ok = model->sampler && model->places && model->caches;
+    double instructions = instructions_of(summary);
     for (uint32_t i = 0; ok && i < summary->device_count; i++)
-        ok = (model->caches[i] = sampled_caches_create(arch, instructions_of(summary)));
+        ok = (model->caches[i] = sampled_caches_create(arch, instructions));
     if (ok)
         return model;
     launch_model_free(model);

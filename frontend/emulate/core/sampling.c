@@ -64,21 +64,40 @@ static enum machine_fault run_unrecorded(struct attempt *attempt, struct machine
     return fault;
 }
 
+/* The longest stretch that a run has written to a buffer without a gap. */
+struct written_values {
+    const uint8_t *values; /* NULL if it lies in no allocation */
+    uint64_t bytes, address;
+};
+
+static struct written_values written_values_of(const struct touched_buffer *buffer)
+{
+    struct address_range range = buffer->longest_written;
+    uint64_t bytes = 0;
+    const uint8_t *values = machine_resolve(core.machine, range.first, &bytes);
+    return (struct written_values){values, min_u64(bytes, range.end - range.first), range.first};
+}
+
+static pattern_id keep_values(struct written_values written)
+{
+    return written.values ? made_up_keep_pattern(written.values, written.bytes, written.address) : 0;
+}
+
 /* One kernel serves several comparisons, such as == and !=, and fills with any value. So a repeat takes a mask or a
  * constant from its own trial, and not from the first launch. */
 static pattern_id keep_own_values(const struct touched_buffer *buffer)
 {
-    struct address_range range = buffer->longest_written;
-    uint64_t bytes = 0;
-    const uint8_t *values = buffer->is_read ? NULL : machine_resolve(core.machine, range.first, &bytes);
-    bytes = min_u64(min_u64(bytes, range.end - range.first), MAX_PATTERN_BYTES);
-    bool is_mask = values, is_constant = values && bytes > sizeof(uint64_t);
-    for (uint64_t at = 0; at < bytes && (is_mask || is_constant); at++) {
-        is_mask &= values[at] <= 1;
-        is_constant &= values[at] == values[at % sizeof(uint64_t)];
+    struct written_values written = written_values_of(buffer);
+    if (buffer->is_read || !written.values)
+        return 0;
+    written.bytes = min_u64(written.bytes, MAX_PATTERN_BYTES);
+    bool is_mask = true, is_constant = written.bytes > sizeof(uint64_t);
+    for (uint64_t at = 0; at < written.bytes && (is_mask || is_constant); at++) {
+        is_mask &= written.values[at] <= 1;
+        is_constant &= written.values[at] == written.values[at % sizeof(uint64_t)];
     }
-    return is_mask || is_constant ? made_up_keep_pattern(values, is_constant ? sizeof(uint64_t) : bytes, range.first)
-                                  : 0;
+    written.bytes = is_constant ? sizeof(uint64_t) : written.bytes;
+    return is_mask || is_constant ? keep_values(written) : 0;
 }
 
 /* Runs the chosen clusters, and takes back what they did. */
@@ -157,15 +176,6 @@ static void copy_partial_results(const struct touched_buffer *own, struct addres
     touched_keep(all);
 }
 
-static void keep_finished(struct attempt *attempt, struct address_range range)
-{
-    uint64_t bytes;
-    const uint8_t *values = machine_resolve(core.machine, range.first, &bytes);
-    pattern_id pattern =
-        values ? made_up_keep_pattern(values, min_u64(bytes, range.end - range.first), range.first) : 0;
-    must_push(&attempt->finished, (struct made_up_result){range, pattern});
-}
-
 /* In a reduction, blocks leave partial results and count themselves as they end, and the last writes the result. No
  * sample has that block. So the kernel also runs as a grid of one row, or of one block: once for partial results, and
  * once more for a result that stands for the real one. */
@@ -194,7 +204,8 @@ static void finish_reduction(struct attempt *attempt)
             if (goes_on && buffer->written_bytes && !turn && tried && !tried->is_read)
                 copy_partial_results(buffer, tried->written);
             else if (goes_on && buffer->written_bytes && turn && !tried)
-                keep_finished(attempt, buffer->longest_written);
+                must_push(&attempt->finished,
+                          (struct made_up_result){buffer->longest_written, keep_values(written_values_of(buffer))});
         }
         touched_undo();
     }
@@ -307,13 +318,12 @@ static void keep_recorded(struct attempt *attempt)
     distinct->operation = trace_writer_operation_count(core.writer) - 1;
     distinct->recorded_requests = attempt->run.request_count;
     FOR_EACH (buffer, &attempt->run.buffers) {
-        uint64_t first = buffer->longest_written.first, bytes = 0;
-        const uint8_t *values = buffer->is_read ? NULL : machine_resolve(core.machine, first, &bytes);
-        bytes = min_u64(bytes, buffer->longest_written.end - first);
+        struct written_values written = buffer->is_read ? (struct written_values){0} : written_values_of(buffer);
         must_push(&distinct->recorded, *buffer);
-        pattern_id indices =
-            values && buffer->written_kind == WROTE_INTEGERS ? made_up_keep_index_range(values, bytes, first) : 0;
-        must_push(&distinct->patterns, values && !indices ? made_up_keep_pattern(values, bytes, first) : indices);
+        pattern_id indices = written.values && buffer->written_kind == WROTE_INTEGERS
+                                 ? made_up_keep_index_range(written.values, written.bytes, written.address)
+                                 : 0;
+        must_push(&distinct->patterns, indices ? indices : keep_values(written));
     }
 }
 
