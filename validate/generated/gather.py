@@ -1,13 +1,12 @@
 """Times the compiled cases that a card's tables lack, on the GPU at hand, into journals."""
 
-import argparse
 import re
 import subprocess
 from pathlib import Path
 
 from generated.cubins import compiled_seeds
 from generated.device import DriverDevice
-from sampling.tables import MEASUREMENTS, Tables, write_setup
+from sampling.tables import Tables, gathering_parser, write_setup
 from sampling.timing import Record, Recorder, Timer
 from sampling.workers import gather
 
@@ -25,13 +24,8 @@ class PlainNameRecorder(Recorder):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("card", help="the GPU at hand, as 'warpclock archs' names it")
+    parser = gathering_parser(__doc__)
     parser.add_argument("--cubins", type=Path, required=True, help="the folder that generated.cubins filled")
-    parser.add_argument("--recorder", type=Path, required=True, help="the library built from sampling/activity.c")
-    parser.add_argument("--journals", type=Path, required=True, help="a folder for results as they come")
-    parser.add_argument("--measurements", type=Path, default=MEASUREMENTS)
-    parser.add_argument("--seconds", type=float, default=300)
     options = parser.parse_args()
 
     def make_timer() -> Timer:

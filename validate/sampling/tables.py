@@ -103,3 +103,14 @@ def store_command(name: str, describe: Callable[[int], Row], more_tables: Sequen
     tables = Tables(options.measurements / options.card, name)
     tables.add(options.journals, describe, more_tables)
     print(f"{tables.path('cases')} holds {len(tables.seeds())} cases")
+
+
+def gathering_parser(description: str | None) -> argparse.ArgumentParser:
+    """The options that every gatherer of drawn cases takes."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("card", help="the GPU at hand, as 'warpclock archs' names it")
+    parser.add_argument("--recorder", type=Path, required=True, help="the library built from sampling/activity.c")
+    parser.add_argument("--journals", type=Path, required=True, help="a folder for results as they come")
+    parser.add_argument("--measurements", type=Path, default=MEASUREMENTS)
+    parser.add_argument("--seconds", type=float, default=300)
+    return parser

@@ -1,13 +1,10 @@
 """Times the Triton cases that a card's tables lack, on the GPU at hand, into journals."""
 
-import argparse
-from pathlib import Path
-
 import torch
 import triton
 
 from operators.gather import PASSES, TorchDevice
-from sampling.tables import MEASUREMENTS, Tables, write_setup
+from sampling.tables import Tables, gathering_parser, write_setup
 from sampling.timing import Recorder, Row, Timer, Work
 from sampling.workers import gather
 from triton_cases.calls import call_of
@@ -21,13 +18,8 @@ class TritonDevice(TorchDevice):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("card", help="the GPU at hand, as 'warpclock archs' names it")
-    parser.add_argument("--recorder", type=Path, required=True, help="the library built from sampling/activity.c")
-    parser.add_argument("--journals", type=Path, required=True, help="a folder for results as they come")
-    parser.add_argument("--measurements", type=Path, default=MEASUREMENTS)
+    parser = gathering_parser(__doc__)
     parser.add_argument("--count", type=int, default=4096, help="go through this many seeds at most")
-    parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--workers", type=int, default=12)
     options = parser.parse_args()
 
